@@ -1,0 +1,41 @@
+//! Parsing, against a loop that reads only the vertex and index tables.
+
+use std::hint::black_box;
+
+use objanim::Object;
+
+use crate::inputs::{ANIMATED, Inputs, LARGE};
+use crate::timing::{compare, geometric_mean, heading};
+
+fn baseline(text: &str) -> (Vec<f32>, Vec<u32>) {
+    let (mut numbers, mut indices) = (Vec::new(), Vec::new());
+    for line in text.lines() {
+        let mut words = line.split_ascii_whitespace();
+        match words.next() {
+            Some("VT") => numbers.extend(words.take(8).map(|word| word.parse::<f32>().unwrap())),
+            Some("IDX" | "IDX10") => {
+                indices.extend(words.map_while(|word| word.parse::<u32>().ok()))
+            }
+            _ => {}
+        }
+    }
+    (numbers, indices)
+}
+
+pub fn run(inputs: &Inputs) -> Vec<(&'static str, f64)> {
+    heading("parse, one thread, file read included");
+    let ratios = ANIMATED.iter().chain([&LARGE]).map(|file| {
+        let (label, path) = inputs.get(file);
+        let plain = || baseline(&std::fs::read_to_string(&path).unwrap());
+        let ((numbers, indices), object) = (plain(), Object::open(&path).unwrap());
+        let rows = object.vertices().iter().map(|it| {
+            [&it.position.to_array()[..], &it.normal.to_array(), &it.uv.to_array()].concat()
+        });
+        assert!(
+            rows.flatten().eq(numbers) && object.indices() == indices,
+            "{label} reads differently"
+        );
+        compare(&label, 1, || drop(black_box(plain())), || drop(black_box(Object::open(&path))))
+    });
+    vec![("parse", geometric_mean(ratios))]
+}

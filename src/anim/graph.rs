@@ -1,0 +1,243 @@
+//! Folds an object's command stream into a tree that holds only what can move.
+
+use glam::{DAffine3, DVec3};
+
+use super::Track;
+use super::track::in_range;
+use crate::dataref::{Registry, Slot};
+use crate::obj8::{Animation, Motion, Object, Step};
+
+/// A dataref as one animation reads it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Input {
+    pub(super) slot: Slot,
+    pub(super) period: Option<f64>,
+}
+
+/// A rotation that moves. Its track gives turns, not degrees.
+pub(super) struct Turn {
+    pub(super) input: Input,
+    pub(super) axis: DVec3,
+    pub(super) track: Track,
+}
+
+/// A translation that moves, along the axes of its node's parent.
+pub(super) struct Shift {
+    pub(super) input: Input,
+    pub(super) tracks: [Track; 3],
+}
+
+/// `world = parent's world * shift * before * turn * after`. Parents precede children, and a
+/// node's descendants follow it without a gap. Node 0 is the object itself.
+pub(super) struct Node {
+    pub(super) parent: usize,
+    pub(super) shift: Option<Shift>,
+    pub(super) before: DAffine3,
+    pub(super) turn: Option<Turn>,
+    pub(super) after: DAffine3,
+}
+
+/// A show or a hide. Switch 0 stands for "visible", and is never evaluated.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Switch {
+    pub(super) parent: usize,
+    pub(super) input: Input,
+    pub(super) bounds: [f64; 2],
+    pub(super) shows: bool,
+}
+
+impl Switch {
+    #[inline(always)]
+    pub(super) fn is_visible(&self, value: f64, was_visible: bool) -> bool {
+        if in_range(value, self.input.period, self.bounds) { self.shows } else { was_visible }
+    }
+}
+
+/// The matrix and the visibility at one point of the stream.
+#[derive(Debug, Clone, Copy)]
+struct State {
+    /// The latest transform that moves, counted from 1, or 0.
+    mover: usize,
+    /// The static transforms since then.
+    offset: DAffine3,
+    switch: usize,
+}
+
+/// A transform that moves, and the state that it started from.
+struct Mover {
+    from: State,
+    shift: Option<Shift>,
+    turn: Option<Turn>,
+    /// The offset of the first draw that hangs directly on it, which it takes on as its own.
+    after: Option<DAffine3>,
+    /// How many of the transforms that hang directly on it lead to a draw.
+    children: usize,
+}
+
+pub(super) struct Graph {
+    pub(super) nodes: Vec<Node>,
+    /// Static offsets from node 0, which need no evaluating. They are numbered after the nodes.
+    pub(super) fixed: Vec<DAffine3>,
+    pub(super) switches: Vec<Switch>,
+    /// The frame and the switch of each draw, and then of each probe.
+    pub(super) outputs: Vec<(usize, usize)>,
+}
+
+const REST: State = State { mover: 0, offset: DAffine3::IDENTITY, switch: 0 };
+
+impl Graph {
+    /// `probes` are animations, by their place in the object, whose frames are wanted too.
+    pub(super) fn new(object: &Object, registry: &mut Registry, probes: &[u32]) -> Self {
+        let root =
+            Mover { from: REST, shift: None, turn: None, after: Some(REST.offset), children: 0 };
+        let input = Input { slot: Slot::NONE, period: None };
+        let visible = Switch { parent: 0, input, bounds: [0.0; 2], shows: true };
+        let mut folder = Folder { movers: vec![root], switches: vec![visible], registry };
+        let (mut state, mut stack) = (REST, Vec::new());
+        let (mut wanted, mut after_animation) = (Vec::new(), Vec::new());
+        for step in object.steps() {
+            match *step {
+                Step::Begin(_) => stack.push(state),
+                Step::End => state = stack.pop().unwrap_or(REST),
+                Step::Lod(_) => state = REST,
+                Step::Draw(_) => wanted.push(state),
+                Step::Animate(index) => {
+                    state = folder.animate(state, object.animation(index));
+                    after_animation.extend((!probes.is_empty()).then_some(state));
+                }
+                Step::State(_) => {}
+            }
+        }
+        wanted.extend(probes.iter().map(|&it| *after_animation.get(it as usize).unwrap_or(&REST)));
+        folder.finish(&wanted)
+    }
+}
+
+struct Folder<'a> {
+    movers: Vec<Mover>,
+    switches: Vec<Switch>,
+    registry: &'a mut Registry,
+}
+
+impl Folder<'_> {
+    fn animate(&mut self, state: State, animation: Animation<'_>) -> State {
+        let slot = animation.dataref().map_or(Slot::NONE, |name| self.registry.slot(name));
+        let input = Input { slot, period: animation.period() };
+        let track = |output: &dyn Fn(DVec3) -> f64| {
+            Track::new(animation.keys().map(|key| (key.input, output(key.output))))
+        };
+        let still = |track: &Track| {
+            if slot == Slot::NONE { Some(track.sample(0.0)) } else { track.constant() }
+        };
+        match animation.motion() {
+            Motion::Translate => {
+                let along = |axis| track(&|offset| state.offset.transform_vector3(offset)[axis]);
+                let tracks = [0, 1, 2].map(along);
+                let [Some(x), Some(y), Some(z)] = tracks.each_ref().map(still) else {
+                    return self.add(state, Some(Shift { input, tracks }), None);
+                };
+                State {
+                    offset: DAffine3::from_translation(DVec3::new(x, y, z)) * state.offset,
+                    ..state
+                }
+            }
+            Motion::Rotate { axis } => {
+                let Some(axis) = axis.try_normalize() else { return state };
+                let track = track(&|angle| angle.x / 360.0);
+                let Some(turns) = still(&track) else {
+                    return self.add(state, None, Some(Turn { input, axis, track }));
+                };
+                let rotation =
+                    DAffine3::from_axis_angle(axis, turns.fract() * std::f64::consts::TAU);
+                State { offset: state.offset * rotation, ..state }
+            }
+            motion @ (Motion::Show(bounds) | Motion::Hide(bounds)) => {
+                let shows = matches!(motion, Motion::Show(_));
+                self.switches.push(Switch { parent: state.switch, input, bounds, shows });
+                State { switch: self.switches.len() - 1, ..state }
+            }
+        }
+    }
+
+    fn add(&mut self, from: State, shift: Option<Shift>, turn: Option<Turn>) -> State {
+        self.movers.push(Mover { from, shift, turn, after: None, children: 0 });
+        State { mover: self.movers.len() - 1, offset: DAffine3::IDENTITY, ..from }
+    }
+
+    fn finish(mut self, wanted: &[State]) -> Graph {
+        // The static offsets that draws need besides the one that their mover takes on.
+        let mut extras = vec![Vec::new(); self.movers.len()];
+        let places: Vec<_> = wanted
+            .iter()
+            .map(|&State { mover, offset, .. }| {
+                let extras = &mut extras[mover];
+                if *self.movers[mover].after.get_or_insert(offset) == offset {
+                    return None;
+                }
+                if extras.last() != Some(&offset) {
+                    extras.push(offset);
+                }
+                Some(extras.len() - 1)
+            })
+            .collect();
+        for index in (1..self.movers.len()).rev() {
+            let Mover { from, after, children, .. } = self.movers[index];
+            self.movers[from.mover].children += usize::from(after.is_some() || children > 0);
+        }
+        let (nodes, node_of) = lay_out(self.movers, &extras);
+        let outputs = wanted.iter().zip(places).map(|(state, place)| {
+            let frame = match (state.mover, place) {
+                (0, Some(place)) => nodes.len() + place,
+                (mover, place) => node_of[mover] + place.map_or(0, |place| place + 1),
+            };
+            (frame, state.switch)
+        });
+        let outputs = outputs.collect();
+        Graph { nodes, fixed: extras.swap_remove(0), switches: self.switches, outputs }
+    }
+}
+
+/// Makes nodes of the movers that lead to a draw, each followed by the nodes of its extra offsets.
+/// Also returns the node of each mover.
+fn lay_out(movers: Vec<Mover>, extras: &[Vec<DAffine3>]) -> (Vec<Node>, Vec<usize>) {
+    let still =
+        |parent, before| Node { parent, shift: None, before, turn: None, after: REST.offset };
+    let mut nodes = vec![still(0, REST.offset)];
+    let mut node_of = vec![0; movers.len()];
+    // A translation that only carries one other transform: a rotation may share its node.
+    let mut open_shift = None;
+    for (index, mover) in movers.into_iter().enumerate().skip(1) {
+        let Mover { from, mut shift, turn, after, children } = mover;
+        if after.is_none() && children == 0 {
+            continue;
+        }
+        let parent = node_of[from.mover];
+        let own = after.unwrap_or(REST.offset);
+        if open_shift == Some(from.mover) && turn.is_some() {
+            let node = &mut nodes[parent];
+            (node.before, node.turn, node.after) = (node.before * from.offset, turn, own);
+            open_shift = None;
+        } else {
+            // The parent took on an offset that this node must not inherit.
+            let undo = nodes[parent].after.inverse();
+            if let Some(shift) = shift.as_mut().filter(|_| undo.matrix3 != REST.offset.matrix3) {
+                shift.tracks = turned(&shift.tracks, &undo);
+            }
+            open_shift = (shift.is_some() && after.is_none() && children == 1).then_some(index);
+            nodes.push(Node { parent, shift, before: undo * from.offset, turn, after: own });
+        }
+        let node = nodes.len() - 1;
+        node_of[index] = node;
+        nodes.extend(extras[index].iter().map(|offset| still(node, own.inverse() * *offset)));
+    }
+    (nodes, node_of)
+}
+
+/// The three tracks of a translation, along other axes.
+fn turned(tracks: &[Track; 3], by: &DAffine3) -> [Track; 3] {
+    let offset = |key: usize| DVec3::from(tracks.each_ref().map(|track| track.keys()[key].1));
+    [0, 1, 2].map(|axis| {
+        let keys = tracks[0].keys().iter().enumerate();
+        Track::new(keys.map(|(key, &(input, _))| (input, by.transform_vector3(offset(key))[axis])))
+    })
+}

@@ -1,0 +1,203 @@
+//! Many copies of one object, evaluated sixteen at a time.
+
+mod block;
+
+use std::sync::Arc;
+
+use fearless_simd::{Level, dispatch};
+use glam::{Affine3A, Mat4};
+
+use self::block::{Block, LANES, Layout, Scratch};
+use super::PosedDraw;
+use super::program::Program;
+use crate::dataref::{Registry, Slot};
+use crate::vector;
+
+/// Copies of one object, each with its own placement and its own values over the registry's: the
+/// jetways of an airport, or its traffic.
+///
+/// ```
+/// use objanim::glam::{Affine3A, Vec3};
+/// use objanim::{Animator, Object, Registry};
+///
+/// let mut registry = Registry::new();
+/// let animator = Animator::new(&Object::open("objs/windsock.obj")?, &mut registry);
+/// let wind = registry.slot("acme/wind/speed");
+///
+/// let mut socks = animator.instances(&registry, 100);
+/// registry.set(wind, 3.0); // For all of them,
+/// socks.set(7, wind, 12.0); // but for this one.
+/// socks.place(7, Affine3A::from_translation(Vec3::new(700.0, 0.0, 0.0)));
+/// socks.update(&registry);
+/// assert_eq!(socks.draw(7, 0).unwrap().matrix.w_axis.x, 700.0);
+/// # Ok::<(), objanim::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Instances {
+    layout: Arc<Layout>,
+    level: Level,
+    len: usize,
+    /// The registry's value of each slot that the object reads, as of the last update.
+    globals: Vec<f64>,
+    blocks: Vec<Block>,
+    /// One for each thread that has taken part.
+    scratches: Vec<Scratch>,
+}
+
+impl Instances {
+    pub(super) fn new(program: Arc<Program>, registry: &Registry, len: usize) -> Self {
+        Self::at_level(vector::level(), program, registry, len)
+    }
+
+    pub(super) fn at_level(
+        level: Level,
+        program: Arc<Program>,
+        registry: &Registry,
+        len: usize,
+    ) -> Self {
+        let layout = Arc::new(Layout::new(program));
+        let mut instances = Self {
+            level,
+            len: 0,
+            globals: vec![0.0; layout.slots.len()],
+            blocks: Vec::new(),
+            scratches: vec![Scratch::new(&layout)],
+            layout,
+        };
+        instances.resize(len);
+        instances.update(registry);
+        instances
+    }
+
+    /// How many instances there are.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Drops the last instances, or adds new ones at the origin with no values of their own.
+    pub fn resize(&mut self, len: usize) {
+        self.blocks.resize_with(len.div_ceil(LANES), || Block::new(&self.layout));
+        for dropped in len..self.len.min(len.next_multiple_of(LANES)) {
+            self.blocks[dropped / LANES].reset(dropped % LANES);
+        }
+        self.len = len;
+    }
+
+    /// Puts an instance in the world, from the next update on.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such instance.
+    pub fn place(&mut self, instance: usize, placement: Affine3A) {
+        self.block(instance).place(instance % LANES, placement);
+    }
+
+    /// Gives an instance its own value for a slot, from the next update on. A slot that the object
+    /// does not read is ignored, and a value that is not finite reads 0.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such instance.
+    #[inline]
+    pub fn set(&mut self, instance: usize, slot: Slot, value: f64) {
+        self.put(instance, slot, if value.is_finite() { value } else { 0.0 });
+    }
+
+    /// Gives the first instances their own values for a slot, one each, as [`set`](Self::set) would.
+    pub fn set_each(&mut self, slot: Slot, values: &[f64]) {
+        let (column, values) = (self.layout.column(slot), &values[..values.len().min(self.len)]);
+        for (block, values) in self.blocks.iter_mut().zip(values.chunks(LANES)) {
+            block.set_each(column, values);
+        }
+    }
+
+    /// Lets an instance follow the registry again for a slot.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such instance.
+    pub fn release(&mut self, instance: usize, slot: Slot) {
+        self.put(instance, slot, f64::NAN);
+    }
+
+    #[inline]
+    fn put(&mut self, instance: usize, slot: Slot, value: f64) {
+        let column = self.layout.column(slot);
+        self.block(instance).set(instance % LANES, column, value);
+    }
+
+    #[inline]
+    fn block(&mut self, instance: usize) -> &mut Block {
+        assert!(instance < self.len, "there is no instance {instance} among {}", self.len);
+        &mut self.blocks[instance / LANES]
+    }
+
+    /// Evaluates the instances whose values or placement may have changed. It allocates nothing.
+    pub fn update(&mut self, registry: &Registry) {
+        let all = self.read_globals(registry);
+        let Self { layout, level, globals, blocks, scratches, .. } = self;
+        run(*level, layout, globals, all, blocks, &mut scratches[0]);
+    }
+
+    /// As [`update`](Self::update), on all the threads of the present `rayon` pool.
+    #[cfg(feature = "parallel")]
+    pub fn update_in_parallel(&mut self, registry: &Registry) {
+        use rayon::prelude::*;
+
+        let all = self.read_globals(registry);
+        let Self { layout, level, globals, blocks, scratches, .. } = self;
+        let threads = rayon::current_num_threads();
+        scratches.resize_with(threads, || Scratch::new(layout));
+        let share = blocks.len().div_ceil(threads).max(1);
+        let shares = blocks.par_chunks_mut(share).zip(scratches);
+        shares.for_each(|(blocks, scratch)| run(*level, layout, globals, all, blocks, scratch));
+    }
+
+    /// Returns whether any has changed.
+    fn read_globals(&mut self, registry: &Registry) -> bool {
+        let pairs = self.layout.slots.iter().zip(&mut self.globals);
+        pairs.fold(false, |changed, (&slot, last)| {
+            (std::mem::replace(last, registry.get(slot)) != *last) | changed
+        })
+    }
+
+    /// One draw of one instance as of the last update, with the placement in its matrix.
+    #[inline]
+    pub fn draw(&self, instance: usize, draw: usize) -> Option<PosedDraw> {
+        let program = &self.layout.program;
+        let output = program.outputs[..program.draws].get(draw).filter(|_| instance < self.len)?;
+        let (block, lane) = (&self.blocks[instance / LANES], instance % LANES);
+        Some(PosedDraw {
+            matrix: Mat4::from(block.frame(&self.layout, output.frame as usize, lane)),
+            visible: block.is_visible(output.switch as usize, lane),
+            light_level: output
+                .level
+                .map(|level| level.at(block.value(&self.layout, level.drive, lane))),
+        })
+    }
+
+    /// Every draw of one instance, in the order of [`Object::draws`](crate::Object::draws).
+    pub fn draws(&self, instance: usize) -> impl Iterator<Item = PosedDraw> + Clone {
+        (0..).map_while(move |draw| self.draw(instance, draw))
+    }
+}
+
+fn run(
+    level: Level,
+    layout: &Layout,
+    globals: &[f64],
+    all: bool,
+    blocks: &mut [Block],
+    scratch: &mut Scratch,
+) {
+    dispatch!(level, simd => for block in blocks {
+        if all || block.is_stale {
+            block.update(simd, layout, globals, scratch);
+        }
+    });
+}

@@ -1,0 +1,21 @@
+//! From an [`Object`](crate::Object) and dataref values to a [`Pose`].
+//!
+//! `graph` folds an object's stream into a tree of what can move, `program` lays that tree out as
+//! flat arrays, and `pose` and `instances` run them: one across a matrix, one across copies.
+
+mod animator;
+mod bounds;
+mod drive;
+mod graph;
+mod instances;
+mod pose;
+mod program;
+mod track;
+
+pub use animator::Animator;
+pub use bounds::Bounds;
+pub use instances::Instances;
+pub use pose::{Pose, PosedDraw};
+pub use track::Track;
+#[cfg(feature = "tools")]
+pub(crate) use track::in_range;

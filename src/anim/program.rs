@@ -1,0 +1,195 @@
+//! The flat arrays that a frame runs over.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DMat3, DMat4, DVec3};
+
+use super::drive::{Channels, Drives, Planner};
+use super::graph::{Graph, Node, Switch};
+use crate::dataref::Registry;
+use crate::obj8::{Group, Object};
+use crate::vector::Line;
+
+/// A node's matrix relative to its parent: `fixed + cos * by_cos + sin * by_sin`, plus its
+/// translation. Rodrigues' formula has that form, and static transforms on either side keep it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Local {
+    pub(super) fixed: Line,
+    pub(super) by_cos: Line,
+    pub(super) by_sin: Line,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Link {
+    pub(super) parent: u32,
+    pub(super) channels: Channels,
+}
+
+/// What to set in the stale bits when a drive's value changes: `mask`, in each of `words`.
+#[derive(Debug, Clone)]
+pub(super) struct Mark {
+    pub(super) words: Range<u32>,
+    pub(super) mask: u64,
+}
+
+/// Where a draw finds its results.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Output {
+    pub(super) frame: u32,
+    pub(super) switch: u32,
+    pub(super) level: Option<Level>,
+}
+
+/// An `ATTR_light_level`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Level {
+    pub(super) drive: u32,
+    bounds: [f64; 2],
+}
+
+impl Level {
+    pub(super) fn at(&self, value: f64) -> f32 {
+        let [v1, v2] = self.bounds;
+        if v1 == v2 {
+            f32::from(value >= v1)
+        } else {
+            ((value - v1) / (v2 - v1)).clamp(0.0, 1.0) as f32
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Program {
+    pub(super) drives: Drives,
+    /// Nodes, of which the first is the object itself and is never evaluated.
+    pub(super) links: Vec<Link>,
+    pub(super) locals: Vec<Local>,
+    /// Frames that never move, numbered after the nodes.
+    pub(super) fixed: Vec<Line>,
+    /// Each with the drive that keeps its value.
+    pub(super) switches: Vec<(Switch, u32)>,
+    /// Stale bits are one for each node, and from this word on one for each switch.
+    pub(super) switch_word: usize,
+    pub(super) marks: Vec<Mark>,
+    /// The marks of drive `d` are `marks[mark_bounds[d]..mark_bounds[d + 1]]`.
+    pub(super) mark_bounds: Vec<u32>,
+    /// Draws, then probes.
+    pub(super) outputs: Vec<Output>,
+    pub(super) draws: usize,
+}
+
+impl Program {
+    pub(super) fn new(object: &Object, registry: &mut Registry, probes: &[u32]) -> Self {
+        let Graph { nodes, fixed, switches, outputs } = Graph::new(object, registry, probes);
+        let switch_word = nodes.len().div_ceil(64);
+        let mut planner = Planner::default();
+        // The stale bits that each drive sets, in rising order.
+        let mut reaches: Vec<(usize, Range<usize>)> = Vec::new();
+        let ends = subtree_ends(nodes.iter().map(|node| node.parent));
+        for (index, node) in nodes.iter().enumerate() {
+            reaches.extend(planner.add(index, node).map(|drive| (drive, index..ends[index])));
+        }
+        let ends = subtree_ends(switches.iter().map(|switch| switch.parent));
+        let switches = switches.into_iter().enumerate().map(|(index, switch)| {
+            if index == 0 {
+                return (switch, 0);
+            }
+            let drive = planner.watch(switch.input.slot);
+            reaches.push((drive, 64 * switch_word + index..64 * switch_word + ends[index]));
+            (switch, drive as u32)
+        });
+        let switches = switches.collect();
+        let mut levels = object.draws().map(|draw| {
+            let line = draw.attributes().get(Group::LightLevel)?;
+            let drive = planner.watch(registry.slot(line.text(2))) as u32;
+            Some(Level { drive, bounds: line.numbers(0) })
+        });
+        let outputs = outputs.into_iter().map(|(frame, switch)| Output {
+            frame: frame as u32,
+            switch: switch as u32,
+            level: levels.next().flatten(),
+        });
+        let outputs: Vec<_> = outputs.collect();
+        drop(levels);
+        let (drives, channels) = planner.finish(&nodes);
+        let (marks, mark_bounds) = marks(reaches, drives.list.len());
+        let links = nodes.iter().zip(channels);
+        Self {
+            drives,
+            links: links
+                .map(|(node, channels)| Link { parent: node.parent as u32, channels })
+                .collect(),
+            locals: nodes.iter().map(Local::new).collect(),
+            fixed: fixed.into_iter().map(|offset| line(offset.into())).collect(),
+            switches,
+            switch_word,
+            marks,
+            mark_bounds,
+            draws: outputs.len() - probes.len(),
+            outputs,
+        }
+    }
+}
+
+fn line(matrix: DMat4) -> Line {
+    Line(matrix.as_mat4().to_cols_array())
+}
+
+impl Local {
+    fn new(node: &Node) -> Self {
+        let framed =
+            |middle: DMat4| line(DMat4::from(node.before) * middle * DMat4::from(node.after));
+        let Some(turn) = &node.turn else {
+            return Self {
+                fixed: framed(DMat4::IDENTITY),
+                by_cos: Line::default(),
+                by_sin: Line::default(),
+            };
+        };
+        let axis = turn.axis;
+        let along = DMat3::from_cols(axis * axis.x, axis * axis.y, axis * axis.z);
+        let [x, y, z] = DVec3::AXES.map(|unit| axis.cross(unit));
+        let point = DMat4::from(DAffine3::from_mat3(DMat3::ZERO));
+        let linear = |basis| DMat4::from_mat3(basis) - point;
+        Self {
+            fixed: framed(linear(along) + point),
+            by_cos: framed(linear(DMat3::IDENTITY - along)),
+            by_sin: framed(linear(DMat3::from_cols(x, y, z))),
+        }
+    }
+}
+
+/// For a tree in depth-first order, the place just past each member's descendants.
+fn subtree_ends(parents: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator) -> Vec<usize> {
+    let mut ends: Vec<usize> = (1..=parents.len()).collect();
+    for (index, parent) in parents.enumerate().rev() {
+        ends[parent] = ends[parent].max(ends[index]);
+    }
+    ends
+}
+
+fn marks(mut reaches: Vec<(usize, Range<usize>)>, drives: usize) -> (Vec<Mark>, Vec<u32>) {
+    reaches.sort_by_key(|reach| reach.0);
+    let mut reaches = reaches.into_iter().peekable();
+    let (mut marks, mut bounds) = (Vec::<Mark>::new(), vec![0]);
+    for drive in 0..drives {
+        let (first, mut covered) = (marks.len(), 0);
+        while let Some((_, reach)) = reaches.next_if(|reach| reach.0 == drive) {
+            let mut bit = reach.start.max(covered);
+            while bit < reach.end {
+                let whole = if bit % 64 == 0 { (reach.end - bit) / 64 } else { 0 };
+                let len = (reach.end - bit).min(64 - bit % 64);
+                let mask = u64::MAX >> (64 - len) << (bit % 64);
+                let words = (bit / 64) as u32..(bit / 64 + whole.max(1)) as u32;
+                bit += len.max(64 * whole);
+                match marks[first..].last_mut() {
+                    Some(last) if last.words == words => last.mask |= mask,
+                    _ => marks.push(Mark { words, mask }),
+                }
+            }
+            covered = bit;
+        }
+        bounds.push(marks.len() as u32);
+    }
+    (marks, bounds)
+}

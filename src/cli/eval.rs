@@ -1,0 +1,175 @@
+//! `objanim eval`
+
+use std::io;
+
+use serde::Serialize;
+
+use super::output::Output;
+use super::source::Source;
+use super::table::Table;
+use super::values::Values;
+use super::{Failure, Status};
+use crate::anim::PosedDraw;
+use crate::obj8::{Draw, DrawKind};
+use crate::scene::{Change, Corners, Member, Scene};
+use crate::text::{plural, rounded};
+
+/// Say where every part is at some dataref values
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  objanim eval objs/landing_gear.obj --set 'sim/flightmodel2/gear/deploy_ratio[0]=0.75'
+  objanim eval cockpit.obj --values parked.json --format json")]
+pub(super) struct Eval {
+    #[command(flatten)]
+    source: Source,
+
+    #[command(flatten)]
+    values: Values,
+
+    /// Keep only the LODs that are drawn at this distance
+    #[arg(long, value_name = "METRES")]
+    distance: Option<f64>,
+
+    /// List every row of the text table, however many
+    #[arg(long)]
+    all: bool,
+
+    /// Text for people, or JSON with every draw's matrix
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    draws: Vec<JsonDraw<'a>>,
+    bounds: Option<Corners>,
+}
+
+#[derive(Serialize)]
+pub(super) struct JsonDraw<'a> {
+    line: u32,
+    kind: DrawKind,
+    lod: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    visible: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    light_level: Option<f32>,
+    /// Of a light, emitter or marker, after animation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    position: Option<[f32; 3]>,
+    matrix: [f32; 16],
+}
+
+impl<'a> JsonDraw<'a> {
+    fn new(draw: &Draw<'a>, posed: PosedDraw) -> Self {
+        let statement = draw.statement();
+        let whole = |name| Some(statement.argument(name)?.value.number()? as u32);
+        Self {
+            line: statement.line(),
+            kind: draw.kind(),
+            lod: draw.lod(),
+            offset: whole("offset"),
+            count: whole("count"),
+            name: statement.argument("name").and_then(|name| name.value.text()),
+            visible: posed.visible,
+            light_level: posed.light_level,
+            position: draw.position().map(|point| posed.matrix.transform_point3(point).into()),
+            // Adding 0 turns -0 into 0.
+            matrix: posed.matrix.to_cols_array().map(|entry| entry + 0.0),
+        }
+    }
+
+    /// Every draw of a scene that is drawn at `distance`.
+    pub(super) fn all(scene: &'a Scene, distance: Option<f64>) -> Vec<Self> {
+        scene.draws(distance).map(|(_, draw, posed)| Self::new(&draw, posed)).collect()
+    }
+}
+
+impl Eval {
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        if self.distance.is_some_and(|distance| distance.is_nan() || distance < 0.0) {
+            return Err(Failure::Usage("--distance must be 0 or more".into()));
+        }
+        let (mut scene, status) = self.source.open()?;
+        let rest = scene.members().to_vec();
+        self.values.apply(scene.registry_mut())?;
+        scene.update();
+        match self.format {
+            Format::Text => self.print(&scene, &rest, out)?,
+            Format::Json => {
+                let bounds = scene.bounds(self.distance).map(Corners::from);
+                out.json(Json { draws: JsonDraw::all(&scene, self.distance), bounds })?;
+            }
+        }
+        Ok(status)
+    }
+
+    fn print(&self, scene: &Scene, rest: &[Member], out: &mut Output) -> io::Result<()> {
+        const SHORT: usize = 30;
+        let keep =
+            |draw: &Draw<'_>| self.distance.is_none_or(|distance| draw.is_drawn_at(distance));
+        let members = scene.members().iter().zip(rest);
+        let mut changes: Vec<_> = members
+            .flat_map(|(member, rest)| member.changes(rest, scene.registry(), keep))
+            .collect();
+        let moved = changes.iter().filter(|change| change.has_moved()).count();
+        let hidden = changes.iter().filter(|change| !change.visible).count();
+        out.line(format_args!(
+            "{}: {}; {} moved from rest, {hidden} hidden",
+            scene.path().display(),
+            plural(scene.draws(self.distance).count(), "draw"),
+            plural(moved, "part"),
+        ))?;
+        // What the values changed comes before what is hidden at rest too.
+        changes.sort_by_key(|it| {
+            !it.has_moved() && it.visible == it.visible_at_rest && it.light_level.is_none()
+        });
+        let shown = if self.all { changes.len() } else { changes.len().min(SHORT) };
+        let headings = ["line", ">moved", ">turned", "by", "state"];
+        Table::new(headings, changes[..shown].iter().map(row)).print(out)?;
+        if shown < changes.len() {
+            out.line(format_args!("and {} more; --all lists them", changes.len() - shown))?;
+        }
+        if self.values.is_empty() && scene.registry().names().next().is_some() {
+            out.line("")?;
+            out.line(
+                "Every dataref is 0. Give values with --set; `objanim info` lists the names.",
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn row(change: &Change<'_>) -> [String; 5] {
+    let [first, last] = change.lines;
+    let if_moved = |text: String| if change.has_moved() { text } else { String::new() };
+    let by = change.switched_by.map(|switch| {
+        format!(" by line {}, {}", switch.statement().line(), switch.dataref().unwrap_or("always"))
+    });
+    let state = match (change.visible, change.visible_at_rest, change.light_level) {
+        (false, ..) => format!("hidden{}", by.unwrap_or_default()),
+        (true, false, _) => format!("shown{}", by.unwrap_or_default()),
+        (true, true, Some(level)) => format!("light level {}", rounded(level.into(), 3)),
+        (true, true, None) => String::new(),
+    };
+    [
+        if first == last { first.to_string() } else { format!("{first}-{last}") },
+        if_moved(format!("{:.4} m", change.distance)),
+        if_moved(format!("{:.2}°", change.angle)),
+        if_moved(change.moved_by.and_then(|it| it.dataref()).unwrap_or_default().into()),
+        state,
+    ]
+}

@@ -1,0 +1,167 @@
+//! `objanim info`
+
+use std::io::{self, Write};
+
+use super::output::{BOLD, Output, inert};
+use super::source::Source;
+use super::table::Table;
+use super::{Failure, Status};
+use crate::scene::{Corners, Named, Summary};
+use crate::text::rounded;
+
+/// Say what a file holds: counts, LODs, textures, datarefs, commands and manipulators
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  objanim info objs/gear_handle.obj
+  objanim info cockpit.obj --format csv > cockpit.csv")]
+pub(super) struct Info {
+    #[command(flatten)]
+    source: Source,
+
+    /// Text for people, JSON, or CSV for a spreadsheet
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+}
+
+impl Info {
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        let (scene, status) = self.source.open()?;
+        let summaries: Vec<_> = scene.files().map(|file| file.summary()).collect();
+        match self.format {
+            Format::Text => summaries.iter().try_for_each(|summary| print(summary, out))?,
+            Format::Json => out.json(indexmap::indexmap! { "objects" => &summaries })?,
+            Format::Csv => write_csv(&summaries, out).map_err(io::Error::from)?,
+        }
+        Ok(status)
+    }
+}
+
+fn range(range: Option<[f64; 2]>) -> String {
+    match range.map(|ends| ends.map(|end| rounded(end, 6))) {
+        Some([low, high]) if low != high => format!("{low} to {high}"),
+        Some([only, _]) => only,
+        None => String::new(),
+    }
+}
+
+fn joined(lines: &[u32], separator: &str) -> String {
+    lines.iter().map(u32::to_string).collect::<Vec<_>>().join(separator)
+}
+
+pub(super) fn describe_bounds(Corners { min, max }: &Corners) -> String {
+    let size = [0, 1, 2].map(|axis| max[axis] - min[axis]);
+    let [size, min, max] = [&size, min, max].map(|point| point.map(|it| rounded(it.into(), 3)));
+    format!("{} m, from ({}) to ({})", size.join(" x "), min.join(", "), max.join(", "))
+}
+
+fn print(summary: &Summary<'_>, out: &mut Output) -> io::Result<()> {
+    writeln!(out, "{}", out.paint(BOLD, &summary.path))?;
+    for (name, count) in
+        summary.counts.iter().filter(|(name, count)| **count > 0 || **name == "triangles")
+    {
+        writeln!(out, "  {:16} {count}", name.replace('_', " "))?;
+    }
+    if let Some(bounds) = &summary.bounds {
+        writeln!(out, "  {:16} {}", "bounds at rest", describe_bounds(bounds))?;
+    }
+    if !summary.settings.is_empty() {
+        out.line(format_args!("  {:16} {}", "IF settings", summary.settings.join(", ")))?;
+    }
+    let lods = summary.lods.iter().map(|it| {
+        [
+            format!("{} m", range(Some([it.lod.near, it.lod.far]))),
+            it.triangles.to_string(),
+            it.lod.line.to_string(),
+        ]
+    });
+    Table::new(["LOD", ">triangles", ">line"], lods).print(out)?;
+    let textures = summary
+        .textures
+        .iter()
+        .map(|it| [it.path.into(), it.directive.into(), it.line.to_string()]);
+    Table::new(["file", "as", ">line"], textures).print(out)?;
+    for (heading, uses) in [("dataref", &summary.datarefs), ("command", &summary.commands)] {
+        let rows = uses.iter().map(|Named { name, role, range: keys, lines }| {
+            const FEW: usize = 6;
+            let more = lines.len().saturating_sub(FEW);
+            let tail = if more > 0 { format!(" and {more} more") } else { String::new() };
+            let lines = joined(&lines[..lines.len() - more], ", ") + &tail;
+            [name.to_string(), <&str>::from(*role).into(), range(*keys), lines]
+        });
+        Table::new([heading, "role", "range", "lines"], rows).print(out)?;
+    }
+    let manipulators = summary.manipulators.iter().map(|it| {
+        let names = [&it.datarefs[..], &it.commands].concat().join(", ");
+        [it.kind.into(), it.line.to_string(), names, range(it.range), it.tooltip.into()]
+    });
+    Table::new(["manipulator", ">line", "acts on", "range", "tooltip"], manipulators).print(out)
+}
+
+fn write_csv(summaries: &[Summary<'_>], out: &mut Output) -> csv::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    csv.write_record([
+        "file", "section", "name", "role", "min", "max", "count", "lines", "tooltip",
+    ])?;
+    for summary in summaries {
+        let mut row =
+            |section, name: &str, role, range: Option<[f64; 2]>, count, lines: &[u32], tooltip| {
+                let [min, max] =
+                    range.map(|ends| ends.map(|end| end.to_string())).unwrap_or_default();
+                let (file, lines): (_, String) = (inert(&summary.path), joined(lines, " "));
+                let count: Option<usize> = count;
+                csv.serialize((
+                    file,
+                    section,
+                    inert(name),
+                    role,
+                    min,
+                    max,
+                    count,
+                    lines,
+                    inert(tooltip),
+                ))
+            };
+        for (name, &count) in &summary.counts {
+            row("count", name, "", None, Some(count), &[], "")?;
+        }
+        for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+            let ends = summary.bounds.as_ref().map(|it| [it.min[axis], it.max[axis]]);
+            let tidy = |end: f32| (f64::from(end) * 1e6).round() / 1e6;
+            row("bounds", name, "", ends.map(|ends| ends.map(tidy)), None, &[], "")?;
+        }
+        for (index, it) in summary.lods.iter().enumerate() {
+            let reach = Some([it.lod.near, it.lod.far]);
+            row("lod", &index.to_string(), "", reach, Some(it.triangles), &[it.lod.line], "")?;
+        }
+        for it in &summary.textures {
+            row("texture", it.path, it.directive, None, None, &[it.line], "")?;
+        }
+        for (section, uses) in [("dataref", &summary.datarefs), ("command", &summary.commands)] {
+            for it in uses {
+                row(
+                    section,
+                    it.name,
+                    it.role.into(),
+                    it.range,
+                    Some(it.lines.len()),
+                    &it.lines,
+                    "",
+                )?;
+            }
+        }
+        for it in &summary.manipulators {
+            let names = [&it.datarefs[..], &it.commands].concat().join(" ");
+            row("manipulator", &names, it.kind, it.range, None, &[it.line], it.tooltip)?;
+        }
+    }
+    Ok(csv.flush()?)
+}

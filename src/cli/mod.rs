@@ -1,0 +1,70 @@
+//! The command line: arguments and printing. This is not part of the library's API.
+
+mod eval;
+mod info;
+mod output;
+mod source;
+mod table;
+mod values;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::output::Output;
+use crate::{Error, ErrorKind, Severity};
+
+/// Evaluate and check X-Plane OBJ8 objects without starting the simulator.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Eval(eval::Eval),
+    Info(info::Info),
+}
+
+/// How a command ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine = 0,
+    /// The input has errors, or a check failed.
+    Faulty = 1,
+    /// Wrong usage, or a path that cannot be read.
+    Unusable = 2,
+}
+
+/// Why a command stopped early.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Input(#[from] Error),
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot write the result: {0}")]
+    Output(#[from] io::Error),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let mut out = Output::new();
+    let result = match command {
+        Command::Eval(command) => command.run(&mut out),
+        Command::Info(command) => command.run(&mut out),
+    };
+    let status =
+        result.and_then(|status| Ok(out.flush().map(|()| status)?)).unwrap_or_else(|failure| {
+            output::tell(Severity::Error, &failure.to_string());
+            match failure {
+                Failure::Input(error) if error.kind() != ErrorKind::Io => Status::Faulty,
+                _ => Status::Unusable,
+            }
+        });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,97 @@
+//! Standard output and standard error, with colour only where a person is watching.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use crate::{Severity, text};
+
+pub(super) const BOLD: Style = Style::new().bold();
+
+pub(super) fn style(severity: Severity) -> Style {
+    let color = match severity {
+        Severity::Note => AnsiColor::Cyan,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Error => AnsiColor::Red,
+    };
+    color.on_default().bold()
+}
+
+/// Standard output. When its reader goes away the rest is dropped, and the status is unchanged.
+pub(super) struct Output {
+    stdout: BufWriter<Stdout>,
+    pub(super) is_colored: bool,
+    pub(super) is_closed: bool,
+}
+
+impl Output {
+    pub(super) fn new() -> Self {
+        // Asking for the stream also turns on escape codes in a Windows console.
+        let is_colored = AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi;
+        Self {
+            stdout: BufWriter::with_capacity(1 << 16, io::stdout()),
+            is_colored,
+            is_closed: false,
+        }
+    }
+
+    /// `text` in a style, and safe to show.
+    pub(super) fn paint(&self, style: Style, text: impl Display) -> String {
+        let style = if self.is_colored { style } else { Style::new() };
+        format!("{style}{}{style:#}", text::printable(&text.to_string()))
+    }
+
+    /// One line of text that may have come from a file.
+    pub(super) fn line(&mut self, text: impl Display) -> io::Result<()> {
+        writeln!(self, "{}", text::printable(&text.to_string()))
+    }
+
+    /// One line of JSON: the fields of `body`, after the format's version.
+    pub(super) fn json(&mut self, body: impl Serialize) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Versioned<T> {
+            version: u32,
+            #[serde(flatten)]
+            body: T,
+        }
+        serde_json::to_writer(&mut *self, &Versioned { version: 1, body })?;
+        writeln!(self)
+    }
+
+    fn unless_closed<T>(&mut self, result: io::Result<T>, dropped: T) -> io::Result<T> {
+        self.is_closed |=
+            result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        if self.is_closed { Ok(dropped) } else { result }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let result = if self.is_closed { Ok(0) } else { self.stdout.write(bytes) };
+        self.unless_closed(result, bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let result = self.stdout.flush();
+        self.unless_closed(result, ())
+    }
+}
+
+/// Writes a diagnostic to standard error. If that is closed, there is nobody left to tell.
+pub(super) fn tell(severity: Severity, message: &str) {
+    let (style, message) = (style(severity), text::printable(message));
+    let _ = writeln!(anstream::stderr(), "{style}{severity}{style:#}: {message}");
+}
+
+/// A CSV cell that a spreadsheet will not take for a formula.
+pub(super) fn inert(text: &str) -> String {
+    let text = text::printable(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text.into()
+    }
+}

@@ -1,0 +1,54 @@
+//! The arguments that say what to load.
+
+use std::path::PathBuf;
+
+use super::{Failure, Status, output};
+use crate::Severity;
+use crate::obj8::{Fault, Settings};
+use crate::scene::{Member, Scene};
+
+#[derive(clap::Args)]
+pub(super) struct Source {
+    /// An OBJ8 object
+    file: PathBuf,
+
+    /// Turn off a setting that IF lines test, such as SCENERY_SHADOWS; all are on by default
+    #[arg(long, value_name = "SETTING")]
+    without: Vec<String>,
+}
+
+impl Source {
+    /// Loads the scene, and reports its faults on standard error.
+    pub(super) fn open(&self) -> Result<(Scene, Status), Failure> {
+        let settings = self.without.iter().fold(Settings::default(), Settings::without);
+        let scene = Scene::open(&self.file, &settings)?;
+        scene.files().for_each(report_faults);
+        let tested: Vec<_> =
+            scene.files().flat_map(|file| file.object().settings_tested()).collect();
+        for name in self.without.iter().filter(|name| !tested.contains(&name.as_str())) {
+            output::tell(Severity::Warning, &format!("no `IF` line tests `{name}`"));
+        }
+        let is_broken = scene.files().any(|file| file.object().has_errors());
+        Ok((scene, if is_broken { Status::Faulty } else { Status::Fine }))
+    }
+}
+
+fn report_faults(file: &Member) {
+    const MOST_OF_A_KIND: usize = 10;
+    let (path, mut counts) = (file.path().display(), std::collections::HashMap::new());
+    let mut more = file.object().unlisted_faults();
+    for Fault { kind, line, column, message, help } in file.object().faults() {
+        let count = counts.entry(kind).and_modify(|count| *count += 1).or_insert(1);
+        match kind.severity() {
+            Severity::Note => {}
+            _ if *count > MOST_OF_A_KIND => more += 1,
+            severity => {
+                let help = help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
+                output::tell(severity, &format!("{path}:{line}:{column}: {message}{help}"));
+            }
+        }
+    }
+    if more > 0 {
+        output::tell(Severity::Note, &format!("{path}: and {more} more like these"));
+    }
+}

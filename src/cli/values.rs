@@ -1,0 +1,83 @@
+//! The arguments that give datarefs values.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use super::{Failure, output};
+use crate::dataref::Name;
+use crate::spelling::Speller;
+use crate::{Error, Registry, Severity, text};
+
+#[derive(clap::Args)]
+pub(super) struct Values {
+    /// Give a dataref a value, or hold a command with CMND=NAME=1
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, f64)>,
+
+    /// Take values from a JSON object of names and numbers; --set outranks it
+    #[arg(long, value_name = "FILE.json")]
+    values: Option<PathBuf>,
+}
+
+fn assignment(text: &str) -> Result<(String, f64), String> {
+    let split = text.rsplit_once('=').filter(|(name, _)| !name.trim().is_empty());
+    let (name, value) = split.ok_or("write NAME=VALUE")?;
+    match value.trim().parse() {
+        Ok(value) => Ok((name.trim().into(), value)),
+        Err(_) if name == "CMND" => Err(format!("write {text}=1 to hold the command")),
+        Err(_) if value.contains(',') => Err("write the number with a point, not a comma".into()),
+        Err(_) => Err(format!("{} is not a number", text::quote(value))),
+    }
+}
+
+impl Values {
+    pub(super) fn is_empty(&self) -> bool {
+        self.set.is_empty() && self.values.is_none()
+    }
+
+    /// Supplies the values as the host, and warns of names that nothing in `registry` reads.
+    pub(super) fn apply(&self, registry: &mut Registry) -> Result<(), Failure> {
+        let from_file = self.values.as_deref().map(read).transpose()?.unwrap_or_default();
+        let speller: Speller = registry.names().collect();
+        for (name, _) in &self.set {
+            warn_if_unread(name, registry, &speller);
+        }
+        // A file of values often serves several objects, so only what looks like a slip is told.
+        let slips = from_file.keys().filter(|name| speller.within(name, 1).is_some());
+        slips.take(10).for_each(|name| warn_if_unread(name, registry, &speller));
+        for (name, value) in
+            from_file.iter().chain(self.set.iter().map(|(name, value)| (name, value)))
+        {
+            let slot = registry.slot(name);
+            registry.set(slot, *value);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn warn_if_unread(name: &str, registry: &Registry, read: &Speller) {
+    if Name::parse(name) == Name::Absent {
+        output::tell(
+            Severity::Warning,
+            &format!("`{name}` means \"no dataref\", and always reads 0"),
+        );
+    } else if registry.find(name).is_none() {
+        let ends_alike = || registry.names().find(|known| known.contains(name));
+        let nearest = read.suggest(name).map(String::from).or_else(ends_alike);
+        let nearest = nearest.or_else(|| read.within(name, name.len() / 2).map(String::from));
+        let help =
+            nearest.map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default();
+        output::tell(Severity::Warning, &format!("no animation reads `{name}`{help}"));
+    }
+}
+
+fn read(path: &Path) -> Result<IndexMap<String, f64>, Error> {
+    let bytes = std::fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
+    serde_json::from_str(&text::decode(&bytes)).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let message = format!("{cause}; the file must hold one object of names and numbers");
+        Error::invalid(message).at_line(error.line().max(1) as u32).in_file(path)
+    })
+}

@@ -1,0 +1,72 @@
+//! What a word means where a dataref is expected.
+
+use std::fmt;
+
+/// A dataref argument taken apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Name<'a> {
+    /// `none`, `no_ref`, `NULL` or nothing.
+    Absent,
+    /// `CMND=name`.
+    Command(&'a str),
+    /// `base` or `base[index]`. Brackets that do not hold a plain number stay in `base`.
+    Dataref { base: &'a str, index: Option<u32> },
+}
+
+impl<'a> Name<'a> {
+    pub(crate) fn parse(word: &'a str) -> Self {
+        if matches!(word, "" | "none" | "no_ref" | "NULL") {
+            return Self::Absent;
+        }
+        if let Some(command) = word.strip_prefix("CMND=") {
+            return Self::Command(command);
+        }
+        let indexed = word.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+        match indexed.filter(|(_, digits)| digits.bytes().all(|byte| byte.is_ascii_digit())) {
+            Some((base, digits)) if !digits.is_empty() => {
+                Self::Dataref { base, index: Some(digits.parse().unwrap_or(u32::MAX)) }
+            }
+            _ => Self::Dataref { base: word, index: None },
+        }
+    }
+
+    /// Why `word` could not be written as a name in an object, if it could not.
+    pub(crate) fn flaw(word: &str) -> Option<&'static str> {
+        match Name::parse(word) {
+            Name::Absent => Some("it means \"no dataref\""),
+            Name::Command(_) => Some("`CMND=` is how an object refers to a command"),
+            _ if word.contains(|c: char| c.is_whitespace() || c.is_control()) => {
+                Some("a blank or control character would end it")
+            }
+            _ if word.contains('#') => Some("`#` would start a comment"),
+            Name::Dataref { base, .. } if base.contains(['[', ']']) => {
+                Some("brackets may only hold an index, at its end")
+            }
+            Name::Dataref { .. } => None,
+        }
+    }
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => f.write_str("none"),
+            Self::Command(name) => write!(f, "CMND={name}"),
+            Self::Dataref { base, index: None } => f.write_str(base),
+            Self::Dataref { base, index: Some(index) } => write!(f, "{base}[{index}]"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_plain_number_is_an_index() {
+        assert_eq!(Name::parse("a/b[12]"), Name::Dataref { base: "a/b", index: Some(12) });
+        for word in ["a/b[2", "a/b[]", "a/b[-1]", "a/b[+1]", "a/b[x]"] {
+            assert_eq!(Name::parse(word), Name::Dataref { base: word, index: None });
+        }
+    }
+}

@@ -1,0 +1,324 @@
+//! Who owns which name: namespaces, publishing and withdrawing.
+
+use indexmap::IndexMap;
+
+use super::registry::split;
+use super::{Access, Name, Registry, Slot, Source, Type};
+
+/// The longest array. The simulator's own longest holds a few thousand numbers.
+const LONGEST_ARRAY: u32 = 1 << 16;
+
+/// The right to publish under one namespace, from [`Registry::claim`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Publisher {
+    id: u32,
+    in_sim_custom: bool,
+}
+
+impl Publisher {
+    /// The simulator, which alone may publish under `sim/`. It is for hosts that play that part.
+    pub const SIMULATOR: Self = Self { id: 0, in_sim_custom: false };
+
+    /// What its user should be told about the namespace, if anything.
+    pub fn warning(self) -> Option<&'static str> {
+        self.in_sim_custom.then_some(
+            "`sim/` is the simulator's: names under `sim/custom/` work, but belong in a \
+             namespace of your own",
+        )
+    }
+}
+
+/// An owner's handle for storing values, from [`Registry::publish`]. Once the name is withdrawn,
+/// storing through it does nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Dataref {
+    entry: u32,
+    /// Tells this publication from earlier and later ones of the same name.
+    serial: u32,
+}
+
+/// What is known of a published name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Description<'a> {
+    /// The name as it was published. A command's starts with `CMND=`.
+    pub name: &'a str,
+    /// The owner's name, as given to [`Registry::claim`].
+    pub owner: &'a str,
+    /// What it holds.
+    pub ty: Type,
+    /// Whether others may write it.
+    pub access: Access,
+}
+
+/// Why a name could not be claimed, published or written.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the message beside each variant explains its fields")]
+pub enum PublishError {
+    /// A plugin claimed a namespace of the simulator's.
+    #[error("{owner} cannot publish under `{namespace}/`, which belongs to the simulator")]
+    Reserved { owner: String, namespace: String },
+    /// A name lies outside its publisher's namespace.
+    #[error("{owner} cannot publish `{name}`, which is outside its namespace `{namespace}/`")]
+    OutsideNamespace { owner: String, name: String, namespace: String },
+    /// A name has an owner already.
+    #[error("{second} cannot publish `{name}`, which {first} publishes already")]
+    Clash { name: String, first: String, second: String },
+    /// No object could refer to such a name, or its type does not suit it.
+    #[error("`{name}` cannot be published: {reason}")]
+    Malformed { name: String, reason: &'static str },
+    /// A write to a dataref that is not writable.
+    #[error("`{name}` is read-only; it belongs to {owner}")]
+    ReadOnly { name: String, owner: String },
+    /// A write to a dataref that nobody publishes.
+    #[error("nobody publishes `{name}`")]
+    Unpublished { name: String },
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Publications {
+    owners: Vec<Owner>,
+    /// A withdrawn name keeps its place, so that handles can be positions.
+    entries: IndexMap<Box<str>, Option<Publication>>,
+    /// For each slot that has an owner, the entry and the element that it reads.
+    feeds: Vec<Option<(u32, u32)>>,
+    serial: u32,
+}
+
+#[derive(Debug, Clone)]
+struct Owner {
+    name: String,
+    /// Without a closing slash.
+    namespace: String,
+}
+
+#[derive(Debug, Clone)]
+struct Publication {
+    serial: u32,
+    owner: u32,
+    ty: Type,
+    access: Access,
+    numbers: Vec<(Slot, f64)>,
+    bytes: Vec<u8>,
+}
+
+impl Default for Publications {
+    fn default() -> Self {
+        let simulator = Owner { name: "the simulator".into(), namespace: "sim".into() };
+        Self { owners: vec![simulator], entries: IndexMap::new(), feeds: Vec::new(), serial: 0 }
+    }
+}
+
+impl Publications {
+    fn live(&self, name: &str) -> Option<(usize, &Publication)> {
+        let (entry, _, publication) = self.entries.get_full(name)?;
+        Some((entry, publication.as_ref()?))
+    }
+
+    fn held(&mut self, dataref: Dataref) -> Option<&mut Publication> {
+        let (_, publication) = self.entries.get_index_mut(dataref.entry as usize)?;
+        publication.as_mut().filter(|publication| publication.serial == dataref.serial)
+    }
+
+    fn feed(&self, slot: Slot) -> Option<(u32, u32)> {
+        self.feeds.get(slot.index()).copied().flatten()
+    }
+
+    fn describe(&self, entry: usize) -> Option<Description<'_>> {
+        let (name, publication) = self.entries.get_index(entry)?;
+        let &Publication { owner, ty, access, .. } = publication.as_ref()?;
+        Some(Description { name, owner: &self.owners[owner as usize].name, ty, access })
+    }
+}
+
+fn is_under(name: &str, namespace: &str) -> bool {
+    name.strip_prefix(namespace).is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
+}
+
+impl Registry {
+    /// Lets `owner` publish names that start with `namespace` and a slash.
+    ///
+    /// `sim` is refused. `sim/custom`, which real aircraft use, is granted with a
+    /// [warning](Publisher::warning). Owners may share a namespace, but not a name.
+    pub fn claim(&mut self, owner: &str, namespace: &str) -> Result<Publisher, PublishError> {
+        let (owner, namespace) = (owner.to_owned(), namespace.trim_end_matches('/').to_owned());
+        let empty = namespace.is_empty().then_some("a namespace cannot be empty");
+        if let Some(reason) = empty.or(Name::flaw(&format!("{namespace}/"))) {
+            return Err(PublishError::Malformed { name: namespace, reason });
+        }
+        let within = |outer| namespace == outer || is_under(&namespace, outer);
+        let in_sim_custom = within("sim/custom");
+        if within("sim") && !in_sim_custom {
+            return Err(PublishError::Reserved { owner, namespace });
+        }
+        let owners = &mut self.publications.owners;
+        owners.push(Owner { name: owner, namespace });
+        Ok(Publisher { id: owners.len() as u32 - 1, in_sim_custom })
+    }
+
+    /// Publishes a dataref, which starts at 0. Objects that name it follow it from now on.
+    pub fn publish(
+        &mut self,
+        publisher: Publisher,
+        name: &str,
+        ty: Type,
+        access: Access,
+    ) -> Result<Dataref, PublishError> {
+        self.admit(publisher, name, name)?;
+        let malformed = |reason| Err(PublishError::Malformed { name: name.into(), reason });
+        if ty.is_array() && name.ends_with(']') {
+            return malformed("an array's name has no index");
+        }
+        if ty.numbers() > LONGEST_ARRAY {
+            return malformed("an array holds at most 65,536 numbers");
+        }
+        Ok(self.enter(publisher, name, ty, access))
+    }
+
+    /// Publishes a command, and returns the slot of `CMND=name`. Anyone may hold it.
+    pub fn publish_command(
+        &mut self,
+        publisher: Publisher,
+        name: &str,
+    ) -> Result<Slot, PublishError> {
+        let key = Name::Command(name).to_string();
+        self.admit(publisher, name, &key)?;
+        self.enter(publisher, &key, Type::Int, Access::Writable);
+        Ok(self.slot(&key))
+    }
+
+    /// Withdraws one dataref. Its slots read 0 until the name is published again.
+    pub fn unpublish(&mut self, dataref: Dataref) {
+        if self.publications.held(dataref).is_some() {
+            self.remove(dataref.entry as usize);
+        }
+    }
+
+    /// Withdraws every dataref and command of a publisher.
+    pub fn withdraw(&mut self, publisher: Publisher) {
+        for entry in 0..self.publications.entries.len() {
+            if self.publications.entries[entry].as_ref().is_some_and(|p| p.owner == publisher.id) {
+                self.remove(entry);
+            }
+        }
+    }
+
+    /// Stores a scalar, or element 0 of an array, rounded to the dataref's type.
+    pub fn store(&mut self, dataref: Dataref, value: f64) {
+        self.store_array(dataref, 0, &[value]);
+    }
+
+    /// Stores the elements from `first` on. Those past the end are dropped, as in X-Plane.
+    pub fn store_array(&mut self, dataref: Dataref, first: usize, values: &[f64]) {
+        if self.publications.held(dataref).is_some() {
+            for (element, &value) in (first..LONGEST_ARRAY as usize).zip(values) {
+                self.store_element(dataref.entry, element as u32, value);
+            }
+        }
+    }
+
+    /// Replaces the content of a [`Type::Bytes`] dataref.
+    pub fn store_bytes(&mut self, dataref: Dataref, bytes: &[u8]) {
+        if let Some(held) = self.publications.held(dataref).filter(|p| p.ty == Type::Bytes) {
+            bytes.clone_into(&mut held.bytes);
+        }
+    }
+
+    /// The content of a published [`Type::Bytes`] dataref.
+    pub fn bytes(&self, name: &str) -> Option<&[u8]> {
+        let (_, publication) = self.publications.live(name)?;
+        (publication.ty == Type::Bytes).then_some(&publication.bytes)
+    }
+
+    /// Writes somebody else's dataref, as a plugin or a manipulator would. It must be writable.
+    pub fn write(&mut self, slot: Slot, value: f64) -> Result<(), PublishError> {
+        match (self.publications.feed(slot), self.describe(slot)) {
+            (Some((entry, element)), Some(Description { access: Access::Writable, .. })) => {
+                self.store_element(entry, element, value);
+                Ok(())
+            }
+            (_, Some(Description { owner, .. })) => {
+                Err(PublishError::ReadOnly { name: self.name(slot), owner: owner.into() })
+            }
+            _ => Err(PublishError::Unpublished { name: self.name(slot) }),
+        }
+    }
+
+    /// The published name that a slot reads, if there is one.
+    pub fn describe(&self, slot: Slot) -> Option<Description<'_>> {
+        self.publications.describe(self.publications.feed(slot)?.0 as usize)
+    }
+
+    /// Every dataref and command that is published, oldest name first.
+    pub fn published(&self) -> impl Iterator<Item = Description<'_>> {
+        (0..self.publications.entries.len()).filter_map(|entry| self.publications.describe(entry))
+    }
+
+    /// Checks that `publisher` may have `name`, which is filed under `key`.
+    fn admit(&self, publisher: Publisher, name: &str, key: &str) -> Result<(), PublishError> {
+        let malformed = |reason| PublishError::Malformed { name: name.into(), reason };
+        let owners = &self.publications.owners;
+        let Owner { name: owner, namespace } = owners
+            .get(publisher.id as usize)
+            .cloned()
+            .ok_or_else(|| malformed("its publisher is from another registry"))?;
+        if let Some(reason) = Name::flaw(name) {
+            Err(malformed(reason))
+        } else if let Some((_, first)) = self.publications.live(key) {
+            let first = owners[first.owner as usize].name.clone();
+            Err(PublishError::Clash { name: name.into(), first, second: owner })
+        } else if !is_under(name, &namespace) {
+            Err(PublishError::OutsideNamespace { owner, name: name.into(), namespace })
+        } else {
+            Ok(())
+        }
+    }
+
+    fn enter(&mut self, publisher: Publisher, key: &str, ty: Type, access: Access) -> Dataref {
+        let (base, first) = split(key).unwrap_or((key, 0));
+        let slots: Vec<_> = (0..ty.numbers()).map(|i| self.element(base, first + i)).collect();
+        let numbers = slots.iter().map(|&slot| (slot, 0.0)).collect();
+        self.publications.serial += 1;
+        let serial = self.publications.serial;
+        let publication =
+            Publication { serial, owner: publisher.id, ty, access, numbers, bytes: Vec::new() };
+        let (entry, _) = self.publications.entries.insert_full(key.into(), Some(publication));
+        slots.into_iter().for_each(|slot| self.reconnect(slot));
+        Dataref { entry: entry as u32, serial }
+    }
+
+    fn remove(&mut self, entry: usize) {
+        if let Some(publication) = self.publications.entries[entry].take() {
+            publication.numbers.into_iter().for_each(|(slot, _)| self.reconnect(slot));
+        }
+    }
+
+    /// Finds what a slot reads: a scalar with the brackets in its own name, or else an element.
+    fn reconnect(&mut self, slot: Slot) {
+        let (base, index) = self.parts(slot);
+        let element = |name: &str, element: u32| {
+            let (entry, publication) = self.publications.live(name)?;
+            let &(_, value) = publication.numbers.get(element as usize)?;
+            Some(((entry as u32, element), value))
+        };
+        let found = element(&format!("{base}[{index}]"), 0).or_else(|| element(base, index));
+        let feeds = &mut self.publications.feeds;
+        feeds.resize(feeds.len().max(slot.index() + 1), None);
+        feeds[slot.index()] = found.map(|(feed, _)| feed);
+        match found {
+            Some((_, value)) => self.supply(Source::Plugin, slot, value),
+            None => self.release(Source::Plugin, slot),
+        }
+    }
+
+    fn store_element(&mut self, entry: u32, element: u32, value: f64) {
+        let Some(publication) = &mut self.publications.entries[entry as usize] else { return };
+        let Some(number) = publication.numbers.get_mut(element as usize) else { return };
+        number.1 = publication.ty.round(value);
+        let (slot, value) = *number;
+        if self.publications.feed(slot) == Some((entry, element)) {
+            self.supply(Source::Plugin, slot, value);
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Names resolved to slots, and the value that each slot has now.
+
+use indexmap::IndexSet;
+
+use super::Name;
+use super::publish::Publications;
+
+/// Every dataref and command by name, with its present value.
+///
+/// A name is resolved once, to a [`Slot`]; after that, reading and writing are array accesses.
+/// A name need not be published to have a slot. It reads 0 until somebody supplies it, so objects
+/// and plugins can be loaded in any order.
+///
+/// ```
+/// use objanim::Registry;
+/// use objanim::dataref::{Access, Type};
+///
+/// let mut registry = Registry::new();
+/// let door = registry.slot("acme/doors[1]");
+/// assert_eq!(registry.get(door), 0.0);
+///
+/// let acme = registry.claim("Acme doors", "acme")?;
+/// let doors = registry.publish(acme, "acme/doors", Type::FloatArray(2), Access::ReadOnly)?;
+/// registry.store_array(doors, 0, &[0.25, 0.5]);
+/// assert_eq!(registry.get(door), 0.5);
+///
+/// registry.set(door, 1.0); // The host outranks the owner.
+/// assert_eq!(registry.get(door), 1.0);
+/// # Ok::<(), objanim::dataref::PublishError>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Registry {
+    /// Names without their index. A command keeps its `CMND=`.
+    bases: IndexSet<Box<str>>,
+    /// The base and the index of each slot.
+    keys: IndexSet<(u32, u32)>,
+    /// What each slot reads. Always finite, and never written for [`Slot::NONE`].
+    values: Vec<f64>,
+    offers: Vec<Offers>,
+    pub(super) publications: Publications,
+}
+
+/// One number in a [`Registry`]: a scalar, an element of an array, or a command's state.
+///
+/// It stays valid for as long as the registry, whoever publishes or withdraws the name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(u32);
+
+impl Slot {
+    /// The slot of `none`, `no_ref` and `NULL`, which always reads 0.
+    pub(crate) const NONE: Self = Self(0);
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Who supplies a value. Where several supply one slot, the latest in this list wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Source {
+    /// The stand-in for the simulator.
+    StandIn,
+    /// The dataref's owner, or a plugin that holds a command.
+    Plugin,
+    /// A recording that is replayed.
+    Timeline,
+    /// Another program, over UDP.
+    Link,
+    /// [`Registry::set`]: the embedding program, `--set` or a slider.
+    Host,
+}
+
+/// What the sources below the host offer for one slot, kept for when a higher one lets go.
+#[derive(Debug, Clone, Copy, Default)]
+struct Offers {
+    values: [f64; Source::Host as usize],
+    /// One bit for each source that supplies the slot.
+    sources: u8,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Registry {
+    /// A registry in which nothing is published.
+    pub fn new() -> Self {
+        Self {
+            bases: IndexSet::from(["none".into()]),
+            keys: IndexSet::from([(0, 0)]),
+            values: vec![0.0],
+            offers: vec![Offers::default()],
+            publications: Publications::default(),
+        }
+    }
+
+    /// The slot of `name`, `name[index]` or `CMND=name`. `name` and `name[0]` share one.
+    pub fn slot(&mut self, name: &str) -> Slot {
+        split(name).map_or(Slot::NONE, |(base, index)| self.element(base, index))
+    }
+
+    /// The slot that is 1 while the command `name` is held, and otherwise 0.
+    pub fn command(&mut self, name: &str) -> Slot {
+        self.slot(&Name::Command(name).to_string())
+    }
+
+    /// The slot of a name that was resolved or published before.
+    pub fn find(&self, name: &str) -> Option<Slot> {
+        let Some((base, index)) = split(name) else { return Some(Slot::NONE) };
+        let key = (self.bases.get_index_of(base)? as u32, index);
+        self.keys.get_index_of(&key).map(|slot| Slot(slot as u32))
+    }
+
+    /// The name of a slot, with its index unless that is 0.
+    pub fn name(&self, slot: Slot) -> String {
+        let (base, index) = self.parts(slot);
+        Name::Dataref { base, index: Some(index).filter(|&index| index > 0) }.to_string()
+    }
+
+    /// The name of every slot so far, oldest first.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        (1..self.values.len() as u32).map(|slot| self.name(Slot(slot)))
+    }
+
+    /// The present value, from the highest [`Source`] that supplies one, or 0.
+    #[inline]
+    pub fn get(&self, slot: Slot) -> f64 {
+        self.values.get(slot.index()).copied().unwrap_or(0.0)
+    }
+
+    /// Supplies a value as the host, over every other source and whoever owns the name. It is
+    /// never rounded; one that is not finite reads 0.
+    #[inline]
+    pub fn set(&mut self, slot: Slot, value: f64) {
+        self.supply(Source::Host, slot, value);
+    }
+
+    /// Supplies a value as `source`. It is read unless a higher source supplies one too.
+    #[inline]
+    pub fn supply(&mut self, source: Source, slot: Slot, value: f64) {
+        let Some(offers) = self.offers.get_mut(slot.index()).filter(|_| slot != Slot::NONE) else {
+            return;
+        };
+        let value = if value.is_finite() { value } else { 0.0 };
+        offers.sources |= 1 << source as u8;
+        if source != Source::Host {
+            offers.values[source as usize] = value;
+        }
+        if source == Source::Host || offers.sources >> source as u8 == 1 {
+            self.values[slot.index()] = value;
+        }
+    }
+
+    /// Takes back what `source` supplied, so that the next lower source shows through.
+    pub fn release(&mut self, source: Source, slot: Slot) {
+        let Some(offers) = self.offers.get_mut(slot.index()) else { return };
+        offers.sources &= !(1 << source as u8);
+        let value = &mut self.values[slot.index()];
+        *value = match offers.sources.checked_ilog2() {
+            Some(highest) => offers.values.get(highest as usize).copied().unwrap_or(*value),
+            None => 0.0,
+        };
+    }
+
+    /// Whether any source supplies the slot, so that a 0 is more than the default.
+    pub fn is_supplied(&self, slot: Slot) -> bool {
+        self.offers.get(slot.index()).is_some_and(|offers| offers.sources != 0)
+    }
+
+    pub(super) fn element(&mut self, base: &str, index: u32) -> Slot {
+        let known = self.bases.get_index_of(base);
+        let base = known.unwrap_or_else(|| self.bases.insert_full(base.into()).0);
+        let (slot, is_new) = self.keys.insert_full((base as u32, index));
+        if is_new {
+            self.values.push(0.0);
+            self.offers.push(Offers::default());
+        }
+        Slot(slot as u32)
+    }
+
+    pub(super) fn parts(&self, slot: Slot) -> (&str, u32) {
+        let (base, index) = self.keys.get_index(slot.index()).copied().unwrap_or((0, 0));
+        (&self.bases[base as usize], index)
+    }
+}
+
+/// The base and index of a name, or nothing for "no dataref".
+pub(super) fn split(name: &str) -> Option<(&str, u32)> {
+    match Name::parse(name) {
+        Name::Absent => None,
+        Name::Command(_) => Some((name, 0)),
+        Name::Dataref { base, index } => Some((base, index.unwrap_or(0))),
+    }
+}

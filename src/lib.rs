@@ -1,0 +1,55 @@
+//! Parse X-Plane OBJ8 objects, and evaluate their animation each frame.
+//!
+//! ```
+//! use objanim::{Animator, Object, Registry};
+//!
+//! let object = Object::open("objs/landing_gear.obj")?;
+//! let mut registry = Registry::new();
+//! let mut pose = Animator::new(&object, &mut registry).pose(&registry);
+//! let deploy = registry.slot("sim/flightmodel2/gear/deploy_ratio[0]");
+//!
+//! for frame in 0..=60 {
+//!     registry.set(deploy, f64::from(frame) / 60.0);
+//!     pose.update(&registry);
+//!     for (draw, posed) in object.draws().zip(pose.draws()) {
+//!         println!("{}: {} {}", draw.statement(), posed.visible, posed.matrix);
+//!     }
+//! }
+//! # Ok::<(), objanim::Error>(())
+//! ```
+//!
+//! An [`Object`] is the file as plain data. An [`Animator`] is that object compiled against a
+//! [`Registry`] of datarefs, and a [`Pose`] or a batch of [`Instances`] is its result.
+//!
+//! Lengths are metres, with +X right, +Y up and +Z aft. Matrices take column vectors.
+//!
+//! # Features
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | none | The parser, the registry and the evaluator |
+//! | `parallel` | Large files and many instances on every core |
+//! | `tools` | What the command does, as a library |
+//! | `cli` (default) | The `objanim` command |
+
+// Some helpers of the core have their only callers in the tools.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
+pub mod anim;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+pub mod dataref;
+mod error;
+pub mod obj8;
+#[cfg(feature = "tools")]
+pub mod scene;
+mod spelling;
+mod text;
+mod vector;
+
+pub use anim::{Animator, Instances, Pose};
+pub use dataref::Registry;
+pub use error::{Error, ErrorKind, Severity};
+pub use glam;
+pub use obj8::Object;

@@ -1,0 +1,5 @@
+//! The `objanim` command.
+
+fn main() -> std::process::ExitCode {
+    objanim::cli::main()
+}

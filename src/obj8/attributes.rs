@@ -1,0 +1,108 @@
+//! The attribute state machine.
+
+use super::statement::Statements;
+use super::{Directive, Section, Statement};
+
+/// Attributes of which only the latest line counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Group {
+    /// `ATTR_draw_disable`
+    Drawing,
+    /// `ATTR_no_blend`, `ATTR_shadow_blend`
+    Blending,
+    /// `ATTR_no_shadow`
+    Shadow,
+    /// `ATTR_hard`, `ATTR_hard_deck`
+    Hardness,
+    /// `ATTR_solid_camera`
+    Camera,
+    /// `ATTR_draped`
+    Draping,
+    /// `ATTR_cockpit` and its kin
+    Panel,
+    /// `ATTR_hud_glass`
+    Hud,
+    /// `ATTR_light_level`
+    LightLevel,
+    /// `ATTR_shiny_rat`
+    Shininess,
+    /// `ATTR_poly_os`
+    PolygonOffset,
+    /// `ATTR_no_cull`
+    Culling,
+    /// `ATTR_no_depth`
+    Depth,
+    /// `ATTR_shade_flat`
+    Shading,
+    /// `ATTR_ambient_rgb`
+    Ambient,
+    /// `ATTR_diffuse_rgb`
+    Diffuse,
+    /// `ATTR_specular_rgb`
+    Specular,
+    /// `ATTR_emission_rgb`
+    Emission,
+    /// `ATTR_manip_*`, or the `ATTR_cockpit` line that sends clicks to the panel
+    Manipulator,
+}
+
+/// The attributes in force at one draw: for each [`Group`], the line that set it.
+#[derive(Clone, Copy)]
+pub struct Attributes<'a> {
+    statements: &'a Statements,
+    latest: [Option<u32>; Group::Manipulator as usize + 1],
+}
+
+impl<'a> Attributes<'a> {
+    pub(super) fn new(statements: &'a Statements) -> Self {
+        Self { statements, latest: Default::default() }
+    }
+
+    /// The line that set a group, or `None` while it has its default.
+    pub fn get(&self, group: Group) -> Option<Statement<'a>> {
+        self.latest[group as usize].map(|index| self.statements.get(index))
+    }
+
+    /// The line of each group that is not at its default.
+    pub fn iter(&self) -> impl Iterator<Item = Statement<'a>> + use<'a> {
+        let (statements, mut latest) = (self.statements, self.latest);
+        if latest[Group::Manipulator as usize] == latest[Group::Panel as usize] {
+            latest[Group::Manipulator as usize] = None;
+        }
+        latest.into_iter().flatten().map(|index| statements.get(index))
+    }
+
+    pub(super) fn apply(&mut self, statement: Statement<'_>) {
+        use Group::*;
+        let directive = statement.directive();
+        let mut put = |group: Group, is_set: bool| {
+            self.latest[group as usize] = is_set.then_some(statement.index);
+        };
+        match directive.section() {
+            // These two have no reset of their own, but 0 is their default.
+            Section::Sets(group @ (Shininess | PolygonOffset)) => {
+                put(group, statement.number(0) != 0.0)
+            }
+            Section::Sets(group) => put(group, true),
+            Section::Resets(group) => put(group, false),
+            _ => {}
+        }
+        match directive {
+            Directive::Cockpit | Directive::UseCockpitRegion => put(Manipulator, true),
+            Directive::NoCockpit => put(Manipulator, false),
+            Directive::Reset => {
+                for group in [Ambient, Diffuse, Specular, Emission, Shininess] {
+                    put(group, false);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl std::fmt::Debug for Attributes<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}

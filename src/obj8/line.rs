@@ -1,0 +1,299 @@
+//! The grammar of one line: a keyword, then the arguments that the table of directives lists.
+
+use nom::branch::alt;
+use nom::bytes::complete::{take_till, take_while};
+use nom::combinator::{eof, peek, recognize, verify};
+use nom::number::complete::u8 as byte;
+use nom::sequence::terminated;
+use nom::{IResult, Parser};
+
+use super::directive::{Grammar, Parameter};
+use super::fault::{Faults, Wording};
+use super::statement::{Cell, Head, Statements};
+use super::{Directive, FaultKind, Kind, Section, number};
+use crate::text;
+
+/// Blanks, and Ctrl-Z, with which DOS editors end a file.
+#[inline]
+fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | 0x0B | 0x0C | 0x1A)
+}
+
+#[inline]
+fn ends_word(byte: u8) -> bool {
+    byte <= b'#' && (is_blank(byte) || byte == b'#')
+}
+
+#[inline]
+fn blanks(input: &[u8]) -> &[u8] {
+    take_while::<_, _, ()>(is_blank)(input).map_or(input, |(rest, _)| rest)
+}
+
+/// The word at the start of `input`, and what follows. It is empty at a comment or the line's end.
+#[inline]
+fn word(input: &[u8]) -> (&[u8], &[u8]) {
+    take_till::<_, _, ()>(ends_word)(input).map_or((&[], input), |(rest, word)| (word, rest))
+}
+
+#[inline]
+fn end_of_word(input: &[u8]) -> IResult<&[u8], &[u8]> {
+    peek(alt((recognize(verify(byte, |&next| ends_word(next))), eof))).parse(input)
+}
+
+/// The first word of a line and its column.
+pub(super) fn first_word(line: &[u8]) -> (&[u8], u32) {
+    let rest = blanks(line);
+    (word(rest).0, (line.len() - rest.len()) as u32 + 1)
+}
+
+/// Reads one line onto the end of `statements`, and reports what is wrong with it.
+pub(super) struct LineParser<'a> {
+    grammar: &'static Grammar,
+    number: u32,
+    line: &'a [u8],
+    rest: &'a [u8],
+    /// Bytes so far beyond one a character, so that columns count characters.
+    wide: usize,
+    /// One fault explains a line; more would be its echoes.
+    faulted: bool,
+    statements: &'a mut Statements,
+    faults: &'a mut Faults,
+}
+
+impl<'a> LineParser<'a> {
+    #[inline]
+    pub(super) fn new(
+        number: u32,
+        line: &'a [u8],
+        statements: &'a mut Statements,
+        faults: &'a mut Faults,
+    ) -> Self {
+        let grammar = Grammar::get();
+        Self { grammar, number, line, rest: line, wide: 0, faulted: false, statements, faults }
+    }
+
+    /// The line's directive, unless it is blank, a comment or unknown.
+    #[inline]
+    pub(super) fn parse(mut self) -> Option<Directive> {
+        self.rest = blanks(self.rest);
+        let column = self.column();
+        let (keyword, rest) = word(self.rest);
+        if keyword.is_empty() {
+            return None;
+        }
+        let Some(directive) = self.grammar.directive(keyword) else {
+            self.fault(FaultKind::UnknownKeyword, column, || unknown(&text::string(keyword)));
+            return None;
+        };
+        self.rest = rest;
+        let first_cell = self.statements.cells.len() as u32;
+        self.statements.heads.push(Head { directive, column, line: self.number, first_cell });
+        for parameter in self.grammar.parameters(directive) {
+            if !self.argument(directive, parameter) {
+                if parameter.optional {
+                    break;
+                }
+                self.missing(directive, parameter);
+            }
+            while parameter.repeats && self.argument(directive, parameter) {}
+        }
+        self.rest = blanks(self.rest);
+        if self.rest.first().is_some_and(|&next| next != b'#') {
+            self.surplus(directive);
+        }
+        Some(directive)
+    }
+
+    #[inline]
+    fn column(&self) -> u16 {
+        (self.line.len() - self.rest.len() - self.wide + 1).try_into().unwrap_or(u16::MAX)
+    }
+
+    /// Reads the next argument, or returns false if the line has no more.
+    #[inline]
+    fn argument(&mut self, directive: Directive, parameter: &Parameter) -> bool {
+        self.rest = blanks(self.rest);
+        let column = self.column();
+        match (self.rest.first(), parameter.kind) {
+            (None, _) => return false,
+            (_, Kind::Tooltip) => {
+                let tooltip = std::mem::take(&mut self.rest).trim_ascii_end();
+                self.push_text(column, tooltip);
+            }
+            (Some(b'#'), _) => return false,
+            (_, Kind::Word | Kind::Dataref | Kind::Command | Kind::Path) => self.word(column),
+            (_, kind) => match terminated(number::plain, end_of_word).parse(self.rest) {
+                Ok((rest, value)) if suits(kind, value) && is_settled(value, rest) => {
+                    self.rest = rest;
+                    self.push_number(column, value);
+                }
+                _ => self.unusual_number(column, directive, parameter),
+            },
+        }
+        true
+    }
+
+    #[inline]
+    fn word(&mut self, column: u16) {
+        let (word, rest) = word(self.rest);
+        self.rest = rest;
+        self.push_text(column, word);
+    }
+
+    #[cold]
+    fn unusual_number(&mut self, column: u16, directive: Directive, parameter: &Parameter) {
+        let Parameter { name, kind, .. } = *parameter;
+        let (mut found, mut rest) = word(self.rest);
+        if is_c_runtime_nan(rest) && found.ends_with(b"1.") {
+            (found, rest) = self.rest.split_at(found.len() + 1 + word(&rest[1..]).0.len());
+        }
+        let (unit, digits) = number::general(found).unwrap_or((found, ""));
+        let is_candela = kind == Kind::Size && unit == b"cd";
+        let value = match directive.section() {
+            // Rounding twice could differ from rounding once, and vertices are `f32`.
+            Section::Table if kind == Kind::Number => digits.parse::<f32>().map(f64::from),
+            _ => digits.parse::<f64>(),
+        };
+        let value = value.ok().filter(|value| value.abs() <= f64::from(f32::MAX));
+        let is_number = value.is_some() && (unit.is_empty() || is_candela);
+        if kind == Kind::NumberOrDataref && !is_number {
+            return self.word(column);
+        }
+        let (shown, value) = (text::string(found), value.unwrap_or(0.0));
+        self.rest = rest;
+        self.wide += found.len() - shown.chars().count();
+        if !is_number {
+            self.fault(FaultKind::BadNumber, column, || number::diagnose(&shown, name));
+        } else if !suits(kind, value) {
+            let sign = if kind == Kind::Count { ", 0 or more" } else { "" };
+            let quoted = text::quote(&shown);
+            let message = || (format!("`{name}` must be a whole number{sign}, not {quoted}"), None);
+            self.fault(FaultKind::BadNumber, column, message);
+        } else if digits.contains(['e', 'E']) {
+            self.faults.add(FaultKind::Exponent, (self.number, column.into()), || {
+                let help = format!("Laminar's tools stop at the `e`: write `{value}`");
+                (format!("{} has an exponent", text::quote(&shown)), Some(help))
+            });
+        }
+        let bytes = if suits(kind, value) { value } else { 0.0 }.to_ne_bytes();
+        self.statements.cells.push(match is_candela {
+            true => Cell::Candela { column, bytes },
+            false => Cell::Number { column, bytes },
+        });
+    }
+
+    #[cold]
+    fn missing(&mut self, directive: Directive, parameter: &Parameter) {
+        let column = self.column();
+        self.fault(FaultKind::MissingArgument, column, || {
+            let message = format!("`{}` ends before its `{}`", directive.keyword(), parameter.name);
+            (message, Some(format!("the form is `{}`", directive.usage())))
+        });
+        match parameter.kind {
+            Kind::Word | Kind::Dataref | Kind::Command | Kind::Path => self.push_text(column, b""),
+            _ => self.push_number(column, 0.0),
+        }
+    }
+
+    #[cold]
+    fn surplus(&mut self, directive: Directive) {
+        let words = self.rest.split(|&byte| byte == b'#').next().unwrap_or_default();
+        let words = words.trim_ascii_end();
+        // Files from before `#` was the rule end their lines with `//` comments.
+        if words.starts_with(b"//") {
+            return;
+        }
+        let last = self.statements.get(self.statements.heads.len() as u32 - 1).arguments().last();
+        let last = last.map(|last| (last.kind, last.value.text().map(str::parse::<f64>)));
+        self.fault(FaultKind::SurplusArgument, self.column(), || {
+            let (keyword, words) = (directive.keyword(), text::string(words));
+            let usage = Some(format!("the form is `{}`", directive.usage()));
+            let dropped = text::quote(&words.split_whitespace().collect::<Vec<_>>().join(" "));
+            match last {
+                Some((Kind::Path, _)) => (
+                    format!("the file name ends at its first blank, so {dropped} is dropped"),
+                    Some("rename the file so that its name has no blanks".into()),
+                ),
+                Some((Kind::Dataref, Some(Ok(_)))) => {
+                    let numbers = words.split_whitespace().take_while(|w| w.parse::<f64>().is_ok());
+                    let extra = text::plural(1 + numbers.count(), "number");
+                    let effect = "so a number is taken for the dataref";
+                    (format!("`{keyword}` has {extra} too many, {effect}"), usage)
+                }
+                _ => (format!("`{keyword}` has too many arguments: {dropped} is dropped"), usage),
+            }
+        });
+    }
+
+    #[inline]
+    fn push_number(&mut self, column: u16, value: f64) {
+        self.statements.cells.push(Cell::Number { column, bytes: value.to_ne_bytes() });
+    }
+
+    #[inline]
+    fn push_text(&mut self, column: u16, bytes: &[u8]) {
+        let (text, arena) = (text::string(bytes), &mut self.statements.text);
+        if !bytes.is_ascii() {
+            self.wide += bytes.len() - text.chars().count();
+        }
+        let start = arena.len() as u32;
+        arena.push_str(&text);
+        self.statements.cells.push(Cell::Text { column, start, end: arena.len() as u32 });
+    }
+
+    fn fault(&mut self, kind: FaultKind, column: u16, wording: impl FnOnce() -> Wording) {
+        if !std::mem::replace(&mut self.faulted, true) {
+            self.faults.add(kind, (self.number, column.into()), wording);
+        }
+    }
+}
+
+#[inline]
+fn suits(kind: Kind, value: f64) -> bool {
+    match kind {
+        Kind::Integer => f64::from(value as i32) == value,
+        Kind::Count => f64::from(value as u32) == value,
+        _ => true,
+    }
+}
+
+/// Whether a plain number needs no second look.
+#[inline]
+fn is_settled(value: f64, rest: &[u8]) -> bool {
+    !number::is_halfway(value) && !is_c_runtime_nan(rest)
+}
+
+/// Whether `rest` is the end of `1.#INF` or the like, which would otherwise pass for a comment.
+#[inline]
+fn is_c_runtime_nan(rest: &[u8]) -> bool {
+    matches!(rest, [b'#', name @ ..] if ["IN", "QNAN", "SNAN", "IO", "QO", "QN"]
+        .iter()
+        .any(|start| name.starts_with(start.as_bytes())))
+}
+
+fn unknown(word: &str) -> Wording {
+    const OF_LIGHTS_TXT: [&str; 3] = ["LIGHT_PARAM_DEF", "SPILL_", "BILLBOARD_"];
+    let quoted = text::quote(word);
+    let glued = Directive::prefix_of(word)
+        .filter(|keyword| number::general(&word.as_bytes()[keyword.len()..]).is_ok());
+    if OF_LIGHTS_TXT.iter().any(|start| word.starts_with(start)) {
+        let help = "an object uses a light with `LIGHT_NAMED` or `LIGHT_PARAM`, and defines none";
+        (format!("{quoted} is `lights.txt` syntax, so the line is skipped"), Some(help.into()))
+    } else if let Some(keyword) = glued {
+        let fixed = text::quote(&format!("{keyword} {}", &word[keyword.len()..]));
+        (
+            format!("no space after `{keyword}`, so the line is skipped"),
+            Some(format!("write {fixed}")),
+        )
+    } else if word.contains('\u{A0}') {
+        let help = "replace it with an ordinary space";
+        (format!("{quoted} holds a no-break space, so the line is skipped"), Some(help.into()))
+    } else {
+        let help =
+            Directive::suggest(word).map(|keyword| match keyword.eq_ignore_ascii_case(word) {
+                true => format!("keywords are case-sensitive: write `{keyword}`"),
+                false => format!("did you mean `{keyword}`?"),
+            });
+        (format!("unknown keyword {quoted}, so the line is skipped"), help)
+    }
+}

@@ -1,0 +1,175 @@
+//! From a file or a buffer to an [`Object`], through a small reused buffer or on several threads.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use super::scan::{Piece, Scanner};
+use super::{Object, Settings, header};
+use crate::Error;
+use crate::text::{self, Encoding};
+
+/// Positions in an object are 32-bit, and its text may double when Latin-1 becomes UTF-8.
+const LARGEST_FILE: u64 = 2_000_000_000;
+
+/// The header must lie within this many bytes.
+const HEAD: usize = 16 << 10;
+
+impl Object {
+    /// Reads an object from a file, without holding the whole file in memory.
+    ///
+    /// It fails only if the file cannot be read or is not OBJ8 at all. Whatever is wrong inside
+    /// is in [`faults`](Self::faults).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        open(path).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads an object from memory, as [`open`](Self::open) does from a file.
+    pub fn parse(bytes: impl AsRef<[u8]>) -> Result<Self, Error> {
+        check_size(bytes.as_ref().len() as u64)?;
+        let bytes = text::narrow(bytes.as_ref());
+        let head = &bytes[..HEAD.min(bytes.len())];
+        read(head, 0, bytes.len() as u64, &|| Ok(Cursor::new(&*bytes)))
+    }
+}
+
+fn check_size(size: u64) -> Result<(), Error> {
+    match size {
+        ..=LARGEST_FILE => Ok(()),
+        _ => Err(Error::invalid("the file is over 2 GB, the limit for an object")),
+    }
+}
+
+fn open(path: &Path) -> Result<Object, Error> {
+    let mut file = File::open(path)?;
+    let metadata = file.metadata()?;
+    check_size(metadata.len())?;
+    let mut head = Vec::with_capacity(HEAD);
+    file.by_ref().take(HEAD as u64).read_to_end(&mut head)?;
+    match Encoding::sniff(&head) {
+        _ if head.len() < HEAD => Object::parse(head),
+        (Encoding::Bytes, mark) if metadata.is_file() => {
+            read(&head[mark..], mark as u64, metadata.len(), &|| File::open(path))
+        }
+        // UTF-16 and pipes cannot be read in place. The header is tried first, so that an
+        // endless device is refused at once.
+        _ => {
+            header::parse(&text::narrow(&head))?;
+            file.take(LARGEST_FILE).read_to_end(&mut head)?;
+            Object::parse(head)
+        }
+    }
+}
+
+/// Reads a source of `size` bytes, which holds `head` at `offset`.
+fn read<R: Read + Seek>(
+    head: &[u8],
+    offset: u64,
+    size: u64,
+    open: &(impl Fn() -> io::Result<R> + Sync),
+) -> Result<Object, Error> {
+    let (header, len) = header::parse(head)?;
+    let cuts = cut(offset + len as u64, size, threads(size), open)?;
+    let mut piece = scan(&header, &cuts, None, open)?;
+    let limit = piece.tables.index_limit();
+    let highest = piece.tables.indices.iter().fold(0, |highest, &index| highest.max(index));
+    if highest as usize >= limit && !piece.tables.indices.is_empty() {
+        // Rows keep no positions. A bad index is rare, so a second reading finds where it stands.
+        drop(piece);
+        piece = scan(&header, &cuts, Some(limit), open)?;
+    }
+    Ok(Object::link(piece, &Settings::default()))
+}
+
+/// How many threads a file is worth. Real scenery packs are many small files, which do better
+/// with a thread each.
+fn threads(size: u64) -> u64 {
+    const SMALLEST_SHARE: u64 = 4 << 20;
+    match size / SMALLEST_SHARE {
+        #[cfg(feature = "parallel")]
+        shares @ 2.. => shares.min(rayon::current_num_threads() as u64),
+        _ => 1,
+    }
+}
+
+/// The bounds of up to `count` runs of whole lines between `start` and `end`.
+fn cut<R: Read + Seek>(
+    start: u64,
+    end: u64,
+    count: u64,
+    open: &impl Fn() -> io::Result<R>,
+) -> io::Result<Vec<u64>> {
+    let mut cuts = vec![start];
+    for share in 1..count {
+        let near = start + (end - start) * share / count;
+        let (mut reader, mut sample) = (open()?, Vec::new());
+        reader.seek(SeekFrom::Start(near))?;
+        reader.take(4096).read_to_end(&mut sample)?;
+        let (_, rest) = text::split_line(&sample);
+        if !rest.is_empty() {
+            cuts.push(near + (sample.len() - rest.len()) as u64);
+        }
+    }
+    cuts.push(end.max(start));
+    Ok(cuts)
+}
+
+fn scan<R: Read + Seek>(
+    header: &Piece,
+    cuts: &[u64],
+    index_limit: Option<usize>,
+    open: &(impl Fn() -> io::Result<R> + Sync),
+) -> io::Result<Piece> {
+    let file_size = cuts[cuts.len() - 1];
+    let run = |run: usize| {
+        let piece = if run == 0 { header.clone() } else { Piece::default() };
+        let mut reader = open()?;
+        reader.seek(SeekFrom::Start(cuts[run]))?;
+        Scanner { piece, file_size, index_limit }.read(reader.take(cuts[run + 1] - cuts[run]))
+    };
+    let runs = 0..cuts.len() - 1;
+    if runs.len() == 1 {
+        return run(0);
+    }
+    #[cfg(feature = "parallel")]
+    use rayon::prelude::*;
+    #[cfg(feature = "parallel")]
+    let runs = runs.into_par_iter();
+    let pieces: Vec<Piece> = runs.map(run).collect::<io::Result<_>>()?;
+    let whole = pieces.into_iter().reduce(|mut whole, next| {
+        whole.append(next);
+        whole
+    });
+    Ok(whole.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_read_in_runs_equals_one_read_whole() {
+        for ending in ["\n", "\r\n", "\r"] {
+            let lines = (0..2000).map(|i| match i % 5 {
+                0 => format!("VT {i} 0 0 0 1 0 0.5 0.25"),
+                1 => format!("IDX {i}"),
+                2 => format!("ANIM_hide 0 {i} demo/é{i}"),
+                3 => "TRIS 0,5".into(),
+                _ => String::new(),
+            });
+            let file = lines.collect::<Vec<_>>().join(ending);
+            let open = || Ok(Cursor::new(file.as_bytes()));
+            let scan = |runs| {
+                let cuts = cut(0, file.len() as u64, runs, &open).unwrap();
+                assert_eq!(cuts.len() as u64, runs + 1);
+                let piece = scan(&Piece::default(), &cuts, Some(400), &open).unwrap();
+                let statements: Vec<_> = piece.statements.iter().collect();
+                format!("{:?} {statements:?} {:?}", piece.tables, piece.faults)
+            };
+            for runs in [2, 3, 7, 31] {
+                assert!(scan(runs) == scan(1), "{runs} runs, {ending:?}");
+            }
+        }
+    }
+}

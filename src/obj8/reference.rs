@@ -1,0 +1,126 @@
+//! Every place where an object names a dataref or a command.
+
+use serde::Serialize;
+
+use super::{Argument, Directive, Group, Kind, Motion, Object, Section, Statement, Step};
+use crate::dataref::Name;
+
+/// One use of a dataref or a command.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Reference<'a> {
+    /// The name, with its index if it has one, and without `CMND=`.
+    pub name: &'a str,
+    /// Whether it is a command, in a manipulator or after `CMND=`.
+    pub is_command: bool,
+    /// What the line does with it.
+    pub role: Role,
+    /// The lowest and highest value that the line's keys or bounds mention.
+    pub range: Option<[f64; 2]>,
+    /// The line.
+    pub statement: Statement<'a>,
+    /// The name's column in characters, counted from 1.
+    pub column: u32,
+}
+
+/// What a line does with a dataref or a command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(into = "&'static str")]
+#[non_exhaustive]
+pub enum Role {
+    /// Reads it to move a part.
+    Translate,
+    /// Reads it to turn a part.
+    Rotate,
+    /// Reads it to show a part.
+    Show,
+    /// Reads it to hide a part.
+    Hide,
+    /// Reads it for the brightness of the lit texture.
+    LightLevel,
+    /// Hands it a custom light's parameters to change.
+    Light,
+    /// Writes or runs it on a click or a drag.
+    Manipulator,
+    /// Reads it for rain, wipers, defrosting or particles.
+    Effect,
+}
+
+impl From<Role> for &'static str {
+    fn from(role: Role) -> Self {
+        match role {
+            Role::Translate => "translate",
+            Role::Rotate => "rotate",
+            Role::Show => "show",
+            Role::Hide => "hide",
+            Role::LightLevel => "light_level",
+            Role::Light => "light",
+            Role::Manipulator => "manipulator",
+            Role::Effect => "effect",
+        }
+    }
+}
+
+fn span(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
+    values.into_iter().map(|v| [v, v]).reduce(|[low, high], [v, _]| [low.min(v), high.max(v)])
+}
+
+/// The values that a one-line directive pairs with a dataref argument.
+fn bounds(statement: Statement<'_>, argument: &Argument<'_>) -> Option<[f64; 2]> {
+    let names = match (statement.directive(), argument.name) {
+        (Directive::WiperParam, _) => ["start", "end"],
+        (_, "dataref2") => ["w1", "w2"],
+        _ => ["v1", "v2"],
+    };
+    span(names.into_iter().filter_map(|name| statement.argument(name)?.value.number()))
+}
+
+impl Object {
+    /// Every use of a dataref or a command in the lines that are in force, in file order.
+    pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
+        let lines = self.steps().iter().filter_map(|step| match *step {
+            Step::Animate(index) => Some((self.animation(index).statement(), Some(index))),
+            Step::Draw(index) => {
+                Some((self.statement(self.links.draws[index as usize].statement), None))
+            }
+            Step::State(index) => Some((self.statement(index), None)),
+            _ => None,
+        });
+        lines.flat_map(move |(statement, animation)| {
+            let arguments = statement.arguments();
+            arguments.filter_map(move |argument| self.reference(statement, animation, argument))
+        })
+    }
+
+    fn reference<'a>(
+        &'a self,
+        statement: Statement<'a>,
+        animation: Option<u32>,
+        argument: Argument<'a>,
+    ) -> Option<Reference<'a>> {
+        if !matches!(argument.kind, Kind::Dataref | Kind::NumberOrDataref | Kind::Command) {
+            return None;
+        }
+        let word = argument.value.text()?;
+        let (name, is_command) = match Name::parse(word) {
+            Name::Absent => return None,
+            Name::Command(name) if argument.kind != Kind::Command => (name, true),
+            _ => (word, argument.kind == Kind::Command),
+        };
+        let animation = animation.map(|index| self.animation(index));
+        let role = match (animation.map(|it| it.motion()), statement.directive().section()) {
+            (Some(Motion::Translate), _) => Role::Translate,
+            (Some(Motion::Rotate { .. }), _) => Role::Rotate,
+            (Some(Motion::Show(_)), _) => Role::Show,
+            (Some(Motion::Hide(_)), _) => Role::Hide,
+            (_, Section::Sets(Group::LightLevel)) => Role::LightLevel,
+            (_, Section::Sets(Group::Manipulator) | Section::Modifier) => Role::Manipulator,
+            (_, Section::Draw) if statement.directive() != Directive::Emitter => Role::Light,
+            _ => Role::Effect,
+        };
+        let keys = animation.and_then(|it| span(it.keys().map(|key| key.input)));
+        let range = keys.or_else(|| bounds(statement, &argument));
+        let column = argument.column + (word.len() - name.len()) as u32;
+        Some(Reference { name, is_command, role, range, statement, column })
+    }
+}

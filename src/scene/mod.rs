@@ -1,0 +1,154 @@
+//! Whatever a path names, loaded and evaluated alike for every command.
+
+mod change;
+mod summary;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::Mat4;
+
+use crate::anim::{Bounds, PosedDraw};
+use crate::dataref::Slot;
+use crate::obj8::{Draw, Settings};
+use crate::{Animator, Error, Object, Pose, Registry};
+
+pub(crate) use change::Change;
+pub(crate) use summary::{Corners, Named, Summary};
+
+/// The objects that a path names, with the registry that drives them.
+#[derive(Debug)]
+pub struct Scene {
+    path: PathBuf,
+    registry: Registry,
+    members: Vec<Member>,
+}
+
+/// One object in a [`Scene`].
+#[derive(Debug, Clone)]
+pub struct Member {
+    path: PathBuf,
+    object: Arc<Object>,
+    pose: Pose,
+    placement: Mat4,
+    /// While this reads other than 0, the whole object is hidden.
+    hidden_by: Option<Slot>,
+    is_hidden: bool,
+}
+
+impl Scene {
+    /// Loads an object, and evaluates it with every dataref at 0.
+    pub fn open(path: impl AsRef<Path>, settings: &Settings) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let mut scene = Self { path: path.into(), registry: Registry::new(), members: Vec::new() };
+        let object = load(path, settings)?;
+        scene.add(path, object, Mat4::IDENTITY, None);
+        Ok(scene)
+    }
+
+    fn add(&mut self, path: &Path, object: Arc<Object>, placement: Mat4, hidden_by: Option<&str>) {
+        let pose = Animator::new(&object, &mut self.registry).pose(&self.registry);
+        let hidden_by = hidden_by.map(|name| self.registry.slot(name));
+        self.members.push(Member {
+            path: path.into(),
+            object,
+            pose,
+            placement,
+            hidden_by,
+            is_hidden: false,
+        });
+    }
+
+    /// The file that it was opened from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The values that drive it.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// The values that drive it, to change before an [`update`](Self::update).
+    pub fn registry_mut(&mut self) -> &mut Registry {
+        &mut self.registry
+    }
+
+    /// Evaluates everything at the registry's present values.
+    pub fn update(&mut self) {
+        self.members.iter_mut().for_each(|member| member.update(&self.registry));
+    }
+
+    /// Its objects.
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    /// Each file among its objects, once.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Member> {
+        let mut seen = std::collections::HashSet::new();
+        self.members.iter().filter(move |member| seen.insert(&member.path))
+    }
+
+    /// Each draw with its object and its present place, of the LODs that are drawn at `distance`
+    /// metres, or else of all.
+    pub fn draws(
+        &self,
+        distance: Option<f64>,
+    ) -> impl Iterator<Item = (&Member, Draw<'_>, PosedDraw)> {
+        let members = self.members.iter();
+        let draws = members
+            .flat_map(|member| member.draws().map(move |(draw, posed)| (member, draw, posed)));
+        draws.filter(move |(_, draw, _)| distance.is_none_or(|distance| draw.is_drawn_at(distance)))
+    }
+
+    /// The box around what can be seen now of those [draws](Self::draws).
+    pub fn bounds(&self, distance: Option<f64>) -> Option<Bounds> {
+        self.draws(distance)
+            .filter_map(|(_, draw, posed)| Bounds::seen(&draw, &posed))
+            .reduce(Bounds::union)
+    }
+}
+
+fn load(path: &Path, settings: &Settings) -> Result<Arc<Object>, Error> {
+    let object = Object::open(path)?;
+    Ok(Arc::new(if *settings == Settings::default() {
+        object
+    } else {
+        object.with_settings(settings)
+    }))
+}
+
+impl Member {
+    fn update(&mut self, registry: &Registry) {
+        self.pose.update(registry);
+        self.is_hidden = self.hidden_by.is_some_and(|slot| registry.get(slot) != 0.0);
+    }
+
+    /// Its file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What its file holds.
+    pub fn object(&self) -> &Object {
+        &self.object
+    }
+
+    /// Each draw, and where it is in the scene now.
+    pub fn draws(&self) -> impl Iterator<Item = (Draw<'_>, PosedDraw)> + Clone {
+        self.object.draws().zip(self.posed())
+    }
+
+    fn posed(&self) -> impl Iterator<Item = PosedDraw> + Clone {
+        self.pose.draws().map(|posed| PosedDraw {
+            matrix: self.placement * posed.matrix,
+            visible: posed.visible && !self.is_hidden,
+            ..posed
+        })
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        Bounds::posed(&self.object, self.posed())
+    }
+}

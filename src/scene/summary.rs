@@ -1,0 +1,177 @@
+//! What an object holds: the content of `objanim info`.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::Member;
+use crate::anim::Bounds;
+use crate::obj8::{Directive, DrawKind, Group, Kind, Lod, Object, Role, Section, Statement, Step};
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Summary<'a> {
+    pub(crate) path: String,
+    pub(crate) counts: IndexMap<&'static str, usize>,
+    pub(crate) lods: Vec<LodSummary>,
+    pub(crate) textures: Vec<Texture<'a>>,
+    /// Of what is seen at rest.
+    pub(crate) bounds: Option<Corners>,
+    /// The names that `IF` lines test.
+    pub(crate) settings: Vec<&'a str>,
+    pub(crate) datarefs: Vec<Named<'a>>,
+    pub(crate) commands: Vec<Named<'a>>,
+    pub(crate) manipulators: Vec<Manipulator<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Corners {
+    pub(crate) min: [f32; 3],
+    pub(crate) max: [f32; 3],
+}
+
+impl From<Bounds> for Corners {
+    fn from(bounds: Bounds) -> Self {
+        Self { min: bounds.min.into(), max: bounds.max.into() }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct LodSummary {
+    #[serde(flatten)]
+    pub(crate) lod: Lod,
+    pub(crate) triangles: usize,
+}
+
+/// A texture, or another file that the object names.
+#[derive(Debug, Serialize)]
+pub(crate) struct Texture<'a> {
+    pub(crate) directive: &'static str,
+    pub(crate) path: &'a str,
+    pub(crate) line: u32,
+}
+
+/// A dataref or a command, with all its uses in one role.
+#[derive(Debug, Serialize)]
+pub(crate) struct Named<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) role: Role,
+    /// The lowest and highest value that keys or bounds mention.
+    pub(crate) range: Option<[f64; 2]>,
+    pub(crate) lines: Vec<u32>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Manipulator<'a> {
+    pub(crate) line: u32,
+    /// The keyword after `ATTR_manip_`.
+    pub(crate) kind: &'static str,
+    pub(crate) cursor: &'a str,
+    pub(crate) datarefs: Vec<&'a str>,
+    pub(crate) commands: Vec<&'a str>,
+    /// Of its first dataref.
+    pub(crate) range: Option<[f64; 2]>,
+    pub(crate) tooltip: &'a str,
+}
+
+impl Member {
+    pub(crate) fn summary(&self) -> Summary<'_> {
+        let object = self.object();
+        let mut lods: Vec<_> =
+            object.lods().iter().map(|&lod| LodSummary { lod, triangles: 0 }).collect();
+        for draw in object.draws().filter(|draw| draw.kind() == DrawKind::Tris) {
+            if let Some(lod) = lods.get_mut(draw.lod()) {
+                lod.triangles += draw.indices().len() / 3;
+            }
+        }
+        let manipulators = manipulators(object);
+        Summary {
+            path: self.path().display().to_string(),
+            counts: counts(object, manipulators.len()),
+            lods,
+            textures: object.states().filter_map(texture).collect(),
+            bounds: self.bounds().map(Corners::from),
+            settings: object.settings_tested(),
+            datarefs: named(object, false),
+            commands: named(object, true),
+            manipulators,
+        }
+    }
+}
+
+fn counts(object: &Object, manipulators: usize) -> IndexMap<&'static str, usize> {
+    let of = |kind| object.draws().filter(move |draw| draw.kind() == kind);
+    let switches = object.animations().filter(|animation| animation.is_switch()).count();
+    IndexMap::from([
+        ("vertices", object.vertices().len()),
+        ("indices", object.indices().len()),
+        ("triangles", of(DrawKind::Tris).map(|draw| draw.indices().len() / 3).sum()),
+        ("lines", of(DrawKind::Lines).map(|draw| draw.indices().len() / 2).sum()),
+        ("draws", of(DrawKind::Tris).count() + of(DrawKind::Lines).count()),
+        (
+            "lights",
+            of(DrawKind::Light).chain(of(DrawKind::Lights)).map(|it| it.points().count()).sum(),
+        ),
+        ("emitters", of(DrawKind::Emitter).count()),
+        ("magnets", of(DrawKind::Magnet).count()),
+        ("blocks", object.steps().iter().filter(|step| matches!(step, Step::Begin(_))).count()),
+        ("transforms", object.animations().len() - switches),
+        ("shows_and_hides", switches),
+        ("manipulators", manipulators),
+    ])
+}
+
+fn texture(statement: Statement<'_>) -> Option<Texture<'_>> {
+    let path = statement.arguments().find(|argument| argument.kind == Kind::Path)?.value.text()?;
+    Some(Texture { directive: statement.directive().keyword(), path, line: statement.line() })
+}
+
+fn named(object: &Object, commands: bool) -> Vec<Named<'_>> {
+    let mut uses = IndexMap::new();
+    for reference in object.references().filter(|reference| reference.is_command == commands) {
+        let (name, role) = (reference.name, reference.role);
+        let named = uses.entry((name, role)).or_insert(Named {
+            name,
+            role,
+            range: None,
+            lines: Vec::new(),
+        });
+        named.lines.push(reference.statement.line());
+        let ranges = named.range.into_iter().chain(reference.range);
+        named.range = ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    }
+    uses.sort_keys();
+    uses.into_values().collect()
+}
+
+fn manipulators(object: &Object) -> Vec<Manipulator<'_>> {
+    let mut manipulators = Vec::new();
+    for statement in
+        object.states().filter(|it| it.directive().section() == Section::Sets(Group::Manipulator))
+    {
+        let text =
+            |name| statement.argument(name).and_then(|it| it.value.text()).unwrap_or_default();
+        manipulators.push(Manipulator {
+            line: statement.line(),
+            kind: statement.directive().keyword().trim_start_matches("ATTR_manip_"),
+            cursor: text("cursor"),
+            datarefs: Vec::new(),
+            commands: Vec::new(),
+            range: None,
+            tooltip: text("tooltip"),
+        });
+    }
+    for reference in object.references().filter(|reference| reference.role == Role::Manipulator) {
+        // The dataref of an `ATTR_axis_detented` belongs to the manipulator before it.
+        let after = manipulators.partition_point(|it| it.line <= reference.statement.line());
+        let Some(manipulator) = manipulators[..after].last_mut() else { continue };
+        if reference.statement.directive() != Directive::AxisDetented {
+            manipulator.range = manipulator.range.or(reference.range);
+        }
+        let names = if reference.is_command {
+            &mut manipulator.commands
+        } else {
+            &mut manipulator.datarefs
+        };
+        names.push(reference.name);
+    }
+    manipulators
+}

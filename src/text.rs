@@ -1,0 +1,120 @@
+//! Text as users save it: encodings and line endings.
+
+use std::borrow::Cow;
+
+/// How a file spells its characters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    /// ASCII is one byte a character: UTF-8, Latin-1 and their kin.
+    Bytes,
+    Utf16Le,
+    Utf16Be,
+}
+
+impl Encoding {
+    /// The encoding of a file that starts with `head`, and the length of its byte order mark.
+    pub(crate) fn sniff(head: &[u8]) -> (Self, usize) {
+        match head {
+            [0xEF, 0xBB, 0xBF, ..] => (Self::Bytes, 3),
+            [0xFF, 0xFE, ..] => (Self::Utf16Le, 2),
+            [0xFE, 0xFF, ..] => (Self::Utf16Be, 2),
+            [9..=126, 0, 9..=126, 0, ..] => (Self::Utf16Le, 0),
+            [0, 9..=126, 0, 9..=126, ..] => (Self::Utf16Be, 0),
+            _ => (Self::Bytes, 0),
+        }
+    }
+}
+
+/// The file without its byte order mark, and as UTF-8 if it was UTF-16.
+pub(crate) fn narrow(file: &[u8]) -> Cow<'_, [u8]> {
+    let (encoding, mark) = Encoding::sniff(file);
+    let unit = match encoding {
+        Encoding::Bytes => return Cow::Borrowed(&file[mark..]),
+        Encoding::Utf16Le => u16::from_le_bytes,
+        Encoding::Utf16Be => u16::from_be_bytes,
+    };
+    let units = file[mark..].as_chunks().0.iter().copied().map(unit);
+    let text = char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER));
+    Cow::Owned(text.collect::<String>().into_bytes())
+}
+
+/// The bytes as UTF-8 if they are that, and otherwise as Latin-1.
+pub(crate) fn string(bytes: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => Cow::Owned(bytes.iter().copied().map(char::from).collect()),
+    }
+}
+
+/// Splits off the first line, and drops its LF, CRLF or CR.
+#[inline]
+pub(crate) fn split_line(bytes: &[u8]) -> (&[u8], &[u8]) {
+    let Some(end) = memchr::memchr2(b'\n', b'\r', bytes) else { return (bytes, &[]) };
+    let (line, rest) = bytes.split_at(end);
+    (line, rest.strip_prefix(b"\r\n").unwrap_or(&rest[1..]))
+}
+
+/// A word of a file in backticks, cut short so that a message stays one line.
+pub(crate) fn quote(word: &str) -> String {
+    const LONGEST: usize = 120;
+    match word.char_indices().nth(LONGEST) {
+        Some((cut, _)) => format!("`{}...`", &word[..cut]),
+        None => format!("`{word}`"),
+    }
+}
+
+/// A whole file as text, however it was saved.
+pub(crate) fn decode(file: &[u8]) -> Cow<'_, str> {
+    match narrow(file) {
+        Cow::Borrowed(bytes) => string(bytes),
+        Cow::Owned(bytes) => Cow::Owned(string(&bytes).into_owned()),
+    }
+}
+
+/// The text with control characters and direction overrides spelt out, so that a terminal shows
+/// them rather than obeys them.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let is_code =
+        |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_code) {
+        return Cow::Borrowed(text);
+    }
+    let spelt = text.chars().map(|c| match c {
+        '\t' => " ".into(),
+        c if is_code(c) => c.escape_default().to_string(),
+        c => c.to_string(),
+    });
+    Cow::Owned(spelt.collect())
+}
+
+/// A number to at most `decimals` places, without idle zeros.
+pub(crate) fn rounded(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    let text =
+        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    if text == "-0" { "0".into() } else { text.into() }
+}
+
+/// `1 key`, `2 keys`.
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn utf16_narrows_with_or_without_a_mark() {
+        for file in [&b"\xFF\xFEA\0\xE9\0"[..], b"\xFE\xFF\0A\0\xE9"] {
+            assert_eq!(narrow(file), "Aé".as_bytes());
+        }
+        assert_eq!(narrow(b"A\0\n\0"), &b"A\n"[..]);
+    }
+
+    #[test]
+    fn bytes_that_are_not_utf8_read_as_latin1() {
+        assert_eq!(string(b"caf\xE9"), "café");
+        assert_eq!(string("café".as_bytes()), "café");
+    }
+}

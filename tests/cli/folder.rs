@@ -1,0 +1,76 @@
+//! A scratch folder to run the command in.
+
+use std::path::Path;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+
+/// Nine lines that make one triangle, so a body starts on line 10.
+pub const HEAD: &str = "I\n800\nOBJ\nVT 0 0 0 0 0 1 0 0\nVT 1 0 0 0 0 1 1 0\nVT 0 1 0 0 0 1 0 1\nIDX 0\nIDX 2\nIDX 1\n";
+
+pub struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+
+    #[track_caller]
+    pub fn assert_tells(&self, status: i32, message: &str) {
+        assert!(self.status == status && self.err.contains(message), "{self:?}");
+    }
+}
+
+fn run_in(folder: &Path, line: &str) -> Outcome {
+    let mut command = cargo_bin_cmd!("objanim");
+    command
+        .current_dir(folder)
+        .args(line.split(' '))
+        .env_remove("XPLANE_DIR")
+        .env_remove("CLICOLOR_FORCE");
+    let output = command.timeout(std::time::Duration::from_secs(60)).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Outcome {
+        status: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
+}
+
+/// Runs in the project's root, for the files in `objs/`.
+pub fn run(line: &str) -> Outcome {
+    run_in(Path::new("."), line)
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+        self
+    }
+
+    /// Writes the triangle with `body` after it, where `;` ends a line.
+    pub fn object(&self, name: &str, body: &str) -> &Self {
+        self.file(name, format!("{HEAD}{}\n", body.replace("; ", "\n")))
+    }
+
+    pub fn run(&self, line: &str) -> Outcome {
+        run_in(self.path(), line)
+    }
+}

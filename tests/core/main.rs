@@ -1,0 +1,12 @@
+//! The parser, the registry and the evaluator, through the public API.
+
+mod allocation;
+mod animation;
+mod fixture;
+mod instances;
+mod objs;
+mod parser;
+mod properties;
+#[path = "../reference/mod.rs"]
+mod reference;
+mod registry;
