@@ -26,8 +26,8 @@ pub(crate) fn levels() -> Vec<Level> {
 }
 
 /// Sixteen floats on a cache line of their own: one matrix, or one number of sixteen instances.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-#[repr(align(64))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
 pub(crate) struct Line(pub(crate) [f32; 16]);
 
 impl Line {

@@ -7,18 +7,19 @@ use indexmap::IndexMap;
 
 use super::Track;
 use super::graph::{Input, Node};
+use super::reach::{Reach, Work};
 use super::track::wrap;
 use crate::dataref::Slot;
-use crate::vector;
 
 /// Tracks share a table up to this many keys between them; past that it would grow as a square.
 const SHARED_KEYS: usize = 33;
 
-/// Four results: `x y z 0` of a translation, or `cos sin cos sin` of two rotations.
+/// Four results: `x y z 0` of a translation, or for each of two rotations the turns whose sines
+/// are its cosine and its sine.
 pub(super) type Quad = [f32; 4];
 
-/// Four tracks over one segment: `base + slope * (input - origin)`. In double precision, so that
-/// a large input or angle costs nothing before whole turns are dropped.
+/// Four tracks over one row: `base + slope * (input - origin)`. In double precision, so that a
+/// large input or angle costs nothing before whole turns are dropped.
 #[derive(Debug, Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Segment {
@@ -27,17 +28,17 @@ pub(super) struct Segment {
 }
 
 /// One table. A row is a stretch of the input over which every track is straight.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(super) struct Drive {
+    pub(super) reach: Reach,
     pub(super) period: Option<f64>,
-    pub(super) rows: u32,
-    /// How many of a row's segments are rotations. They come first.
-    pub(super) turns: u32,
-    /// Segments in a row, and quads in the result.
-    pub(super) width: u32,
-    first_origin: u32,
-    first_segment: u32,
-    pub(super) first_quad: u32,
+    /// Where each row starts, and then eight infinities, so that eight can be compared at once.
+    origins: Box<[f64]>,
+    /// Row by row.
+    segments: Box<[Segment]>,
+    /// Where a row's segments put their results: first those of rotations, then the others.
+    pub(super) turns: Range<u32>,
+    pub(super) shifts: Range<u32>,
 }
 
 /// Where a node finds its results. Quad 0 is always zero, for a node without that motion.
@@ -53,10 +54,9 @@ pub(super) struct Drives {
     /// The slot of each drive. It stands apart, since a quiet frame reads nothing else.
     pub(super) slots: Vec<Slot>,
     pub(super) list: Vec<Drive>,
-    /// Where each row starts. A drive's are followed by infinities, to be compared eight at once.
-    origins: Vec<f64>,
-    segments: Vec<Segment>,
-    pub(super) quads: usize,
+    /// How many quads of each kind the drives fill.
+    pub(super) turns: usize,
+    pub(super) shifts: usize,
 }
 
 /// A table while tracks are still joining it. The numbers are nodes.
@@ -66,6 +66,7 @@ struct Plan {
     inputs: Vec<f64>,
     turns: Vec<usize>,
     shifts: Vec<usize>,
+    reach: Reach,
 }
 
 /// Gathers tracks into tables.
@@ -89,6 +90,10 @@ impl Planner {
         turn.inspect(|&drive| self.plans[drive].1.turns.push(index));
         shift.inspect(|&drive| self.plans[drive].1.shifts.push(index));
         turn.into_iter().chain(shift)
+    }
+
+    pub(super) fn reach(&mut self, drive: usize) -> &mut Reach {
+        &mut self.plans[drive].1.reach
     }
 
     fn join(&mut self, Input { slot, period }: Input, track: &Track) -> usize {
@@ -115,109 +120,130 @@ impl Planner {
     }
 
     pub(super) fn finish(self, nodes: &[Node]) -> (Drives, Vec<Channels>) {
-        let mut drives = Drives { quads: 1, ..Drives::default() };
+        let mut drives = Drives { turns: 1, shifts: 1, ..Drives::default() };
         let mut channels = vec![Channels::default(); nodes.len()];
+        let take =
+            |used: &mut usize, len| std::mem::replace(used, *used + len) as u32..*used as u32;
         for (slot, plan) in self.plans {
-            let drive = drives.push(slot, &plan, nodes);
-            for (half, &node) in (2 * drive.first_quad..).zip(&plan.turns) {
+            let turns = take(&mut drives.turns, plan.turns.len().div_ceil(2));
+            let shifts = take(&mut drives.shifts, plan.shifts.len());
+            for (half, &node) in (2 * turns.start..).zip(&plan.turns) {
                 channels[node].turn = half;
             }
-            for (quad, &node) in (drive.first_quad + drive.turns..).zip(&plan.shifts) {
+            for (quad, &node) in shifts.clone().zip(&plan.shifts) {
                 channels[node].shift = quad;
             }
+            let origins = &plan.inputs[..plan.inputs.len().saturating_sub(1)];
+            drives.slots.push(slot);
+            drives.list.push(Drive {
+                reach: plan.reach,
+                period: plan.period,
+                origins: [origins, &[f64::INFINITY; 8]].concat().into(),
+                segments: origins.iter().flat_map(|&origin| plan.row(nodes, origin)).collect(),
+                turns,
+                shifts,
+            });
+        }
+        for Drive { reach, turns, .. } in drives.list.iter_mut().filter(|it| !it.turns.is_empty()) {
+            let lines = turns.start as usize / 4..(turns.end as usize).div_ceil(4);
+            reach.add(Work::Sines, drives.turns.div_ceil(4), lines);
         }
         (drives, channels)
     }
 }
 
-impl Drives {
-    fn push(&mut self, slot: Slot, plan: &Plan, nodes: &[Node]) -> Drive {
-        let origins = &plan.inputs[..plan.inputs.len().saturating_sub(1)];
-        let turns = plan.turns.len().div_ceil(2);
-        let drive = Drive {
-            period: plan.period,
-            rows: origins.len() as u32,
-            turns: turns as u32,
-            width: (turns + plan.shifts.len()) as u32,
-            first_origin: self.origins.len() as u32,
-            first_segment: self.segments.len() as u32,
-            first_quad: self.quads as u32,
-        };
-        for &origin in origins {
-            let mut lanes = Vec::new();
-            for turn in plan.turns.iter().filter_map(|&node| nodes[node].turn.as_ref()) {
-                // A cosine is the sine of a quarter turn more.
-                let (base, slope) = turn.track.tangent(origin);
-                lanes.extend([(base + 0.25, slope), (base, slope)]);
-            }
-            lanes.resize(4 * turns, (0.0, 0.0));
-            for shift in plan.shifts.iter().filter_map(|&node| nodes[node].shift.as_ref()) {
-                lanes.extend(shift.tracks.iter().map(|track| track.tangent(origin)));
-                lanes.push((0.0, 0.0));
-            }
-            self.segments.extend(lanes.as_chunks::<4>().0.iter().map(|four| Segment {
-                base: four.map(|lane| lane.0),
-                slope: four.map(|lane| lane.1),
-            }));
+impl Plan {
+    fn row(&self, nodes: &[Node], origin: f64) -> Vec<Segment> {
+        let mut lanes = Vec::new();
+        for turn in self.turns.iter().filter_map(|&node| nodes[node].turn.as_ref()) {
+            // A cosine is the sine of a quarter turn more.
+            let (base, slope) = turn.track.tangent(origin);
+            lanes.extend([(base + 0.25, slope), (base, slope)]);
         }
-        self.origins.extend(origins);
-        self.origins.extend([f64::INFINITY; 8]);
-        self.quads += drive.width as usize;
-        self.slots.push(slot);
-        self.list.push(drive);
-        drive
+        lanes.resize(lanes.len().next_multiple_of(4), (0.0, 0.0));
+        for shift in self.shifts.iter().filter_map(|&node| nodes[node].shift.as_ref()) {
+            lanes.extend(shift.tracks.iter().map(|track| track.tangent(origin)));
+            lanes.push((0.0, 0.0));
+        }
+        let fours = lanes.as_chunks::<4>().0.iter();
+        fours
+            .map(|four| Segment { base: four.map(|it| it.0), slope: four.map(|it| it.1) })
+            .collect()
+    }
+}
+
+impl Drive {
+    /// Segments in a row.
+    #[inline(always)]
+    pub(super) fn width(&self) -> usize {
+        (self.turns.end - self.turns.start + self.shifts.end - self.shifts.start) as usize
     }
 
     #[inline(always)]
-    pub(super) fn origins(&self, drive: &Drive) -> &[f64] {
-        &self.origins[span(drive.first_origin, drive.rows)]
+    pub(super) fn origins(&self) -> &[f64] {
+        &self.origins[..self.origins.len() - 8]
     }
 
     #[inline(always)]
-    pub(super) fn row(&self, drive: &Drive, row: usize) -> &[Segment] {
-        &self.segments[span(drive.first_segment + row as u32 * drive.width, drive.width)]
+    pub(super) fn row(&self, row: usize) -> &[Segment] {
+        &self.segments[row * self.width()..][..self.width()]
     }
 
     /// The row that holds `input`. The first and the last run on without end.
     #[inline(always)]
-    pub(super) fn find_row<S: Simd>(&self, simd: S, drive: &Drive, input: f64) -> usize {
-        let passed = |skip: u32| {
-            let eight = &self.origins[span(drive.first_origin + 1 + skip, 8)];
-            f64x8::from_slice(simd, eight).simd_le(input).to_bitmask().count_ones() as usize
-        };
-        match drive.rows {
-            ..=1 => 0,
-            2..=9 => passed(0),
-            10..=17 => passed(0) + passed(8),
-            _ => self.origins(drive)[1..].partition_point(|&origin| origin <= input),
+    pub(super) fn find_row<S: Simd>(&self, simd: S, input: f64) -> usize {
+        match self.origins.len() {
+            ..=9 => 0,
+            10..=17 => passed(simd, &self.origins[1..9], input),
+            18..=25 => {
+                passed(simd, &self.origins[1..9], input) + passed(simd, &self.origins[9..17], input)
+            }
+            _ => self.origins[1..].partition_point(|&origin| origin <= input),
         }
     }
 
-    /// Samples every track of a drive at `value`, into its place among `quads`.
+    /// Samples every track at `value`, into its place among the quads.
     #[inline(always)]
-    pub(super) fn sample<S: Simd>(&self, simd: S, drive: &Drive, value: f64, quads: &mut [Quad]) {
-        if drive.width == 0 {
+    pub(super) fn sample<S: Simd>(
+        &self,
+        simd: S,
+        value: f64,
+        turns: &mut [Quad],
+        shifts: &mut [Quad],
+    ) {
+        if self.segments.is_empty() {
             return;
         }
-        let input = wrap(value, drive.period);
-        let row = self.find_row(simd, drive, input);
-        let along = f64x4::splat(simd, input - self.origins[drive.first_origin as usize + row]);
-        let quads = &mut quads[span(drive.first_quad, drive.width)];
-        for (place, (segment, quad)) in (0..).zip(self.row(drive, row).iter().zip(quads)) {
-            let base = f64x4::load_array_ref(simd, &segment.base);
-            let result = f64x4::load_array_ref(simd, &segment.slope).mul_add(along, base);
-            *quad = if place < drive.turns {
-                let (low, high) = (result - result.round_ties_even()).split();
-                vector::sine(low.narrow(high)).to_array()
-            } else {
-                let (low, high) = result.split();
-                low.narrow(high).to_array()
-            };
+        let input = wrap(value, self.period);
+        let row = self.find_row(simd, input);
+        let along = f64x4::splat(simd, input - self.origins[row]);
+        let mut segment = row * self.width();
+        for quad in self.turns.clone() {
+            let result = self.segments[segment].at(along);
+            turns[quad as usize] = narrow(result - result.round_ties_even());
+            segment += 1;
+        }
+        for quad in self.shifts.clone() {
+            shifts[quad as usize] = narrow(self.segments[segment].at(along));
+            segment += 1;
         }
     }
 }
 
+impl Segment {
+    #[inline(always)]
+    fn at<S: Simd>(&self, along: f64x4<S>) -> f64x4<S> {
+        along.mul_add(self.slope, self.base)
+    }
+}
+
 #[inline(always)]
-pub(super) fn span(first: u32, len: u32) -> Range<usize> {
-    first as usize..first as usize + len as usize
+fn passed<S: Simd>(simd: S, eight: &[f64], input: f64) -> usize {
+    f64x8::from_slice(simd, eight).simd_le(input).to_bitmask().count_ones() as usize
+}
+
+#[inline(always)]
+fn narrow<S: Simd>(doubles: f64x4<S>) -> Quad {
+    let (low, high) = doubles.split();
+    low.narrow(high).to_array()
 }

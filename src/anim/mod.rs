@@ -10,6 +10,7 @@ mod graph;
 mod instances;
 mod pose;
 mod program;
+mod reach;
 mod track;
 
 pub use animator::Animator;

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, prelude::*};
+use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, prelude::*, u64x8};
 use glam::Mat4;
 
-use super::drive::Quad;
+use super::drive::{Drives, Quad};
 use super::program::{Link, Local, Program};
+use super::reach::{Reach, Work, ones};
 use crate::Registry;
 use crate::vector::{self, Line};
 
@@ -20,13 +21,14 @@ pub struct Pose {
     level: Level,
     /// The value that each drive last saw.
     values: Vec<f64>,
-    quads: Vec<Quad>,
+    /// The quads of rotations, and their sines.
+    turns: Vec<Line>,
+    sines: Vec<Line>,
+    shifts: Vec<Quad>,
     /// The matrix of each node.
     frames: Vec<Line>,
     /// The flag after each switch.
     visible: Vec<bool>,
-    /// The nodes and switches that an update has yet to redo.
-    stale: Vec<u64>,
 }
 
 /// One draw, light or emitter in a pose.
@@ -51,10 +53,12 @@ impl Pose {
             level,
             // No value is NaN, so the first update finds every one changed.
             values: vec![f64::NAN; program.drives.list.len()],
-            quads: vec![[0.0; 4]; program.drives.quads],
+            turns: vec![Line::default(); program.drives.turns.div_ceil(4)],
+            sines: vec![Line::default(); program.drives.turns.div_ceil(4)],
+            shifts: vec![[0.0; 4]; program.drives.shifts],
             frames: vec![Line(Mat4::IDENTITY.to_cols_array()); program.links.len()],
             visible: vec![true; program.switches.len()],
-            stale: vec![0; program.switch_word + program.switches.len().div_ceil(64)],
+
             program,
         };
         pose.update(registry);
@@ -64,11 +68,15 @@ impl Pose {
     /// Evaluates the object at the registry's present values. It allocates nothing, looks up no
     /// name, and redoes only what depends on a value that has changed.
     pub fn update(&mut self, registry: &Registry) {
-        dispatch!(self.level, simd => {
-            self.sample(simd, registry);
-            self.compose(simd);
+        let Self { program, level, values, turns, sines, shifts, frames, visible } = self;
+        dispatch!(*level, simd => {
+            let stale = sample(simd, &program.drives, registry, values, turns, shifts);
+            stale.for_each(Work::Sines, turns.len(), #[inline(always)] |line| {
+                sines[line].0 = vector::sine(turns[line].load(simd)).to_array();
+            });
+            compose(simd, program, &stale, sines, shifts, frames);
+            switch(program, &stale, values, visible);
         });
-        self.switch();
     }
 
     /// How many draws there are.
@@ -106,68 +114,80 @@ impl Pose {
             light_level: output.level.map(|level| level.at(self.values[level.drive as usize])),
         }
     }
-
-    /// Samples the tracks of each value that changed, and marks what hangs on them as stale.
-    #[inline(always)]
-    fn sample<S: Simd>(&mut self, simd: S, registry: &Registry) {
-        let Program { drives, marks, mark_bounds, .. } = &*self.program;
-        let (quads, stale) = (&mut self.quads[..], &mut self.stale[..]);
-        for (index, (&slot, last)) in drives.slots.iter().zip(&mut self.values).enumerate() {
-            let value = registry.get(slot);
-            if value.to_bits() == last.to_bits() {
-                continue;
-            }
-            *last = value;
-            drives.sample(simd, &drives.list[index], value, quads);
-            for mark in &marks[mark_bounds[index] as usize..mark_bounds[index + 1] as usize] {
-                stale[mark.words.start as usize] |= mark.mask;
-                if mark.words.len() > 1 {
-                    stale[mark.words.start as usize..mark.words.end as usize].fill(mark.mask);
-                }
-            }
-        }
-    }
-
-    /// Redoes the stale nodes. Parents have lower numbers, so they are done first.
-    #[inline(always)]
-    fn compose<S: Simd>(&mut self, simd: S) {
-        let program = &*self.program;
-        let frames = &mut self.frames[..];
-        let (links, locals) = (&program.links[..frames.len()], &program.locals[..frames.len()]);
-        let (quads, halves) = (&self.quads[..], self.quads.as_flattened().as_chunks().0);
-        let last_column = f32x16::from_fn(simd, |entry| f32::from(entry >= 12));
-        for (word, stale) in self.stale[..program.switch_word].iter_mut().enumerate() {
-            for node in take_bits(word, stale) {
-                let (Link { parent, channels }, Local { fixed, by_cos, by_sin }) =
-                    (links[node], &locals[node]);
-                let [cos, sin] = halves[channels.turn as usize];
-                let shift =
-                    f32x16::block_splat(f32x4::load_array(simd, quads[channels.shift as usize]));
-                let local = shift.mul_add(last_column, fixed.load(simd));
-                let local = by_sin.load(simd).mul_add(sin, by_cos.load(simd).mul_add(cos, local));
-                frames[node].0 = vector::multiply(&frames[parent as usize], local).to_array();
-            }
-        }
-    }
-
-    fn switch(&mut self) {
-        let (values, visible) = (&self.values[..], &mut self.visible[..]);
-        for (word, stale) in self.stale[self.program.switch_word..].iter_mut().enumerate() {
-            for index in take_bits(word, stale) {
-                let (switch, drive) = &self.program.switches[index];
-                visible[index] = switch.is_visible(values[*drive as usize], visible[switch.parent]);
-            }
-        }
-    }
 }
 
-/// Clears the `word`th word of a bit set, and gives the numbers of the bits that were set.
+/// Samples the tracks of each value that changed, and returns what hangs on them.
 #[inline(always)]
-fn take_bits(word: usize, bits: &mut u64) -> impl Iterator<Item = usize> + use<> {
-    let mut bits = std::mem::take(bits);
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| 64 * word + bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
+fn sample<S: Simd>(
+    simd: S,
+    drives: &Drives,
+    registry: &Registry,
+    values: &mut [f64],
+    turns: &mut [Line],
+    shifts: &mut [Quad],
+) -> Reach {
+    let turns = bytemuck::cast_slice_mut(turns);
+    let mut stale = u64x8::splat(simd, 0);
+    let batches = drives.slots.chunks(64).zip(values.chunks_mut(64)).zip(drives.list.chunks(64));
+    for ((slots, values), drives) in batches {
+        // Which values changed cannot be predicted, so they are found without a branch.
+        let mut changed = 0;
+        for (&slot, last) in slots.iter().zip(&mut *values).rev() {
+            let value = registry.get(slot);
+            changed = 2 * changed + u64::from(value.to_bits() != last.to_bits());
+            *last = value;
+        }
+        for index in ones(changed) {
+            drives[index].sample(simd, values[index], turns, shifts);
+            stale |= u64x8::load_array_ref(simd, &drives[index].reach.0);
+        }
+    }
+    Reach(stale.to_array())
+}
+
+/// Redoes the stale nodes. Parents have lower numbers, so they are done first.
+#[inline(always)]
+fn compose<S: Simd>(
+    simd: S,
+    program: &Program,
+    stale: &Reach,
+    sines: &[Line],
+    shifts: &[Quad],
+    frames: &mut [Line],
+) {
+    let (links, locals) = (&program.links[..frames.len()], &program.locals[..frames.len()]);
+    let sines: &[[f32; 2]] = bytemuck::cast_slice(sines);
+    let last_column = f32x16::from_fn(simd, |entry| f32::from(entry >= 12));
+    stale.for_each(
+        Work::Nodes,
+        frames.len() - 1,
+        #[inline(always)]
+        |item| {
+            let node = item + 1;
+            let (Link { parent, channels }, Local { fixed, by_cos, by_sin }) =
+                (links[node], &locals[node]);
+            let [cos, sin] = sines[channels.turn as usize];
+            let shift =
+                f32x16::block_splat(f32x4::load_array(simd, shifts[channels.shift as usize]));
+            let local = shift.mul_add(last_column, fixed.load(simd));
+            let local = by_sin.load(simd).mul_add(sin, by_cos.load(simd).mul_add(cos, local));
+            frames[node].0 = match parent {
+                0 => local.to_array(),
+                _ => vector::multiply(&frames[parent as usize], local).to_array(),
+            };
+        },
+    );
+}
+
+#[inline(always)]
+fn switch(program: &Program, stale: &Reach, values: &[f64], visible: &mut [bool]) {
+    stale.for_each(
+        Work::Switches,
+        visible.len() - 1,
+        #[inline(always)]
+        |item| {
+            let (switch, drive) = &program.switches[item + 1];
+            visible[item + 1] = switch.is_visible(values[*drive as usize], visible[switch.parent]);
+        },
+    );
 }

@@ -1,11 +1,10 @@
 //! The flat arrays that a frame runs over.
 
-use std::ops::Range;
-
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use super::drive::{Channels, Drives, Planner};
 use super::graph::{Graph, Node, Switch};
+use super::reach::Work;
 use crate::dataref::Registry;
 use crate::obj8::{Group, Object};
 use crate::vector::Line;
@@ -23,13 +22,6 @@ pub(super) struct Local {
 pub(super) struct Link {
     pub(super) parent: u32,
     pub(super) channels: Channels,
-}
-
-/// What to set in the stale bits when a drive's value changes: `mask`, in each of `words`.
-#[derive(Debug, Clone)]
-pub(super) struct Mark {
-    pub(super) words: Range<u32>,
-    pub(super) mask: u64,
 }
 
 /// Where a draw finds its results.
@@ -68,11 +60,6 @@ pub(super) struct Program {
     pub(super) fixed: Vec<Line>,
     /// Each with the drive that keeps its value.
     pub(super) switches: Vec<(Switch, u32)>,
-    /// Stale bits are one for each node, and from this word on one for each switch.
-    pub(super) switch_word: usize,
-    pub(super) marks: Vec<Mark>,
-    /// The marks of drive `d` are `marks[mark_bounds[d]..mark_bounds[d + 1]]`.
-    pub(super) mark_bounds: Vec<u32>,
     /// Draws, then probes.
     pub(super) outputs: Vec<Output>,
     pub(super) draws: usize,
@@ -81,13 +68,13 @@ pub(super) struct Program {
 impl Program {
     pub(super) fn new(object: &Object, registry: &mut Registry, probes: &[u32]) -> Self {
         let Graph { nodes, fixed, switches, outputs } = Graph::new(object, registry, probes);
-        let switch_word = nodes.len().div_ceil(64);
         let mut planner = Planner::default();
-        // The stale bits that each drive sets, in rising order.
-        let mut reaches: Vec<(usize, Range<usize>)> = Vec::new();
+        // The first node and the first switch are never redone, so the work is numbered without them.
         let ends = subtree_ends(nodes.iter().map(|node| node.parent));
         for (index, node) in nodes.iter().enumerate() {
-            reaches.extend(planner.add(index, node).map(|drive| (drive, index..ends[index])));
+            for drive in planner.add(index, node) {
+                planner.reach(drive).add(Work::Nodes, nodes.len() - 1, index - 1..ends[index] - 1);
+            }
         }
         let ends = subtree_ends(switches.iter().map(|switch| switch.parent));
         let switches = switches.into_iter().enumerate().map(|(index, switch)| {
@@ -95,7 +82,7 @@ impl Program {
                 return (switch, 0);
             }
             let drive = planner.watch(switch.input.slot);
-            reaches.push((drive, 64 * switch_word + index..64 * switch_word + ends[index]));
+            planner.reach(drive).add(Work::Switches, ends.len() - 1, index - 1..ends[index] - 1);
             (switch, drive as u32)
         });
         let switches = switches.collect();
@@ -112,7 +99,7 @@ impl Program {
         let outputs: Vec<_> = outputs.collect();
         drop(levels);
         let (drives, channels) = planner.finish(&nodes);
-        let (marks, mark_bounds) = marks(reaches, drives.list.len());
+
         let links = nodes.iter().zip(channels);
         Self {
             drives,
@@ -122,9 +109,7 @@ impl Program {
             locals: nodes.iter().map(Local::new).collect(),
             fixed: fixed.into_iter().map(|offset| line(offset.into())).collect(),
             switches,
-            switch_word,
-            marks,
-            mark_bounds,
+
             draws: outputs.len() - probes.len(),
             outputs,
         }
@@ -166,30 +151,4 @@ fn subtree_ends(parents: impl DoubleEndedIterator<Item = usize> + ExactSizeItera
         ends[parent] = ends[parent].max(ends[index]);
     }
     ends
-}
-
-fn marks(mut reaches: Vec<(usize, Range<usize>)>, drives: usize) -> (Vec<Mark>, Vec<u32>) {
-    reaches.sort_by_key(|reach| reach.0);
-    let mut reaches = reaches.into_iter().peekable();
-    let (mut marks, mut bounds) = (Vec::<Mark>::new(), vec![0]);
-    for drive in 0..drives {
-        let (first, mut covered) = (marks.len(), 0);
-        while let Some((_, reach)) = reaches.next_if(|reach| reach.0 == drive) {
-            let mut bit = reach.start.max(covered);
-            while bit < reach.end {
-                let whole = if bit % 64 == 0 { (reach.end - bit) / 64 } else { 0 };
-                let len = (reach.end - bit).min(64 - bit % 64);
-                let mask = u64::MAX >> (64 - len) << (bit % 64);
-                let words = (bit / 64) as u32..(bit / 64 + whole.max(1)) as u32;
-                bit += len.max(64 * whole);
-                match marks[first..].last_mut() {
-                    Some(last) if last.words == words => last.mask |= mask,
-                    _ => marks.push(Mark { words, mask }),
-                }
-            }
-            covered = bit;
-        }
-        bounds.push(marks.len() as u32);
-    }
-    (marks, bounds)
 }

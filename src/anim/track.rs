@@ -79,9 +79,16 @@ impl Track {
 #[inline(always)]
 pub(crate) fn wrap(input: f64, period: Option<f64>) -> f64 {
     match period {
-        Some(period) if input.abs() >= period => input % period,
+        Some(period) if input.abs() >= period => remainder(input, period),
         _ => input,
     }
+}
+
+/// It stands apart because the optimiser takes `%` for cheap, and would run it for every track.
+#[cold]
+#[inline(never)]
+fn remainder(input: f64, period: f64) -> f64 {
+    input % period
 }
 
 /// Whether a show or hide with these bounds acts at `input`. Both sides are rounded to `f32`, so

@@ -65,6 +65,13 @@ fn sample<const N: usize>(keys: &[(f64, [f64; N])], input: f64) -> [f64; N] {
     std::array::from_fn(|n| y0[n] + (y1[n] - y0[n]) * t)
 }
 
+/// Kept out of line, or the optimiser would run it for every track and slow the baseline.
+#[cold]
+#[inline(never)]
+fn remainder(value: f64, period: f64) -> f64 {
+    value % period
+}
+
 impl Interpreter {
     /// The object must have no `IF` lines.
     pub fn new(object: &Object, registry: &mut Registry) -> Self {
@@ -122,7 +129,7 @@ impl Interpreter {
 
     pub fn run(&mut self, placement: Mat4, registry: &Registry) {
         let read = |input: &Input| match registry.get(input.slot) {
-            value if input.period > 0.0 => value % input.period,
+            value if input.period > 0.0 => remainder(value, input.period),
             value => value,
         };
         let (mut matrix, mut visible, mut light_level) = (placement, true, None);
@@ -144,7 +151,8 @@ impl Interpreter {
                 Op::Rotate(_, Vec3::ZERO, _) => {}
                 Op::Rotate(input, axis, keys) => {
                     let [degrees] = sample(keys, read(input));
-                    let degrees = if degrees.abs() > 360.0 { degrees % 360.0 } else { degrees };
+                    let degrees =
+                        if degrees.abs() > 360.0 { remainder(degrees, 360.0) } else { degrees };
                     matrix *= Mat4::from_axis_angle(*axis, degrees.to_radians() as f32);
                 }
                 Op::Switch(input, [v1, v2], shows) => {

@@ -87,15 +87,18 @@ impl Layout {
 #[derive(Debug, Clone)]
 pub(super) struct Scratch {
     /// The four results of each quad.
-    results: Vec<[Line; 4]>,
+    sines: Vec<[Line; 4]>,
+    shifts: Vec<[Line; 4]>,
     /// How far each instance's input runs into each row.
     runs: Box<[Doubles; SUMMED_ROWS]>,
 }
 
 impl Scratch {
     pub(super) fn new(layout: &Layout) -> Self {
-        let results = vec![[Line::default(); 4]; layout.program.drives.quads];
-        Self { results, runs: Box::new([Doubles([0.0; LANES]); SUMMED_ROWS]) }
+        let drives = &layout.program.drives;
+        let [sines, shifts] =
+            [drives.turns, drives.shifts].map(|len| vec![[Line::default(); 4]; len]);
+        Self { sines, shifts, runs: Box::new([Doubles([0.0; LANES]); SUMMED_ROWS]) }
     }
 }
 
@@ -180,12 +183,13 @@ impl Block {
         for ([own, used], &global) in self.values.iter_mut().zip(globals) {
             used.0 = own.0.map(|own| if own.is_nan() { global } else { own });
         }
-        for (index, drive) in program.drives.list.iter().enumerate().filter(|(_, it)| it.width > 0)
+        for (index, drive) in
+            program.drives.list.iter().enumerate().filter(|(_, it)| it.width() > 0)
         {
-            sample(simd, program, drive, self.values[layout.column_of(index)][1], scratch);
+            sample(simd, drive, self.values[layout.column_of(index)][1], scratch);
         }
         for frame in &layout.frames[1..] {
-            compose(simd, frame, &layout.frames[frame.parent], &scratch.results, &mut self.lines);
+            compose(simd, frame, &layout.frames[frame.parent], scratch, &mut self.lines);
         }
         for (index, (switch, drive)) in program.switches.iter().enumerate().skip(1) {
             let values =
@@ -212,15 +216,8 @@ fn halves<S: Simd>(simd: S, values: &Doubles) -> [f64x8<S>; 2] {
 
 /// Samples every track of one drive.
 #[inline(always)]
-fn sample<S: Simd>(
-    simd: S,
-    program: &Program,
-    drive: &Drive,
-    values: Doubles,
-    scratch: &mut Scratch,
-) {
-    let (drives, inputs) = (&program.drives, looped(values, drive.period));
-    let origins = drives.origins(drive);
+fn sample<S: Simd>(simd: S, drive: &Drive, values: Doubles, scratch: &mut Scratch) {
+    let (origins, inputs) = (drive.origins(), looped(values, drive.period));
     let mut rows = [0; LANES];
     if origins.len() <= SUMMED_ROWS {
         for (row, run) in scratch.runs.iter_mut().enumerate().take(origins.len()) {
@@ -232,25 +229,25 @@ fn sample<S: Simd>(
         }
     } else {
         for (row, input) in rows.iter_mut().zip(inputs.0) {
-            *row = drives.find_row(simd, drive, input);
+            *row = drive.find_row(simd, input);
         }
     }
-    for quad in 0..drive.width as usize {
+    for quad in 0..drive.width() {
         let mut sums = [[f64x8::splat(simd, 0.0); 2]; 4];
         if origins.len() <= SUMMED_ROWS {
-            for (sum, base) in sums.iter_mut().zip(drives.row(drive, 0)[quad].base) {
+            for (sum, base) in sums.iter_mut().zip(drive.row(0)[quad].base) {
                 *sum = [f64x8::splat(simd, base); 2];
             }
             for (row, run) in scratch.runs.iter().enumerate().take(origins.len()) {
                 let [low, high] = halves(simd, run);
-                for (sum, slope) in sums.iter_mut().zip(drives.row(drive, row)[quad].slope) {
+                for (sum, slope) in sums.iter_mut().zip(drive.row(row)[quad].slope) {
                     *sum = [low.mul_add(slope, sum[0]), high.mul_add(slope, sum[1])];
                 }
             }
         } else {
             let mut found = [Doubles([0.0; LANES]); 4];
             for (lane, (row, input)) in rows.into_iter().zip(inputs.0).enumerate() {
-                let segment = &drives.row(drive, row)[quad];
+                let segment = &drive.row(row)[quad];
                 for (track, found) in found.iter_mut().enumerate() {
                     found.0[lane] =
                         segment.base[track] + segment.slope[track] * (input - origins[row]);
@@ -260,33 +257,27 @@ fn sample<S: Simd>(
                 *sum = halves(simd, found);
             }
         }
-        for (result, [low, high]) in
-            scratch.results[drive.first_quad as usize + quad].iter_mut().zip(sums)
-        {
-            result.0 = match quad < drive.turns as usize {
-                true => vector::sine(
-                    (low - low.round_ties_even()).narrow(high - high.round_ties_even()),
-                ),
-                false => low.narrow(high),
+        if let Some(turn) = drive.turns.clone().nth(quad) {
+            for (result, [low, high]) in scratch.sines[turn as usize].iter_mut().zip(sums) {
+                let turns = (low - low.round_ties_even()).narrow(high - high.round_ties_even());
+                result.0 = vector::sine(turns).to_array();
             }
-            .to_array();
+        } else {
+            let shift = drive.shifts.start as usize + quad - drive.turns.len();
+            for (result, [low, high]) in scratch.shifts[shift].iter_mut().zip(sums) {
+                result.0 = low.narrow(high).to_array();
+            }
         }
     }
 }
 
 /// `frame = parent * local`, one matrix entry to a vector.
 #[inline(always)]
-fn compose<S: Simd>(
-    simd: S,
-    frame: &Frame,
-    parent: &Frame,
-    results: &[[Line; 4]],
-    lines: &mut [Line],
-) {
+fn compose<S: Simd>(simd: S, frame: &Frame, parent: &Frame, scratch: &Scratch, lines: &mut [Line]) {
     let Local { fixed, by_cos, by_sin } = &frame.local;
-    let [cos, sin] = &results.as_flattened().as_chunks().0[frame.channels.turn as usize];
+    let [cos, sin] = &scratch.sines.as_flattened().as_chunks().0[frame.channels.turn as usize];
     let (cos, sin, shift) =
-        (cos.load(simd), sin.load(simd), &results[frame.channels.shift as usize]);
+        (cos.load(simd), sin.load(simd), &scratch.shifts[frame.channels.shift as usize]);
     let zero = f32x16::splat(simd, 0.0);
     let (mut basis, mut origin) = ([zero; 9], [zero; 3]);
     for (entry, line) in basis.iter_mut().zip(&lines[parent.basis..parent.basis + 9]) {
