@@ -7,7 +7,8 @@ use objanim::{Animator, Object, Registry};
 fn main() -> Result<(), objanim::Error> {
     let mut registry = Registry::new();
     let animator = Animator::new(&Object::open("objs/windmill.obj")?, &mut registry);
-    let [angle, reversed] = ["acme/windmill/angle", "acme/windmill/reversed"].map(|it| registry.slot(it));
+    let [angle, reversed] =
+        ["acme/windmill/angle", "acme/windmill/reversed"].map(|it| registry.slot(it));
 
     let mut mills = animator.instances(&registry, 4);
     for mill in 0..mills.len() {
@@ -19,7 +20,10 @@ fn main() -> Result<(), objanim::Error> {
 
     for mill in 0..mills.len() {
         if let Some(sails) = mills.draw(mill, 1) {
-            println!("mill {mill} has a sail's tip at {:.2}", sails.matrix.transform_point3(Vec3::Y * 4.2));
+            println!(
+                "mill {mill} has a sail's tip at {:.2}",
+                sails.matrix.transform_point3(Vec3::Y * 4.2)
+            );
         }
     }
     Ok(())

@@ -33,15 +33,21 @@
 //! | `cli` (default) | The `objanim` command |
 
 // Some helpers of the core have their only callers in the tools.
-#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 pub mod anim;
+#[cfg(feature = "tools")]
+pub mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 pub mod dataref;
 mod error;
+#[cfg(feature = "tools")]
+mod file;
 pub mod obj8;
+#[cfg(feature = "tools")]
+mod package;
 #[cfg(feature = "tools")]
 pub mod scene;
 mod spelling;

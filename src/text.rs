@@ -54,6 +54,69 @@ pub(crate) fn split_line(bytes: &[u8]) -> (&[u8], &[u8]) {
     (line, rest.strip_prefix(b"\r\n").unwrap_or(&rest[1..]))
 }
 
+/// The lines of a text, whichever way they end.
+pub(crate) fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (whole, (line, rest)) = (text, split_line(text.as_bytes()));
+        text = &whole[whole.len() - rest.len()..];
+        (!whole.is_empty()).then(|| &whole[..line.len()])
+    })
+}
+
+/// Walks forward through a file by line number or by offset, counting line ends in bulk.
+pub(crate) struct LineCursor<'a> {
+    file: &'a [u8],
+    at: usize,
+    /// The line that `at` lies in.
+    line: u32,
+}
+
+impl<'a> LineCursor<'a> {
+    pub(crate) fn new(file: &'a [u8]) -> Self {
+        Self { file, at: 0, line: 1 }
+    }
+
+    /// How many lines end between the cursor and `end`.
+    fn ends_before(&self, end: usize) -> u32 {
+        let span = &self.file[self.at..end];
+        let mut count = memchr::memchr_iter(b'\n', span).count();
+        if memchr::memchr(b'\r', span).is_some() {
+            let pairs = span.iter().zip(&self.file[self.at + 1..]);
+            count += pairs.fold(0, |sum, (&a, &b)| sum + u32::from((a == b'\r') & (b != b'\n')))
+                as usize;
+        }
+        count as u32
+    }
+
+    /// The line that holds a byte, which is not before the cursor.
+    pub(crate) fn line_at(&mut self, offset: usize) -> u32 {
+        self.line += self.ends_before(offset);
+        self.at = offset;
+        self.line
+    }
+
+    /// The text of a line, which is not before the one last asked for.
+    pub(crate) fn text_of(&mut self, line: u32) -> &'a [u8] {
+        const LEAP: usize = 4096;
+        while self.line + 64 < line && self.at + LEAP < self.file.len() {
+            match self.line + self.ends_before(self.at + LEAP) {
+                reached if reached < line => (self.at, self.line) = (self.at + LEAP, reached),
+                _ => break,
+            }
+        }
+        while self.line < line && self.at < self.file.len() {
+            self.at = self.file.len() - split_line(&self.file[self.at..]).1.len();
+            self.line += 1;
+        }
+        split_line(&self.file[self.at..]).0
+    }
+}
+
+/// The line that holds a byte of a text.
+pub(crate) fn line_at(text: &str, offset: usize) -> u32 {
+    LineCursor::new(text.as_bytes()).line_at(offset.min(text.len()))
+}
+
 /// A word of a file in backticks, cut short so that a message stays one line.
 pub(crate) fn quote(word: &str) -> String {
     const LONGEST: usize = 120;
@@ -110,6 +173,18 @@ mod tests {
             assert_eq!(narrow(file), "Aé".as_bytes());
         }
         assert_eq!(narrow(b"A\0\n\0"), &b"A\n"[..]);
+    }
+
+    #[test]
+    fn the_cursor_finds_lines_whichever_way_they_end() {
+        let file: String =
+            (1..5000).map(|line| format!("{line}{}", ["\n", "\r\n", "\r"][line % 3])).collect();
+        let mut cursor = LineCursor::new(file.as_bytes());
+        for line in [1, 1, 2, 900, 901, 4999] {
+            assert_eq!(cursor.text_of(line), line.to_string().as_bytes());
+            assert_eq!(line_at(&file, file.find(&line.to_string()).unwrap()), line);
+        }
+        assert_eq!(cursor.text_of(6000), b"");
     }
 
     #[test]

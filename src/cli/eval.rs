@@ -55,6 +55,11 @@ struct Json<'a> {
 
 #[derive(Serialize)]
 pub(super) struct JsonDraw<'a> {
+    /// In an aircraft: the object as the `.acf` names it, and its slot there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    object: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slot: Option<u32>,
     line: u32,
     kind: DrawKind,
     lod: usize,
@@ -74,10 +79,12 @@ pub(super) struct JsonDraw<'a> {
 }
 
 impl<'a> JsonDraw<'a> {
-    fn new(draw: &Draw<'a>, posed: PosedDraw) -> Self {
+    fn new(member: &'a Member, draw: &Draw<'a>, posed: PosedDraw) -> Self {
         let statement = draw.statement();
         let whole = |name| Some(statement.argument(name)?.value.number()? as u32);
         Self {
+            object: member.attachment().map(|it| &*it.file),
+            slot: member.attachment().map(|it| it.slot),
             line: statement.line(),
             kind: draw.kind(),
             lod: draw.lod(),
@@ -94,7 +101,7 @@ impl<'a> JsonDraw<'a> {
 
     /// Every draw of a scene that is drawn at `distance`.
     pub(super) fn all(scene: &'a Scene, distance: Option<f64>) -> Vec<Self> {
-        scene.draws(distance).map(|(_, draw, posed)| Self::new(&draw, posed)).collect()
+        scene.draws(distance).map(|(member, draw, posed)| Self::new(member, &draw, posed)).collect()
     }
 }
 
@@ -122,11 +129,15 @@ impl Eval {
         let keep =
             |draw: &Draw<'_>| self.distance.is_none_or(|distance| draw.is_drawn_at(distance));
         let members = scene.members().iter().zip(rest);
-        let mut changes: Vec<_> = members
-            .flat_map(|(member, rest)| member.changes(rest, scene.registry(), keep))
-            .collect();
-        let moved = changes.iter().filter(|change| change.has_moved()).count();
-        let hidden = changes.iter().filter(|change| !change.visible).count();
+        let changes = members.flat_map(|(member, rest)| {
+            member
+                .changes(rest, scene.registry(), keep)
+                .into_iter()
+                .map(move |change| (member, change))
+        });
+        let mut changes: Vec<_> = changes.collect();
+        let moved = changes.iter().filter(|(_, change)| change.has_moved()).count();
+        let hidden = changes.iter().filter(|(_, change)| !change.visible).count();
         out.line(format_args!(
             "{}: {}; {} moved from rest, {hidden} hidden",
             scene.path().display(),
@@ -134,15 +145,19 @@ impl Eval {
             plural(moved, "part"),
         ))?;
         // What the values changed comes before what is hidden at rest too.
-        changes.sort_by_key(|it| {
+        changes.sort_by_key(|(_, it)| {
             !it.has_moved() && it.visible == it.visible_at_rest && it.light_level.is_none()
         });
         let shown = if self.all { changes.len() } else { changes.len().min(SHORT) };
-        let headings = ["line", ">moved", ">turned", "by", "state"];
+        let headings = ["object", "line", ">moved", ">turned", "by", "state"];
         Table::new(headings, changes[..shown].iter().map(row)).print(out)?;
         if shown < changes.len() {
             out.line(format_args!("and {} more; --all lists them", changes.len() - shown))?;
         }
+        let whole =
+            scene.members().iter().filter(|it| it.is_hidden()).filter_map(Member::attachment);
+        let whole = whole.filter_map(|it| Some([it.file.clone(), it.hidden_by.clone()?.0]));
+        Table::new(["hidden object", "by"], whole).print(out)?;
         if self.values.is_empty() && scene.registry().names().next().is_some() {
             out.line("")?;
             out.line(
@@ -153,7 +168,7 @@ impl Eval {
     }
 }
 
-fn row(change: &Change<'_>) -> [String; 5] {
+fn row((member, change): &(&Member, Change<'_>)) -> [String; 6] {
     let [first, last] = change.lines;
     let if_moved = |text: String| if change.has_moved() { text } else { String::new() };
     let by = change.switched_by.map(|switch| {
@@ -166,6 +181,7 @@ fn row(change: &Change<'_>) -> [String; 5] {
         (true, true, None) => String::new(),
     };
     [
+        member.attachment().map(|it| it.file.clone()).unwrap_or_default(),
         if first == last { first.to_string() } else { format!("{first}-{last}") },
         if_moved(format!("{:.4} m", change.distance)),
         if_moved(format!("{:.2}°", change.angle)),

@@ -6,7 +6,7 @@ use super::output::{BOLD, Output, inert};
 use super::source::Source;
 use super::table::Table;
 use super::{Failure, Status};
-use crate::scene::{Corners, Named, Summary};
+use crate::scene::{Corners, Named, Placed, Summary};
 use crate::text::rounded;
 
 /// Say what a file holds: counts, LODs, textures, datarefs, commands and manipulators
@@ -32,14 +32,23 @@ enum Format {
     Csv,
 }
 
+#[derive(serde::Serialize)]
+struct Contents<'a> {
+    bounds: Option<Corners>,
+    attachments: Vec<Placed<'a>>,
+    objects: Vec<Summary<'a>>,
+}
+
 impl Info {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
         let (scene, status) = self.source.open()?;
         let summaries: Vec<_> = scene.files().map(|file| file.summary()).collect();
+        let (attachments, bounds) = (scene.attachments(), scene.bounds(None).map(Corners::from));
+        let contents = Contents { bounds, attachments, objects: summaries };
         match self.format {
-            Format::Text => summaries.iter().try_for_each(|summary| print(summary, out))?,
-            Format::Json => out.json(indexmap::indexmap! { "objects" => &summaries })?,
-            Format::Csv => write_csv(&summaries, out).map_err(io::Error::from)?,
+            Format::Text => print_all(&contents, out)?,
+            Format::Json => out.json(&contents)?,
+            Format::Csv => write_csv(&contents, out).map_err(io::Error::from)?,
         }
         Ok(status)
     }
@@ -61,6 +70,30 @@ pub(super) fn describe_bounds(Corners { min, max }: &Corners) -> String {
     let size = [0, 1, 2].map(|axis| max[axis] - min[axis]);
     let [size, min, max] = [&size, min, max].map(|point| point.map(|it| rounded(it.into(), 3)));
     format!("{} m, from ({}) to ({})", size.join(" x "), min.join(", "), max.join(", "))
+}
+
+fn print_all(contents: &Contents<'_>, out: &mut Output) -> io::Result<()> {
+    let is_aircraft = !contents.attachments.is_empty();
+    if let Some(bounds) = contents.bounds.as_ref().filter(|_| is_aircraft) {
+        writeln!(out, "The aircraft at rest is {}", describe_bounds(bounds))?;
+    }
+    let triple = |numbers: [f64; 3]| numbers.map(|it| rounded(it, 3)).join(" ");
+    let rows = contents.attachments.iter().map(|it| {
+        [
+            it.slot.to_string(),
+            it.object.into(),
+            it.role().into(),
+            triple(it.offset),
+            triple(it.angles),
+            it.hidden_by.unwrap_or_default().into(),
+        ]
+    });
+    Table::new([">slot", "object", "role", "offset (m)", "heading pitch roll", "hidden by"], rows)
+        .print(out)?;
+    contents.objects.iter().try_for_each(|summary| {
+        write!(out, "{}", if is_aircraft { "\n" } else { "" })?;
+        print(summary, out)
+    })
 }
 
 fn print(summary: &Summary<'_>, out: &mut Output) -> io::Result<()> {
@@ -106,12 +139,12 @@ fn print(summary: &Summary<'_>, out: &mut Output) -> io::Result<()> {
     Table::new(["manipulator", ">line", "acts on", "range", "tooltip"], manipulators).print(out)
 }
 
-fn write_csv(summaries: &[Summary<'_>], out: &mut Output) -> csv::Result<()> {
+fn write_csv(contents: &Contents<'_>, out: &mut Output) -> csv::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record([
         "file", "section", "name", "role", "min", "max", "count", "lines", "tooltip",
     ])?;
-    for summary in summaries {
+    for summary in &contents.objects {
         let mut row =
             |section, name: &str, role, range: Option<[f64; 2]>, count, lines: &[u32], tooltip| {
                 let [min, max] =
@@ -130,6 +163,17 @@ fn write_csv(summaries: &[Summary<'_>], out: &mut Output) -> csv::Result<()> {
                     inert(tooltip),
                 ))
             };
+        for it in contents.attachments.iter().filter(|it| it.path == summary.path) {
+            row(
+                "attachment",
+                it.hidden_by.unwrap_or_default(),
+                it.role(),
+                None,
+                None,
+                &[it.line],
+                "",
+            )?;
+        }
         for (name, &count) in &summary.counts {
             row("count", name, "", None, Some(count), &[], "")?;
         }

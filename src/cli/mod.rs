@@ -1,6 +1,8 @@
 //! The command line: arguments and printing. This is not part of the library's API.
 
+mod check;
 mod eval;
+mod explain;
 mod info;
 mod output;
 mod source;
@@ -25,6 +27,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Check),
+    Explain(explain::Explain),
     Eval(eval::Eval),
     Info(info::Info),
 }
@@ -50,11 +54,20 @@ enum Failure {
     Output(#[from] io::Error),
 }
 
+impl Failure {
+    /// For an error in what configures a command, rather than in its input.
+    fn usage(error: Error) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     let mut out = Output::new();
     let result = match command {
+        Command::Check(command) => command.run(&mut out),
+        Command::Explain(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&mut out),
         Command::Info(command) => command.run(&mut out),
     };

@@ -9,7 +9,7 @@ use crate::scene::{Member, Scene};
 
 #[derive(clap::Args)]
 pub(super) struct Source {
-    /// An OBJ8 object
+    /// An OBJ8 object, or an aircraft's .acf
     file: PathBuf,
 
     /// Turn off a setting that IF lines test, such as SCENERY_SHADOWS; all are on by default
@@ -22,13 +22,18 @@ impl Source {
     pub(super) fn open(&self) -> Result<(Scene, Status), Failure> {
         let settings = self.without.iter().fold(Settings::default(), Settings::without);
         let scene = Scene::open(&self.file, &settings)?;
+        scene
+            .problems()
+            .iter()
+            .for_each(|(severity, problem)| output::tell(*severity, &problem.to_string()));
         scene.files().for_each(report_faults);
         let tested: Vec<_> =
             scene.files().flat_map(|file| file.object().settings_tested()).collect();
         for name in self.without.iter().filter(|name| !tested.contains(&name.as_str())) {
             output::tell(Severity::Warning, &format!("no `IF` line tests `{name}`"));
         }
-        let is_broken = scene.files().any(|file| file.object().has_errors());
+        let is_broken = scene.files().any(|file| file.object().has_errors())
+            || scene.problems().iter().any(|it| it.0 == Severity::Error);
         Ok((scene, if is_broken { Status::Faulty } else { Status::Fine }))
     }
 }

@@ -20,13 +20,20 @@ impl<const N: usize> Table<N> {
         Self { headings, rows: rows.into_iter().map(safe).collect() }
     }
 
-    /// Prints it after a blank line, without its empty columns. Without rows it prints nothing.
+    /// Prints it after a blank line. Without rows it prints nothing.
     pub(super) fn print(&self, out: &mut Output) -> io::Result<()> {
+        if self.rows.is_empty() {
+            Ok(())
+        } else {
+            writeln!(out).and_then(|()| self.print_close(out))
+        }
+    }
+
+    /// Prints it without its empty columns.
+    pub(super) fn print_close(&self, out: &mut Output) -> io::Result<()> {
         /// One long cell should not push every other row off the screen.
         const WIDEST: usize = 72;
-        if self.rows.is_empty() {
-            return Ok(());
-        }
+
         let headings = self.headings.map(|heading| heading.trim_start_matches('>').to_owned());
         let widths: [usize; N] = std::array::from_fn(|column| {
             let widest = self.rows.iter().map(|row| row[column].chars().count()).max();
@@ -43,7 +50,7 @@ impl<const N: usize> Table<N> {
             });
             cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
         };
-        writeln!(out, "\n{}", out.paint(BOLD, line(&headings)))?;
+        writeln!(out, "{}", out.paint(BOLD, line(&headings)))?;
         self.rows.iter().try_for_each(|row| writeln!(out, "{}", line(row)))
     }
 }

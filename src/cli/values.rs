@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::{Failure, output};
 use crate::dataref::Name;
 use crate::spelling::Speller;
-use crate::{Error, Registry, Severity, text};
+use crate::{Error, Registry, Severity, file, text};
 
 #[derive(clap::Args)]
 pub(super) struct Values {
@@ -73,11 +73,5 @@ pub(super) fn warn_if_unread(name: &str, registry: &Registry, read: &Speller) {
 }
 
 fn read(path: &Path) -> Result<IndexMap<String, f64>, Error> {
-    let bytes = std::fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
-    serde_json::from_str(&text::decode(&bytes)).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        let message = format!("{cause}; the file must hold one object of names and numbers");
-        Error::invalid(message).at_line(error.line().max(1) as u32).in_file(path)
-    })
+    file::parse_json(path, &file::read_text(path)?, "one object of names and numbers")
 }

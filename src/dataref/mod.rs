@@ -1,10 +1,14 @@
 //! Datarefs and commands: their names, their types, and the registry that holds their values.
 
+#[cfg(feature = "tools")]
+mod catalogue;
 mod name;
 mod publish;
 mod registry;
 mod types;
 
+#[cfg(feature = "tools")]
+pub(crate) use catalogue::{Catalogue, Entry};
 pub(crate) use name::Name;
 pub use publish::{Dataref, Description, PublishError, Publisher};
 pub use registry::{Registry, Slot, Source};

@@ -23,6 +23,26 @@ pub enum Type {
 }
 
 impl Type {
+    /// Reads `float`, `int[8]`, `float[56][10]` or `byte[]`. An array of several dimensions is flat.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let mut parts = text.split('[');
+        let name = parts.next()?;
+        if matches!(name, "byte" | "bytes" | "char" | "string") {
+            return Some(Self::Bytes);
+        }
+        let len = parts
+            .try_fold(1u32, |len, part| len.checked_mul(part.strip_suffix(']')?.parse().ok()?))?;
+        Some(match (name, text.contains('[')) {
+            ("int", false) => Self::Int,
+            ("float", false) => Self::Float,
+            ("double", false) => Self::Double,
+            ("int", true) => Self::IntArray(len),
+            ("float", true) => Self::FloatArray(len),
+            ("double", true) => Self::DoubleArray(len),
+            _ => return None,
+        })
+    }
+
     /// How many numbers it holds.
     pub(crate) fn numbers(self) -> u32 {
         match self {

@@ -28,6 +28,7 @@ pub use draw::{Draw, DrawKind, Lod};
 pub use fault::{Fault, FaultKind};
 pub(crate) use link::Step;
 pub use object::{ColoredVertex, Object, Vertex};
+pub(crate) use read::LARGEST_FILE;
 pub use reference::{Reference, Role};
 pub use settings::Settings;
 pub use statement::{Argument, Statement, Value};

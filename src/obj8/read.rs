@@ -10,7 +10,7 @@ use crate::Error;
 use crate::text::{self, Encoding};
 
 /// Positions in an object are 32-bit, and its text may double when Latin-1 becomes UTF-8.
-const LARGEST_FILE: u64 = 2_000_000_000;
+pub(crate) const LARGEST_FILE: u64 = 2_000_000_000;
 
 /// The header must lie within this many bytes.
 const HEAD: usize = 16 << 10;

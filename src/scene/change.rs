@@ -46,9 +46,18 @@ impl Member {
         registry: &Registry,
         keep: impl Fn(&Draw<'_>) -> bool,
     ) -> Vec<Change<'_>> {
+        if self.is_hidden {
+            return Vec::new();
+        }
         let (mut changes, mut previous) = (Vec::<Change<'_>>::new(), None);
-        for ((draw, now), then) in
-            self.draws().zip(rest.posed()).filter(|((draw, _), _)| keep(draw))
+        for ((draw, now), then) in self
+            .draws()
+            .zip(
+                rest.posed()
+                    .zip(rest.pose.draws())
+                    .map(|(placed, own)| PosedDraw { visible: own.visible, ..placed }),
+            )
+            .filter(|((draw, _), _)| keep(draw))
         {
             let change = compare(&draw, &then, &now, registry);
             let part = Some((draw.animations().next().map(Animation::index), change.light_level));

@@ -1,5 +1,6 @@
 //! Whatever a path names, loaded and evaluated alike for every command.
 
+mod aircraft;
 mod change;
 mod summary;
 
@@ -11,8 +12,10 @@ use glam::Mat4;
 use crate::anim::{Bounds, PosedDraw};
 use crate::dataref::Slot;
 use crate::obj8::{Draw, Settings};
-use crate::{Animator, Error, Object, Pose, Registry};
+use crate::package::Attachment;
+use crate::{Animator, Error, Object, Pose, Registry, Severity, file};
 
+pub(crate) use aircraft::Placed;
 pub(crate) use change::Change;
 pub(crate) use summary::{Corners, Named, Summary};
 
@@ -22,6 +25,7 @@ pub struct Scene {
     path: PathBuf,
     registry: Registry,
     members: Vec<Member>,
+    problems: Vec<(Severity, Error)>,
 }
 
 /// One object in a [`Scene`].
@@ -30,6 +34,8 @@ pub struct Member {
     path: PathBuf,
     object: Arc<Object>,
     pose: Pose,
+    /// How an aircraft holds it.
+    attachment: Option<Attachment>,
     placement: Mat4,
     /// While this reads other than 0, the whole object is hidden.
     hidden_by: Option<Slot>,
@@ -37,26 +43,45 @@ pub struct Member {
 }
 
 impl Scene {
-    /// Loads an object, and evaluates it with every dataref at 0.
+    /// Loads an object, or an aircraft's `.acf` with every object that it attaches, and evaluates
+    /// it with every dataref at 0.
     pub fn open(path: impl AsRef<Path>, settings: &Settings) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut scene = Self { path: path.into(), registry: Registry::new(), members: Vec::new() };
-        let object = load(path, settings)?;
-        scene.add(path, object, Mat4::IDENTITY, None);
+        let mut scene = Self {
+            path: path.into(),
+            registry: Registry::new(),
+            members: Vec::new(),
+            problems: Vec::new(),
+        };
+        if file::has_extension(path, "acf") {
+            scene.add_aircraft(path, settings)?;
+        } else {
+            scene.add(path, load(path, settings)?, None);
+        }
         Ok(scene)
     }
 
-    fn add(&mut self, path: &Path, object: Arc<Object>, placement: Mat4, hidden_by: Option<&str>) {
+    fn add(&mut self, path: &Path, object: Arc<Object>, attachment: Option<Attachment>) {
         let pose = Animator::new(&object, &mut self.registry).pose(&self.registry);
-        let hidden_by = hidden_by.map(|name| self.registry.slot(name));
+        let placement = attachment.as_ref().map_or(Mat4::IDENTITY, Attachment::placement);
+        // X-Plane offers no hide dataref for the cockpit object.
+        let hidden_by =
+            attachment.iter().filter(|it| !it.is_cockpit).find_map(|it| it.hidden_by.as_ref());
+        let hidden_by = hidden_by.map(|(name, _)| self.registry.slot(name));
         self.members.push(Member {
             path: path.into(),
             object,
             pose,
+            attachment,
             placement,
             hidden_by,
             is_hidden: false,
         });
+    }
+
+    /// What could not be loaded, or only roughly. The faults of each object are in that object.
+    pub fn problems(&self) -> &[(Severity, Error)] {
+        &self.problems
     }
 
     /// The file that it was opened from.
@@ -128,6 +153,15 @@ impl Member {
     /// Its file.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub(crate) fn attachment(&self) -> Option<&Attachment> {
+        self.attachment.as_ref()
+    }
+
+    /// Whether its aircraft hides all of it now.
+    pub(crate) fn is_hidden(&self) -> bool {
+        self.is_hidden
     }
 
     /// What its file holds.

@@ -65,6 +65,26 @@ impl Folder {
         self
     }
 
+    /// Lays out a small X-Plane folder, with catalogues of our own, in `name`.
+    pub fn xplane(&self, name: &str) -> &Self {
+        let datarefs = "2 1200 made for the tests\n\n\
+            sim/flightmodel2/gear/deploy_ratio\tfloat[10]\tn\tratio\tGear travel\t\n\
+            sim/time/total_running_time_sec\tfloat\ty\tseconds\tClock\t\n\
+            sim/cockpit2/switches/beacon_on\tint\ty\tboolean\tSwitch\t\n\
+            sim/cockpit2/controls/gear_handle_down\tint\ty\tboolean\tSwitch\t\n\
+            sim/cockpit2/controls/flap_ratio\tfloat\ty\tratio\tSee flap_handle_request_ratio.\tREPLACED\n\
+            sim/cockpit2/controls/flap_handle_request_ratio\tfloat\ty\tratio\tHandle\t\n\
+            sim/weather/cloud_type[1]\tint\ty\tenum\tA scalar\t\n\
+            sim/aircraft/view/acf_tailnum\tbyte[40]\ty\tstring\tText\t\n";
+        let lights = "BILLBOARD_HW lamp 1 1 1\nLIGHT_PARAM_DEF flood 4 R G B SIZE # wide\nSPILL_SW flood R G B\n";
+        self.file(&format!("{name}/Resources/plugins/DataRefs.txt"), datarefs)
+            .file(
+                &format!("{name}/Resources/plugins/Commands.txt"),
+                "sim/lights/beacon_lights_toggle   Beacon\n",
+            )
+            .file(&format!("{name}/Resources/bitmaps/world/lites/lights.txt"), lights)
+    }
+
     /// Writes the triangle with `body` after it, where `;` ends a line.
     pub fn object(&self, name: &str, body: &str) -> &Self {
         self.file(name, format!("{HEAD}{}\n", body.replace("; ", "\n")))

@@ -1,5 +1,8 @@
 //! The command, run as a user would run it.
 
+mod aircraft;
+mod check;
 mod eval;
 mod folder;
 mod info;
+mod rules;

@@ -1,0 +1,193 @@
+//! Checks many files in parallel, and reports them in order.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use super::inspect::Outcome;
+use super::walk::{Job, Walker};
+use super::{Baseline, Config, Finding, Rule, Summary};
+use crate::package::{Declarations, Package, XPlane};
+use crate::text::plural;
+use crate::{Error, Severity};
+
+/// Files between two reports. Their findings and packages are all that is held at once.
+const BATCH: usize = 512;
+
+/// The rules, with the catalogues and lists that they look names up in.
+#[derive(Debug)]
+pub struct Checker {
+    config: Config,
+    pub(super) rules: Vec<(&'static Rule, Severity)>,
+    rules_off: Vec<&'static str>,
+    pub(super) xplane: XPlane,
+    /// What is published for every package.
+    pub(super) declarations: Declarations,
+    baseline: Option<Baseline>,
+}
+
+/// All that a check found.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Report {
+    /// Package by package, file by file and line by line.
+    pub findings: Vec<Finding>,
+    /// The totals.
+    pub summary: Summary,
+}
+
+/// How a check is getting on. See [`Checker::run`].
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Event {
+    /// There are this many files to look at.
+    Started(usize),
+    /// One more is done.
+    Advanced,
+}
+
+/// A file, and its package, which the first thread to need it reads.
+type Task = (Job, Arc<OnceLock<Package>>);
+
+impl Checker {
+    /// Reads the catalogues, lists and baseline that `config` names.
+    pub fn new(config: Config) -> Result<Self, Error> {
+        let xplane = config.xplane.as_deref().map(XPlane::open).transpose()?.unwrap_or_default();
+        let is_on = |(rule, _): &(&Rule, _)| rule.needs.is_none_or(|needs| needs.is_met(&xplane));
+        let (rules, off): (Vec<_>, Vec<_>) = config.rules()?.into_iter().partition(is_on);
+        let scripts =
+            config.xplane.iter().map(|it| it.join("Resources/plugins/FlyWithLua/Scripts"));
+        let mut declarations =
+            scripts.map(|it| Package::open(&it, 0).declarations).next().unwrap_or_default();
+        // Clashes among the user's own scripts are no fault of what is being checked.
+        declarations.clashes.clear();
+        for list in &config.datarefs {
+            declarations.add_list(list)?;
+        }
+        let baseline = config.baseline.as_ref().map(Baseline::open).transpose()?;
+        let rules_off = off.iter().map(|(rule, _)| rule.name()).collect();
+        Ok(Self { config, rules, rules_off, xplane, declarations, baseline })
+    }
+
+    /// Checks objects, `.acf` files and whole folders. Nothing stops it: a file that cannot be
+    /// read is a finding.
+    pub fn check(&self, paths: &[impl AsRef<Path>]) -> Report {
+        let mut findings = Vec::new();
+        let summary = self.run(paths, |_| {}, |found| findings.extend(found));
+        Report { findings, summary }
+    }
+
+    /// As [`check`](Self::check), but hands over the findings of each file as they come, so that
+    /// memory does not grow with the number of files. `progress` is called from any thread.
+    pub fn run(
+        &self,
+        paths: &[impl AsRef<Path>],
+        progress: impl Fn(Event) + Sync,
+        report: impl FnMut(Vec<Finding>),
+    ) -> Summary {
+        let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        let Walker { jobs, unreadable_paths, .. } = Walker::walk(&self.config, &paths);
+        progress(Event::Started(jobs.len()));
+        let summary =
+            Summary { unreadable_paths, rules_off: self.rules_off.clone(), ..Summary::default() };
+        let mut reporter = Reporter {
+            checker: self,
+            baseline: self.baseline.clone(),
+            topics: IndexMap::new(),
+            summary,
+            report,
+        };
+        let buffers: Vec<Mutex<Vec<u8>>> =
+            (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
+        let mut tasks = tasks(jobs).peekable();
+        while tasks.peek().is_some() {
+            let batch: Vec<Task> = tasks.by_ref().take(BATCH).collect();
+            let outcomes = batch.par_iter().with_max_len(1).map(|(job, package)| {
+                let package = package.get_or_init(|| Package::open(&job.package.0, job.package.1));
+                // A thread that waits on a large file may take up another, and so need a second buffer.
+                let own = &buffers[rayon::current_thread_index().unwrap_or(0) % buffers.len()];
+                let swap = |new| {
+                    std::mem::replace(&mut *own.lock().unwrap_or_else(PoisonError::into_inner), new)
+                };
+                let mut buffer = swap(Vec::new());
+                let outcome = self.inspect(job, package, &mut buffer);
+                swap(buffer);
+                progress(Event::Advanced);
+                outcome
+            });
+            for (index, outcome) in outcomes.collect::<Vec<_>>().into_iter().enumerate() {
+                reporter.file(outcome);
+                let (package, next) = (&batch[index].1, batch.get(index + 1).or(tasks.peek()));
+                if next.is_none_or(|next| !Arc::ptr_eq(package, &next.1)) {
+                    package.get().inspect(|package| reporter.package(package));
+                }
+            }
+        }
+        reporter.emit(self.inspect_scripts(&self.declarations, &[]));
+        reporter.summary
+    }
+}
+
+/// Gives neighbouring jobs of one package the same cell.
+fn tasks(jobs: Vec<Job>) -> impl Iterator<Item = Task> {
+    let (mut root, mut cell) = (None, Arc::default());
+    jobs.into_iter().map(move |job| {
+        if root.as_ref() != Some(&job.package) {
+            (root, cell) = (Some(job.package.clone()), Arc::default());
+        }
+        (job, Arc::clone(&cell))
+    })
+}
+
+struct Reporter<'a, F> {
+    checker: &'a Checker,
+    baseline: Option<Baseline>,
+    /// The findings that stand for the whole of the present package, by rule and topic.
+    topics: IndexMap<(&'static str, String), Finding>,
+    summary: Summary,
+    report: F,
+}
+
+impl<F: FnMut(Vec<Finding>)> Reporter<'_, F> {
+    fn file(&mut self, Outcome { mut findings, summary }: Outcome) {
+        self.summary.files += summary.files;
+        self.summary.aircraft += summary.aircraft;
+        self.summary.skipped += summary.skipped;
+        self.summary.silenced += summary.silenced;
+        for finding in findings.extract_if(.., |finding| finding.topic.is_some()) {
+            let Some(topic) = finding.topic.clone() else { continue };
+            let first = self.topics.entry((finding.rule, topic.key)).or_insert(finding);
+            first
+                .topic
+                .iter_mut()
+                .for_each(|first| first.names.extend(topic.names.iter().cloned()));
+        }
+        self.emit(findings);
+    }
+
+    fn package(&mut self, package: &Package) {
+        let scripts = self.checker.inspect_scripts(&package.declarations, &package.errors);
+        for mut finding in std::mem::take(&mut self.topics).into_values().chain(scripts) {
+            if let Some(topic) = &finding.topic {
+                finding.message +=
+                    &format!(" ({} in this package)", plural(topic.names.len(), "name"));
+            }
+            self.emit(vec![finding]);
+        }
+    }
+
+    fn emit(&mut self, mut findings: Vec<Finding>) {
+        let found = findings.len();
+        if let Some(baseline) = &mut self.baseline {
+            findings
+                .retain(|finding| finding.severity == Severity::Note || !baseline.take(finding));
+        }
+        self.summary.accepted += found - findings.len();
+        findings.iter().for_each(|finding| self.summary.add(finding, self.checker.config.strict));
+        if !findings.is_empty() {
+            (self.report)(findings);
+        }
+    }
+}

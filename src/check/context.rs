@@ -1,0 +1,81 @@
+//! What a rule may look at.
+
+use std::path::Path;
+
+use super::names::{Names, Use};
+use crate::Object;
+use crate::obj8::{Animation, Argument, Draw, Key, Kind, Statement};
+use crate::package::{Aircraft, Package};
+
+/// One object, and what surrounds it.
+pub(super) struct Context<'a> {
+    pub(super) object: &'a Object,
+    /// Its real path, for finding the files that it names.
+    pub(super) path: &'a Path,
+    pub(super) package: &'a Package,
+    pub(super) names: Names<'a>,
+    pub(super) draws: Vec<Draw<'a>>,
+    /// Each transform with its keys in file order.
+    pub(super) tracks: Vec<(Animation<'a>, Vec<Key>)>,
+    pub(super) uses: Vec<Use<'a>>,
+}
+
+/// One `.acf` file, and what surrounds it.
+pub(super) struct AircraftContext<'a> {
+    pub(super) aircraft: &'a Aircraft,
+    pub(super) package: &'a Package,
+    pub(super) names: Names<'a>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(
+        object: &'a Object,
+        path: &'a Path,
+        package: &'a Package,
+        names: Names<'a>,
+    ) -> Self {
+        let transforms = object.animations().filter(|animation| !animation.is_switch());
+        Self {
+            object,
+            path,
+            package,
+            names,
+            draws: object.draws().collect(),
+            tracks: transforms.map(|animation| (animation, animation.keys().collect())).collect(),
+            uses: names.uses(object),
+        }
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(self.path)
+    }
+
+    /// The first use of each name. One finding is enough for a name that is wrong everywhere.
+    pub(super) fn first_uses(&self) -> impl Iterator<Item = &Use<'a>> {
+        self.uses.iter().filter(|it| it.is_first)
+    }
+
+    /// Each file that the object names: the line, the argument and the path as written.
+    pub(super) fn named_files(
+        &self,
+    ) -> impl Iterator<Item = (Statement<'a>, Argument<'a>, &'a str)> {
+        let globals = self
+            .object
+            .states()
+            .filter(|it| it.directive().section() == crate::obj8::Section::Global);
+        globals.filter_map(|statement| {
+            let argument = statement.arguments().find(|argument| argument.kind == Kind::Path)?;
+            let written = argument.value.text().filter(|text| !matches!(*text, "" | "none"))?;
+            Some((statement, argument, written))
+        })
+    }
+}
+
+/// Whether a track's keys differ in their outputs, by more than an exporter's rounding.
+pub(super) fn moves(keys: &[Key]) -> bool {
+    keys.iter().any(|key| differ(key, &keys[0]))
+}
+
+pub(super) fn differ(a: &Key, b: &Key) -> bool {
+    !a.output.abs_diff_eq(b.output, 1e-4 * a.output.abs().max_element().max(1.0))
+}

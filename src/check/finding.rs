@@ -1,0 +1,153 @@
+//! One thing that a rule found.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+
+use super::Rule;
+use crate::Severity;
+use crate::obj8::{Animation, Argument, Key, Lod, Reference, Statement};
+
+/// One thing that a rule found, at one place.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The file, spelt from the path that was given to check.
+    #[serde(serialize_with = "lossy")]
+    pub path: PathBuf,
+    /// Counted from 1. It is 1 for a finding about the whole file.
+    pub line: u32,
+    /// In characters, counted from 1.
+    pub column: u32,
+    /// The name of its [`Rule`].
+    pub rule: &'static str,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub help: Option<String>,
+    /// The text of the line. It is empty for a finding about the whole file.
+    pub source: String,
+    /// Set if it stands for all findings on one topic in its package.
+    #[serde(skip)]
+    pub(super) topic: Option<Topic>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Topic {
+    pub(super) key: String,
+    /// The names that it covers.
+    pub(super) names: indexmap::IndexSet<String>,
+}
+
+fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
+impl Finding {
+    pub(super) fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Offers the name that was probably meant, if there is one.
+    pub(super) fn suggest(&mut self, name: Option<impl std::fmt::Display>) -> &mut Self {
+        self.help = name.map(|name| format!("did you mean `{name}`?")).or(self.help.take());
+        self
+    }
+
+    /// Makes it a note if this case does no harm.
+    pub(super) fn harmless_if(&mut self, is_harmless: bool) -> &mut Self {
+        self.severity = if is_harmless { Severity::Note } else { self.severity };
+        self
+    }
+
+    /// Lets it stand for every finding of its rule on `key` in the package. It adds one name.
+    pub(super) fn once_for(&mut self, key: &str, name: &str) {
+        self.topic = Some(Topic { key: key.into(), names: [name.into()].into() });
+    }
+}
+
+/// A line and a column. Column 0 is the first word of the line.
+pub(super) struct Place(pub(super) u32, pub(super) u32);
+
+impl From<(u32, u32)> for Place {
+    fn from((line, column): (u32, u32)) -> Self {
+        Self(line, column)
+    }
+}
+
+impl From<Statement<'_>> for Place {
+    fn from(statement: Statement<'_>) -> Self {
+        statement.position().into()
+    }
+}
+
+impl From<(Statement<'_>, Argument<'_>)> for Place {
+    fn from((statement, argument): (Statement<'_>, Argument<'_>)) -> Self {
+        Self(statement.line(), argument.column)
+    }
+}
+
+impl From<(Statement<'_>, &str)> for Place {
+    /// The argument of that name, or else the keyword.
+    fn from((statement, name): (Statement<'_>, &str)) -> Self {
+        statement.argument(name).map_or(statement.into(), |argument| (statement, argument).into())
+    }
+}
+
+impl From<Animation<'_>> for Place {
+    fn from(animation: Animation<'_>) -> Self {
+        animation.statement().into()
+    }
+}
+
+impl From<&Reference<'_>> for Place {
+    fn from(reference: &Reference<'_>) -> Self {
+        Self(reference.statement.line(), reference.column)
+    }
+}
+
+impl From<&Key> for Place {
+    fn from(key: &Key) -> Self {
+        Self(key.line, 0)
+    }
+}
+
+impl From<&Lod> for Place {
+    fn from(lod: &Lod) -> Self {
+        Self(lod.line, 0)
+    }
+}
+
+/// Where one rule puts what it finds in one file.
+pub(super) struct Findings<'a> {
+    pub(super) rule: &'static Rule,
+    /// The rule's, unless the configuration gives another.
+    pub(super) severity: Severity,
+    pub(super) path: &'a Path,
+    pub(super) list: &'a mut Vec<Finding>,
+}
+
+impl Findings<'_> {
+    pub(super) fn add(
+        &mut self,
+        place: impl Into<Place>,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let (Place(line, column), at) = (place.into(), self.list.len());
+        self.list.push(Finding {
+            path: self.path.into(),
+            line,
+            column,
+            rule: self.rule.name(),
+            severity: self.severity,
+            message: message.into(),
+            help: None,
+            source: String::new(),
+            topic: None,
+        });
+        &mut self.list[at]
+    }
+}

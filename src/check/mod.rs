@@ -1,0 +1,33 @@
+//! Finds the mistakes in objects, aircraft and scenery packs.
+//!
+//! ```
+//! use objanim::Severity;
+//! use objanim::check::{Checker, Config};
+//!
+//! let report = Checker::new(Config::default())?.check(&["objs"]);
+//! for finding in &report.findings {
+//!     println!("{}:{}: {}", finding.path.display(), finding.line, finding.message);
+//! }
+//! assert_eq!(report.summary.count(Severity::Error), 0);
+//! # Ok::<(), objanim::Error>(())
+//! ```
+
+mod baseline;
+mod checker;
+mod config;
+mod context;
+mod finding;
+mod ignore;
+mod inspect;
+mod names;
+mod rule;
+mod rules;
+mod summary;
+mod walk;
+
+pub use baseline::Baseline;
+pub use checker::{Checker, Event, Report};
+pub use config::Config;
+pub use finding::Finding;
+pub use rule::Rule;
+pub use summary::Summary;

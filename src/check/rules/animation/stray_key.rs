@@ -1,0 +1,22 @@
+use super::*;
+
+rule! {
+    /// A key has no table of its kind.
+    ///
+    /// It is skipped, so the part does not move as keyed.
+    "stray-key", Error,
+    bad: "
+        ANIM_begin
+        ANIM_rotate_key 0 0
+        TRIS 0 3
+        ANIM_end",
+    good: "
+        ANIM_begin
+        ANIM_rotate_begin 0 1 0 sim/flightmodel2/gear/deploy_ratio[0]
+        ANIM_rotate_key 0 0
+        ANIM_rotate_key 1 90
+        ANIM_rotate_end
+        TRIS 0 3
+        ANIM_end",
+    Fault(FaultKind::StrayKey),
+}

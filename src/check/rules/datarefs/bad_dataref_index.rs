@@ -1,0 +1,40 @@
+use super::*;
+
+rule! {
+    /// A dataref's index is malformed, past the end of its array, or on a scalar.
+    ///
+    /// It reads 0. Indices count from 0.
+    "bad-dataref-index", Error,
+    bad: "
+        ANIM_begin
+        ANIM_rotate 0 1 0 0 90 0 1 sim/flightmodel2/gear/deploy_ratio[10]
+        TRIS 0 3
+        ANIM_end",
+    good: "
+        ANIM_begin
+        ANIM_rotate 0 1 0 0 90 0 1 sim/flightmodel2/gear/deploy_ratio[9]
+        TRIS 0 3
+        ANIM_end",
+    Object(check),
+}
+
+fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
+    for it in cx.first_uses() {
+        if matches!(it.standing, Standing::Malformed) {
+            findings
+                .add(&it.at, format!("{} has a malformed index", it.quoted()))
+                .help("write one whole number in brackets, at the end and without blanks");
+        }
+        let Some((Entry { ty: Some(ty), .. }, Some(index @ 1..))) = it.entry() else { continue };
+        if *ty != Type::Bytes && index >= ty.numbers() {
+            let help = match ty.is_array() {
+                true => format!("its indices run from 0 to {}", ty.numbers().saturating_sub(1)),
+                false => "it is not an array, so drop the index".into(),
+            };
+            let name = quote(split_index(it.at.name).0);
+            findings
+                .add(&it.at, format!("{name} is `{ty}`, and has no element {index}"))
+                .help(help);
+        }
+    }
+}

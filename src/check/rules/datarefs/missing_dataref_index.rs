@@ -1,0 +1,31 @@
+use super::*;
+
+rule! {
+    /// An array dataref has no index.
+    ///
+    /// It is taken to mean the first element, which is right for one engine or one gear only.
+    "missing-dataref-index", Note,
+    bad: "
+        ANIM_begin
+        ANIM_rotate 0 1 0 0 90 0 1 sim/flightmodel2/gear/deploy_ratio
+        TRIS 0 3
+        ANIM_end",
+    good: "
+        ANIM_begin
+        ANIM_rotate 0 1 0 0 90 0 1 sim/flightmodel2/gear/deploy_ratio[0]
+        TRIS 0 3
+        ANIM_end",
+    Object(check),
+}
+
+fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
+    for it in cx.first_uses().filter(|it| it.at.role != Role::Light) {
+        if let Some((Entry { ty: Some(ty), .. }, None)) = it.entry()
+            && ty.is_array()
+        {
+            findings
+                .add(&it.at, format!("{} is `{ty}`, but has no index", it.quoted()))
+                .help("add `[0]` if the first element is meant");
+        }
+    }
+}

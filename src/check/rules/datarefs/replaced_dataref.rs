@@ -1,0 +1,41 @@
+use super::*;
+
+rule! {
+    /// A dataref is marked replaced or deprecated.
+    ///
+    /// It still exists, but may no longer follow the simulator's systems.
+    "replaced-dataref", Note, needs: Datarefs,
+    bad: "
+        ANIM_begin
+        ANIM_rotate 0 1 0 0 40 0 1 sim/cockpit2/controls/flap_ratio
+        TRIS 0 3
+        ANIM_end",
+    good: "
+        ANIM_begin
+        ANIM_rotate 0 1 0 0 40 0 1 sim/cockpit2/controls/flap_handle_request_ratio
+        TRIS 0 3
+        ANIM_end",
+    Object(check),
+}
+
+fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
+    let Some(stock) = cx.names.stock(false) else { return };
+    for it in cx.first_uses() {
+        let Standing::Stock(entry, _) = it.standing else { continue };
+        let Some(status) = entry.status() else { continue };
+        // The description names the successor, in full or as a sibling.
+        let folder = &it.at.name[..it.at.name.rfind('/').map_or(0, |slash| slash + 1)];
+        let words = entry.description().split(|c: char| !c.is_alphanumeric() && !"_/".contains(c));
+        let names = words
+            .filter(|word| word.contains(['_', '/']))
+            .flat_map(|word| [word.into(), format!("{folder}{word}")]);
+        let successor = names
+            .into_iter()
+            .find(|name: &String| stock.get(name).is_some_and(|it| it.status().is_none()));
+        let help = successor
+            .map_or(format!("DataRefs.txt says: {}", entry.description()), |name| {
+                format!("use `{name}`")
+            });
+        findings.add(&it.at, format!("{} is {status}", it.quoted())).help(help);
+    }
+}

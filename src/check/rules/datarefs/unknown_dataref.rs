@@ -1,0 +1,41 @@
+use super::*;
+
+rule! {
+    /// A dataref under `sim/` is not in the simulator's list.
+    ///
+    /// It reads 0, so the part is frozen. The hide datarefs of an `.acf` are checked too.
+    "unknown-dataref", Warning, needs: Datarefs,
+    bad: "
+        ANIM_begin
+        ANIM_rotate 0 1 0 0 90 0 1 sim/flightmodel2/gear/deploy_raito[0]
+        TRIS 0 3
+        ANIM_end",
+    good: "
+        ANIM_begin
+        ANIM_rotate 0 1 0 0 90 0 1 sim/flightmodel2/gear/deploy_ratio[0]
+        TRIS 0 3
+        ANIM_end",
+    Object(check), Aircraft(check_aircraft),
+}
+
+fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
+    for it in
+        cx.first_uses().filter(|it| !it.at.is_command && matches!(it.standing, Standing::Unlisted))
+    {
+        report(cx.names, it.at.name, (&it.at).into(), findings);
+    }
+}
+
+fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
+    for (name, position) in cx.aircraft.attachments.iter().filter_map(|it| it.hidden_by.as_ref()) {
+        if matches!(cx.names.look_up(name, false), Standing::Unlisted) {
+            report(cx.names, name, (*position).into(), findings);
+        }
+    }
+}
+
+fn report(names: Names<'_>, name: &str, place: Place, findings: &mut Findings<'_>) {
+    findings
+        .add(place, format!("X-Plane has no dataref {}", quote(name)))
+        .help(names.help_for_unlisted(name, false));
+}

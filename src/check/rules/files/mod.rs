@@ -1,0 +1,34 @@
+//! Rules about files: those that are checked, and those that they name.
+
+mod absolute_path;
+mod file_case;
+mod missing_file;
+mod missing_object;
+pub(in crate::check) mod old_format;
+mod texture_format;
+pub(in crate::check) mod unreadable_file;
+
+use super::*;
+
+pub(super) static RULES: &[&Rule] = &[
+    &unreadable_file::RULE,
+    &old_format::RULE,
+    &missing_file::RULE,
+    &missing_object::RULE,
+    &file_case::RULE,
+    &absolute_path::RULE,
+    &texture_format::RULE,
+];
+
+fn locate(cx: &Context<'_>, argument: Argument<'_>, written: &str) -> Option<Found> {
+    let finder = &cx.package.finder;
+    if argument.name == "texture" {
+        finder.texture(cx.folder(), written)
+    } else {
+        finder.find(cx.folder(), written)
+    }
+}
+
+fn has_texture_extension(written: &str) -> bool {
+    TEXTURE_FORMATS.iter().any(|format| file::has_extension(Path::new(written), format))
+}

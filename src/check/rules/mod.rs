@@ -1,0 +1,39 @@
+//! The rules, one to a file. To add one, write its file and name it in its group's list.
+//!
+//! Each file takes its imports from here, so that it holds only the rule.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use glam::{DVec3, Vec3};
+use indexmap::IndexMap;
+
+use super::context::{AircraftContext, Context, differ, moves};
+use super::finding::{Findings, Place};
+use super::names::{Names, Standing, Use, split_index};
+use super::rule::{Logic, Needs, Rule, rule};
+use crate::anim::{Bounds, Track};
+use crate::dataref::{Access, Entry, Name, Type};
+use crate::obj8::*;
+use crate::package::{Found, TEXTURE_FORMATS, is_absolute};
+use crate::spelling::Speller;
+use crate::text::{plural, quote, rounded};
+use crate::{Severity, file};
+
+mod animation;
+pub(super) mod datarefs;
+pub(super) mod files;
+mod lights;
+mod lods;
+mod manipulators;
+pub(super) mod syntax;
+
+pub(super) static GROUPS: [(&str, &[&Rule]); 7] = [
+    ("syntax", syntax::RULES),
+    ("animation", animation::RULES),
+    ("datarefs", datarefs::RULES),
+    ("manipulators", manipulators::RULES),
+    ("lods", lods::RULES),
+    ("lights", lights::RULES),
+    ("files", files::RULES),
+];

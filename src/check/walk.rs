@@ -1,0 +1,139 @@
+//! From the paths that were given to the files to check, in a stable order.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::Config;
+use crate::Error;
+use crate::file::has_extension;
+use crate::package::{Aircraft, Finder, Roots};
+
+/// One file to check.
+#[derive(Debug)]
+pub(super) struct Job {
+    /// The root of its package, and how far below that to look for scripts.
+    pub(super) package: (PathBuf, usize),
+    /// As the user would spell it.
+    pub(super) shown: PathBuf,
+    /// With a canonical folder.
+    pub(super) real: PathBuf,
+    /// Why it could not even be reached.
+    pub(super) error: Option<Error>,
+}
+
+pub(super) struct Walker<'a> {
+    config: &'a Config,
+    roots: Roots,
+    /// Links can lead to one file or folder by several ways, or round in a circle.
+    seen: HashSet<PathBuf>,
+    pub(super) jobs: Vec<Job>,
+    pub(super) unreadable_paths: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn walk(config: &'a Config, paths: &[&Path]) -> Self {
+        let mut walker = Self {
+            config,
+            roots: Roots::default(),
+            seen: HashSet::new(),
+            jobs: Vec::new(),
+            unreadable_paths: 0,
+        };
+        for path in paths {
+            let is_readable = |real: PathBuf| match real.is_dir() {
+                true => std::fs::read_dir(&real).map(|_| real),
+                false if real.is_file() => std::fs::File::open(&real).map(|_| real),
+                false => Err(std::io::Error::other("this is a pipe or a device, not a file")),
+            };
+            match path.canonicalize().and_then(is_readable) {
+                Ok(real) if real.is_dir() => walker.folder(path, &real),
+                Ok(_) => walker.file(path),
+                Err(error) => {
+                    walker.unreadable_paths += 1;
+                    walker.fail(path, error.into());
+                }
+            }
+        }
+        walker.jobs.sort_by(|a, b| (&a.package, &a.shown).cmp(&(&b.package, &b.shown)));
+        walker
+    }
+
+    fn folder(&mut self, shown: &Path, real: &Path) {
+        let mut entries = WalkDir::new(shown).follow_links(true).sort_by_file_name().into_iter();
+        // The real path of each folder that is open.
+        let mut folders: Vec<PathBuf> = Vec::new();
+        while let Some(entry) = entries.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    let path = error.path().unwrap_or(shown).to_owned();
+                    let matters = is_checked(&path) || path.is_dir();
+                    if let Some(error) = error.into_io_error().filter(|_| matters) {
+                        self.fail(&path, error.into());
+                    }
+                    continue;
+                }
+            };
+            folders.truncate(entry.depth());
+            let here = folders.last().map_or(real.into(), |folder| folder.join(entry.file_name()));
+            if entry.file_type().is_dir() {
+                let target = if entry.path_is_symlink() {
+                    here.canonicalize().unwrap_or(here.clone())
+                } else {
+                    here.clone()
+                };
+                let is_left_out = entry.depth() > 0
+                    && (entry.file_name() == ".git" || self.config.excludes(&here));
+                if is_left_out || !self.seen.insert(target.clone()) {
+                    entries.skip_current_dir();
+                }
+                folders.push(target);
+            } else if is_checked(&here) && !self.config.excludes(&here) {
+                let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
+                self.add(path, here, (real, usize::MAX));
+            }
+        }
+    }
+
+    /// A file that was named by itself. An aircraft brings the objects that it attaches.
+    fn file(&mut self, shown: &Path) {
+        let mut paths = vec![shown.to_owned()];
+        if let Some(aircraft) =
+            has_extension(shown, "acf").then(|| Aircraft::open(shown).ok()).flatten()
+        {
+            let finder = Finder::default();
+            paths.extend(
+                aircraft
+                    .attachments
+                    .iter()
+                    .filter_map(|it| Some(aircraft.locate(it, &finder)?.path)),
+            );
+        }
+        for path in paths {
+            let Ok(folder) = path.with_file_name(".").canonicalize() else { continue };
+            let real = folder.join(path.file_name().unwrap_or_default());
+            if !self.config.excludes(&real) {
+                self.add(&path, real, (&folder, 0));
+            }
+        }
+    }
+
+    fn add(&mut self, shown: &Path, real: PathBuf, (folder, depth): (&Path, usize)) {
+        if self.seen.insert(real.clone()) {
+            let root = real.parent().and_then(|folder| self.roots.of(folder));
+            let package = root.map_or((folder.into(), depth), |root| (root, usize::MAX));
+            self.jobs.push(Job { package, shown: shown.into(), real, error: None });
+        }
+    }
+
+    fn fail(&mut self, path: &Path, error: Error) {
+        let package = (PathBuf::new(), 0);
+        self.jobs.push(Job { package, shown: path.into(), real: path.into(), error: Some(error) });
+    }
+}
+
+fn is_checked(path: &Path) -> bool {
+    has_extension(path, "obj") || has_extension(path, "acf")
+}

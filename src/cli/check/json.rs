@@ -1,0 +1,48 @@
+//! Findings as JSON, written as they come.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::Printer;
+use crate::Severity;
+use crate::check::{Finding, Summary};
+use crate::cli::output::Output;
+
+/// The items of an array that is already open.
+#[derive(Default)]
+pub(super) struct Items {
+    has_any: bool,
+}
+
+impl Items {
+    pub(super) fn push(&mut self, item: &impl Serialize, out: &mut Output) -> io::Result<()> {
+        out.write_all(if std::mem::replace(&mut self.has_any, true) { b",\n" } else { b"\n" })?;
+        Ok(serde_json::to_writer(out, item)?)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Json(Items);
+
+impl Printer for Json {
+    fn start(&mut self, out: &mut Output) -> io::Result<()> {
+        write!(out, r#"{{"version":1,"diagnostics":["#)
+    }
+
+    fn file(&mut self, findings: &[Finding], out: &mut Output) -> io::Result<()> {
+        findings.iter().try_for_each(|finding| self.0.push(finding, out))
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Output) -> io::Result<()> {
+        let Summary { files, aircraft, skipped, silenced, accepted, rules_off, .. } = summary;
+        let [errors, warnings, notes] =
+            [Severity::Error, Severity::Warning, Severity::Note].map(|it| summary.count(it));
+        let totals = serde_json::json!({
+            "files": files, "aircraft": aircraft, "skipped": skipped, "silenced": silenced,
+            "accepted": accepted, "errors": errors, "warnings": warnings, "notes": notes,
+            "rules_off": rules_off,
+        });
+        writeln!(out, "\n],{}", &totals.to_string()[1..])
+    }
+}

@@ -1,0 +1,207 @@
+//! `objanim check`
+
+mod github;
+mod json;
+mod sarif;
+mod text;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output::{self, Output};
+use super::{Failure, Status};
+use crate::check::{Baseline, Checker, Config, Event, Finding, Summary};
+use crate::text::plural;
+use crate::{Error, Severity};
+
+/// Find the mistakes in objects, aircraft and scenery packs
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  objanim check 'Aircraft/My Plane'
+  objanim check objects --xplane ~/X-Plane --strict --format github
+  objanim check . --write-baseline baseline.json")]
+pub(super) struct Check {
+    /// Objects, .acf files and folders
+    #[arg(default_value = ".")]
+    paths: Vec<PathBuf>,
+
+    /// The X-Plane folder, for its lists of datarefs, commands and lights
+    #[arg(long, value_name = "DIR", env = "XPLANE_DIR")]
+    xplane: Option<PathBuf>,
+
+    /// A list of the datarefs and commands that a plugin publishes, one to a line
+    #[arg(long, value_name = "FILE")]
+    datarefs: Vec<PathBuf>,
+
+    /// Use this rather than the nearest objanim.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// Run only these rules or groups
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    select: Vec<String>,
+
+    /// Leave out these rules or groups
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    ignore: Vec<String>,
+
+    /// Make a rule or group an error, a warning or a note
+    #[arg(long, value_name = "RULE=LEVEL", value_delimiter = ',', value_parser = severity)]
+    severity: Vec<(String, Severity)>,
+
+    /// Leave out the files and folders that match
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+
+    /// Accept the findings in this file, and report only new ones
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Save the present errors and warnings as a baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+
+    /// List notes, which are otherwise only counted
+    #[arg(long)]
+    notes: bool,
+
+    /// List every finding of a rule that fires many times in one file
+    #[arg(long)]
+    all: bool,
+
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// With the source line and help
+    #[default]
+    Text,
+    /// One line each
+    Concise,
+    /// For programs, with every finding
+    Json,
+    /// SARIF 2.1, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+fn severity(text: &str) -> Result<(String, Severity), String> {
+    let (rule, level) = text.split_once('=').ok_or("write RULE=LEVEL")?;
+    let levels = [Severity::Error, Severity::Warning, Severity::Note];
+    let level = levels.into_iter().find(|it| it.to_string() == level);
+    Ok((rule.into(), level.ok_or("the level is error, warning or note")?))
+}
+
+/// One way of printing findings as they come.
+trait Printer {
+    fn start(&mut self, _out: &mut Output) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// The findings of one file.
+    fn file(&mut self, findings: &[Finding], out: &mut Output) -> io::Result<()>;
+
+    fn finish(&mut self, summary: &Summary, out: &mut Output) -> io::Result<()>;
+}
+
+impl Check {
+    fn config(&self) -> Result<Config, Error> {
+        let first = &self.paths[0];
+        let mut config =
+            self.config.as_ref().map_or_else(|| Config::discover(first), Config::open)?;
+        let above = || self.paths.iter().find_map(|path| crate::package::XPlane::above(path));
+        config.xplane = self.xplane.clone().or(config.xplane.take()).or_else(above);
+        config.datarefs.extend_from_slice(&self.datarefs);
+        if !self.select.is_empty() {
+            config.select.clone_from(&self.select);
+            config.ignore.retain(|name| !self.select.contains(name));
+        }
+        config.ignore.extend_from_slice(&self.ignore);
+        config.severity.extend_from_slice(&self.severity);
+        config.baseline = self
+            .baseline
+            .clone()
+            .or(config.baseline.take())
+            .filter(|_| self.write_baseline.is_none());
+        config.strict |= self.strict;
+        self.exclude.iter().try_for_each(|pattern| config.exclude(".", pattern))?;
+        Ok(config)
+    }
+
+    fn printer(&self) -> Box<dyn Printer> {
+        // Asking for a rule by name is asking to see its notes.
+        let selected = self.select.clone();
+        let listing = text::Listing { notes: self.notes, selected, is_folded: !self.all };
+        match self.format {
+            Format::Text => Box::new(text::Text { listing, is_concise: false }),
+            Format::Concise => Box::new(text::Text { listing, is_concise: true }),
+            Format::Json => Box::new(json::Json::default()),
+            Format::Sarif => Box::new(sarif::Sarif::default()),
+            Format::Github => Box::new(github::Github(listing)),
+        }
+    }
+
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        let checker = self.config().and_then(Checker::new).map_err(Failure::usage)?;
+        let style = ProgressStyle::with_template("Checking {wide_bar} {pos}/{len} ");
+        let bar =
+            ProgressBar::no_length().with_style(style.unwrap_or(ProgressStyle::default_bar()));
+        let progress = |event| match event {
+            Event::Started(files) => bar.set_length(files as u64),
+            Event::Advanced => bar.inc(1),
+        };
+        if let Some(path) = &self.write_baseline {
+            let mut baseline = Baseline::new(path);
+            let summary = checker
+                .run(&self.paths, progress, |found| found.iter().for_each(|it| baseline.add(it)));
+            bar.finish_and_clear();
+            if summary.unreadable_paths > 0 {
+                return Err(Failure::Usage(
+                    "a path cannot be read, so no baseline was written".into(),
+                ));
+            }
+            baseline.save()?;
+            let count = summary.count(Severity::Error) + summary.count(Severity::Warning);
+            out.line(format_args!("Saved {} in {}", plural(count, "finding"), path.display()))?;
+            return Ok(Status::Fine);
+        }
+        let mut printer = self.printer();
+        let mut printed = printer.start(out);
+        let summary = checker.run(&self.paths, progress, |found| {
+            let mut print = || printer.file(&found, out).and_then(|()| out.flush());
+            printed =
+                std::mem::replace(&mut printed, Ok(())).and_then(|()| bar.suspend(&mut print));
+        });
+        bar.finish_and_clear();
+        printed.and_then(|()| printer.finish(&summary, out))?;
+        if summary.unreadable_paths > 0 {
+            output::tell(
+                Severity::Error,
+                &format!("{} could not be read", plural(summary.unreadable_paths, "path")),
+            );
+            return Ok(Status::Unusable);
+        }
+        Ok(if summary.has_failed { Status::Faulty } else { Status::Fine })
+    }
+}
+
+/// How many characters a finding's mark covers: the word that it points at.
+fn width(finding: &Finding) -> usize {
+    finding
+        .source
+        .chars()
+        .skip(finding.column as usize - 1)
+        .take_while(|c| !c.is_whitespace())
+        .count()
+}

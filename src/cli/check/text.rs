@@ -1,0 +1,160 @@
+//! Findings for people: with their source lines, or one to a line.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::{Printer, width};
+use crate::Severity;
+use crate::check::{Finding, Summary};
+use crate::cli::output::{BOLD, Output, style};
+use crate::cli::table::Table;
+use crate::text::{plural, printable};
+
+/// Which findings people are shown.
+pub(super) struct Listing {
+    pub(super) notes: bool,
+    /// Rules whose notes are listed in any case.
+    pub(super) selected: Vec<String>,
+    pub(super) is_folded: bool,
+}
+
+impl Listing {
+    /// Those of one file to show. The last of a folded rule comes with words for the rest.
+    pub(super) fn fold<'a>(&self, findings: &'a [Finding]) -> Vec<(&'a Finding, Option<String>)> {
+        const FOLDED_OVER: usize = 5;
+        const KEPT: usize = 3;
+        let is_listed = |it: &&Finding| {
+            self.notes
+                || it.severity > Severity::Note
+                || self.selected.iter().any(|name| name == it.rule)
+        };
+        let mut lines: HashMap<&str, (usize, Vec<u32>)> = HashMap::new();
+        findings
+            .iter()
+            .filter(is_listed)
+            .for_each(|it| lines.entry(it.rule).or_default().1.push(it.line));
+        let shown = findings.iter().filter(is_listed).filter_map(|finding| {
+            let (seen, lines) = lines.get_mut(finding.rule)?;
+            *seen += 1;
+            if !self.is_folded || lines.len() <= FOLDED_OVER || *seen < KEPT {
+                return Some((finding, None));
+            }
+            let (more, first, last) = (lines.len() - KEPT, lines[KEPT], lines[lines.len() - 1]);
+            (*seen == KEPT).then(|| {
+                (
+                    finding,
+                    Some(format!("and {more} more in this file, from line {first} to {last}")),
+                )
+            })
+        });
+        shown.collect()
+    }
+}
+
+pub(super) struct Text {
+    pub(super) listing: Listing,
+    pub(super) is_concise: bool,
+}
+
+impl Printer for Text {
+    fn file(&mut self, findings: &[Finding], out: &mut Output) -> io::Result<()> {
+        for (finding, more) in self.listing.fold(findings) {
+            if self.is_concise {
+                let Finding { path, line, column, severity, rule, message, help, .. } = finding;
+                let asides: String =
+                    help.iter().chain(&more).map(|aside| format!(" ({aside})")).collect();
+                let place = out.paint(BOLD, format_args!("{}:{line}:{column}", path.display()));
+                let label = out.paint(style(*severity), format_args!("{severity}[{rule}]"));
+                writeln!(out, "{place}: {label}: {}", printable(&format!("{message}{asides}")))?;
+            } else {
+                let renderer = if out.is_colored { Renderer::styled() } else { Renderer::plain() };
+                writeln!(out, "{}\n", render(finding, more, &renderer))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut Output) -> io::Result<()> {
+        if !self.is_concise && !summary.counts.is_empty() {
+            let mut counts: Vec<_> = summary.counts.iter().collect();
+            counts.sort_by_key(|((severity, _), count)| std::cmp::Reverse((*severity, **count)));
+            let rows = counts.iter().map(|((severity, rule), count)| {
+                [count.to_string(), severity.to_string(), rule.to_string()]
+            });
+            Table::new([">count", "severity", "rule"], rows).print_close(out)?;
+            writeln!(out)?;
+        }
+        totals(summary, self.listing.notes, out)
+    }
+}
+
+fn render(finding: &Finding, more: Option<String>, renderer: &Renderer) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let safe = |text: &str| printable(text).into_owned();
+    let path = safe(&finding.path.to_string_lossy());
+    // One character stays one, so that the column still fits.
+    let plain = |c: char| {
+        if c == '\t' {
+            ' '
+        } else if printable(c.encode_utf8(&mut [0; 4])).len() > c.len_utf8() {
+            '\u{FFFD}'
+        } else {
+            c
+        }
+    };
+    let source: String = finding.source.chars().map(plain).collect();
+    let offset =
+        |column: usize| source.char_indices().nth(column).map_or(source.len(), |(at, _)| at);
+    let column = finding.column as usize - 1;
+    let group = Group::with_title(level.primary_title(safe(&finding.message)).id(finding.rule));
+    let group = if source.is_empty() {
+        group.element(Origin::path(&path).line(finding.line as usize))
+    } else {
+        let mark = AnnotationKind::Primary.span(offset(column)..offset(column + width(finding)));
+        group.element(
+            Snippet::source(&source).line_start(finding.line as usize).path(&path).annotation(mark),
+        )
+    };
+    let help = finding.help.as_deref().map(|help| Level::HELP.message(safe(help)));
+    let more = more.map(|more| Level::NOTE.message(format!("{more}; --all lists them")));
+    renderer.render(&[group.elements(help).elements(more)])
+}
+
+pub(super) fn totals(summary: &Summary, lists_notes: bool, out: &mut Output) -> io::Result<()> {
+    let mut checked = plural(summary.files, "object");
+    if summary.aircraft > 0 {
+        checked += &format!(" and {} aircraft", summary.aircraft);
+    }
+    let counts =
+        [Severity::Error, Severity::Warning, Severity::Note].map(|it| (it, summary.count(it)));
+    let found = counts
+        .iter()
+        .filter(|it| it.1 > 0)
+        .map(|&(it, count)| out.paint(style(it), plural(count, &it.to_string())));
+    let found = Some(found.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty());
+    let hint = if counts[2].1 > 0 && !lists_notes { " (--notes lists them)" } else { "" };
+    writeln!(out, "Checked {checked}: {}{hint}.", found.unwrap_or("nothing found".into()))?;
+    for (count, noun, what) in [
+        (summary.skipped, "file", "skipped as not X-Plane's"),
+        (summary.silenced, "finding", "silenced by comments"),
+        (summary.accepted, "finding", "accepted by the baseline"),
+    ] {
+        if count > 0 {
+            writeln!(out, "{} {what}.", plural(count, noun))?;
+        }
+    }
+    if !summary.rules_off.is_empty() {
+        let rules = plural(summary.rules_off.len(), "rule");
+        writeln!(
+            out,
+            "{rules} off for want of X-Plane's lists of datarefs, commands and lights; name its folder with --xplane."
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! `objanim explain`
+
+use std::io::{self, Write};
+
+use super::output::{BOLD, Output};
+use super::table::Table;
+use super::{Failure, Status};
+use crate::check::Rule;
+
+/// Explain a rule of `check`, or list them all
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  objanim explain
+  objanim explain mistyped-key")]
+pub(super) struct Explain {
+    /// A rule, or a group of rules
+    rule: Option<String>,
+
+    /// Print every rule as one Markdown page
+    #[arg(long, conflicts_with = "rule")]
+    all: bool,
+}
+
+impl Explain {
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        if self.all {
+            manual(out)?;
+        } else if let Some(name) = &self.rule {
+            for rule in Rule::named(name).map_err(Failure::usage)? {
+                writeln!(out, "{}\n", out.paint(BOLD, rule.name()))?;
+                // A terminal gets indented examples rather than Markdown's fences.
+                for (index, part) in rule.explanation().split("```\n").enumerate() {
+                    let indent = if index % 2 == 1 { "    " } else { "" };
+                    part.lines().try_for_each(|line| writeln!(out, "{indent}{line}"))?;
+                }
+                writeln!(out)?;
+            }
+        } else {
+            writeln!(out, "`objanim explain RULE` tells more, with examples.")?;
+            let rows = Rule::all().map(|it| {
+                [
+                    it.name().into(),
+                    it.group().into(),
+                    it.severity().to_string(),
+                    it.summary().into(),
+                ]
+            });
+            Table::new(["rule", "group", "severity", "finds"], rows).print(out)?;
+        }
+        Ok(Status::Fine)
+    }
+}
+
+fn manual(out: &mut Output) -> io::Result<()> {
+    writeln!(out, "# Rules\n")?;
+    writeln!(
+        out,
+        "This page is the output of `objanim explain --all`. An example shows an object's commands"
+    )?;
+    writeln!(
+        out,
+        "without its header and tables, and a line `--- name` starts a file beside it.\n"
+    )?;
+    writeln!(out, "| Rule | Group | Severity | Finds |\n|---|---|---|---|")?;
+    for rule in Rule::all() {
+        let name = rule.name();
+        writeln!(
+            out,
+            "| [{name}](#{name}) | {} | {} | {} |",
+            rule.group(),
+            rule.severity(),
+            rule.summary()
+        )?;
+    }
+    Rule::all().try_for_each(|rule| write!(out, "\n## {}\n\n{}", rule.name(), rule.explanation()))
+}

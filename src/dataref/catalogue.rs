@@ -1,0 +1,135 @@
+//! Lists of datarefs and commands: the simulator's own, and those that add-ons keep.
+
+use std::sync::OnceLock;
+
+use indexmap::IndexMap;
+
+use super::{Access, Name, Type};
+use crate::spelling::Speller;
+use crate::text;
+
+/// Names, each with what is known of it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Catalogue {
+    entries: IndexMap<Box<str>, Entry>,
+    speller: OnceLock<Speller>,
+}
+
+/// What is known of a name. An add-on's list or script may tell little.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Entry {
+    pub(crate) ty: Option<Type>,
+    pub(crate) access: Option<Access>,
+    /// The columns after the writable flag, as written: units, description and status.
+    pub(crate) details: Box<str>,
+}
+
+impl Entry {
+    pub(crate) fn units(&self) -> &str {
+        self.details.split('\t').next().unwrap_or_default()
+    }
+
+    pub(crate) fn description(&self) -> &str {
+        self.details.split('\t').nth(1).unwrap_or_default()
+    }
+
+    /// `replaced` or `deprecated`, if it is.
+    pub(crate) fn status(&self) -> Option<&'static str> {
+        self.details.split('\t').skip(2).find_map(|column| {
+            let is = |status: &str| column.trim_start().starts_with(status);
+            is("REPLACED").then_some("replaced").or(is("DEPRECATED").then_some("deprecated"))
+        })
+    }
+}
+
+impl Catalogue {
+    /// Reads `DataRefs.txt`, `Commands.txt`, or any list with a name at the start of each line.
+    /// A type may follow the name, and then `y` or `n` for writable.
+    pub(crate) fn parse(text: &str) -> Self {
+        let mut entries = IndexMap::with_capacity(text.len() / 80);
+        for line in text::lines(text) {
+            let (name, rest) = column(line);
+            if !name.contains('/') || name.starts_with(['#', '-']) || name.starts_with("//") {
+                continue;
+            }
+            let (ty, rest) = column(rest);
+            let entry = Type::parse(ty).map_or_else(Entry::default, |ty| {
+                let (access, details) = match column(rest) {
+                    ("y", details) => (Some(Access::Writable), details),
+                    ("n", details) => (Some(Access::ReadOnly), details),
+                    _ => (None, ""),
+                };
+                Entry { ty: Some(ty), access, details: details.into() }
+            });
+            entries.entry(name.into()).or_insert(entry);
+        }
+        Self { entries, speller: OnceLock::new() }
+    }
+
+    /// Adds a name, unless it is there already.
+    pub(crate) fn insert(&mut self, name: &str, entry: Entry) {
+        self.speller.take();
+        self.entries.entry(name.into()).or_insert(entry);
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Entry)> {
+        self.entries.iter().map(|(name, entry)| (&**name, entry))
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
+        self.entries.get(name)
+    }
+
+    /// The entry that a word in an object names, and the index that it adds. The whole word is
+    /// tried first, since some scalars have brackets in their names.
+    pub(crate) fn resolve(&self, word: &str) -> Option<(&Entry, Option<u32>)> {
+        match (self.get(word), Name::parse(word)) {
+            (Some(entry), _) => Some((entry, None)),
+            (None, Name::Dataref { base, index: index @ Some(_) }) => {
+                Some((self.get(base)?, index))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn speller(&self) -> &Speller {
+        self.speller.get_or_init(|| self.entries.keys().map(|name| &**name).collect())
+    }
+}
+
+/// Splits off one column, however a spreadsheet or an editor separated and quoted it.
+fn column(line: &str) -> (&str, &str) {
+    let line = line.trim_start_matches(' ');
+    let end = line.bytes().position(|byte| matches!(byte, b'\t' | b' ' | b',' | b';'));
+    let (word, rest) = end.map_or((line, ""), |end| (&line[..end], &line[end + 1..]));
+    (word.trim_matches('"'), rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_types_flags_and_status() {
+        let list = Catalogue::parse(
+            "2 1208 Wed\r\rsim/a\tfloat[56][10]\tn\t\tOld\tREPLACED - use b\rsim/b[1]\tint\ty\tratio\r\
+             sim/c\tbyte[]\ty\r\"acme/d\";double;a note\racme/e   Opens the door\r# acme/f",
+        );
+        let types: Vec<_> =
+            list.iter().map(|(name, entry)| (name, entry.ty, entry.access)).collect();
+        let expected = [
+            ("sim/a", Some(Type::FloatArray(560)), Some(Access::ReadOnly)),
+            ("sim/b[1]", Some(Type::Int), Some(Access::Writable)),
+            ("sim/c", Some(Type::Bytes), Some(Access::Writable)),
+            ("acme/d", Some(Type::Double), None),
+            ("acme/e", None, None),
+        ];
+        assert_eq!(types, expected);
+        let (old, index) = list.resolve("sim/a[3]").unwrap();
+        assert_eq!((old.status(), old.description(), index), (Some("replaced"), "Old", Some(3)));
+        assert_eq!(
+            list.resolve("sim/b[1]").map(|(it, index)| (it.units(), index)),
+            Some(("ratio", None))
+        );
+    }
+}

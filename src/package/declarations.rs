@@ -1,0 +1,102 @@
+//! The names that plugins are known to publish.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::lua::{self, Claim, Declares};
+use super::sam;
+use crate::dataref::{Catalogue, Entry, Type};
+use crate::text::LineCursor;
+use crate::{Error, file};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Declarations {
+    pub(crate) datarefs: Catalogue,
+    pub(crate) commands: Catalogue,
+    /// How names start that a script builds at run time.
+    prefixes: Vec<String>,
+    /// The plugin that first claimed each dataref, and where.
+    owners: HashMap<String, (PathBuf, Origin)>,
+    /// Each dataref that a second plugin claims, with the first claim and the second.
+    pub(crate) clashes: Vec<(String, Origin, Origin)>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Origin {
+    pub(crate) path: PathBuf,
+    pub(crate) line: u32,
+}
+
+impl Declarations {
+    /// Reads a Lua script or a `sam.xml`. A compiled script tells nothing.
+    pub(crate) fn add_script(&mut self, path: &Path) -> Result<(), Error> {
+        if sam::is_sam(path) {
+            for sam::Dataref { name, line, .. } in sam::read(path)? {
+                let entry = Entry { ty: Some(Type::Float), ..Entry::default() };
+                self.claim(&name, entry, Path::new("sam.xml"), Origin { path: path.into(), line });
+            }
+            return Ok(());
+        }
+        let script = file::read_text(path)?;
+        let mut cursor = LineCursor::new(script.as_bytes());
+        for lua::Call { name, offset, declares } in lua::declarations(&script) {
+            match declares {
+                Declares::Command => self.commands.insert(name, Entry::default()),
+                Declares::Prefix => self.prefixes.push(name.into()),
+                Declares::Dataref(entry, Claim::Shared) => self.datarefs.insert(name, entry),
+                Declares::Dataref(entry, claim) => {
+                    let owner = if claim == Claim::Plugin { sasl_plugin(path) } else { path };
+                    self.claim(
+                        name,
+                        entry,
+                        owner,
+                        Origin { path: path.into(), line: cursor.line_at(offset) },
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a list of names. One without a type may be a dataref or a command.
+    pub(crate) fn add_list(&mut self, path: &Path) -> Result<(), Error> {
+        let list = Catalogue::parse(&file::read_text(path)?);
+        if list.iter().len() == 0 {
+            return Err(
+                Error::invalid("no line starts with a name such as `acme/door`").in_file(path)
+            );
+        }
+        for (name, entry) in list.iter() {
+            self.datarefs.insert(name, entry.clone());
+            if entry.ty.is_none() {
+                self.commands.insert(name, Entry::default());
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn claim(&mut self, name: &str, entry: Entry, owner: &Path, origin: Origin) {
+        self.datarefs.insert(name, entry);
+        let (first_owner, first) =
+            self.owners.entry(name.into()).or_insert((owner.into(), origin.clone()));
+        if first_owner != owner {
+            self.clashes.push((name.into(), first.clone(), origin));
+        }
+    }
+
+    /// Whether a script builds names that start as this one does.
+    pub(crate) fn may_build(&self, name: &str) -> bool {
+        self.prefixes.iter().any(|prefix| name.starts_with(prefix))
+    }
+}
+
+/// The folder of the SASL plugin that a module belongs to.
+fn sasl_plugin(module: &Path) -> &Path {
+    let is_plugin = |folder: &&Path| {
+        folder
+            .parent()
+            .and_then(Path::file_name)
+            .is_some_and(|it| it.eq_ignore_ascii_case("plugins"))
+    };
+    module.ancestors().find(is_plugin).unwrap_or(Path::new("SASL"))
+}

@@ -1,0 +1,169 @@
+use serde_json::json;
+
+use crate::folder::{Folder, Outcome, run};
+
+const REVERSED: &str =
+    "ANIM_begin; ANIM_hide 2 1 sim/time/total_running_time_sec; TRIS 0 3; ANIM_end";
+
+/// `path:line:rule` for each error and warning.
+fn found(outcome: &Outcome) -> Vec<String> {
+    let json = outcome.json();
+    let loud = json["diagnostics"].as_array().unwrap().iter().filter(|it| it["severity"] != "note");
+    loud.map(|it| {
+        format!("{}:{}:{}", it["path"], it["line"], it["rule"])
+            .replace('"', "")
+            .replace("\\\\", "/")
+    })
+    .collect()
+}
+
+#[test]
+fn the_projects_own_objects_are_clean() {
+    assert_eq!(run("check objs --strict").status, 0);
+}
+
+#[test]
+fn text_shows_the_line_folds_a_flood_and_sums_up() {
+    let folder = Folder::new();
+    folder.object(
+        "a.obj",
+        &format!("\tAMIN_begin # \x1B[2J; {}", "LIGHT_NAMED lamp 0,5 0 0\n".repeat(1000)),
+    );
+    let outcome = folder.file("w.obj", "v 0 0 0").run("check");
+    assert_eq!(outcome.status, 1);
+    insta::assert_snapshot!(outcome.out);
+    assert_eq!(
+        folder.run("check --format concise --all").out.matches("error[bad-number]").count(),
+        1000
+    );
+}
+
+#[test]
+fn bad_files_and_link_loops_stop_nothing_and_the_order_is_stable() {
+    let folder = Folder::new();
+    folder
+        .object("z/B.OBJ", REVERSED)
+        .object("a.obj", REVERSED)
+        .file("._a.obj", "")
+        .file("empty.obj", "")
+        .file("w.obj", "o cube");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("..", folder.path().join("z/up")).unwrap();
+    let outcome = folder.run("check . z --format json");
+    assert_eq!(
+        found(&outcome),
+        ["a.obj:11:reversed-range", "empty.obj:1:unreadable-file", "z/B.OBJ:11:reversed-range"]
+    );
+    assert_eq!(
+        (outcome.status, &outcome.json()["files"], &outcome.json()["skipped"]),
+        (1, &json!(2), &json!(2))
+    );
+    let outcome = folder.run("check missing a.obj --format json");
+    assert_eq!((outcome.status, found(&outcome).len()), (2, 2));
+}
+
+#[test]
+fn the_xplane_folder_comes_from_a_flag_the_config_or_above() {
+    let folder = Folder::new();
+    let body = "LIGHT_NAMED lamb 0 0 0";
+    folder.xplane("sim").object("sim/Aircraft/a.obj", body).object("work/a.obj", body);
+    assert!(folder.run("check work").out.contains("name its folder with --xplane"));
+    assert!(folder.run("check work --xplane sim").out.contains("unknown-light"));
+    assert!(folder.run("check sim/Aircraft").out.contains("unknown-light"));
+    assert!(
+        folder
+            .file("work/objanim.toml", "xplane = '../sim'")
+            .run("check work")
+            .out
+            .contains("unknown-light")
+    );
+    folder.run("check work --xplane work").assert_tells(2, "not an X-Plane folder");
+}
+
+#[test]
+fn undeclared_names_are_one_finding_for_each_namespace_and_a_list_declares_them() {
+    let folder = Folder::new();
+    folder
+        .object("a.obj", "ATTR_light_level 0 1 acme/lamp_one; ATTR_light_level 0 1 acme/other")
+        .object("b.obj", "ATTR_light_level 0 1 acme/lamp_oen");
+    let out = folder.run("check --notes --format concise").out;
+    assert!(out.matches("undeclared-namespace").count() == 1 && out.contains("3 names"), "{out}");
+    folder.file("names.txt", "acme/lamp_one\tfloat\tA lamp\r\nacme/other\r\n");
+    assert_eq!(
+        found(&folder.run("check --datarefs names.txt --format json")),
+        ["b.obj:10:misspelt-name"]
+    );
+}
+
+#[test]
+fn config_and_flags_choose_rules_severities_and_paths() {
+    let folder = Folder::new();
+    folder.object("a.obj", REVERSED).object("old/b.obj", REVERSED).object("new/old.obj", REVERSED);
+    let count = |flags: &str| {
+        let outcome = folder.run(format!("check --format json {flags}").trim());
+        (outcome.status, found(&outcome).len())
+    };
+    assert_eq!(
+        [count(""), count("--strict"), count("--ignore animation"), count("--select lods")],
+        [(0, 3), (1, 3), (0, 0), (0, 0)]
+    );
+    assert_eq!(
+        [count("--exclude old"), count("--exclude old*"), count("--exclude new/*.obj")],
+        [(0, 2), (0, 1), (0, 2)]
+    );
+    folder.file(
+        "objanim.toml",
+        "[check]\nexclude = ['old/']\n[check.severity]\nreversed-range = 'error'",
+    );
+    assert_eq!([count(""), count("--severity reversed-range=warning")], [(1, 2), (0, 2)]);
+    folder.file("objanim.toml", "[check]\nignore = ['reversed-rnage']");
+    folder.run("check").assert_tells(
+        2,
+        "objanim.toml:2: there is no rule `reversed-rnage`; did you mean `reversed-range`?",
+    );
+}
+
+#[test]
+fn a_comment_silences_its_own_line_the_next_or_the_file() {
+    let folder = Folder::new();
+    let hides = "ANIM_hide 2 1 # objanim: ignore reversed-range; # objanim: ignore reversed-range -- meant; ANIM_hide 2 1; ANIM_hide 2 1";
+    folder
+        .object("a.obj", &format!("ANIM_begin; {hides}; ANIM_end"))
+        .object("b.obj", &format!("#objanim: ignore-file animation; {REVERSED}"));
+    assert_eq!(found(&folder.run("check --format json")), ["a.obj:14:reversed-range"]);
+}
+
+#[test]
+fn a_baseline_survives_moved_lines_and_lets_new_findings_through() {
+    let folder = Folder::new();
+    folder.object("pack/a.obj", REVERSED);
+    assert_eq!(folder.run("check pack --write-baseline pack/known.json").status, 0);
+    std::fs::rename(folder.path().join("pack"), folder.path().join("moved")).unwrap();
+    folder.object("moved/a.obj", &format!("TRIS 0 3; {}", REVERSED.replace("2 1", "2\t1")));
+    let line = "check moved --baseline moved/known.json --strict --format json";
+    assert_eq!((folder.run(line).status, &folder.run(line).json()["accepted"]), (0, &json!(1)));
+    folder.object("moved/a.obj", &format!("{REVERSED}; {REVERSED}"));
+    assert_eq!(found(&folder.run(line)), ["moved/a.obj:15:reversed-range"]);
+}
+
+#[test]
+fn sarif_and_github_place_the_finding_and_escape_its_text() {
+    let folder = Folder::new();
+    folder.object("a,%.obj", " 100%::x");
+    let sarif = folder.run("check --format sarif").json();
+    let result = &sarif["runs"][0]["results"][0];
+    assert_eq!(
+        (&sarif["version"], &result["ruleId"], &result["level"]),
+        (&json!("2.1.0"), &json!("unknown-keyword"), &json!("warning"))
+    );
+    let place = json!({"artifactLocation": {"uri": "a%2C%25.obj"}, "region": {"startLine": 10, "startColumn": 2, "endColumn": 9}});
+    assert_eq!(result["locations"][0]["physicalLocation"], place);
+    let expected = "::warning file=a%2C%25.obj,line=10,col=2,title=unknown-keyword::unknown keyword `100%25::x`";
+    assert!(folder.run("check --format github").out.starts_with(expected));
+}
+
+#[test]
+fn explain_tells_of_a_rule_or_suggests_one() {
+    assert!(run("explain zero-axis").out.contains("    ANIM_rotate 0 0 0"));
+    run("explain zero_axes").assert_tells(2, "did you mean `zero-axis`?");
+}
