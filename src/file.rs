@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
@@ -58,78 +58,39 @@ pub(crate) fn parse_json<T: DeserializeOwned>(
     })
 }
 
-/// A TOML file, kept so that mistakes found after parsing can name their line.
-pub(crate) struct Toml<'a> {
-    pub(crate) path: &'a Path,
-    text: String,
-}
-
-impl<'a> Toml<'a> {
-    pub(crate) fn read(path: &'a Path) -> Result<Self, Error> {
-        let text = read_text(path)?;
-        // TOML has no lone CR, but editors on a Mac once wrote nothing else.
-        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-        Ok(Self { path, text })
-    }
-
-    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        toml::from_str(&self.text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let line =
-                text::lines(&self.text).nth(self.line(offset) as usize - 1).unwrap_or_default();
-            self.error(offset, format!("{}{}", error.message().trim_end(), toml_hint(line)))
-        })
-    }
-
-    pub(crate) fn line(&self, offset: usize) -> u32 {
-        text::line_at(&self.text, offset)
-    }
-
-    pub(crate) fn error(&self, offset: usize, message: impl Into<String>) -> Error {
-        Error::invalid(message).at_line(self.line(offset)).in_file(self.path)
-    }
-
-    /// A path that the file names, which is relative to the file.
-    pub(crate) fn beside(&self, path: impl AsRef<Path>) -> std::path::PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(path)
-    }
-}
-
-/// Names the slips that people who do not program make, which the TOML parser words obscurely.
-fn toml_hint(line: &str) -> &'static str {
-    let line = line.split('#').next().unwrap_or_default().trim();
-    let value = line.split_once('=').map_or("", |(_, value)| value.trim());
-    if line.contains(['\u{201C}', '\u{201D}', '\u{2018}', '\u{2019}']) {
-        "; use straight quotes, not curly ones"
-    } else if value.contains(',') && value.replacen(',', ".", 1).parse::<f64>().is_ok() {
-        "; write the number with a point, not a comma"
-    } else if line.contains('/') && !line.contains(['"', '\'']) {
-        "; put the name in double quotes"
-    } else if value.starts_with('"') && value.contains('\\') {
-        "; write paths with `/`, or in single quotes"
-    } else {
-        ""
-    }
-}
-
 /// A file that takes its name only once it is complete, so that nobody reads half of it.
-pub(crate) struct Draft<'a> {
-    path: &'a Path,
-    pub(crate) file: std::io::BufWriter<tempfile::NamedTempFile>,
+pub(crate) struct Draft {
+    path: PathBuf,
+    file: std::io::BufWriter<tempfile::NamedTempFile>,
 }
 
-impl<'a> Draft<'a> {
-    pub(crate) fn new(path: &'a Path) -> Result<Self, Error> {
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Draft {
+    pub(crate) fn new(path: &Path) -> Result<Self, Error> {
+        if path.metadata().is_ok_and(|it| !it.is_file()) {
+            return Err(
+                Error::new(ErrorKind::Io, "this is not a file that can be replaced").in_file(path)
+            );
+        }
         let folder =
             path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
         let file =
             file.map_err(|error| Error::from(std::io::Error::from(error.kind())).in_file(path))?;
-        Ok(Self { path, file: std::io::BufWriter::new(file) })
+        Ok(Self { path: path.into(), file: std::io::BufWriter::new(file) })
     }
 
     pub(crate) fn finish(mut self) -> Result<(), Error> {
-        let path = self.path;
+        let path = &self.path;
         let finish = || {
             self.file.flush()?;
             let (file, _) = self.file.into_parts();
@@ -146,4 +107,19 @@ impl<'a> Draft<'a> {
 /// Whether a path ends in `.extension`, in any letter case.
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Whether two paths lead to one existing file.
+pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// A CSV cell that a spreadsheet will not take for a formula.
+pub(crate) fn inert(text: &str) -> String {
+    let text = text::printable(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text.into()
+    }
 }

@@ -27,7 +27,7 @@
 //!
 //! | Feature | What it adds |
 //! |---|---|
-//! | none | The parser, the registry and the evaluator |
+//! | none | The parser, the registry, the evaluator and Rust plugins |
 //! | `parallel` | Large files and many instances on every core |
 //! | `tools` | What the command does, as a library |
 //! | `cli` (default) | The `objanim` command |
@@ -48,10 +48,13 @@ mod file;
 pub mod obj8;
 #[cfg(feature = "tools")]
 mod package;
+pub mod plugin;
 #[cfg(feature = "tools")]
 pub mod scene;
 mod spelling;
 mod text;
+#[cfg(feature = "tools")]
+mod toml_file;
 mod vector;
 
 pub use anim::{Animator, Instances, Pose};

@@ -19,7 +19,7 @@ impl Animator {
     /// Compiles an object, and resolves the names that it reads in `registry`. They need not be
     /// published yet.
     pub fn new(object: &Object, registry: &mut Registry) -> Self {
-        Self { program: Arc::new(Program::new(object, registry, &[])) }
+        Self { program: Arc::new(Program::new(object, registry, None)) }
     }
 
     /// A pose at the registry's present values, to [update](Pose::update) from then on.

@@ -79,15 +79,15 @@ pub(super) struct Graph {
     /// Static offsets from node 0, which need no evaluating. They are numbered after the nodes.
     pub(super) fixed: Vec<DAffine3>,
     pub(super) switches: Vec<Switch>,
-    /// The frame and the switch of each draw, and then of each probe.
+    /// The frame and the switch of each draw or probe.
     pub(super) outputs: Vec<(usize, usize)>,
 }
 
 const REST: State = State { mover: 0, offset: DAffine3::IDENTITY, switch: 0 };
 
 impl Graph {
-    /// `probes` are animations, by their place in the object, whose frames are wanted too.
-    pub(super) fn new(object: &Object, registry: &mut Registry, probes: &[u32]) -> Self {
+    /// With `probes`, the outputs are the frames after those animations rather than the draws.
+    pub(super) fn new(object: &Object, registry: &mut Registry, probes: Option<&[usize]>) -> Self {
         let root =
             Mover { from: REST, shift: None, turn: None, after: Some(REST.offset), children: 0 };
         let input = Input { slot: Slot::NONE, period: None };
@@ -103,12 +103,14 @@ impl Graph {
                 Step::Draw(_) => wanted.push(state),
                 Step::Animate(index) => {
                     state = folder.animate(state, object.animation(index));
-                    after_animation.extend((!probes.is_empty()).then_some(state));
+                    after_animation.extend(probes.map(|_| state));
                 }
                 Step::State(_) => {}
             }
         }
-        wanted.extend(probes.iter().map(|&it| *after_animation.get(it as usize).unwrap_or(&REST)));
+        if let Some(probes) = probes {
+            wanted = probes.iter().map(|&probe| after_animation[probe]).collect();
+        }
         folder.finish(&wanted)
     }
 }

@@ -8,6 +8,7 @@ mod bounds;
 mod drive;
 mod graph;
 mod instances;
+mod part;
 mod pose;
 mod program;
 mod reach;
@@ -16,6 +17,8 @@ mod track;
 pub use animator::Animator;
 pub use bounds::Bounds;
 pub use instances::Instances;
+pub(crate) use part::Candidate;
+pub use part::{Part, Selector};
 pub use pose::{Pose, PosedDraw};
 pub use track::Track;
 #[cfg(feature = "tools")]

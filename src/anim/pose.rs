@@ -81,7 +81,7 @@ impl Pose {
 
     /// How many draws there are.
     pub fn len(&self) -> usize {
-        self.program.draws
+        self.program.outputs.len()
     }
 
     /// Whether the object draws nothing.
@@ -101,7 +101,7 @@ impl Pose {
     }
 
     #[inline]
-    fn output(&self, index: usize) -> PosedDraw {
+    pub(super) fn output(&self, index: usize) -> PosedDraw {
         let output = &self.program.outputs[index];
         let frame = output.frame as usize;
         let line = self

@@ -60,13 +60,11 @@ pub(super) struct Program {
     pub(super) fixed: Vec<Line>,
     /// Each with the drive that keeps its value.
     pub(super) switches: Vec<(Switch, u32)>,
-    /// Draws, then probes.
     pub(super) outputs: Vec<Output>,
-    pub(super) draws: usize,
 }
 
 impl Program {
-    pub(super) fn new(object: &Object, registry: &mut Registry, probes: &[u32]) -> Self {
+    pub(super) fn new(object: &Object, registry: &mut Registry, probes: Option<&[usize]>) -> Self {
         let Graph { nodes, fixed, switches, outputs } = Graph::new(object, registry, probes);
         let mut planner = Planner::default();
         // The first node and the first switch are never redone, so the work is numbered without them.
@@ -86,7 +84,7 @@ impl Program {
             (switch, drive as u32)
         });
         let switches = switches.collect();
-        let mut levels = object.draws().map(|draw| {
+        let mut levels = object.draws().filter(|_| probes.is_none()).map(|draw| {
             let line = draw.attributes().get(Group::LightLevel)?;
             let drive = planner.watch(registry.slot(line.text(2))) as u32;
             Some(Level { drive, bounds: line.numbers(0) })
@@ -109,8 +107,6 @@ impl Program {
             locals: nodes.iter().map(Local::new).collect(),
             fixed: fixed.into_iter().map(|offset| line(offset.into())).collect(),
             switches,
-
-            draws: outputs.len() - probes.len(),
             outputs,
         }
     }

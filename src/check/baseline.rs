@@ -83,8 +83,8 @@ impl Baseline {
         let findings =
             self.counts.iter().map(|(key, &count)| Row { key: key.clone(), count }).collect();
         let mut draft = file::Draft::new(&self.path)?;
-        let written = serde_json::to_writer_pretty(&mut draft.file, &File { version: 1, findings });
-        let written = written.map_err(std::io::Error::from).and_then(|()| writeln!(draft.file));
+        let written = serde_json::to_writer_pretty(&mut draft, &File { version: 1, findings });
+        let written = written.map_err(std::io::Error::from).and_then(|()| writeln!(draft));
         written.map_err(|error| Error::from(error).in_file(&self.path))?;
         draft.finish()
     }

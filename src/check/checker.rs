@@ -52,7 +52,7 @@ pub enum Event {
 type Task = (Job, Arc<OnceLock<Package>>);
 
 impl Checker {
-    /// Reads the catalogues, lists and baseline that `config` names.
+    /// Reads the catalogues, lists, plugins and baseline that `config` names.
     pub fn new(config: Config) -> Result<Self, Error> {
         let xplane = config.xplane.as_deref().map(XPlane::open).transpose()?.unwrap_or_default();
         let is_on = |(rule, _): &(&Rule, _)| rule.needs.is_none_or(|needs| needs.is_met(&xplane));
@@ -65,6 +65,9 @@ impl Checker {
         declarations.clashes.clear();
         for list in &config.datarefs {
             declarations.add_list(list)?;
+        }
+        for plugin in &config.plugins {
+            declarations.add_plugin(plugin)?;
         }
         let baseline = config.baseline.as_ref().map(Baseline::open).transpose()?;
         let rules_off = off.iter().map(|(rule, _)| rule.name()).collect();

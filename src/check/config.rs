@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Rule;
-use crate::file::Toml;
+use crate::toml_file::Toml;
 use crate::{Error, Severity, text};
 
 /// What a [`Checker`](super::Checker) looks for. The default is every rule, with no context.
@@ -19,6 +19,8 @@ pub struct Config {
     pub xplane: Option<PathBuf>,
     /// Lists of the datarefs and commands that plugins publish.
     pub datarefs: Vec<PathBuf>,
+    /// Text plugins, whose names count as published.
+    pub plugins: Vec<PathBuf>,
     /// The rules or groups to run. Empty means all.
     pub select: Vec<String>,
     /// The rules or groups to leave out. A rule that is selected by its own name outranks its group.
@@ -45,6 +47,7 @@ struct File {
 #[serde(deny_unknown_fields, default)]
 struct Section {
     datarefs: Vec<PathBuf>,
+    plugins: Vec<PathBuf>,
     select: Vec<Spanned<String>>,
     ignore: Vec<Spanned<String>>,
     severity: IndexMap<Spanned<String>, Severity>,
@@ -66,6 +69,7 @@ impl Config {
         let mut config = Self {
             xplane: xplane.map(|path| toml.beside(path)),
             datarefs: check.datarefs.iter().map(|path| toml.beside(path)).collect(),
+            plugins: check.plugins.iter().map(|path| toml.beside(path)).collect(),
             select: check.select.into_iter().map(Spanned::into_inner).collect(),
             ignore: check.ignore.into_iter().map(Spanned::into_inner).collect(),
             severity: check

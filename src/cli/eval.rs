@@ -125,7 +125,6 @@ impl Eval {
     }
 
     fn print(&self, scene: &Scene, rest: &[Member], out: &mut Output) -> io::Result<()> {
-        const SHORT: usize = 30;
         let keep =
             |draw: &Draw<'_>| self.distance.is_none_or(|distance| draw.is_drawn_at(distance));
         let members = scene.members().iter().zip(rest);
@@ -148,12 +147,8 @@ impl Eval {
         changes.sort_by_key(|(_, it)| {
             !it.has_moved() && it.visible == it.visible_at_rest && it.light_level.is_none()
         });
-        let shown = if self.all { changes.len() } else { changes.len().min(SHORT) };
         let headings = ["object", "line", ">moved", ">turned", "by", "state"];
-        Table::new(headings, changes[..shown].iter().map(row)).print(out)?;
-        if shown < changes.len() {
-            out.line(format_args!("and {} more; --all lists them", changes.len() - shown))?;
-        }
+        Table::new(headings, changes.iter().map(row)).print_start(self.all, out)?;
         let whole =
             scene.members().iter().filter(|it| it.is_hidden()).filter_map(Member::attachment);
         let whole = whole.filter_map(|it| Some([it.file.clone(), it.hidden_by.clone()?.0]));

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::output::{BOLD, Output, inert};
+use super::output::{BOLD, Output};
 use super::source::Source;
 use super::table::Table;
 use super::{Failure, Status};
+use crate::file::inert;
 use crate::scene::{Corners, Named, Placed, Summary};
 use crate::text::rounded;
 

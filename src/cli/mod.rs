@@ -3,8 +3,10 @@
 mod check;
 mod eval;
 mod explain;
+mod feeds;
 mod info;
 mod output;
+mod run;
 mod source;
 mod table;
 mod values;
@@ -17,7 +19,7 @@ use clap::{Parser, Subcommand};
 use self::output::Output;
 use crate::{Error, ErrorKind, Severity};
 
-/// Evaluate and check X-Plane OBJ8 objects without starting the simulator.
+/// Check, evaluate and play X-Plane OBJ8 objects without starting the simulator.
 #[derive(Parser)]
 #[command(version, max_term_width = 100)]
 struct Cli {
@@ -31,6 +33,7 @@ enum Command {
     Explain(explain::Explain),
     Eval(eval::Eval),
     Info(info::Info),
+    Run(run::Run),
 }
 
 /// How a command ended.
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Explain(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&mut out),
         Command::Info(command) => command.run(&mut out),
+        Command::Run(command) => command.run(&mut out),
     };
     let status =
         result.and_then(|status| Ok(out.flush().map(|()| status)?)).unwrap_or_else(|failure| {

@@ -85,13 +85,3 @@ pub(super) fn tell(severity: Severity, message: &str) {
     let (style, message) = (style(severity), text::printable(message));
     let _ = writeln!(anstream::stderr(), "{style}{severity}{style:#}: {message}");
 }
-
-/// A CSV cell that a spreadsheet will not take for a formula.
-pub(super) fn inert(text: &str) -> String {
-    let text = text::printable(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{text}")
-    } else {
-        text.into()
-    }
-}

@@ -29,6 +29,15 @@ impl<const N: usize> Table<N> {
         }
     }
 
+    /// Prints a screenful of it, unless `all` is asked for.
+    pub(super) fn print_start(mut self, all: bool, out: &mut Output) -> io::Result<()> {
+        const SHORT: usize = 30;
+        let more = if all { 0 } else { self.rows.len().saturating_sub(SHORT) };
+        self.rows.truncate(self.rows.len() - more);
+        self.print(out)?;
+        if more > 0 { out.line(format_args!("and {more} more; --all lists them")) } else { Ok(()) }
+    }
+
     /// Prints it without its empty columns.
     pub(super) fn print_close(&self, out: &mut Output) -> io::Result<()> {
         /// One long cell should not push every other row off the screen.

@@ -32,6 +32,10 @@ fn assignment(text: &str) -> Result<(String, f64), String> {
 }
 
 impl Values {
+    pub(super) fn file(&self) -> Option<&Path> {
+        self.values.as_deref()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.set.is_empty() && self.values.is_none()
     }
@@ -39,7 +43,7 @@ impl Values {
     /// Supplies the values as the host, and warns of names that nothing in `registry` reads.
     pub(super) fn apply(&self, registry: &mut Registry) -> Result<(), Failure> {
         let from_file = self.values.as_deref().map(read).transpose()?.unwrap_or_default();
-        let speller: Speller = registry.names().collect();
+        let speller: Speller = read_names(registry).collect();
         for (name, _) in &self.set {
             warn_if_unread(name, registry, &speller);
         }
@@ -49,11 +53,15 @@ impl Values {
         for (name, value) in
             from_file.iter().chain(self.set.iter().map(|(name, value)| (name, value)))
         {
-            let slot = registry.slot(name);
+            let slot = registry.outlet(name);
             registry.set(slot, *value);
         }
         Ok(())
     }
+}
+
+pub(super) fn read_names(registry: &Registry) -> impl Iterator<Item = String> {
+    registry.wanted().map(|slot| registry.name(slot))
 }
 
 pub(super) fn warn_if_unread(name: &str, registry: &Registry, read: &Speller) {
@@ -62,8 +70,8 @@ pub(super) fn warn_if_unread(name: &str, registry: &Registry, read: &Speller) {
             Severity::Warning,
             &format!("`{name}` means \"no dataref\", and always reads 0"),
         );
-    } else if registry.find(name).is_none() {
-        let ends_alike = || registry.names().find(|known| known.contains(name));
+    } else if !registry.find(name).is_some_and(|slot| registry.is_wanted(slot)) {
+        let ends_alike = || read_names(registry).find(|known| known.contains(name));
         let nearest = read.suggest(name).map(String::from).or_else(ends_alike);
         let nearest = nearest.or_else(|| read.within(name, name.len() / 2).map(String::from));
         let help =

@@ -10,6 +10,7 @@ mod types;
 #[cfg(feature = "tools")]
 pub(crate) use catalogue::{Catalogue, Entry};
 pub(crate) use name::Name;
+pub(crate) use publish::is_under;
 pub use publish::{Dataref, Description, PublishError, Publisher};
 pub use registry::{Registry, Slot, Source};
 pub use types::{Access, Type};

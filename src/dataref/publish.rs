@@ -29,8 +29,8 @@ impl Publisher {
 }
 
 /// An owner's handle for storing values, from [`Registry::publish`]. Once the name is withdrawn,
-/// storing through it does nothing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// storing through it does nothing, as does storing through the default.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Dataref {
     entry: u32,
     /// Tells this publication from earlier and later ones of the same name.
@@ -91,6 +91,7 @@ struct Owner {
     name: String,
     /// Without a closing slash.
     namespace: String,
+    is_confined: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -105,7 +106,8 @@ struct Publication {
 
 impl Default for Publications {
     fn default() -> Self {
-        let simulator = Owner { name: "the simulator".into(), namespace: "sim".into() };
+        let simulator =
+            Owner { name: "the simulator".into(), namespace: "sim".into(), is_confined: true };
         Self { owners: vec![simulator], entries: IndexMap::new(), feeds: Vec::new(), serial: 0 }
     }
 }
@@ -132,7 +134,7 @@ impl Publications {
     }
 }
 
-fn is_under(name: &str, namespace: &str) -> bool {
+pub(crate) fn is_under(name: &str, namespace: &str) -> bool {
     name.strip_prefix(namespace).is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
 }
 
@@ -153,8 +155,13 @@ impl Registry {
             return Err(PublishError::Reserved { owner, namespace });
         }
         let owners = &mut self.publications.owners;
-        owners.push(Owner { name: owner, namespace });
+        owners.push(Owner { name: owner, namespace, is_confined: true });
         Ok(Publisher { id: owners.len() as u32 - 1, in_sim_custom })
+    }
+
+    /// Lets a publisher use any name but the simulator's, as SAM lets each scenery do.
+    pub(crate) fn unconfine(&mut self, publisher: Publisher) {
+        self.publications.owners[publisher.id as usize].is_confined = false;
     }
 
     /// Publishes a dataref, which starts at 0. Objects that name it follow it from now on.
@@ -185,7 +192,7 @@ impl Registry {
         let key = Name::Command(name).to_string();
         self.admit(publisher, name, &key)?;
         self.enter(publisher, &key, Type::Int, Access::Writable);
-        Ok(self.slot(&key))
+        Ok(self.outlet(&key))
     }
 
     /// Withdraws one dataref. Its slots read 0 until the name is published again.
@@ -255,11 +262,16 @@ impl Registry {
         (0..self.publications.entries.len()).filter_map(|entry| self.publications.describe(entry))
     }
 
+    /// The slots that a dataref feeds.
+    pub(crate) fn slots(&mut self, dataref: Dataref) -> impl Iterator<Item = Slot> {
+        self.publications.held(dataref).into_iter().flat_map(|it| &it.numbers).map(|it| it.0)
+    }
+
     /// Checks that `publisher` may have `name`, which is filed under `key`.
     fn admit(&self, publisher: Publisher, name: &str, key: &str) -> Result<(), PublishError> {
         let malformed = |reason| PublishError::Malformed { name: name.into(), reason };
         let owners = &self.publications.owners;
-        let Owner { name: owner, namespace } = owners
+        let Owner { name: owner, namespace, is_confined } = owners
             .get(publisher.id as usize)
             .cloned()
             .ok_or_else(|| malformed("its publisher is from another registry"))?;
@@ -268,7 +280,7 @@ impl Registry {
         } else if let Some((_, first)) = self.publications.live(key) {
             let first = owners[first.owner as usize].name.clone();
             Err(PublishError::Clash { name: name.into(), first, second: owner })
-        } else if !is_under(name, &namespace) {
+        } else if !is_under(name, &namespace) && (is_confined || is_under(name, "sim")) {
             Err(PublishError::OutsideNamespace { owner, name: name.into(), namespace })
         } else {
             Ok(())

@@ -43,7 +43,8 @@ pub struct Registry {
 /// One number in a [`Registry`]: a scalar, an element of an array, or a command's state.
 ///
 /// It stays valid for as long as the registry, whoever publishes or withdraws the name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// The default is the slot of no dataref, which always reads 0.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Slot(u32);
 
 impl Slot {
@@ -78,6 +79,10 @@ struct Offers {
     values: [f64; Source::Host as usize],
     /// One bit for each source that supplies the slot.
     sources: u8,
+    /// Somebody has resolved its name in order to read it.
+    is_wanted: bool,
+    /// They wrote the name with an index.
+    is_indexed: bool,
 }
 
 impl Default for Registry {
@@ -100,7 +105,32 @@ impl Registry {
 
     /// The slot of `name`, `name[index]` or `CMND=name`. `name` and `name[0]` share one.
     pub fn slot(&mut self, name: &str) -> Slot {
+        let slot = self.outlet(name);
+        let offers = &mut self.offers[slot.index()];
+        offers.is_wanted = true;
+        offers.is_indexed |= matches!(Name::parse(name), Name::Dataref { index: Some(_), .. });
+        slot
+    }
+
+    /// As [`slot`](Self::slot), for one who only supplies the value, and so creates no demand.
+    pub(crate) fn outlet(&mut self, name: &str) -> Slot {
         split(name).map_or(Slot::NONE, |(base, index)| self.element(base, index))
+    }
+
+    pub(crate) fn is_wanted(&self, slot: Slot) -> bool {
+        self.offers.get(slot.index()).is_some_and(|offers| offers.is_wanted)
+    }
+
+    /// The slots that somebody reads, oldest first.
+    pub(crate) fn wanted(&self) -> impl Iterator<Item = Slot> {
+        (1..self.values.len() as u32).map(Slot).filter(|&slot| self.is_wanted(slot))
+    }
+
+    /// The source whose value the slot reads now.
+    pub(crate) fn source(&self, slot: Slot) -> Option<Source> {
+        use Source::*;
+        let highest = self.offers.get(slot.index())?.sources.checked_ilog2()?;
+        Some([StandIn, Plugin, Timeline, Link, Host][highest as usize])
     }
 
     /// The slot that is 1 while the command `name` is held, and otherwise 0.
@@ -115,10 +145,11 @@ impl Registry {
         self.keys.get_index_of(&key).map(|slot| Slot(slot as u32))
     }
 
-    /// The name of a slot, with its index unless that is 0.
+    /// The name of a slot, with its index unless that is 0 and was never written.
     pub fn name(&self, slot: Slot) -> String {
         let (base, index) = self.parts(slot);
-        Name::Dataref { base, index: Some(index).filter(|&index| index > 0) }.to_string()
+        let is_indexed = self.offers.get(slot.index()).is_some_and(|it| it.is_indexed);
+        Name::Dataref { base, index: (index > 0 || is_indexed).then_some(index) }.to_string()
     }
 
     /// The name of every slot so far, oldest first.
@@ -168,7 +199,7 @@ impl Registry {
 
     /// Whether any source supplies the slot, so that a 0 is more than the default.
     pub fn is_supplied(&self, slot: Slot) -> bool {
-        self.offers.get(slot.index()).is_some_and(|offers| offers.sources != 0)
+        self.source(slot).is_some()
     }
 
     pub(super) fn element(&mut self, base: &str, index: u32) -> Slot {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::lua::{self, Claim, Declares};
-use super::sam;
-use crate::dataref::{Catalogue, Entry, Type};
+use crate::dataref::{Catalogue, Entry};
+use crate::plugin::{TextPlugin, sam};
 use crate::text::LineCursor;
 use crate::{Error, file};
 
@@ -31,11 +31,7 @@ impl Declarations {
     /// Reads a Lua script or a `sam.xml`. A compiled script tells nothing.
     pub(crate) fn add_script(&mut self, path: &Path) -> Result<(), Error> {
         if sam::is_sam(path) {
-            for sam::Dataref { name, line, .. } in sam::read(path)? {
-                let entry = Entry { ty: Some(Type::Float), ..Entry::default() };
-                self.claim(&name, entry, Path::new("sam.xml"), Origin { path: path.into(), line });
-            }
-            return Ok(());
+            return self.add_plugin(path);
         }
         let script = file::read_text(path)?;
         let mut cursor = LineCursor::new(script.as_bytes());
@@ -58,6 +54,18 @@ impl Declarations {
         Ok(())
     }
 
+    /// Reads a text plugin or a `sam.xml`.
+    pub(crate) fn add_plugin(&mut self, path: &Path) -> Result<(), Error> {
+        let plugin = TextPlugin::open(path)?;
+        let owner = if plugin.is_sam { Path::new("sam.xml") } else { path };
+        for it in &plugin.definitions {
+            let entry = Entry { ty: Some(it.ty), access: Some(it.access()), ..Entry::default() };
+            self.claim(&it.name, entry, owner, Origin { path: path.into(), line: it.line });
+        }
+        plugin.commands().for_each(|name| self.commands.insert(name, Entry::default()));
+        Ok(())
+    }
+
     /// Reads a list of names. One without a type may be a dataref or a command.
     pub(crate) fn add_list(&mut self, path: &Path) -> Result<(), Error> {
         let list = Catalogue::parse(&file::read_text(path)?);
@@ -75,7 +83,7 @@ impl Declarations {
         Ok(())
     }
 
-    pub(crate) fn claim(&mut self, name: &str, entry: Entry, owner: &Path, origin: Origin) {
+    fn claim(&mut self, name: &str, entry: Entry, owner: &Path, origin: Origin) {
         self.datarefs.insert(name, entry);
         let (first_owner, first) =
             self.owners.entry(name.into()).or_insert((owner.into(), origin.clone()));

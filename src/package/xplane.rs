@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Lights;
-use crate::dataref::Catalogue;
+use crate::dataref::{Catalogue, Type};
 use crate::{Error, ErrorKind, file};
 
 const DATAREFS: &str = "Resources/plugins/DataRefs.txt";
@@ -24,6 +24,11 @@ impl XPlane {
         let folders = [std::path::absolute(path).ok(), path.canonicalize().ok()];
         let mut ancestors = folders.iter().flatten().flat_map(|path| path.ancestors());
         ancestors.find(|folder| Self::is_at(folder)).map(PathBuf::from)
+    }
+
+    /// The type of one of the simulator's datarefs, or of the array that it is an element of.
+    pub(crate) fn type_of(&self, name: &str) -> Option<Type> {
+        self.datarefs.as_ref()?.resolve(name)?.0.ty
     }
 
     pub(crate) fn is_at(folder: &Path) -> bool {

@@ -2,6 +2,8 @@
 
 mod aircraft;
 mod change;
+mod motion;
+mod playback;
 mod summary;
 
 use std::path::{Path, PathBuf};
@@ -9,14 +11,16 @@ use std::sync::Arc;
 
 use glam::Mat4;
 
-use crate::anim::{Bounds, PosedDraw};
+use crate::anim::{Bounds, Candidate, Part, PosedDraw, Selector};
 use crate::dataref::Slot;
 use crate::obj8::{Draw, Settings};
 use crate::package::Attachment;
 use crate::{Animator, Error, Object, Pose, Registry, Severity, file};
 
 pub(crate) use aircraft::Placed;
-pub(crate) use change::Change;
+pub(crate) use change::{Change, angle_between};
+pub(crate) use motion::{Motion, Travel};
+pub use playback::Playback;
 pub(crate) use summary::{Corners, Named, Summary};
 
 /// The objects that a path names, with the registry that drives them.
@@ -89,6 +93,11 @@ impl Scene {
         &self.path
     }
 
+    /// Every file that it was loaded from.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.members.iter().map(Member::path).chain([&*self.path])
+    }
+
     /// The values that drive it.
     pub fn registry(&self) -> &Registry {
         &self.registry
@@ -102,6 +111,11 @@ impl Scene {
     /// Evaluates everything at the registry's present values.
     pub fn update(&mut self) {
         self.members.iter_mut().for_each(|member| member.update(&self.registry));
+    }
+
+    /// Finds a part among its objects.
+    pub fn part(&mut self, selector: &Selector) -> Result<Part, Error> {
+        find_part(&self.members, selector, &mut self.registry)
     }
 
     /// Its objects.
@@ -133,6 +147,17 @@ impl Scene {
             .filter_map(|(_, draw, posed)| Bounds::seen(&draw, &posed))
             .reduce(Bounds::union)
     }
+}
+
+fn find_part(
+    members: &[Member],
+    selector: &Selector,
+    registry: &mut Registry,
+) -> Result<Part, Error> {
+    let candidates: Vec<Candidate<'_>> =
+        members.iter().flat_map(|it| selector.candidates(&it.object, it.placement)).collect();
+    let names = members.iter().flat_map(|it| it.object.animations()).filter_map(|it| it.dataref());
+    Ok(selector.choose(candidates, names)?.follow(registry))
 }
 
 fn load(path: &Path, settings: &Settings) -> Result<Arc<Object>, Error> {
@@ -175,11 +200,16 @@ impl Member {
     }
 
     fn posed(&self) -> impl Iterator<Item = PosedDraw> + Clone {
-        self.pose.draws().map(|posed| PosedDraw {
-            matrix: self.placement * posed.matrix,
-            visible: posed.visible && !self.is_hidden,
-            ..posed
-        })
+        self.pose.draws().map(|posed| self.placed(posed))
+    }
+
+    fn posed_draw(&self, index: usize) -> Option<PosedDraw> {
+        self.pose.draw(index).map(|posed| self.placed(posed))
+    }
+
+    fn placed(&self, posed: PosedDraw) -> PosedDraw {
+        let visible = posed.visible && !self.is_hidden;
+        PosedDraw { matrix: self.placement * posed.matrix, visible, ..posed }
     }
 
     fn bounds(&self) -> Option<Bounds> {

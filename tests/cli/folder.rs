@@ -22,6 +22,23 @@ impl Outcome {
         serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 
+    /// Each line of JSON.
+    pub fn frames(&self) -> Vec<serde_json::Value> {
+        assert_eq!(self.status, 0, "{self:?}");
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// One column of CSV, without its heading.
+    #[track_caller]
+    pub fn column(&self, index: usize) -> Vec<f64> {
+        assert_eq!(self.status, 0, "{self:?}");
+        self.out
+            .lines()
+            .skip(1)
+            .map(|row| row.split(',').nth(index).unwrap().parse().unwrap())
+            .collect()
+    }
+
     #[track_caller]
     pub fn assert_tells(&self, status: i32, message: &str) {
         assert!(self.status == status && self.err.contains(message), "{self:?}");

@@ -6,3 +6,7 @@ mod eval;
 mod folder;
 mod info;
 mod rules;
+mod run;
+mod text_plugins;
+mod timelines;
+mod udp;

@@ -6,6 +6,8 @@ mod fixture;
 mod instances;
 mod objs;
 mod parser;
+mod parts;
+mod plugins;
 mod properties;
 #[path = "../reference/mod.rs"]
 mod reference;

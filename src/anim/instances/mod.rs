@@ -170,7 +170,7 @@ impl Instances {
     #[inline]
     pub fn draw(&self, instance: usize, draw: usize) -> Option<PosedDraw> {
         let program = &self.layout.program;
-        let output = program.outputs[..program.draws].get(draw).filter(|_| instance < self.len)?;
+        let output = program.outputs.get(draw).filter(|_| instance < self.len)?;
         let (block, lane) = (&self.blocks[instance / LANES], instance % LANES);
         Some(PosedDraw {
             matrix: Mat4::from(block.frame(&self.layout, output.frame as usize, lane)),

@@ -36,6 +36,10 @@ pub(super) struct Check {
     #[arg(long, value_name = "FILE")]
     datarefs: Vec<PathBuf>,
 
+    /// A text plugin, whose names count as published
+    #[arg(long, value_name = "FILE.toml")]
+    plugin: Vec<PathBuf>,
+
     /// Use this rather than the nearest objanim.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -123,6 +127,7 @@ impl Check {
         let above = || self.paths.iter().find_map(|path| crate::package::XPlane::above(path));
         config.xplane = self.xplane.clone().or(config.xplane.take()).or_else(above);
         config.datarefs.extend_from_slice(&self.datarefs);
+        config.plugins.extend_from_slice(&self.plugin);
         if !self.select.is_empty() {
             config.select.clone_from(&self.select);
             config.ignore.retain(|name| !self.select.contains(name));

@@ -1,0 +1,176 @@
+//! `objanim run`
+
+mod plot;
+mod summary;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use self::plot::{Columns, Plot};
+use super::eval::JsonDraw;
+use super::feeds::{Feeds, Links};
+use super::output::{self, Output};
+use super::source::Source;
+use super::{Failure, Status};
+use crate::scene::{Motion, Playback, Scene};
+use crate::{Severity, file};
+
+/// Play through time, with plugins, timelines or a live simulator
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  objanim run objs/gear_handle.obj --plugin objs/acme.toml --timeline objs/gear_down.csv
+  objanim run objs/windmill.obj --plugin objs/acme.toml --timeline objs/wind.csv --format csv
+  objanim run Plane.acf --connect localhost --record flight.csv")]
+pub(super) struct Run {
+    #[command(flatten)]
+    source: Source,
+
+    #[command(flatten)]
+    feeds: Feeds,
+
+    #[command(flatten)]
+    links: Links,
+
+    /// How long to play [default: to the timeline's end, until Ctrl-C if live, or else 10]
+    #[arg(long, value_parser = |text: &str| within(text, 0.0, 1e9))]
+    seconds: Option<f64>,
+
+    /// Frames a second
+    #[arg(long, default_value_t = 60.0, value_parser = |text: &str| within(text, 0.001, 1e6))]
+    fps: f64,
+
+    /// Save every value in use as a timeline
+    #[arg(long, value_name = "FILE.csv")]
+    record: Option<PathBuf>,
+
+    #[command(flatten)]
+    columns: Columns,
+
+    /// List every row of the text tables, however many
+    #[arg(long)]
+    all: bool,
+
+    /// A summary for people, a line of JSON for each frame, or a row for each frame to plot
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+}
+
+fn within(text: &str, min: f64, max: f64) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|it| (min..=max).contains(it));
+    number.ok_or(format!("write a number from {min} to {max}"))
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    time: f64,
+    draws: Vec<JsonDraw<'a>>,
+}
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// The time of each frame from 0 to `end`, which is the last even if it falls between two.
+fn times(end: f64, fps: f64) -> impl Iterator<Item = f64> {
+    let whole = (0u64..).map(move |frame| frame as f64 / fps);
+    whole.take_while(move |time| (end - time) * fps > 1e-6).chain([end])
+}
+
+impl Run {
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        if self.format != Format::Csv && !self.columns.is_empty() {
+            return Err(Failure::Usage(
+                "--dataref and --part choose columns of --format csv".into(),
+            ));
+        }
+        let (scene, status) = self.source.open()?;
+        let (mut playback, end) = self.feeds.start(scene)?;
+        let plot = self.columns.resolve(playback.scene_mut())?;
+        self.start_recording(&mut playback)?;
+        if self.links.is_live() || self.record.is_some() {
+            // The first Ctrl-C ends the run in order, and a second ends the process.
+            let handler = || {
+                if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+                    std::process::exit(130);
+                }
+            };
+            ctrlc::set_handler(handler).map_err(|error| Failure::Usage(error.to_string()))?;
+        }
+        self.links.open(&mut playback, self.fps)?;
+        let default =
+            if self.links.is_live() { f64::INFINITY } else { end.unwrap_or(10.0).max(0.0) };
+        let played = self.play(&mut playback, self.seconds.unwrap_or(default), plot, out);
+        let finished = playback.finish();
+        tell_news(&mut playback);
+        played.and(finished.map_err(Failure::from)).map(|()| status)
+    }
+
+    fn start_recording(&self, playback: &mut Playback) -> Result<(), Failure> {
+        let Some(path) = &self.record else { return Ok(()) };
+        if playback
+            .scene()
+            .paths()
+            .chain(self.feeds.files())
+            .any(|input| file::is_same(input, path))
+        {
+            return Err(Failure::Usage(format!(
+                "--record would replace {}, which is an input",
+                path.display()
+            )));
+        }
+        Ok(playback.record(path)?)
+    }
+
+    fn play(
+        &self,
+        playback: &mut Playback,
+        end: f64,
+        mut plot: Plot,
+        out: &mut Output,
+    ) -> Result<(), Failure> {
+        let (start, is_live) = (Instant::now(), self.links.is_live());
+        let (mut motion, mut frames, mut last) = (None, 0, 0.0);
+        if self.format == Format::Csv {
+            plot.headings(out)?;
+        }
+        for time in times(end, self.fps) {
+            if is_live {
+                out.flush()?;
+                playback.wait_until(start + Duration::from_secs_f64(time));
+            }
+            playback.step(time)?;
+            tell_news(playback);
+            let scene: &Scene = playback.scene();
+            match self.format {
+                Format::Text => motion.get_or_insert_with(|| Motion::new(scene)).add(scene, time),
+                Format::Json => out.json(Json { time, draws: JsonDraw::all(scene, None) })?,
+                Format::Csv => plot.row(scene, time, out)?,
+            }
+            (frames, last) = (frames + 1, time);
+            // A recording is still wanted when the reader of the frames has gone.
+            let is_unheard = out.is_closed && (is_live || self.record.is_none());
+            if is_unheard || IS_INTERRUPTED.load(Ordering::Relaxed) {
+                break;
+            }
+        }
+        if let Some(motion) = motion {
+            summary::print(playback.scene(), &motion, (frames, last), self.all, out)?;
+        }
+        Ok(())
+    }
+}
+
+fn tell_news(playback: &mut Playback) {
+    playback.news().for_each(|news| output::tell(Severity::Warning, &news));
+}

@@ -1,0 +1,99 @@
+//! `run --format csv`
+
+use std::io::{self, Write};
+
+use glam::Vec3;
+
+use crate::anim::{Part, Selector};
+use crate::cli::Failure;
+use crate::cli::output::Output;
+use crate::dataref::Slot;
+use crate::scene::{Scene, angle_between};
+use crate::spelling::Speller;
+use crate::{Registry, file, text};
+
+#[derive(clap::Args)]
+pub(super) struct Columns {
+    /// A dataref to plot in the CSV [default: all that are in use]
+    #[arg(long, value_name = "NAME")]
+    dataref: Vec<String>,
+
+    /// A part to plot in the CSV, by the dataref that drives it and a point near its pivot
+    #[arg(long, value_name = "DATAREF[@X,Y,Z]")]
+    part: Vec<String>,
+}
+
+pub(super) struct Plot {
+    headings: Vec<String>,
+    slots: Vec<Slot>,
+    parts: Vec<Part>,
+}
+
+impl Columns {
+    pub(super) fn is_empty(&self) -> bool {
+        self.dataref.is_empty() && self.part.is_empty()
+    }
+
+    pub(super) fn resolve(&self, scene: &mut Scene) -> Result<Plot, Failure> {
+        let registry = scene.registry_mut();
+        let slots: Vec<_> = match self.is_empty() {
+            true => registry.wanted().collect(),
+            false => {
+                self.dataref.iter().map(|name| known(name, registry)).collect::<Result<_, _>>()?
+            }
+        };
+        let mut headings = vec!["time".to_owned()];
+        headings.extend(slots.iter().map(|&slot| registry.name(slot)));
+        let mut parts = Vec::new();
+        for written in &self.part {
+            parts.push(scene.part(&selector(written)?).map_err(Failure::usage)?);
+            headings
+                .extend(["x", "y", "z", "angle", "visible"].map(|it| format!("{written} {it}")));
+        }
+        Ok(Plot { headings, slots, parts })
+    }
+}
+
+fn known(name: &str, registry: &mut Registry) -> Result<Slot, Failure> {
+    if registry.find(name).is_some() {
+        return Ok(registry.slot(name));
+    }
+    let speller: Speller = registry.names().collect();
+    let help =
+        speller.suggest(name).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
+    Err(Failure::Usage(format!("nothing reads or supplies {}{help}", text::quote(name))))
+}
+
+fn selector(written: &str) -> Result<Selector, Failure> {
+    let Some((dataref, point)) = written.rsplit_once('@') else {
+        return Ok(Selector::new(written));
+    };
+    let numbers =
+        point.split(',').map(|it| it.trim().parse().ok().filter(|it: &f32| it.is_finite()));
+    match numbers.collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[x, y, z]) => Ok(Selector::new(dataref).near(Vec3::new(x, y, z))),
+        _ => Err(Failure::Usage("--part: write three numbers after the @, as in @0,1.5,-2".into())),
+    }
+}
+
+impl Plot {
+    pub(super) fn headings(&self, out: &mut Output) -> io::Result<()> {
+        let mut csv = csv::Writer::from_writer(out);
+        csv.write_record(self.headings.iter().map(|heading| file::inert(heading)))?;
+        csv.flush()
+    }
+
+    pub(super) fn row(&mut self, scene: &Scene, time: f64, out: &mut Output) -> io::Result<()> {
+        write!(out, "{time}")?;
+        for &slot in &self.slots {
+            write!(out, ",{}", scene.registry().get(slot) + 0.0)?;
+        }
+        for part in &mut self.parts {
+            part.update(scene.registry());
+            let [x, y, z, _] = (part.matrix().w_axis + 0.0).to_array();
+            let angle = angle_between(&part.rest(), &part.matrix());
+            write!(out, ",{x},{y},{z},{angle},{}", u8::from(part.is_visible()))?;
+        }
+        writeln!(out)
+    }
+}

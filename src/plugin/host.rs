@@ -1,0 +1,144 @@
+//! Loads plugins, and runs them each frame.
+
+use std::path::PathBuf;
+
+use super::{Command, Frame, Phase, Plugin, Sender, Setup, order};
+use crate::dataref::{Dataref, Publisher, Slot};
+use crate::{Error, Registry};
+
+/// The plugins that feed one [`Registry`].
+///
+/// Each runs after those whose datarefs it reads, whatever order they were loaded in.
+#[derive(Default)]
+pub struct Plugins {
+    /// In the order in which they run.
+    jobs: Vec<Job>,
+    senders: Vec<(Publisher, Sender)>,
+    time: Option<f64>,
+}
+
+/// A plugin that is loaded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PluginId(Publisher);
+
+impl PluginId {
+    /// What the plugin's user should be told about its namespace, if anything.
+    pub fn warning(self) -> Option<&'static str> {
+        self.0.warning()
+    }
+}
+
+/// One step of a frame: a plugin's update, or one computed dataref.
+pub(super) struct Job {
+    pub(super) owner: Publisher,
+    pub(super) name: String,
+    /// The file and line that define it.
+    pub(super) origin: Option<(PathBuf, u32)>,
+    pub(super) reads: Vec<Slot>,
+    pub(super) writes: Vec<Slot>,
+    pub(super) work: Work,
+}
+
+pub(super) type Value = Box<dyn FnMut(&Frame<'_>) -> f64 + Send>;
+
+pub(super) enum Work {
+    /// With each command, whether it was held in the last frame.
+    Plugin {
+        plugin: Box<dyn Plugin>,
+        commands: Vec<(Command, bool)>,
+    },
+    Value {
+        dataref: Dataref,
+        is_on_demand: bool,
+        value: Value,
+    },
+}
+
+impl Plugins {
+    /// No plugins.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts a plugin. If it fails, clashes with another, or closes a cycle of plugins that read
+    /// each other, nothing of it stays published.
+    pub fn load(
+        &mut self,
+        mut plugin: impl Plugin,
+        registry: &mut Registry,
+    ) -> Result<PluginId, Error> {
+        let name = plugin.name().to_owned();
+        let namespace = plugin.namespace().trim_end_matches('/').to_owned();
+        let publisher =
+            registry.claim(&name, &namespace).map_err(|error| Error::invalid(error.to_string()))?;
+        let mut setup = Setup {
+            registry,
+            publisher,
+            namespace,
+            reads: Vec::new(),
+            writes: Vec::new(),
+            commands: Vec::new(),
+            sender: Sender::default(),
+            jobs: Vec::new(),
+        };
+        let started = plugin.start(&mut setup).map_err(|error| match error.downcast::<Error>() {
+            Ok(error) => *error,
+            Err(error) => Error::invalid(format!("{name} did not start: {error}")),
+        });
+        let Setup { mut reads, writes, commands, sender, jobs, .. } = setup;
+        // A plugin may read back what it stores; that is no cycle.
+        reads.retain(|slot| !writes.contains(slot));
+        let commands = commands.into_iter().map(|command| (command, false)).collect();
+        let work = Work::Plugin { plugin: Box::new(plugin), commands };
+        self.jobs.push(Job { owner: publisher, name, origin: None, reads, writes, work });
+        self.jobs.extend(jobs);
+        self.senders.push((publisher, sender));
+        let id = PluginId(publisher);
+        let result = started.and_then(|()| order::sort(&mut self.jobs));
+        result.map(|()| id).inspect_err(|_| self.unload(id, registry))
+    }
+
+    /// Drops a plugin and withdraws its names, which then read 0.
+    pub fn unload(&mut self, PluginId(publisher): PluginId, registry: &mut Registry) {
+        self.jobs.retain(|job| job.owner != publisher);
+        self.senders.retain(|(owner, _)| *owner != publisher);
+        registry.withdraw(publisher);
+    }
+
+    /// Runs the frame at `time` seconds. It allocates nothing, unless a plugin does.
+    pub fn update(&mut self, registry: &mut Registry, time: f64) {
+        let elapsed = self.time.replace(time).map_or(0.0, |last| (time - last).max(0.0));
+        self.senders.iter().for_each(|(_, sender)| sender.deliver(registry));
+        let mut frame = Frame { registry, time, elapsed };
+        self.jobs.iter_mut().for_each(|job| job.run(&mut frame));
+    }
+}
+
+impl Job {
+    fn run(&mut self, frame: &mut Frame<'_>) {
+        match &mut self.work {
+            Work::Plugin { plugin, commands } => {
+                for (command, was_held) in commands {
+                    if let Some(phase) = Phase::next(was_held, frame.registry.get(command.0) != 0.0)
+                    {
+                        plugin.command(*command, phase, frame);
+                    }
+                }
+                plugin.update(frame);
+            }
+            Work::Value { dataref, is_on_demand, value } => {
+                if !*is_on_demand || self.writes.iter().any(|&slot| frame.registry.is_wanted(slot))
+                {
+                    let value = value(frame);
+                    frame.store(*dataref, value);
+                }
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Plugins {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.jobs.iter().map(|job| &job.name)).finish()
+    }
+}

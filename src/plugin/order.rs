@@ -1,0 +1,56 @@
+//! Puts each job after those whose results it reads.
+
+use std::collections::HashMap;
+
+use super::host::Job;
+use crate::Error;
+use crate::dataref::Slot;
+
+/// Sorts the jobs, or leaves them alone and names a cycle.
+pub(super) fn sort(jobs: &mut Vec<Job>) -> Result<(), Error> {
+    let writers: HashMap<Slot, usize> = (jobs.iter().enumerate())
+        .flat_map(|(index, job)| job.writes.iter().map(move |&slot| (slot, index)))
+        .collect();
+    let (mut ranks, mut ranked) = (vec![None; jobs.len()], 0);
+    let mut is_seen = vec![false; jobs.len()];
+    // A depth-first search with a stack of its own, since a chain may be of any length.
+    let mut path = Vec::new();
+    for first in 0..jobs.len() {
+        if !std::mem::replace(&mut is_seen[first], true) {
+            path.push((first, jobs[first].reads.iter()));
+        }
+        while let Some((job, reads)) = path.last_mut() {
+            match reads.find_map(|slot| writers.get(slot).filter(|&&it| ranks[it].is_none())) {
+                None => {
+                    (ranks[*job], ranked) = (Some(ranked), ranked + 1);
+                    path.pop();
+                }
+                Some(&next) if is_seen[next] => {
+                    let cycle = path.iter().map(|it| it.0).skip_while(|&it| it != next);
+                    return Err(describe(cycle.map(|it| &jobs[it]).collect()));
+                }
+                Some(&next) => {
+                    is_seen[next] = true;
+                    path.push((next, jobs[next].reads.iter()));
+                }
+            }
+        }
+    }
+    let mut ranked: Vec<_> = ranks.into_iter().zip(jobs.drain(..)).collect();
+    ranked.sort_by_key(|it| it.0);
+    jobs.extend(ranked.into_iter().map(|it| it.1));
+    Ok(())
+}
+
+fn describe(cycle: Vec<&Job>) -> Error {
+    let rest: Vec<_> = cycle[1..].iter().chain(&cycle[..1]).map(|job| &*job.name).collect();
+    let error = Error::invalid(format!(
+        "a cycle, in which nothing can be computed first: {} reads {}",
+        cycle[0].name,
+        rest.join(", which reads ")
+    ));
+    match cycle.iter().find_map(|job| job.origin.as_ref()) {
+        Some((path, line)) => error.at_line(*line).in_file(path),
+        None => error,
+    }
+}

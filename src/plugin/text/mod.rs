@@ -1,0 +1,134 @@
+//! Plugins that are files rather than programs.
+
+mod read;
+mod signal;
+
+use std::path::{Path, PathBuf};
+
+use self::signal::Signal;
+use super::{Input, Plugin, Setup, StartError, sam};
+use crate::anim::Track;
+use crate::dataref::{Access, PublishError, Type};
+use crate::{Error, file};
+
+/// Datarefs that a TOML file invents, or those of a `sam.xml`.
+///
+/// Each dataref takes its own place in the order of a frame, so two files may read each other.
+#[derive(Debug, Clone)]
+pub struct TextPlugin {
+    path: PathBuf,
+    name: String,
+    namespace: String,
+    pub(crate) definitions: Vec<Definition>,
+    /// A name that another `sam.xml` has published is left to it.
+    pub(crate) is_sam: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Definition {
+    pub(crate) name: String,
+    pub(crate) line: u32,
+    pub(crate) ty: Type,
+    inputs: Vec<String>,
+    body: Body,
+}
+
+#[derive(Debug, Clone)]
+enum Body {
+    Constant(Vec<f64>),
+    Signal(Signal),
+}
+
+/// The owner of what every `sam.xml` declares.
+const SAM: &str = "sam.xml";
+
+impl TextPlugin {
+    /// Reads a plugin: a `sam.xml` if the path ends in `.xml`, and otherwise TOML.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let is_sam = file::has_extension(path, "xml");
+        let (name, (namespace, definitions)) = match is_sam {
+            true => (SAM.into(), ("sam".into(), read_sam(path)?)),
+            false => (path.display().to_string(), read::read(path)?),
+        };
+        Ok(Self { path: path.into(), name, namespace, definitions, is_sam })
+    }
+
+    /// The commands in its own namespace that it handles.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &str> {
+        let inputs = self.definitions.iter().flat_map(|it| &it.inputs);
+        let commands = inputs.filter_map(|name| name.strip_prefix("CMND="));
+        commands.filter(|name| crate::dataref::is_under(name, &self.namespace))
+    }
+
+    fn publish(&self, definition: &Definition, setup: &mut Setup<'_>) -> Result<(), PublishError> {
+        let Definition { name, line, ty, inputs, body } = definition;
+        match body.clone() {
+            Body::Constant(values) => {
+                let dataref = setup.publish(name, *ty, Access::Writable)?;
+                setup.registry.store_array(dataref, 0, &values);
+            }
+            Body::Signal(mut signal) => {
+                let mut resolved = [Input::default(); 2];
+                for (input, name) in resolved.iter_mut().zip(inputs) {
+                    name.strip_prefix("CMND=").map(|it| setup.command(it)).transpose()?;
+                    *input = Input(setup.registry.slot(name));
+                }
+                let job = setup.derive(name, *ty, &resolved, false, move |frame| {
+                    signal.next(resolved.map(|it| frame.get(it)), frame.time(), frame.elapsed())
+                })?;
+                job.origin = Some((self.path.clone(), *line));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Definition {
+    pub(crate) fn access(&self) -> Access {
+        match self.body {
+            Body::Constant(_) => Access::Writable,
+            Body::Signal(_) => Access::ReadOnly,
+        }
+    }
+}
+
+impl Plugin for TextPlugin {
+    fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn start(&mut self, setup: &mut Setup<'_>) -> Result<(), StartError> {
+        if self.is_sam {
+            setup.registry.unconfine(setup.publisher);
+        }
+        for definition in &self.definitions {
+            match self.publish(definition, setup) {
+                Err(PublishError::Clash { first, .. }) if self.is_sam && first == SAM => {}
+                result => result.map_err(|error| {
+                    Error::invalid(error.to_string()).at_line(definition.line).in_file(&self.path)
+                })?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_sam(path: &Path) -> Result<Vec<Definition>, Error> {
+    let definitions =
+        sam::read(path)?.into_iter().map(|sam::Dataref { name, line, autoplay, keys }| {
+            let track = Track::new(keys);
+            let period = track.keys().last().map_or(0.0, |key| key.0);
+            // The others wait for a click in SAM's own window, so they stay at their first key.
+            let body = match autoplay && period > 0.0 {
+                true => Body::Signal(Signal::Cycle(track.looped(period))),
+                false => Body::Constant(vec![track.keys().first().map_or(0.0, |key| key.1)]),
+            };
+            Definition { name, line, ty: Type::Float, inputs: Vec::new(), body }
+        });
+    Ok(definitions.collect())
+}

@@ -1,0 +1,136 @@
+//! Plays the simulator's end for other programs.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::net::{SocketAddr, UdpSocket};
+
+use super::packet::{self, Request};
+use crate::Registry;
+use crate::dataref::{Slot, Source};
+
+/// Names that nothing here knew before a packet brought them.
+const MOST_NEW_NAMES: usize = 4096;
+const MOST_SUBSCRIPTIONS: usize = 4096;
+/// Of one command, waiting for their frames.
+const MOST_PRESSES: u32 = 64;
+
+pub(crate) struct Server {
+    socket: UdpSocket,
+    state: State,
+}
+
+#[derive(Default)]
+struct State {
+    /// By subscriber, and its own id.
+    subscriptions: BTreeMap<(SocketAddr, i32), Subscription>,
+    /// Frames left for each command. A press is one frame held and one let go.
+    presses: BTreeMap<Slot, u32>,
+    new_names: usize,
+    malformed: u64,
+    refused: u64,
+}
+
+struct Subscription {
+    slot: Slot,
+    /// Seconds between replies, and the time of the next.
+    interval: f64,
+    due: f64,
+}
+
+impl Server {
+    pub(crate) fn new(address: SocketAddr) -> io::Result<Self> {
+        Ok(Self { socket: super::bind(address)?, state: State::default() })
+    }
+
+    pub(crate) fn address(&self) -> io::Result<SocketAddr> {
+        self.socket.local_addr()
+    }
+
+    /// How many packets were dropped as malformed, and how many for going over a limit.
+    pub(crate) fn dropped(&self) -> (u64, u64) {
+        (self.state.malformed, self.state.refused)
+    }
+
+    /// Takes what has arrived.
+    pub(crate) fn poll(&mut self, registry: &mut Registry) {
+        let state = &mut self.state;
+        super::drain(&self.socket, |packet, sender| match Request::parse(packet) {
+            Some(request) => {
+                state.refused += u64::from(state.take(request, sender, registry).is_none())
+            }
+            None => state.malformed += 1,
+        });
+    }
+
+    /// Holds or lets go of the commands that were sent, for the frame that comes.
+    pub(crate) fn press(&mut self, registry: &mut Registry) {
+        self.state.presses.retain(|&slot, frames| {
+            *frames -= 1;
+            match *frames % 2 {
+                1 => registry.supply(Source::Link, slot, 1.0),
+                _ => registry.release(Source::Link, slot),
+            }
+            *frames > 0
+        });
+    }
+
+    /// Sends the values that are due after the frame at `time`.
+    pub(crate) fn reply(&mut self, registry: &Registry, time: f64) {
+        let mut replies = BTreeMap::<_, Vec<_>>::new();
+        for (&(subscriber, id), it) in &mut self.state.subscriptions {
+            if time + 1e-9 >= it.due {
+                it.due = if time - it.due < it.interval { it.due } else { time } + it.interval;
+                replies.entry(subscriber).or_default().push((id, registry.get(it.slot) as f32));
+            }
+        }
+        for (subscriber, values) in replies {
+            for values in values.chunks(packet::MOST_VALUES) {
+                // As with the simulator, a subscriber that has gone is no error.
+                let _ = self.socket.send_to(&packet::reply(values), subscriber);
+            }
+        }
+    }
+}
+
+impl State {
+    /// `None` if that would go over a limit.
+    fn take(
+        &mut self,
+        request: Request<'_>,
+        sender: SocketAddr,
+        registry: &mut Registry,
+    ) -> Option<()> {
+        match request {
+            Request::Subscribe { rate: 0, id, .. } => _ = self.subscriptions.remove(&(sender, id)),
+            Request::Subscribe { rate, id, name } => {
+                let is_full = self.subscriptions.len() >= MOST_SUBSCRIPTIONS;
+                if is_full && !self.subscriptions.contains_key(&(sender, id)) {
+                    return None;
+                }
+                self.admit(name, registry)?;
+                let (slot, interval) = (registry.slot(name), 1.0 / f64::from(rate));
+                self.subscriptions
+                    .insert((sender, id), Subscription { slot, interval, due: f64::MIN });
+            }
+            Request::Write { value, name } => {
+                let slot = self.admit(name, registry)?;
+                registry.supply(Source::Link, slot, value.into());
+            }
+            Request::Command(name) => {
+                let slot = self.admit(&format!("CMND={name}"), registry)?;
+                let frames = self.presses.entry(slot).or_default();
+                *frames = Some(*frames + 2).filter(|&frames| frames <= 2 * MOST_PRESSES)?;
+            }
+        }
+        Some(())
+    }
+
+    fn admit(&mut self, name: &str, registry: &mut Registry) -> Option<Slot> {
+        registry.find(name).or_else(|| {
+            (self.new_names < MOST_NEW_NAMES).then(|| {
+                self.new_names += 1;
+                registry.outlet(name)
+            })
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! Sums up what moved over a run, in memory that does not grow with its length.
+
+use std::ops::Range;
+
+use glam::{Mat4, Vec3};
+
+use super::{Member, Scene, angle_between};
+use crate::anim::PosedDraw;
+use crate::dataref::Slot;
+use crate::obj8::Animation;
+
+pub(crate) struct Motion {
+    /// Each dataref in use, with its least and its greatest value.
+    pub(crate) ranges: Vec<(Slot, [f64; 2])>,
+    pub(crate) travels: Vec<Travel>,
+}
+
+/// What one part did. A part is a run of draws under one animation.
+pub(crate) struct Travel {
+    pub(crate) member: usize,
+    draws: Range<usize>,
+    /// The lines of its first and last draw.
+    pub(crate) lines: [u32; 2],
+    /// Its outermost points along each axis, which stand for all of it in each frame.
+    extremes: Vec<Vec3>,
+    first: Mat4,
+    last: PosedDraw,
+    /// The farthest from its start that it has been, in metres.
+    pub(crate) distance: f32,
+    /// In degrees: the sum over all frames, and the most in one.
+    pub(crate) turned: f64,
+    pub(crate) sharpest_turn: f32,
+    /// The times of the first and the last frame in which it moved.
+    pub(crate) moving: Option<[f64; 2]>,
+    /// How often it was shown or hidden.
+    pub(crate) switches: u64,
+}
+
+impl Motion {
+    /// Starts from the scene as it is.
+    pub(crate) fn new(scene: &Scene) -> Self {
+        let registry = scene.registry();
+        let ranges = registry.wanted().map(|slot| (slot, [registry.get(slot); 2])).collect();
+        let travels = scene.members().iter().enumerate().flat_map(|(index, it)| parts(index, it));
+        Self { ranges, travels: travels.collect() }
+    }
+
+    pub(crate) fn add(&mut self, scene: &Scene, time: f64) {
+        for (slot, [min, max]) in &mut self.ranges {
+            let value = scene.registry().get(*slot);
+            (*min, *max) = (min.min(value), max.max(value));
+        }
+        for travel in &mut self.travels {
+            if let Some(now) = scene.members()[travel.member].posed_draw(travel.draws.start) {
+                travel.add(now, time);
+            }
+        }
+    }
+
+    /// The innermost dataref of a part that changed during the run.
+    pub(crate) fn cause<'a>(&self, travel: &Travel, scene: &'a Scene) -> Option<&'a str> {
+        let draw = scene.members()[travel.member].object().draws().nth(travel.draws.start)?;
+        let is_relevant = |it: &Animation<'_>| it.is_switch() == travel.moving.is_none();
+        draw.animations().filter(is_relevant).filter_map(Animation::dataref).find(|name| {
+            let at =
+                self.ranges.binary_search_by_key(&scene.registry().find(name), |it| Some(it.0));
+            at.is_ok_and(|at| self.ranges[at].1[0] != self.ranges[at].1[1])
+        })
+    }
+}
+
+fn parts(index: usize, member: &Member) -> Vec<Travel> {
+    let draws: Vec<_> = member.draws().enumerate().collect();
+    let owner = |draw: &crate::obj8::Draw<'_>| draw.animations().next().map(Animation::index);
+    let parts = draws.chunk_by(|a, b| owner(&a.1.0) == owner(&b.1.0)).map(|run| {
+        let ((start, (first, posed)), (_, (last, _))) = (&run[0], &run[run.len() - 1]);
+        let points = || run.iter().flat_map(|(_, (draw, _))| draw.points());
+        let directions = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let outermost = |along: Vec3| points().max_by(|a, b| a.dot(along).total_cmp(&b.dot(along)));
+        Travel {
+            member: index,
+            draws: *start..start + run.len(),
+            lines: [first, last].map(|draw| draw.statement().line()),
+            extremes: directions.filter_map(outermost).collect(),
+            first: posed.matrix,
+            last: *posed,
+            distance: 0.0,
+            turned: 0.0,
+            sharpest_turn: 0.0,
+            moving: None,
+            switches: 0,
+        }
+    });
+    parts.collect()
+}
+
+impl Travel {
+    fn add(&mut self, now: PosedDraw, time: f64) {
+        let last = std::mem::replace(&mut self.last, now);
+        self.switches += u64::from(now.visible != last.visible);
+        if now.matrix == last.matrix {
+            return;
+        }
+        self.moving.get_or_insert([time; 2])[1] = time;
+        let turn = angle_between(&last.matrix, &now.matrix);
+        (self.turned, self.sharpest_turn) =
+            (self.turned + f64::from(turn), self.sharpest_turn.max(turn));
+        let change = now.matrix - self.first;
+        let distances = self.extremes.iter().map(|point| (change * point.extend(1.0)).length());
+        self.distance = distances.fold(self.distance, f32::max);
+    }
+}

@@ -1,0 +1,155 @@
+//! A scene with everything that feeds it, stepped frame by frame.
+
+use std::net::SocketAddr;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::Scene;
+use crate::plugin::udp::{Client, Server};
+use crate::plugin::{Plugin, PluginId, Plugins, Recorder, Replay, StandIn, Timeline};
+use crate::text::plural;
+use crate::{Error, ErrorKind};
+
+/// Plays a [`Scene`] through time, fed by plugins, timelines, UDP and the stand-in simulator.
+///
+/// Add plugins first: timelines, connections and recordings go by the names in use by then.
+///
+/// ```
+/// use objanim::plugin::{TextPlugin, Timeline};
+/// use objanim::scene::{Playback, Scene};
+///
+/// let mut playback = Playback::new(Scene::open("objs/windmill.obj", &Default::default())?);
+/// playback.load(TextPlugin::open("objs/acme.toml")?)?;
+/// playback.replay(Timeline::open("objs/wind.csv")?);
+/// for frame in 0..=60 {
+///     playback.step(f64::from(frame) / 30.0)?;
+///     println!("{:?}", playback.scene().bounds(None));
+/// }
+/// # Ok::<(), objanim::Error>(())
+/// ```
+pub struct Playback {
+    scene: Scene,
+    stand_in: StandIn,
+    plugins: Plugins,
+    replays: Vec<Replay>,
+    client: Option<Client>,
+    server: Option<Server>,
+    recorder: Option<Recorder>,
+    news: Vec<String>,
+}
+
+impl Playback {
+    /// With only the stand-in simulator to feed it.
+    pub fn new(mut scene: Scene) -> Self {
+        Self {
+            stand_in: StandIn::new(&mut scene.registry),
+            scene,
+            plugins: Plugins::new(),
+            replays: Vec::new(),
+            client: None,
+            server: None,
+            recorder: None,
+            news: Vec::new(),
+        }
+    }
+
+    /// The scene, as the latest step left it.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The scene, to give values to.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.scene
+    }
+
+    /// Starts a plugin.
+    pub fn load(&mut self, plugin: impl Plugin) -> Result<PluginId, Error> {
+        self.plugins.load(plugin, &mut self.scene.registry)
+    }
+
+    /// Replays a timeline. Where two have one dataref, the later wins.
+    pub fn replay(&mut self, timeline: Timeline) {
+        self.replays.push(Replay::new(timeline, &mut self.scene.registry));
+    }
+
+    /// Follows an X-Plane over UDP, asking for `rate` values a second of each dataref in use.
+    pub fn connect(&mut self, simulator: SocketAddr, rate: u32) -> Result<(), Error> {
+        let client = Client::new(simulator, rate.max(1), &self.scene.registry);
+        self.client = Some(client.map_err(|error| refusal("connect to", simulator, error))?);
+        Ok(())
+    }
+
+    /// Answers X-Plane's UDP protocol, which has no authentication. Returns the address, with the
+    /// port that the system chose for a port of 0.
+    pub fn listen(&mut self, address: SocketAddr) -> Result<SocketAddr, Error> {
+        let bound = Server::new(address).and_then(|server| self.server.insert(server).address());
+        bound.map_err(|error| refusal("listen on", address, error))
+    }
+
+    /// Saves every value in use as a timeline. The file appears at [`finish`](Self::finish).
+    pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.recorder = Some(Recorder::new(path.as_ref(), &self.scene.registry)?);
+        Ok(())
+    }
+
+    /// Runs the frame at `time` seconds. It fails only if a recording cannot be written.
+    pub fn step(&mut self, time: f64) -> Result<(), Error> {
+        self.poll();
+        let registry = &mut self.scene.registry;
+        self.stand_in.update(registry, time);
+        self.replays.iter_mut().for_each(|replay| replay.update(registry, time));
+        self.server.iter_mut().for_each(|server| server.press(registry));
+        self.plugins.update(registry, time);
+        self.scene.update();
+        let registry = &self.scene.registry;
+        self.server.iter_mut().for_each(|server| server.reply(registry, time));
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.add(registry, time))
+    }
+
+    /// Sleeps until `instant`, taking packets meanwhile so that a burst cannot overflow the socket.
+    pub fn wait_until(&mut self, instant: Instant) {
+        while let Some(left) = instant.checked_duration_since(Instant::now()) {
+            std::thread::sleep(left.min(Duration::from_millis(2)));
+            self.poll();
+        }
+    }
+
+    /// What the user should be told since the last call: that the simulator fell silent, say.
+    pub fn news(&mut self) -> impl Iterator<Item = String> {
+        self.news.drain(..)
+    }
+
+    /// Unsubscribes, stops listening and completes the recording. Dropped packets become
+    /// [news](Self::news).
+    pub fn finish(&mut self) -> Result<(), Error> {
+        let (malformed, refused) = self.server.take().map_or((0, 0), |server| server.dropped());
+        let malformed = malformed + self.client.take().map_or(0, |client| client.malformed);
+        if malformed > 0 {
+            self.news.push(format!("dropped {}", plural(malformed as usize, "malformed packet")));
+        }
+        if refused > 0 {
+            let packets = plural(refused as usize, "packet");
+            self.news.push(format!(
+                "dropped {packets} over the limits on names, subscriptions and presses"
+            ));
+        }
+        self.recorder.take().map_or(Ok(()), Recorder::finish)
+    }
+
+    fn poll(&mut self) {
+        let registry = &mut self.scene.registry;
+        self.news.extend(self.client.as_mut().and_then(|client| client.poll(registry)));
+        self.server.iter_mut().for_each(|server| server.poll(registry));
+    }
+}
+
+fn refusal(verb: &str, address: SocketAddr, error: std::io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot {verb} {address}: {error}"))
+}
+
+impl std::fmt::Debug for Playback {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Playback").field("scene", &self.scene).finish_non_exhaustive()
+    }
+}

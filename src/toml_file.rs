@@ -1,0 +1,164 @@
+//! TOML files that people write by hand, and the kinds of value that they share.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::anim::Track;
+use crate::dataref::Name;
+use crate::spelling::Speller;
+use crate::{Error, file, text};
+
+/// A TOML file, kept so that mistakes found after parsing can name their line.
+pub(crate) struct Toml<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) text: String,
+}
+
+impl<'a> Toml<'a> {
+    pub(crate) fn read(path: &'a Path) -> Result<Self, Error> {
+        let text = file::read_text(path)?;
+        // TOML has no lone CR, but editors on a Mac once wrote nothing else.
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
+        Ok(Self { path, text })
+    }
+
+    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        toml::from_str(&self.text).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let line =
+                text::lines(&self.text).nth(self.line(offset) as usize - 1).unwrap_or_default();
+            self.error(offset, format!("{}{}", reworded(error.message()), toml_hint(line)))
+        })
+    }
+
+    pub(crate) fn line(&self, offset: usize) -> u32 {
+        text::line_at(&self.text, offset)
+    }
+
+    pub(crate) fn error(&self, offset: usize, message: impl Into<String>) -> Error {
+        Error::invalid(message).at_line(self.line(offset)).in_file(self.path)
+    }
+
+    /// A path that the file names, which is relative to the file.
+    pub(crate) fn beside(&self, path: impl AsRef<Path>) -> std::path::PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+}
+
+/// Names the slips that people who do not program make, which the TOML parser words obscurely.
+fn toml_hint(line: &str) -> &'static str {
+    let line = line.split('#').next().unwrap_or_default().trim();
+    let value = line.split_once('=').map_or("", |(_, value)| value.trim());
+    if line.contains(['\u{201C}', '\u{201D}', '\u{2018}', '\u{2019}']) {
+        "; use straight quotes, not curly ones"
+    } else if value.contains(',') && value.replacen(',', ".", 1).parse::<f64>().is_ok() {
+        "; write the number with a point, not a comma"
+    } else if line.contains('/') && !line.contains(['"', '\'']) {
+        "; put the name in double quotes"
+    } else if value.starts_with('"') && value.contains('\\') {
+        "; write paths with `/`, or in single quotes"
+    } else {
+        ""
+    }
+}
+
+/// Serde's message in an author's words, with the nearest key in place of a long list.
+fn reworded(message: &str) -> String {
+    let message = message.trim_end().replace(" field `", " key `").replace("f64", "a number");
+    let message = message.replace("unknown variant", "unknown choice");
+    let mut words = message.split('`').skip(1).step_by(2);
+    let typed = words.next().filter(|_| message.starts_with("unknown"));
+    let nearest =
+        typed.and_then(|typed| words.collect::<Speller>().suggest(typed).map(String::from));
+    match (message.split_once(", expected"), nearest) {
+        (Some((cause, _)), Some(nearest)) => format!("{cause}; did you mean `{nearest}`?"),
+        _ => message,
+    }
+}
+
+/// Declares a number that is checked as it is read, so that the error has its line.
+macro_rules! checked_number {
+    ($name:ident, $is_fit:expr, $rule:literal) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+        #[serde(try_from = "f64")]
+        pub(crate) struct $name(pub(crate) f64);
+
+        impl TryFrom<f64> for $name {
+            type Error = &'static str;
+
+            fn try_from(number: f64) -> Result<Self, Self::Error> {
+                let is_fit = number.is_finite() && $is_fit(number);
+                is_fit.then_some(Self(number)).ok_or(concat!("the number must be ", $rule))
+            }
+        }
+    };
+}
+
+checked_number!(Finite, |_| true, "finite");
+checked_number!(Positive, |it| it > 0.0, "above 0");
+
+/// A name as an object would write it: a dataref, an element, or `CMND=` and a command.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct DatarefName(pub(crate) String);
+
+impl TryFrom<String> for DatarefName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        match Name::flaw(name.strip_prefix("CMND=").unwrap_or(&name)) {
+            Some(flaw) => Err(format!("{} is no name: {flaw}", text::quote(&name))),
+            None => Ok(Self(name)),
+        }
+    }
+}
+
+/// A command's name. A `CMND=` before it is dropped.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(from = "DatarefName")]
+pub(crate) struct CommandName(pub(crate) String);
+
+impl From<DatarefName> for CommandName {
+    fn from(DatarefName(name): DatarefName) -> Self {
+        Self(name.strip_prefix("CMND=").unwrap_or(&name).into())
+    }
+}
+
+/// `[[input, output], ...]`
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "Vec<Vec<Finite>>")]
+pub(crate) struct Keys(pub(crate) Track);
+
+impl TryFrom<Vec<Vec<Finite>>> for Keys {
+    type Error = &'static str;
+
+    fn try_from(keys: Vec<Vec<Finite>>) -> Result<Self, Self::Error> {
+        if keys.is_empty() || keys.iter().any(|key| key.len() != 2) {
+            return Err("keys are pairs of an input and an output, as in [[0, 0], [1, 0.5]]");
+        }
+        Ok(Self(Track::new(keys.iter().map(|key| (key[0].0, key[1].0)))))
+    }
+}
+
+/// A plain value, or a table or list in its place. Unlike serde's untagged enums, it keeps the
+/// error of the form that was written.
+#[derive(Debug, Clone)]
+pub(crate) enum PlainOr<P, T> {
+    Plain(P),
+    Other(T),
+}
+
+impl<'de, P: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for PlainOr<P, T> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        use serde::de::IntoDeserializer;
+        serde_untagged::UntaggedEnumVisitor::new()
+            .f64(|it| P::deserialize(it.into_deserializer()).map(Self::Plain))
+            .i64(|it| P::deserialize(it.into_deserializer()).map(Self::Plain))
+            .string(|it| P::deserialize(it.into_deserializer()).map(Self::Plain))
+            .seq(|it| it.deserialize().map(Self::Other))
+            .map(|it| it.deserialize().map(Self::Other))
+            .deserialize(deserializer)
+    }
+}
