@@ -27,7 +27,7 @@
 //!
 //! | Feature | What it adds |
 //! |---|---|
-//! | none | The parser, the registry, the evaluator and Rust plugins |
+//! | none | The parser, the registry, the evaluator, Rust plugins and skeletons |
 //! | `parallel` | Large files and many instances on every core |
 //! | `tools` | What the command does, as a library |
 //! | `cli` (default) | The `objanim` command |
@@ -45,12 +45,17 @@ pub mod dataref;
 mod error;
 #[cfg(feature = "tools")]
 mod file;
+#[cfg(feature = "tools")]
+pub mod gltf;
 pub mod obj8;
 #[cfg(feature = "tools")]
 mod package;
 pub mod plugin;
 #[cfg(feature = "tools")]
+pub mod rig;
+#[cfg(feature = "tools")]
 pub mod scene;
+pub mod skeleton;
 mod spelling;
 mod text;
 #[cfg(feature = "tools")]

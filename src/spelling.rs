@@ -79,6 +79,30 @@ fn distance(a: &str, b: &str) -> usize {
     strsim::osa_distance(&fold(a), &fold(b))
 }
 
+/// The place of the one `kind` of thing that has this name, or an error that helps to name it.
+pub(crate) fn find<'a>(
+    kind: &str,
+    name: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, crate::Error> {
+    let mut places = names.clone().enumerate().filter(|(_, it)| *it == name).map(|it| it.0);
+    let (quoted, named) = (crate::text::quote(name), names.filter(|it| !it.is_empty()));
+    Err(crate::Error::invalid(match (places.next(), places.next()) {
+        (Some(place), None) => return Ok(place),
+        (Some(a), Some(b)) => format!("{kind}s {a} and {b} are both called {quoted}"),
+        _ => match named.clone().collect::<Speller>().suggest(name) {
+            Some(nearest) => format!("there is no {kind} {quoted}; did you mean `{nearest}`?"),
+            None if named.clone().next().is_none() => {
+                format!("there is no {kind} {quoted}, nor any with a name")
+            }
+            None => {
+                let names: Vec<_> = named.map(crate::text::quote).collect();
+                format!("there is no {kind} {quoted}, only {}", crate::text::listed(names.iter()))
+            }
+        },
+    }))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

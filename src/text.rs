@@ -163,6 +163,13 @@ pub(crate) fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The first dozen, with commas between.
+pub(crate) fn listed(items: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> String {
+    const MOST: usize = 12;
+    let more = items.len().checked_sub(MOST + 1).map(|more| format!("and {} more", more + 1));
+    items.take(MOST).map(|it| it.to_string()).chain(more).collect::<Vec<_>>().join(", ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use toml::Spanned;
 
-use crate::anim::Track;
+use crate::anim::{Selector, Track};
 use crate::dataref::Name;
 use crate::spelling::Speller;
 use crate::{Error, file, text};
@@ -39,6 +40,11 @@ impl<'a> Toml<'a> {
 
     pub(crate) fn error(&self, offset: usize, message: impl Into<String>) -> Error {
         Error::invalid(message).at_line(self.line(offset)).in_file(self.path)
+    }
+
+    /// Puts an error on the line of a value. One that lies in another file keeps that place too.
+    pub(crate) fn blame<T>(&self, value: &Spanned<T>, error: impl std::fmt::Display) -> Error {
+        self.error(value.span().start, error.to_string())
     }
 
     /// A path that the file names, which is relative to the file.
@@ -98,6 +104,41 @@ macro_rules! checked_number {
 
 checked_number!(Finite, |_| true, "finite");
 checked_number!(Positive, |it| it > 0.0, "above 0");
+checked_number!(Amount, |it| (0.0..1e9).contains(&it), "0 or more, and below a billion");
+checked_number!(Fraction, |it| (0.0..=1.0).contains(&it), "from 0 to 1");
+
+/// `[x, y, z]`
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "Vec<f64>")]
+pub(crate) struct Point(pub(crate) glam::Vec3);
+
+impl TryFrom<Vec<f64>> for Point {
+    type Error = &'static str;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, Self::Error> {
+        match numbers[..] {
+            [x, y, z] if numbers.iter().all(|it| it.abs() < 1e9) => {
+                Ok(Self(glam::dvec3(x, y, z).as_vec3()))
+            }
+            _ => Err("write three numbers below a billion, as in [0, 1.5, -2]"),
+        }
+    }
+}
+
+/// `{ dataref = "...", near = [x, y, z] }`
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a part, such as { dataref = \"acme/door\" }")]
+pub(crate) struct PartName {
+    pub(crate) dataref: DatarefName,
+    pub(crate) near: Option<Point>,
+}
+
+impl PartName {
+    pub(crate) fn selector(&self) -> Selector {
+        let selector = Selector::new(&self.dataref.0);
+        self.near.into_iter().fold(selector, |selector, point| selector.near(point.0))
+    }
+}
 
 /// A name as an object would write it: a dataref, an element, or `CMND=` and a command.
 #[derive(Debug, Clone, PartialEq, Deserialize)]

@@ -17,9 +17,8 @@ mod track;
 pub use animator::Animator;
 pub use bounds::Bounds;
 pub use instances::Instances;
-pub(crate) use part::Candidate;
+pub(crate) use part::probe;
 pub use part::{Part, Selector};
 pub use pose::{Pose, PosedDraw};
 pub use track::Track;
-#[cfg(feature = "tools")]
 pub(crate) use track::in_range;

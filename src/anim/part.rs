@@ -10,7 +10,7 @@ use super::program::Program;
 use crate::dataref::Name;
 use crate::obj8::{Animation, Step};
 use crate::spelling::Speller;
-use crate::text::rounded;
+use crate::text::{listed, rounded};
 use crate::{Error, Object, Registry};
 
 /// Names the frame just after the last transform, show or hide that a dataref drives in a block.
@@ -32,8 +32,18 @@ impl Selector {
         Self { near: Some(point), ..self }
     }
 
+    /// The one part that it means among objects, each with its place in the scene.
+    pub(crate) fn find<'a>(
+        &self,
+        objects: impl Iterator<Item = (&'a Object, Mat4)> + Clone,
+    ) -> Result<Candidate<'a>, Error> {
+        let candidates = objects.clone().flat_map(|(object, place)| self.candidates(object, place));
+        let names = objects.flat_map(|it| it.0.animations()).filter_map(Animation::dataref);
+        self.choose(candidates.collect(), names)
+    }
+
     /// The parts of `object` that it might mean. `placement` puts the object in the scene.
-    pub(crate) fn candidates<'a>(&self, object: &'a Object, placement: Mat4) -> Vec<Candidate<'a>> {
+    fn candidates<'a>(&self, object: &'a Object, placement: Mat4) -> Vec<Candidate<'a>> {
         let key = |name| match Name::parse(name) {
             Name::Dataref { base, index: Some(0) } => Name::Dataref { base, index: None },
             name => name,
@@ -67,7 +77,7 @@ impl Selector {
     }
 
     /// The one that it means, or an error that lists them. `names` are for a suggestion.
-    pub(crate) fn choose<'a>(
+    fn choose<'a>(
         &self,
         mut candidates: Vec<Candidate<'a>>,
         names: impl Iterator<Item = &'a str>,
@@ -97,13 +107,25 @@ impl Selector {
     }
 }
 
-fn listed(items: impl ExactSizeIterator<Item = impl fmt::Display>) -> String {
-    const MOST: usize = 12;
-    let more = items.len().checked_sub(MOST + 1).map(|more| format!("and {} more", more + 1));
-    items.take(MOST).map(|it| it.to_string()).chain(more).collect::<Vec<_>>().join(", ")
+/// Reads `DATAREF` or `DATAREF@X,Y,Z`.
+impl std::str::FromStr for Selector {
+    type Err = Error;
+
+    fn from_str(written: &str) -> Result<Self, Error> {
+        let Some((dataref, point)) = written.rsplit_once('@') else {
+            return Ok(Self::new(written));
+        };
+        let numbers =
+            point.split(',').map(|it| it.trim().parse().ok().filter(|it: &f32| it.is_finite()));
+        match numbers.collect::<Option<Vec<_>>>().as_deref() {
+            Some(&[x, y, z]) => Ok(Self::new(dataref).near(Vec3::new(x, y, z))),
+            _ => Err(Error::invalid("write three numbers after the @, as in @0,1.5,-2")),
+        }
+    }
 }
 
-fn probe(object: &Object, animations: &[usize], registry: &mut Registry) -> Pose {
+/// A pose whose draws are the frames after these animations.
+pub(crate) fn probe(object: &Object, animations: &[usize], registry: &mut Registry) -> Pose {
     Pose::new(Arc::new(Program::new(object, registry, Some(animations))), registry)
 }
 
@@ -111,7 +133,7 @@ fn probe(object: &Object, animations: &[usize], registry: &mut Registry) -> Pose
 pub(crate) struct Candidate<'a> {
     object: &'a Object,
     placement: Mat4,
-    animation: Animation<'a>,
+    pub(crate) animation: Animation<'a>,
     pivot: Vec3,
 }
 
@@ -160,8 +182,7 @@ impl Part {
         selector: &Selector,
         registry: &mut Registry,
     ) -> Result<Self, Error> {
-        let names = object.animations().filter_map(Animation::dataref);
-        Ok(selector.choose(selector.candidates(object, Mat4::IDENTITY), names)?.follow(registry))
+        Ok(selector.find([(object, Mat4::IDENTITY)].into_iter())?.follow(registry))
     }
 
     /// Evaluates it at the registry's present values.
@@ -177,6 +198,11 @@ impl Part {
     /// Where its frame is when every dataref is 0.
     pub fn rest(&self) -> Mat4 {
         self.rest
+    }
+
+    /// From where things on it are at rest to where they are now.
+    pub(crate) fn displacement(&self) -> Mat4 {
+        self.matrix() * self.rest.inverse()
     }
 
     /// The show and hide flag at that point.

@@ -74,7 +74,7 @@ impl Checker {
         Ok(Self { config, rules, rules_off, xplane, declarations, baseline })
     }
 
-    /// Checks objects, `.acf` files and whole folders. Nothing stops it: a file that cannot be
+    /// Checks objects, `.acf` files, models, rigs and whole folders. Nothing stops it: a file that cannot be
     /// read is a finding.
     pub fn check(&self, paths: &[impl AsRef<Path>]) -> Report {
         let mut findings = Vec::new();
@@ -157,6 +157,7 @@ impl<F: FnMut(Vec<Finding>)> Reporter<'_, F> {
     fn file(&mut self, Outcome { mut findings, summary }: Outcome) {
         self.summary.files += summary.files;
         self.summary.aircraft += summary.aircraft;
+        self.summary.characters += summary.characters;
         self.summary.skipped += summary.skipped;
         self.summary.silenced += summary.silenced;
         for finding in findings.extract_if(.., |finding| finding.topic.is_some()) {

@@ -61,10 +61,9 @@ impl Config {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let toml = Toml::read(path.as_ref())?;
         let File { xplane, check } = toml.parse()?;
-        let blame =
-            |word: &Spanned<String>, error: Error| toml.error(word.span().start, error.message());
+
         for name in check.select.iter().chain(&check.ignore).chain(check.severity.keys()) {
-            Rule::named(name.get_ref()).map_err(|error| blame(name, error))?;
+            Rule::named(name.get_ref()).map_err(|error| toml.blame(name, error))?;
         }
         let mut config = Self {
             xplane: xplane.map(|path| toml.beside(path)),
@@ -84,7 +83,7 @@ impl Config {
         for pattern in &check.exclude {
             config
                 .exclude(toml.beside("."), pattern.get_ref())
-                .map_err(|error| blame(pattern, error))?;
+                .map_err(|error| toml.blame(pattern, error))?;
         }
         Ok(config)
     }

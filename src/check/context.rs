@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::names::{Names, Use};
-use crate::Object;
+use super::names::{Names, Standing, Use};
 use crate::obj8::{Animation, Argument, Draw, Key, Kind, Statement};
 use crate::package::{Aircraft, Package};
+use crate::rig::Rig;
+use crate::{Error, Object, Registry, text};
 
 /// One object, and what surrounds it.
 pub(super) struct Context<'a> {
@@ -25,6 +26,30 @@ pub(super) struct AircraftContext<'a> {
     pub(super) aircraft: &'a Aircraft,
     pub(super) package: &'a Package,
     pub(super) names: Names<'a>,
+}
+
+/// One model or rig.
+pub(super) struct CharacterContext<'a> {
+    pub(super) rig: &'a Result<Rig, Error>,
+    /// What a rig reads. It is empty for a model.
+    pub(super) registry: &'a Registry,
+    pub(super) text: &'a str,
+    pub(super) names: Names<'a>,
+}
+
+impl CharacterContext<'_> {
+    /// Each name in the rig's own text that the simulator does not list, with its place.
+    pub(super) fn unlisted(&self, is_command: bool) -> impl Iterator<Item = (String, (u32, u32))> {
+        self.registry.wanted().filter_map(move |slot| {
+            let name = self.registry.name(slot);
+            let command = name.strip_prefix("CMND=");
+            let name =
+                Some(command.unwrap_or(&name)).filter(|_| command.is_some() == is_command)?;
+            let line = text::line_at(self.text, self.text.find(name)?);
+            matches!(self.names.look_up(name, is_command), Standing::Unlisted)
+                .then(|| (name.into(), (line, 0)))
+        })
+    }
 }
 
 impl<'a> Context<'a> {

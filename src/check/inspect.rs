@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::context::{AircraftContext, Context};
+use super::context::{AircraftContext, CharacterContext, Context};
 use super::finding::{Findings, Place};
 use super::ignore::Ignores;
 use super::names::Names;
@@ -13,8 +13,9 @@ use super::walk::Job;
 use super::{Checker, Finding, Rule, Summary};
 use crate::obj8::{Fault, FaultKind, LARGEST_FILE, Settings};
 use crate::package::{Aircraft, Declarations, Package};
+use crate::rig::{self, Rig};
 use crate::text::{self, LineCursor};
-use crate::{Error, ErrorKind, Object, file};
+use crate::{Error, ErrorKind, Object, Registry, file, gltf};
 
 /// What one file gave. Only the counts of files and of silenced findings are set in its summary.
 #[derive(Default)]
@@ -36,6 +37,12 @@ impl Checker {
             None if is_metadata => Err(Error::new(ErrorKind::Foreign, "")),
             None if file::has_extension(&job.real, "acf") => {
                 self.aircraft(job, package, names, &mut outcome)
+            }
+            None if gltf::is_model(&job.real) || rig::is_rig(&job.real) => {
+                self.character(job, names, &mut outcome)
+            }
+            None if file::has_extension(&job.real, "toml") => {
+                Err(Error::new(ErrorKind::Foreign, ""))
             }
             None => file::read_into(&job.real, LARGEST_FILE, buffer).and_then(|()| {
                 self.object(job, &text::narrow(buffer), package, names, &mut outcome)
@@ -129,10 +136,9 @@ impl Checker {
                 findings.add(Place(*line, 0), "this comment silences nothing").help(mistake);
             }
         });
-        let found = list.len();
-        list.retain(|finding| !ignores.cover(finding));
-        (outcome.summary.files, outcome.summary.silenced) = (1, found - list.len());
-        quote_sources(bytes, list);
+        outcome.summary.files = 1;
+        silence(&ignores, outcome);
+        quote_sources(bytes, &mut outcome.findings);
         Ok(())
     }
 
@@ -153,6 +159,23 @@ impl Checker {
         });
         outcome.summary.aircraft = 1;
         quote_sources_in(&job.real, &mut outcome.findings);
+        Ok(())
+    }
+
+    fn character(&self, job: &Job, names: Names<'_>, outcome: &mut Outcome) -> Result<(), Error> {
+        let mut registry = Registry::new();
+        let rig = Rig::open(&job.shown, &Settings::default(), &mut registry);
+        let text =
+            if gltf::is_model(&job.real) { String::new() } else { file::read_text(&job.real)? };
+        let context = CharacterContext { rig: &rig, registry: &registry, text: &text, names };
+        self.each_logic(&job.shown, &mut outcome.findings, |logic, findings| {
+            if let Logic::Character(check) = logic {
+                check(&context, findings);
+            }
+        });
+        outcome.summary.characters = 1;
+        silence(&Ignores::find(text.as_bytes()), outcome);
+        quote_sources(text.as_bytes(), &mut outcome.findings);
         Ok(())
     }
 
@@ -188,6 +211,12 @@ impl Checker {
         }
         list
     }
+}
+
+fn silence(ignores: &Ignores, outcome: &mut Outcome) {
+    let found = outcome.findings.len();
+    outcome.findings.retain(|finding| !ignores.cover(finding));
+    outcome.summary.silenced = found - outcome.findings.len();
 }
 
 /// The object's faults, and those that appear only when one of its `IF` settings is off.

@@ -1,6 +1,6 @@
 //! What a rule is: its name, its explanation, its examples and its logic, together.
 
-use super::context::{AircraftContext, Context};
+use super::context::{AircraftContext, CharacterContext, Context};
 use super::finding::Findings;
 use super::rules::GROUPS;
 use crate::obj8::FaultKind;
@@ -36,6 +36,7 @@ pub(super) enum Logic {
     Fault(FaultKind),
     Object(fn(&Context<'_>, &mut Findings<'_>)),
     Aircraft(fn(&AircraftContext<'_>, &mut Findings<'_>)),
+    Character(fn(&CharacterContext<'_>, &mut Findings<'_>)),
 }
 
 /// Defines `RULE` from a doc comment, a name, a severity, two examples and the logic. A rule

@@ -13,6 +13,8 @@ pub struct Summary {
     pub files: usize,
     /// `.acf` files that were checked.
     pub aircraft: usize,
+    /// Models and rigs that were checked.
+    pub characters: usize,
     /// Files that only look like X-Plane's: Wavefront models, macOS `._` files and the like.
     pub skipped: usize,
     /// Findings that a comment silenced.

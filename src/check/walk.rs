@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::Config;
-use crate::Error;
 use crate::file::has_extension;
 use crate::package::{Aircraft, Finder, Roots};
+use crate::{Error, gltf, rig};
 
 /// One file to check.
 #[derive(Debug)]
@@ -135,5 +135,8 @@ impl<'a> Walker<'a> {
 }
 
 fn is_checked(path: &Path) -> bool {
-    has_extension(path, "obj") || has_extension(path, "acf")
+    has_extension(path, "obj")
+        || has_extension(path, "acf")
+        || gltf::is_model(path)
+        || rig::is_rig(path)
 }

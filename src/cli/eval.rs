@@ -4,14 +4,16 @@ use std::io;
 
 use serde::Serialize;
 
+use super::character::{self, JsonCharacter};
 use super::output::Output;
-use super::source::Source;
+use super::source::{self, Source};
 use super::table::Table;
 use super::values::Values;
-use super::{Failure, Status};
+use super::{Failure, Status, within};
 use crate::anim::PosedDraw;
 use crate::obj8::{Draw, DrawKind};
-use crate::scene::{Change, Corners, Member, Scene};
+use crate::scene::{Change, Corners, Member, Playback, Scene, Skinned};
+use crate::skeleton::Cycle;
 use crate::text::{plural, rounded};
 
 /// Say where every part is at some dataref values
@@ -19,7 +21,9 @@ use crate::text::{plural, rounded};
 #[command(after_help = "\
 Examples:
   objanim eval objs/landing_gear.obj --set 'sim/flightmodel2/gear/deploy_ratio[0]=0.75'
-  objanim eval cockpit.obj --values parked.json --format json")]
+  objanim eval cockpit.obj --values parked.json --format json
+  objanim eval objs/crew.glb --clip Wave --time 0.5
+  objanim eval objs/crew_walk.toml --set crew/speed=2 --time 1")]
 pub(super) struct Eval {
     #[command(flatten)]
     source: Source,
@@ -30,6 +34,18 @@ pub(super) struct Eval {
     /// Keep only the LODs that are drawn at this distance
     #[arg(long, value_name = "METRES")]
     distance: Option<f64>,
+
+    /// Pose a model by this clip, named or numbered from 0
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+
+    /// The time in the clip, or how long a rig has played
+    #[arg(long, value_name = "SECONDS", value_parser = within(0.0, 1e9))]
+    time: Option<f64>,
+
+    /// Add the vertices of skinned and morphed meshes to the JSON
+    #[arg(long)]
+    vertices: bool,
 
     /// List every row of the text table, however many
     #[arg(long)]
@@ -51,11 +67,15 @@ enum Format {
 struct Json<'a> {
     draws: Vec<JsonDraw<'a>>,
     bounds: Option<Corners>,
+    #[serde(flatten)]
+    character: Option<JsonCharacter<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skinned: Option<Vec<Skinned>>,
 }
 
 #[derive(Serialize)]
 pub(super) struct JsonDraw<'a> {
-    /// In an aircraft: the object as the `.acf` names it, and its slot there.
+    /// The object as an `.acf` or a rig names it, and its slot in an aircraft.
     #[serde(skip_serializing_if = "Option::is_none")]
     object: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,7 +103,7 @@ impl<'a> JsonDraw<'a> {
         let statement = draw.statement();
         let whole = |name| Some(statement.argument(name)?.value.number()? as u32);
         Self {
-            object: member.attachment().map(|it| &*it.file),
+            object: member.label(),
             slot: member.attachment().map(|it| it.slot),
             line: statement.line(),
             kind: draw.kind(),
@@ -112,16 +132,41 @@ impl Eval {
         }
         let (mut scene, status) = self.source.open()?;
         let rest = scene.members().to_vec();
+        self.clip.iter().try_for_each(|clip| source::play_clip(&mut scene, clip, Cycle::Once))?;
         self.values.apply(scene.registry_mut())?;
-        scene.update();
+        let scene = self.pose(scene)?;
         match self.format {
             Format::Text => self.print(&scene, &rest, out)?,
-            Format::Json => {
-                let bounds = scene.bounds(self.distance).map(Corners::from);
-                out.json(Json { draws: JsonDraw::all(&scene, self.distance), bounds })?;
-            }
+            Format::Json => out.json(Json {
+                draws: JsonDraw::all(&scene, self.distance),
+                bounds: scene.bounds(self.distance).map(Corners::from),
+                character: JsonCharacter::of(&scene),
+                skinned: scene.rig().filter(|_| self.vertices).map(Skinned::all),
+            })?,
         }
         Ok(status)
+    }
+
+    fn pose(&self, mut scene: Scene) -> Result<Scene, Failure> {
+        let is_model = crate::gltf::is_model(scene.path());
+        match (scene.rig(), self.time) {
+            (None, _) if self.time.is_some() || self.vertices => Err(Failure::Usage(
+                "--time and --vertices are for a model or a rig; `objanim run` plays an object"
+                    .into(),
+            )),
+            (_, Some(_)) if is_model && self.clip.is_none() => {
+                Err(Failure::Usage("--time needs a --clip; `objanim info` lists them".into()))
+            }
+            (None, _) => {
+                scene.update();
+                Ok(scene)
+            }
+            (Some(_), time) => {
+                let mut playback = Playback::new(scene);
+                playback.play_to(time.unwrap_or(0.0))?;
+                Ok(playback.into_scene())
+            }
+        }
     }
 
     fn print(&self, scene: &Scene, rest: &[Member], out: &mut Output) -> io::Result<()> {
@@ -137,12 +182,14 @@ impl Eval {
         let mut changes: Vec<_> = changes.collect();
         let moved = changes.iter().filter(|(_, change)| change.has_moved()).count();
         let hidden = changes.iter().filter(|(_, change)| !change.visible).count();
-        out.line(format_args!(
-            "{}: {}; {} moved from rest, {hidden} hidden",
-            scene.path().display(),
-            plural(scene.draws(self.distance).count(), "draw"),
-            plural(moved, "part"),
-        ))?;
+        let joints = scene.rig().map(|rig| plural(rig.matrices().len(), "joint"));
+        let draws = (!rest.is_empty()).then(|| {
+            let draws = plural(scene.draws(self.distance).count(), "draw");
+            format!("{draws}; {} moved from rest, {hidden} hidden", plural(moved, "part"))
+        });
+        let counts: Vec<_> = joints.into_iter().chain(draws).collect();
+        out.line(format_args!("{}: {}", scene.path().display(), counts.join(", ")))?;
+        scene.rig().into_iter().try_for_each(|rig| character::print_pose(rig, self.all, out))?;
         // What the values changed comes before what is hidden at rest too.
         changes.sort_by_key(|(_, it)| {
             !it.has_moved() && it.visible == it.visible_at_rest && it.light_level.is_none()
@@ -153,7 +200,10 @@ impl Eval {
             scene.members().iter().filter(|it| it.is_hidden()).filter_map(Member::attachment);
         let whole = whole.filter_map(|it| Some([it.file.clone(), it.hidden_by.clone()?.0]));
         Table::new(["hidden object", "by"], whole).print(out)?;
-        if self.values.is_empty() && scene.registry().names().next().is_some() {
+        if self.values.is_empty()
+            && self.time.is_none()
+            && scene.registry().wanted().next().is_some()
+        {
             out.line("")?;
             out.line(
                 "Every dataref is 0. Give values with --set; `objanim info` lists the names.",
@@ -176,7 +226,7 @@ fn row((member, change): &(&Member, Change<'_>)) -> [String; 6] {
         (true, true, None) => String::new(),
     };
     [
-        member.attachment().map(|it| it.file.clone()).unwrap_or_default(),
+        member.label().unwrap_or_default().into(),
         if first == last { first.to_string() } else { format!("{first}-{last}") },
         if_moved(format!("{:.4} m", change.distance)),
         if_moved(format!("{:.2}°", change.angle)),

@@ -4,16 +4,22 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 
 use super::values::{Values, read_names, warn_if_unread};
-use super::{Failure, output};
+use super::{Failure, output, source};
 use crate::dataref::Type;
 use crate::package::XPlane;
 use crate::plugin::{TextPlugin, Timeline};
+use crate::rig::Rig;
 use crate::scene::{Playback, Scene};
+use crate::skeleton::Cycle;
 use crate::spelling::Speller;
-use crate::{Severity, text};
+use crate::{Severity, gltf, text};
 
 #[derive(clap::Args)]
 pub(super) struct Feeds {
+    /// Loop this clip of a model, named or numbered from 0 [default: a model's first]
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+
     /// A text plugin, or a sam.xml
     #[arg(long, value_name = "FILE")]
     plugin: Vec<PathBuf>,
@@ -36,7 +42,13 @@ pub(super) struct Feeds {
 
 impl Feeds {
     /// Also returns the time at which the last timeline ends.
-    pub(super) fn start(&self, scene: Scene) -> Result<(Playback, Option<f64>), Failure> {
+    pub(super) fn start(&self, mut scene: Scene) -> Result<(Playback, Option<f64>), Failure> {
+        let model = scene.rig().and_then(Rig::model).filter(|_| gltf::is_model(scene.path()));
+        let first = model.filter(|it| !it.clips().is_empty()).map(|_| "0");
+        self.clip
+            .as_deref()
+            .or(first)
+            .map_or(Ok(()), |clip| source::play_clip(&mut scene, clip, Cycle::Loop))?;
         let mut playback = Playback::new(scene);
         for path in &self.plugin {
             if let Some(warning) = playback.load(TextPlugin::open(path)?)?.warning() {

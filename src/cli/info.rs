@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use super::output::{BOLD, Output};
 use super::source::Source;
 use super::table::Table;
-use super::{Failure, Status};
+use super::{Failure, Status, character};
 use crate::file::inert;
-use crate::scene::{Corners, Named, Placed, Summary};
+use crate::scene::{Corners, Figure, Named, Placed, Scene, Summary};
 use crate::text::rounded;
 
-/// Say what a file holds: counts, LODs, textures, datarefs, commands and manipulators
+/// Say what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -38,6 +38,8 @@ struct Contents<'a> {
     bounds: Option<Corners>,
     attachments: Vec<Placed<'a>>,
     objects: Vec<Summary<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    character: Option<Figure<'a>>,
 }
 
 impl Info {
@@ -45,11 +47,12 @@ impl Info {
         let (scene, status) = self.source.open()?;
         let summaries: Vec<_> = scene.files().map(|file| file.summary()).collect();
         let (attachments, bounds) = (scene.attachments(), scene.bounds(None).map(Corners::from));
-        let contents = Contents { bounds, attachments, objects: summaries };
+        let character = scene.rig().map(|rig| Figure::of(rig, scene.registry()));
+        let contents = Contents { bounds, attachments, objects: summaries, character };
         match self.format {
-            Format::Text => print_all(&contents, out)?,
+            Format::Text => print_all(&scene, &contents, out)?,
             Format::Json => out.json(&contents)?,
-            Format::Csv => write_csv(&contents, out).map_err(io::Error::from)?,
+            Format::Csv => write_csv(&scene, &contents, out).map_err(io::Error::from)?,
         }
         Ok(status)
     }
@@ -73,7 +76,8 @@ pub(super) fn describe_bounds(Corners { min, max }: &Corners) -> String {
     format!("{} m, from ({}) to ({})", size.join(" x "), min.join(", "), max.join(", "))
 }
 
-fn print_all(contents: &Contents<'_>, out: &mut Output) -> io::Result<()> {
+fn print_all(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> io::Result<()> {
+    contents.character.iter().try_for_each(|it| character::print_contents(scene, it, out))?;
     let is_aircraft = !contents.attachments.is_empty();
     if let Some(bounds) = contents.bounds.as_ref().filter(|_| is_aircraft) {
         writeln!(out, "The aircraft at rest is {}", describe_bounds(bounds))?;
@@ -92,7 +96,7 @@ fn print_all(contents: &Contents<'_>, out: &mut Output) -> io::Result<()> {
     Table::new([">slot", "object", "role", "offset (m)", "heading pitch roll", "hidden by"], rows)
         .print(out)?;
     contents.objects.iter().try_for_each(|summary| {
-        write!(out, "{}", if is_aircraft { "\n" } else { "" })?;
+        write!(out, "{}", if is_aircraft || scene.rig().is_some() { "\n" } else { "" })?;
         print(summary, out)
     })
 }
@@ -140,11 +144,27 @@ fn print(summary: &Summary<'_>, out: &mut Output) -> io::Result<()> {
     Table::new(["manipulator", ">line", "acts on", "range", "tooltip"], manipulators).print(out)
 }
 
-fn write_csv(contents: &Contents<'_>, out: &mut Output) -> csv::Result<()> {
+fn write_csv(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> csv::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record([
         "file", "section", "name", "role", "min", "max", "count", "lines", "tooltip",
     ])?;
+    if let Some(figure) = &contents.character {
+        let file = inert(&scene.path().display().to_string());
+        let mut row = |section, name, role, max: Option<f32>, count: Option<usize>| {
+            csv.serialize((&file, section, inert(name), inert(role), "", max, count, "", ""))
+        };
+        figure.joints.iter().try_for_each(|it| row("joint", it.name, "", None, None))?;
+        figure
+            .clips
+            .iter()
+            .try_for_each(|it| row("clip", it.name, "", Some(it.duration), Some(it.controls)))?;
+        figure
+            .layers
+            .iter()
+            .try_for_each(|it| row("layer", it.name, it.clip.unwrap_or(""), None, None))?;
+        figure.datarefs.iter().try_for_each(|it| row("dataref", &it.name, it.role, None, None))?;
+    }
     for summary in &contents.objects {
         let mut row =
             |section, name: &str, role, range: Option<[f64; 2]>, count, lines: &[u32], tooltip| {

@@ -1,5 +1,6 @@
 //! The command line: arguments and printing. This is not part of the library's API.
 
+mod character;
 mod check;
 mod eval;
 mod explain;
@@ -61,6 +62,14 @@ impl Failure {
     /// For an error in what configures a command, rather than in its input.
     fn usage(error: Error) -> Self {
         Self::Usage(error.to_string())
+    }
+}
+
+/// Reads a flag's number, and holds it to a range.
+fn within(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|it| (min..=max).contains(it));
+        number.ok_or(format!("write a number from {min} to {max}"))
     }
 }
 

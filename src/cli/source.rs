@@ -6,10 +6,11 @@ use super::{Failure, Status, output};
 use crate::Severity;
 use crate::obj8::{Fault, Settings};
 use crate::scene::{Member, Scene};
+use crate::skeleton::Cycle;
 
 #[derive(clap::Args)]
 pub(super) struct Source {
-    /// An OBJ8 object, or an aircraft's .acf
+    /// An OBJ8 object, an aircraft's .acf, a glTF model or a rig
     file: PathBuf,
 
     /// Turn off a setting that IF lines test, such as SCENERY_SHADOWS; all are on by default
@@ -56,4 +57,10 @@ fn report_faults(file: &Member) {
     if more > 0 {
         output::tell(Severity::Note, &format!("{path}: and {more} more like these"));
     }
+}
+
+/// Carries out `--clip`.
+pub(super) fn play_clip(scene: &mut Scene, clip: &str, cycle: Cycle) -> Result<(), Failure> {
+    let rig = scene.rig_mut().ok_or(Failure::Usage("--clip is for a model or a rig".into()))?;
+    rig.play(clip, cycle).map_err(|error| Failure::Usage(format!("--clip: {error}")))
 }

@@ -5,6 +5,9 @@ use std::io::{self, Write};
 use super::output::{BOLD, Output};
 use crate::text;
 
+/// The rows that are shown without `--all`.
+pub(super) const SCREENFUL: usize = 30;
+
 pub(super) struct Table<const N: usize> {
     /// A heading that starts with `>` aligns its column to the right.
     headings: [&'static str; N],
@@ -31,9 +34,13 @@ impl<const N: usize> Table<N> {
 
     /// Prints a screenful of it, unless `all` is asked for.
     pub(super) fn print_start(mut self, all: bool, out: &mut Output) -> io::Result<()> {
-        const SHORT: usize = 30;
-        let more = if all { 0 } else { self.rows.len().saturating_sub(SHORT) };
+        let more = if all { 0 } else { self.rows.len().saturating_sub(SCREENFUL) };
         self.rows.truncate(self.rows.len() - more);
+        self.print_with_more(more, out)
+    }
+
+    /// Prints it, and says how many rows were left out.
+    pub(super) fn print_with_more(&self, more: usize, out: &mut Output) -> io::Result<()> {
         self.print(out)?;
         if more > 0 { out.line(format_args!("and {more} more; --all lists them")) } else { Ok(()) }
     }

@@ -74,6 +74,11 @@ impl Setup<'_> {
         Input(slot)
     }
 
+    /// The elements of a dataref of its own that others write. Nothing counts as wanting them.
+    pub(crate) fn read_back(&mut self, dataref: Dataref) -> impl Iterator<Item = Input> {
+        self.registry.slots(dataref).map(Input)
+    }
+
     /// Declares that the plugin [handles](super::Plugin::command) a command. One in its own
     /// namespace is published too, unless it is already.
     pub fn command(&mut self, name: &str) -> Result<Command, PublishError> {

@@ -78,7 +78,7 @@ impl Scene {
         let placed = attached.map(|(member, it)| Placed {
             slot: it.slot,
             object: &it.file,
-            path: member.path.display().to_string(),
+            path: member.path().display().to_string(),
             line: it.position.0,
             cockpit: it.is_cockpit,
             offset: it.offset.into(),

@@ -46,7 +46,7 @@ impl Member {
         registry: &Registry,
         keep: impl Fn(&Draw<'_>) -> bool,
     ) -> Vec<Change<'_>> {
-        if self.is_hidden {
+        if self.is_hidden() {
             return Vec::new();
         }
         let (mut changes, mut previous) = (Vec::<Change<'_>>::new(), None);

@@ -2,6 +2,8 @@
 
 mod aircraft;
 mod change;
+mod figure;
+mod member;
 mod motion;
 mod playback;
 mod summary;
@@ -11,54 +13,48 @@ use std::sync::Arc;
 
 use glam::Mat4;
 
-use crate::anim::{Bounds, Candidate, Part, PosedDraw, Selector};
-use crate::dataref::Slot;
+use crate::anim::{Bounds, Part, PosedDraw, Selector};
 use crate::obj8::{Draw, Settings};
 use crate::package::Attachment;
-use crate::{Animator, Error, Object, Pose, Registry, Severity, file};
+use crate::rig::{Prop, Rig};
+use crate::skeleton::Mesh;
+use crate::{Error, Object, Registry, Severity, file, gltf};
 
 pub(crate) use aircraft::Placed;
 pub(crate) use change::{Change, angle_between};
+pub(crate) use figure::{Figure, LayerState, Node, Skinned};
+pub use member::Member;
 pub(crate) use motion::{Motion, Travel};
 pub use playback::Playback;
 pub(crate) use summary::{Corners, Named, Summary};
 
-/// The objects that a path names, with the registry that drives them.
-#[derive(Debug)]
+/// The objects and the character that a path names, with the registry that drives them.
+#[derive(Debug, Clone)]
 pub struct Scene {
     path: PathBuf,
     registry: Registry,
     members: Vec<Member>,
+    rig: Option<Rig>,
     problems: Vec<(Severity, Error)>,
 }
 
-/// One object in a [`Scene`].
-#[derive(Debug, Clone)]
-pub struct Member {
-    path: PathBuf,
-    object: Arc<Object>,
-    pose: Pose,
-    /// How an aircraft holds it.
-    attachment: Option<Attachment>,
-    placement: Mat4,
-    /// While this reads other than 0, the whole object is hidden.
-    hidden_by: Option<Slot>,
-    is_hidden: bool,
-}
-
 impl Scene {
-    /// Loads an object, or an aircraft's `.acf` with every object that it attaches, and evaluates
-    /// it with every dataref at 0.
+    /// Loads an object, an aircraft's `.acf` with every object that it attaches, a glTF model or a
+    /// rig. Objects are evaluated with every dataref at 0, and a character is in its rest pose.
     pub fn open(path: impl AsRef<Path>, settings: &Settings) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut scene = Self {
             path: path.into(),
             registry: Registry::new(),
             members: Vec::new(),
+            rig: None,
             problems: Vec::new(),
         };
         if file::has_extension(path, "acf") {
             scene.add_aircraft(path, settings)?;
+        } else if gltf::is_model(path) || file::has_extension(path, "toml") {
+            let rig = Rig::open(path, settings, &mut scene.registry)?;
+            scene.add_rig(rig);
         } else {
             scene.add(path, load(path, settings)?, None);
         }
@@ -66,21 +62,23 @@ impl Scene {
     }
 
     fn add(&mut self, path: &Path, object: Arc<Object>, attachment: Option<Attachment>) {
-        let pose = Animator::new(&object, &mut self.registry).pose(&self.registry);
         let placement = attachment.as_ref().map_or(Mat4::IDENTITY, Attachment::placement);
-        // X-Plane offers no hide dataref for the cockpit object.
-        let hidden_by =
-            attachment.iter().filter(|it| !it.is_cockpit).find_map(|it| it.hidden_by.as_ref());
-        let hidden_by = hidden_by.map(|(name, _)| self.registry.slot(name));
-        self.members.push(Member {
+        let prop = Prop {
             path: path.into(),
+            label: attachment.as_ref().map(|it| it.file.clone()),
             object,
-            pose,
-            attachment,
             placement,
-            hidden_by,
-            is_hidden: false,
-        });
+        };
+        self.members.push(Member::new(prop, attachment, &mut self.registry));
+    }
+
+    fn add_rig(&mut self, rig: Rig) {
+        let props = rig.props.iter().cloned();
+        self.members.extend(props.map(|prop| Member::new(prop, None, &mut self.registry)));
+        self.problems
+            .extend(rig.model().and_then(gltf::Model::warning).map(|it| (Severity::Warning, it)));
+        self.rig = Some(rig);
+        self.update_members();
     }
 
     /// What could not be loaded, or only roughly. The faults of each object are in that object.
@@ -95,7 +93,8 @@ impl Scene {
 
     /// Every file that it was loaded from.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.members.iter().map(Member::path).chain([&*self.path])
+        let model = self.rig.iter().filter_map(Rig::model).flat_map(|it| &it.paths);
+        self.members.iter().map(Member::path).chain(model.map(|it| &**it)).chain([&*self.path])
     }
 
     /// The values that drive it.
@@ -108,14 +107,48 @@ impl Scene {
         &mut self.registry
     }
 
-    /// Evaluates everything at the registry's present values.
+    /// Evaluates everything at the registry's present values. No time passes; a [`Playback`] lets it.
     pub fn update(&mut self) {
+        self.rig.iter_mut().for_each(Rig::begin_frame);
+        self.advance(self.rig.as_ref().and_then(Rig::time).unwrap_or(0.0));
+    }
+
+    /// Objects come after the character, so that they show what it publishes in the same frame.
+    fn advance(&mut self, time: f64) {
+        self.rig.iter_mut().for_each(|rig| rig.advance(&mut self.registry, time));
+        self.update_members();
+    }
+
+    fn update_members(&mut self) {
         self.members.iter_mut().for_each(|member| member.update(&self.registry));
+        if let Some(matrices) = self.rig.as_ref().and_then(Rig::draw_matrices) {
+            self.members[0].rigged.clear();
+            self.members[0].rigged.extend(matrices);
+        }
     }
 
     /// Finds a part among its objects.
     pub fn part(&mut self, selector: &Selector) -> Result<Part, Error> {
-        find_part(&self.members, selector, &mut self.registry)
+        let objects = self.members.iter().map(|it| (it.object(), it.placement));
+        Ok(selector.find(objects)?.follow(&mut self.registry))
+    }
+
+    /// Its character, if it was opened from a model or a rig.
+    pub fn rig(&self) -> Option<&Rig> {
+        self.rig.as_ref()
+    }
+
+    pub(crate) fn rig_mut(&mut self) -> Option<&mut Rig> {
+        self.rig.as_mut()
+    }
+
+    /// The meshes of its character that can be seen.
+    pub(crate) fn meshes(&self) -> impl Iterator<Item = (&Rig, &Mesh)> {
+        let meshes = self
+            .rig
+            .iter()
+            .filter_map(|rig| Some(rig.model()?.meshes().iter().map(move |it| (rig, it))));
+        meshes.flatten().filter(|it| !it.1.is_hidden)
     }
 
     /// Its objects.
@@ -126,7 +159,7 @@ impl Scene {
     /// Each file among its objects, once.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Member> {
         let mut seen = std::collections::HashSet::new();
-        self.members.iter().filter(move |member| seen.insert(&member.path))
+        self.members.iter().filter(move |member| seen.insert(member.path()))
     }
 
     /// Each draw with its object and its present place, of the LODs that are drawn at `distance`
@@ -141,23 +174,12 @@ impl Scene {
         draws.filter(move |(_, draw, _)| distance.is_none_or(|distance| draw.is_drawn_at(distance)))
     }
 
-    /// The box around what can be seen now of those [draws](Self::draws).
+    /// The box around what can be seen now of those [draws](Self::draws), and of its character.
     pub fn bounds(&self, distance: Option<f64>) -> Option<Bounds> {
-        self.draws(distance)
-            .filter_map(|(_, draw, posed)| Bounds::seen(&draw, &posed))
-            .reduce(Bounds::union)
+        let meshes = self.meshes().filter_map(|(rig, mesh)| Bounds::around(rig.positions(mesh)));
+        let draws = self.draws(distance).filter_map(|(_, draw, posed)| Bounds::seen(&draw, &posed));
+        draws.chain(meshes).reduce(Bounds::union)
     }
-}
-
-fn find_part(
-    members: &[Member],
-    selector: &Selector,
-    registry: &mut Registry,
-) -> Result<Part, Error> {
-    let candidates: Vec<Candidate<'_>> =
-        members.iter().flat_map(|it| selector.candidates(&it.object, it.placement)).collect();
-    let names = members.iter().flat_map(|it| it.object.animations()).filter_map(|it| it.dataref());
-    Ok(selector.choose(candidates, names)?.follow(registry))
 }
 
 fn load(path: &Path, settings: &Settings) -> Result<Arc<Object>, Error> {
@@ -167,52 +189,4 @@ fn load(path: &Path, settings: &Settings) -> Result<Arc<Object>, Error> {
     } else {
         object.with_settings(settings)
     }))
-}
-
-impl Member {
-    fn update(&mut self, registry: &Registry) {
-        self.pose.update(registry);
-        self.is_hidden = self.hidden_by.is_some_and(|slot| registry.get(slot) != 0.0);
-    }
-
-    /// Its file.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub(crate) fn attachment(&self) -> Option<&Attachment> {
-        self.attachment.as_ref()
-    }
-
-    /// Whether its aircraft hides all of it now.
-    pub(crate) fn is_hidden(&self) -> bool {
-        self.is_hidden
-    }
-
-    /// What its file holds.
-    pub fn object(&self) -> &Object {
-        &self.object
-    }
-
-    /// Each draw, and where it is in the scene now.
-    pub fn draws(&self) -> impl Iterator<Item = (Draw<'_>, PosedDraw)> + Clone {
-        self.object.draws().zip(self.posed())
-    }
-
-    fn posed(&self) -> impl Iterator<Item = PosedDraw> + Clone {
-        self.pose.draws().map(|posed| self.placed(posed))
-    }
-
-    fn posed_draw(&self, index: usize) -> Option<PosedDraw> {
-        self.pose.draw(index).map(|posed| self.placed(posed))
-    }
-
-    fn placed(&self, posed: PosedDraw) -> PosedDraw {
-        let visible = posed.visible && !self.is_hidden;
-        PosedDraw { matrix: self.placement * posed.matrix, visible, ..posed }
-    }
-
-    fn bounds(&self) -> Option<Bounds> {
-        Bounds::posed(&self.object, self.posed())
-    }
 }

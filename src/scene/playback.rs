@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::Scene;
 use crate::plugin::udp::{Client, Server};
 use crate::plugin::{Plugin, PluginId, Plugins, Recorder, Replay, StandIn, Timeline};
+use crate::rig::Rig;
 use crate::text::plural;
 use crate::{Error, ErrorKind};
 
@@ -39,17 +40,20 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// With only the stand-in simulator to feed it.
+    /// With only the stand-in simulator to feed it, and the shared wind of a rig that has one.
     pub fn new(mut scene: Scene) -> Self {
+        let mut plugins = Plugins::new();
+        let wind = scene.rig().and_then(Rig::shared_wind);
+        let refusal = wind.and_then(|wind| plugins.load(wind, &mut scene.registry).err());
         Self {
             stand_in: StandIn::new(&mut scene.registry),
             scene,
-            plugins: Plugins::new(),
+            plugins,
             replays: Vec::new(),
             client: None,
             server: None,
             recorder: None,
-            news: Vec::new(),
+            news: refusal.iter().map(Error::to_string).collect(),
         }
     }
 
@@ -61,6 +65,10 @@ impl Playback {
     /// The scene, to give values to.
     pub fn scene_mut(&mut self) -> &mut Scene {
         &mut self.scene
+    }
+
+    pub(crate) fn into_scene(self) -> Scene {
+        self.scene
     }
 
     /// Starts a plugin.
@@ -96,15 +104,31 @@ impl Playback {
     /// Runs the frame at `time` seconds. It fails only if a recording cannot be written.
     pub fn step(&mut self, time: f64) -> Result<(), Error> {
         self.poll();
+        self.scene.rig.iter_mut().for_each(Rig::begin_frame);
+        while let Some(step) = self.scene.rig().and_then(|rig| rig.step_before(time)) {
+            self.advance(step);
+        }
+        self.advance(time);
+        let registry = &self.scene.registry;
+        self.server.iter_mut().for_each(|server| server.reply(registry, time));
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.add(registry, time))
+    }
+
+    fn advance(&mut self, time: f64) {
         let registry = &mut self.scene.registry;
         self.stand_in.update(registry, time);
         self.replays.iter_mut().for_each(|replay| replay.update(registry, time));
         self.server.iter_mut().for_each(|server| server.press(registry));
         self.plugins.update(registry, time);
-        self.scene.update();
-        let registry = &self.scene.registry;
-        self.server.iter_mut().for_each(|server| server.reply(registry, time));
-        self.recorder.iter_mut().try_for_each(|recorder| recorder.add(registry, time))
+        self.scene.advance(time);
+    }
+
+    /// Plays from 0 to `end` seconds, at 60 frames a second for up to ten minutes.
+    pub(crate) fn play_to(&mut self, end: f64) -> Result<(), Error> {
+        let frames = (end * 60.0).ceil().min(36_000.0);
+        let period = (end / frames).max(1.0 / 60.0);
+        (0..frames as u32).try_for_each(|frame| self.step(f64::from(frame) * period))?;
+        self.step(end)
     }
 
     /// Sleeps until `instant`, taking packets meanwhile so that a burst cannot overflow the socket.

@@ -1,6 +1,7 @@
 //! The command, run as a user would run it.
 
 mod aircraft;
+mod characters;
 mod check;
 mod eval;
 mod folder;

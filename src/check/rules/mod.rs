@@ -8,7 +8,7 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 use indexmap::IndexMap;
 
-use super::context::{AircraftContext, Context, differ, moves};
+use super::context::{AircraftContext, CharacterContext, Context, differ, moves};
 use super::finding::{Findings, Place};
 use super::names::{Names, Standing, Use, split_index};
 use super::rule::{Logic, Needs, Rule, rule};
@@ -21,6 +21,7 @@ use crate::text::{plural, quote, rounded};
 use crate::{Severity, file};
 
 mod animation;
+mod characters;
 pub(super) mod datarefs;
 pub(super) mod files;
 mod lights;
@@ -28,7 +29,7 @@ mod lods;
 mod manipulators;
 pub(super) mod syntax;
 
-pub(super) static GROUPS: [(&str, &[&Rule]); 7] = [
+pub(super) static GROUPS: [(&str, &[&Rule]); 8] = [
     ("syntax", syntax::RULES),
     ("animation", animation::RULES),
     ("datarefs", datarefs::RULES),
@@ -36,4 +37,5 @@ pub(super) static GROUPS: [(&str, &[&Rule]); 7] = [
     ("lods", lods::RULES),
     ("lights", lights::RULES),
     ("files", files::RULES),
+    ("characters", characters::RULES),
 ];

@@ -35,13 +35,14 @@ impl Printer for Json {
     }
 
     fn finish(&mut self, summary: &Summary, out: &mut Output) -> io::Result<()> {
-        let Summary { files, aircraft, skipped, silenced, accepted, rules_off, .. } = summary;
+        let Summary { files, aircraft, characters, skipped, silenced, accepted, rules_off, .. } =
+            summary;
         let [errors, warnings, notes] =
             [Severity::Error, Severity::Warning, Severity::Note].map(|it| summary.count(it));
         let totals = serde_json::json!({
-            "files": files, "aircraft": aircraft, "skipped": skipped, "silenced": silenced,
-            "accepted": accepted, "errors": errors, "warnings": warnings, "notes": notes,
-            "rules_off": rules_off,
+            "files": files, "aircraft": aircraft, "characters": characters, "skipped": skipped,
+            "silenced": silenced, "accepted": accepted, "errors": errors, "warnings": warnings,
+            "notes": notes, "rules_off": rules_off,
         });
         writeln!(out, "\n],{}", &totals.to_string()[1..])
     }

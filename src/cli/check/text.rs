@@ -127,10 +127,13 @@ fn render(finding: &Finding, more: Option<String>, renderer: &Renderer) -> Strin
 }
 
 pub(super) fn totals(summary: &Summary, lists_notes: bool, out: &mut Output) -> io::Result<()> {
-    let mut checked = plural(summary.files, "object");
-    if summary.aircraft > 0 {
-        checked += &format!(" and {} aircraft", summary.aircraft);
-    }
+    let kinds = [
+        (summary.files > 0 || summary.characters == 0, plural(summary.files, "object")),
+        (summary.aircraft > 0, format!("{} aircraft", summary.aircraft)),
+        (summary.characters > 0, plural(summary.characters, "character file")),
+    ];
+    let checked =
+        kinds.into_iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>().join(" and ");
     let counts =
         [Severity::Error, Severity::Warning, Severity::Note].map(|it| (it, summary.count(it)));
     let found = counts

@@ -11,12 +11,14 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use self::plot::{Columns, Plot};
+use self::summary::Summary;
+use super::character::{JsonCharacter, JsonEvent};
 use super::eval::JsonDraw;
 use super::feeds::{Feeds, Links};
 use super::output::{self, Output};
 use super::source::Source;
-use super::{Failure, Status};
-use crate::scene::{Motion, Playback, Scene};
+use super::{Failure, Status, within};
+use crate::scene::{Playback, Scene};
 use crate::{Severity, file};
 
 /// Play through time, with plugins, timelines or a live simulator
@@ -25,6 +27,7 @@ use crate::{Severity, file};
 Examples:
   objanim run objs/gear_handle.obj --plugin objs/acme.toml --timeline objs/gear_down.csv
   objanim run objs/windmill.obj --plugin objs/acme.toml --timeline objs/wind.csv --format csv
+  objanim run objs/crew_scarf.toml --seconds 4
   objanim run Plane.acf --connect localhost --record flight.csv")]
 pub(super) struct Run {
     #[command(flatten)]
@@ -37,11 +40,11 @@ pub(super) struct Run {
     links: Links,
 
     /// How long to play [default: to the timeline's end, until Ctrl-C if live, or else 10]
-    #[arg(long, value_parser = |text: &str| within(text, 0.0, 1e9))]
+    #[arg(long, value_parser = within(0.0, 1e9))]
     seconds: Option<f64>,
 
     /// Frames a second
-    #[arg(long, default_value_t = 60.0, value_parser = |text: &str| within(text, 0.001, 1e6))]
+    #[arg(long, default_value_t = 60.0, value_parser = within(0.001, 1e6))]
     fps: f64,
 
     /// Save every value in use as a timeline
@@ -68,15 +71,14 @@ enum Format {
     Csv,
 }
 
-fn within(text: &str, min: f64, max: f64) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|it| (min..=max).contains(it));
-    number.ok_or(format!("write a number from {min} to {max}"))
-}
-
 #[derive(Serialize)]
 struct Json<'a> {
     time: f64,
     draws: Vec<JsonDraw<'a>>,
+    #[serde(flatten)]
+    character: Option<JsonCharacter<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events: Option<Vec<JsonEvent<'a>>>,
 }
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -91,7 +93,7 @@ impl Run {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
         if self.format != Format::Csv && !self.columns.is_empty() {
             return Err(Failure::Usage(
-                "--dataref and --part choose columns of --format csv".into(),
+                "--dataref, --part and --joint choose columns of --format csv".into(),
             ));
         }
         let (scene, status) = self.source.open()?;
@@ -140,7 +142,7 @@ impl Run {
         out: &mut Output,
     ) -> Result<(), Failure> {
         let (start, is_live) = (Instant::now(), self.links.is_live());
-        let (mut motion, mut frames, mut last) = (None, 0, 0.0);
+        let mut summary = None;
         if self.format == Format::Csv {
             plot.headings(out)?;
         }
@@ -153,21 +155,25 @@ impl Run {
             tell_news(playback);
             let scene: &Scene = playback.scene();
             match self.format {
-                Format::Text => motion.get_or_insert_with(|| Motion::new(scene)).add(scene, time),
-                Format::Json => out.json(Json { time, draws: JsonDraw::all(scene, None) })?,
+                Format::Text => {
+                    summary.get_or_insert_with(|| Summary::new(scene, self.all)).add(scene, time)
+                }
+                Format::Json => out.json(Json {
+                    time,
+                    draws: JsonDraw::all(scene, None),
+                    character: JsonCharacter::of(scene),
+                    events: scene.rig().map(|rig| JsonEvent::all(rig).collect()),
+                })?,
                 Format::Csv => plot.row(scene, time, out)?,
             }
-            (frames, last) = (frames + 1, time);
+
             // A recording is still wanted when the reader of the frames has gone.
             let is_unheard = out.is_closed && (is_live || self.record.is_none());
             if is_unheard || IS_INTERRUPTED.load(Ordering::Relaxed) {
                 break;
             }
         }
-        if let Some(motion) = motion {
-            summary::print(playback.scene(), &motion, (frames, last), self.all, out)?;
-        }
-        Ok(())
+        Ok(summary.map_or(Ok(()), |it| it.print(playback.scene(), out))?)
     }
 }
 

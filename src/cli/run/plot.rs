@@ -2,9 +2,7 @@
 
 use std::io::{self, Write};
 
-use glam::Vec3;
-
-use crate::anim::{Part, Selector};
+use crate::anim::Part;
 use crate::cli::Failure;
 use crate::cli::output::Output;
 use crate::dataref::Slot;
@@ -21,17 +19,22 @@ pub(super) struct Columns {
     /// A part to plot in the CSV, by the dataref that drives it and a point near its pivot
     #[arg(long, value_name = "DATAREF[@X,Y,Z]")]
     part: Vec<String>,
+
+    /// A joint of a model or a rig to plot in the CSV
+    #[arg(long, value_name = "NAME")]
+    joint: Vec<String>,
 }
 
 pub(super) struct Plot {
     headings: Vec<String>,
     slots: Vec<Slot>,
     parts: Vec<Part>,
+    joints: Vec<usize>,
 }
 
 impl Columns {
     pub(super) fn is_empty(&self) -> bool {
-        self.dataref.is_empty() && self.part.is_empty()
+        self.dataref.is_empty() && self.part.is_empty() && self.joint.is_empty()
     }
 
     pub(super) fn resolve(&self, scene: &mut Scene) -> Result<Plot, Failure> {
@@ -46,11 +49,18 @@ impl Columns {
         headings.extend(slots.iter().map(|&slot| registry.name(slot)));
         let mut parts = Vec::new();
         for written in &self.part {
-            parts.push(scene.part(&selector(written)?).map_err(Failure::usage)?);
+            parts.push(written.parse().and_then(|it| scene.part(&it)).map_err(Failure::usage)?);
             headings
                 .extend(["x", "y", "z", "angle", "visible"].map(|it| format!("{written} {it}")));
         }
-        Ok(Plot { headings, slots, parts })
+        let mut joints = Vec::new();
+        for name in &self.joint {
+            let rig =
+                scene.rig().ok_or(Failure::Usage("--joint is for a model or a rig".into()))?;
+            joints.push(rig.mixer().skeleton().find(name).map_err(Failure::usage)?);
+            headings.extend(["x", "y", "z", "angle"].map(|it| format!("{name} {it}")));
+        }
+        Ok(Plot { headings, slots, parts, joints })
     }
 }
 
@@ -62,18 +72,6 @@ fn known(name: &str, registry: &mut Registry) -> Result<Slot, Failure> {
     let help =
         speller.suggest(name).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
     Err(Failure::Usage(format!("nothing reads or supplies {}{help}", text::quote(name))))
-}
-
-fn selector(written: &str) -> Result<Selector, Failure> {
-    let Some((dataref, point)) = written.rsplit_once('@') else {
-        return Ok(Selector::new(written));
-    };
-    let numbers =
-        point.split(',').map(|it| it.trim().parse().ok().filter(|it: &f32| it.is_finite()));
-    match numbers.collect::<Option<Vec<_>>>().as_deref() {
-        Some(&[x, y, z]) => Ok(Selector::new(dataref).near(Vec3::new(x, y, z))),
-        _ => Err(Failure::Usage("--part: write three numbers after the @, as in @0,1.5,-2".into())),
-    }
 }
 
 impl Plot {
@@ -93,6 +91,12 @@ impl Plot {
             let [x, y, z, _] = (part.matrix().w_axis + 0.0).to_array();
             let angle = angle_between(&part.rest(), &part.matrix());
             write!(out, ",{x},{y},{z},{angle},{}", u8::from(part.is_visible()))?;
+        }
+        for (rig, &joint) in self.joints.iter().filter_map(|it| Some((scene.rig()?, it))) {
+            let posture = rig.mixer().posture();
+            let [x, y, z] =
+                (rig.placement().transform_point3(posture.position(joint)) + 0.0).to_array();
+            write!(out, ",{x},{y},{z},{}", posture.angle(joint, None))?;
         }
         writeln!(out)
     }

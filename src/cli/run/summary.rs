@@ -2,28 +2,82 @@
 
 use std::io;
 
+use crate::cli::character::{self, JsonEvent};
 use crate::cli::output::Output;
-use crate::cli::table::Table;
+use crate::cli::table::{SCREENFUL, Table};
 use crate::dataref::Source;
 use crate::scene::{Motion, Scene, Travel};
+use crate::skeleton::EventKind;
 use crate::text::{plural, rounded};
 
-pub(super) fn print(
+/// What happened in a run.
+pub(super) struct Summary {
+    motion: Motion,
+    frames: usize,
+    seconds: f64,
+    /// The first events, or with `--all` every one. Ticks are left out.
+    events: Vec<[String; 5]>,
+    event_count: usize,
+    all: bool,
+}
+
+impl Summary {
+    pub(super) fn new(scene: &Scene, all: bool) -> Self {
+        Self {
+            motion: Motion::new(scene),
+            frames: 0,
+            seconds: 0.0,
+            events: Vec::new(),
+            event_count: 0,
+            all,
+        }
+    }
+
+    pub(super) fn add(&mut self, scene: &Scene, time: f64) {
+        self.motion.add(scene, time);
+        (self.frames, self.seconds) = (self.frames + 1, time);
+        for event in
+            scene.rig().into_iter().flat_map(JsonEvent::all).filter(|it| it.kind != EventKind::Tick)
+        {
+            self.event_count += 1;
+            if self.all || self.events.len() < SCREENFUL {
+                let [at, clip_time] =
+                    [time, event.clip_time].map(|it| format!("{} s", rounded(it, 3)));
+                let kind = format!("{:?}", event.kind).to_lowercase();
+                self.events.push([at, event.name.into(), kind, event.layer.into(), clip_time]);
+            }
+        }
+    }
+
+    pub(super) fn print(self, scene: &Scene, out: &mut Output) -> io::Result<()> {
+        let travels =
+            self.motion.travels.iter().filter(|it| it.moving.is_some() || it.switches > 0);
+        let travels: Vec<_> = travels.collect();
+        let events = scene.rig().map(|_| plural(self.event_count, "event"));
+        let parts = (!scene.members().is_empty())
+            .then(|| format!("{} moved or switched", plural(travels.len(), "part")));
+        out.line(format_args!(
+            "{}: {} in {} s; {}",
+            scene.path().display(),
+            plural(self.frames, "frame"),
+            rounded(self.seconds, 3),
+            events.into_iter().chain(parts).collect::<Vec<_>>().join(", "),
+        ))?;
+        let more = self.event_count - self.events.len();
+        Table::new([">at", "event", "kind", "layer", ">clip time"], self.events)
+            .print_with_more(more, out)?;
+        scene.rig().into_iter().try_for_each(|rig| character::print_layers(rig, out))?;
+        print_tables(scene, &self.motion, &travels, self.all, out)
+    }
+}
+
+fn print_tables(
     scene: &Scene,
     motion: &Motion,
-    (frames, seconds): (usize, f64),
+    travels: &[&Travel],
     all: bool,
     out: &mut Output,
 ) -> io::Result<()> {
-    let travels = motion.travels.iter().filter(|it| it.moving.is_some() || it.switches > 0);
-    let travels: Vec<_> = travels.collect();
-    out.line(format_args!(
-        "{}: {} in {} s; {} moved or switched",
-        scene.path().display(),
-        plural(frames, "frame"),
-        rounded(seconds, 3),
-        plural(travels.len(), "part"),
-    ))?;
     let headings = [
         "object",
         "line",
@@ -63,7 +117,7 @@ fn row(travel: &Travel, motion: &Motion, scene: &Scene) -> [String; 8] {
     });
     let only = |is_shown: bool, text: String| if is_shown { text } else { String::new() };
     [
-        scene.members()[travel.member].attachment().map(|it| it.file.clone()).unwrap_or_default(),
+        scene.members()[travel.member].label().unwrap_or_default().into(),
         if first == last { first.to_string() } else { format!("{first}-{last}") },
         when.unwrap_or_default(),
         only(travel.moving.is_some(), format!("{:.4} m", travel.distance)),

@@ -11,15 +11,23 @@ rule! {
     good: "
         ATTR_manip_command hand sim/lights/beacon_lights_toggle Beacon
         TRIS 0 3",
-    Object(check),
+    Object(check), Character(check_rig),
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for it in
         cx.first_uses().filter(|it| it.at.is_command && matches!(it.standing, Standing::Unlisted))
     {
-        findings
-            .add(&it.at, format!("X-Plane has no command {}", it.quoted()))
-            .help(cx.names.help_for_unlisted(it.at.name, true));
+        report(cx.names, it.at.name, (&it.at).into(), findings);
     }
+}
+
+fn check_rig(cx: &CharacterContext<'_>, findings: &mut Findings<'_>) {
+    cx.unlisted(true).for_each(|(name, place)| report(cx.names, &name, place.into(), findings));
+}
+
+fn report(names: Names<'_>, name: &str, place: Place, findings: &mut Findings<'_>) {
+    findings
+        .add(place, format!("X-Plane has no command {}", quote(name)))
+        .help(names.help_for_unlisted(name, true));
 }

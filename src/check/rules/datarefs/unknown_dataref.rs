@@ -3,7 +3,7 @@ use super::*;
 rule! {
     /// A dataref under `sim/` is not in the simulator's list.
     ///
-    /// It reads 0, so the part is frozen. The hide datarefs of an `.acf` are checked too.
+    /// It reads 0, so the part is frozen. Rigs and the hide datarefs of an `.acf` are checked too.
     "unknown-dataref", Warning, needs: Datarefs,
     bad: "
         ANIM_begin
@@ -15,7 +15,7 @@ rule! {
         ANIM_rotate 0 1 0 0 90 0 1 sim/flightmodel2/gear/deploy_ratio[0]
         TRIS 0 3
         ANIM_end",
-    Object(check), Aircraft(check_aircraft),
+    Object(check), Aircraft(check_aircraft), Character(check_rig),
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
@@ -32,6 +32,10 @@ fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
             report(cx.names, name, (*position).into(), findings);
         }
     }
+}
+
+fn check_rig(cx: &CharacterContext<'_>, findings: &mut Findings<'_>) {
+    cx.unlisted(false).for_each(|(name, place)| report(cx.names, &name, place.into(), findings));
 }
 
 fn report(names: Names<'_>, name: &str, place: Place, findings: &mut Findings<'_>) {

@@ -1,0 +1,110 @@
+//! Skeletons, clips and meshes from glTF and GLB files.
+
+mod animation;
+mod data;
+mod document;
+#[expect(dead_code, reason = "nothing draws models")]
+mod material;
+mod mesh;
+mod node;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use material::{Image, Material};
+
+use self::data::Data;
+use crate::skeleton::{Clip, Mesh, Skeleton};
+use crate::{Error, file, spelling};
+
+/// The largest model or buffer, which is all that a GLB's header can count.
+const LARGEST_FILE: u64 = u32::MAX as u64;
+
+/// What a glTF file holds. Every node is a joint, with the index that it has in the file.
+#[derive(Debug, Clone)]
+pub struct Model {
+    skeleton: Skeleton,
+    pub(crate) clips: Vec<Clip>,
+    meshes: Vec<Mesh>,
+    #[expect(dead_code, reason = "nothing draws models")]
+    pub(crate) materials: Vec<Material>,
+    #[expect(dead_code, reason = "nothing draws models")]
+    pub(crate) images: Vec<Image>,
+    /// The model's own file, and its buffers'.
+    pub(crate) paths: Vec<PathBuf>,
+    /// How many vertices had skin weights that did not sum to 1.
+    renormalized: usize,
+}
+
+pub(crate) fn is_model(path: &Path) -> bool {
+    file::has_extension(path, "glb") || file::has_extension(path, "gltf")
+}
+
+impl Model {
+    /// Reads a `.gltf` or `.glb` file, and the buffers beside it.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        file::read_into(path, LARGEST_FILE, &mut bytes)?;
+        Self::read(&bytes, path).map_err(|error| error.in_file(path))
+    }
+
+    fn read(bytes: &[u8], path: &Path) -> Result<Self, Error> {
+        let (root, chunk) = document::parse(bytes)?;
+        let mut data = Data::new(&root, chunk, path)?;
+        let skeleton = node::skeleton(&root)?;
+        let (meshes, renormalized) = mesh::meshes(&mut data, &skeleton)?;
+        Ok(Self {
+            clips: animation::clips(&mut data, &skeleton)?,
+            materials: material::materials(&root),
+            images: material::images(&data, path),
+            paths: data.paths,
+            skeleton,
+            meshes,
+            renormalized,
+        })
+    }
+
+    /// Its nodes.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
+    }
+
+    /// Its animations, in the file's order.
+    pub fn clips(&self) -> &[Clip] {
+        &self.clips
+    }
+
+    /// The clip with this name or, failing that, with this index.
+    pub fn clip(&self, name: &str) -> Result<&Clip, Error> {
+        self.clip_index(name).map(|index| &self.clips[index])
+    }
+
+    pub(crate) fn clip_index(&self, name: &str) -> Result<usize, Error> {
+        let by_name = spelling::find("clip", name, self.clips.iter().map(Clip::name));
+        by_name.or_else(|error| name.parse().ok().filter(|&it| it < self.clips.len()).ok_or(error))
+    }
+
+    /// What had to be mended, if anything.
+    pub(crate) fn warning(&self) -> Option<Error> {
+        let vertices = if self.renormalized == 1 { "vertex" } else { "vertices" };
+        let message = format!(
+            "the skin weights of {} {vertices} do not sum to 1, and were renormalised",
+            self.renormalized
+        );
+        (self.renormalized > 0).then(|| Error::invalid(message).in_file(&self.paths[0]))
+    }
+
+    /// Each primitive of each node.
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.meshes
+    }
+}
+
+/// The item that an index of the file points at.
+fn item<'a, T>(items: &'a [T], index: gltf::json::Index<T>, kind: &str) -> Result<&'a T, Error> {
+    items.get(index.value()).ok_or_else(|| Error::invalid(format!("there is no {kind} {index}")))
+}
+
+/// Says which part of the file an error is in, since a GLB has no lines.
+fn within(kind: &str, index: usize) -> impl Fn(Error) -> Error {
+    move |error| Error::new(error.kind(), format!("{kind} {index}: {}", error.message()))
+}

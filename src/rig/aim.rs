@@ -1,0 +1,129 @@
+//! Limbs that reach for parts, and joints that look at them.
+
+use glam::{Mat4, Quat, Vec3};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::stage::{Anchor, Spot};
+use super::value::{Driven, Value};
+use super::{Body, Name, Reader, clips};
+use crate::skeleton::{Posture, Transform};
+use crate::toml_file::{Amount, Point};
+use crate::{Error, Registry};
+
+/// `[[ik]]`
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct IkTable {
+    joints: Spanned<Vec<Name>>,
+    target: Spanned<Spot>,
+    pole: Option<Point>,
+    #[serde(default)]
+    grip: bool,
+    weight: Option<Driven>,
+}
+
+/// `[[look]]`
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LookTable {
+    joint: Name,
+    target: Spanned<Spot>,
+    forward: Option<Point>,
+    limit: Option<Amount>,
+    weight: Option<Driven>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Aim {
+    kind: Kind,
+    target: Anchor,
+    weight: Value,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Kind {
+    /// `forward` is in the joint's own space.
+    Look { joint: usize, forward: Vec3, limit: f32 },
+    /// With a grip, the end also turns as the part does.
+    Reach { joints: [usize; 3], pole: Option<Vec3>, grips: bool },
+}
+
+impl Aim {
+    /// Looks come first, since turning a spine would carry a hand off its target.
+    pub(super) fn read(
+        iks: Vec<IkTable>,
+        looks: Vec<LookTable>,
+        reader: &mut Reader<'_>,
+    ) -> Result<Vec<Self>, Error> {
+        let mut aims = Vec::new();
+        for LookTable { joint, target, forward, limit, weight } in looks {
+            let joint = reader.joint(&joint)?;
+            let front = if matches!(reader.body, Body::Object(_)) { Vec3::NEG_Z } else { Vec3::Z };
+            let forward = reader.rest.matrices()[joint]
+                .inverse()
+                .transform_vector3(forward.map_or(front, |it| it.0));
+            let kind = Kind::Look { joint, forward, limit: clips::or(limit, 90.0) as f32 };
+            aims.push(Self::new(kind, &target, weight, reader)?);
+        }
+        for IkTable { joints: names, target, pole, grip, weight } in iks {
+            let joints =
+                names.get_ref().iter().map(|it| reader.joint(it)).collect::<Result<Vec<_>, _>>()?;
+            let descends = |pair: &[usize]| {
+                reader.body.skeleton().subtree(pair[0]).skip(1).any(|it| it == pair[1])
+            };
+            let joints =
+                <[usize; 3]>::try_from(joints).ok().filter(|it| it.windows(2).all(descends));
+            let cause =
+                "name three joints, each below the last, such as a shoulder, an elbow and a hand";
+            let joints = joints.ok_or_else(|| reader.toml.blame(&names, cause))?;
+            aims.push(Self::new(
+                Kind::Reach { joints, pole: pole.map(|it| it.0), grips: grip },
+                &target,
+                weight,
+                reader,
+            )?);
+        }
+        Ok(aims)
+    }
+
+    fn new(
+        kind: Kind,
+        target: &Spanned<Spot>,
+        weight: Option<Driven>,
+        reader: &mut Reader<'_>,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            kind,
+            target: Anchor::read(target, reader)?,
+            weight: Value::or(weight, 1.0, reader.registry),
+        })
+    }
+
+    /// The model is placed in the scene by `rest` at rest, and by `now` now.
+    pub(super) fn apply(
+        &mut self,
+        posture: &mut Posture,
+        [rest, now]: [Mat4; 2],
+        registry: &Registry,
+    ) {
+        self.target.update(registry);
+        let (inward, weight) = (now.inverse(), self.weight.get(registry).clamp(0.0, 1.0) as f32);
+        let target = inward.transform_point3(self.target.point());
+        match self.kind {
+            Kind::Look { joint, forward, limit } => {
+                posture.look_at(joint, forward, target, limit, weight)
+            }
+            Kind::Reach { joints, pole, grips } => {
+                let rotation = |matrix| Transform::from_matrix(matrix).rotation;
+                let before = rotation(posture.matrices()[joints[2]]);
+                posture.reach(joints, target, pole, weight);
+                if grips {
+                    let wanted = rotation(inward * self.target.displacement * rest) * before;
+                    let turn = wanted * rotation(posture.matrices()[joints[2]]).inverse();
+                    posture.turn(joints[2], Quat::IDENTITY.lerp(turn, weight));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! What a rig adds to a model's clips: text keys, ranges, curves and notifies.
+
+use std::ops::RangeInclusive;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::outlets::Outlets;
+use super::swing::{self, Scales};
+use super::{Name, Reader};
+use crate::Error;
+use crate::skeleton::spring::{Gust, GustEffect, Pulse, State};
+use crate::skeleton::{Clip, Cycle, Notify};
+use crate::text::{quote, rounded};
+use crate::toml_file::{Amount, Finite, Fraction, Keys, PlainOr, Point, Toml};
+
+/// `[clip.NAME]`
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct ClipTable {
+    weight: Option<Fraction>,
+    cycle: Option<Cycle>,
+    text_keys: Vec<(Spanned<Amount>, String)>,
+    ranges: IndexMap<String, Spanned<Seconds>>,
+    curves: IndexMap<String, Keys>,
+}
+
+/// `[start, end]`
+#[derive(Deserialize, Clone, Copy)]
+#[serde(try_from = "Vec<Amount>")]
+pub(super) struct Seconds([f64; 2]);
+
+impl TryFrom<Vec<Amount>> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(ends: Vec<Amount>) -> Result<Self, Self::Error> {
+        match ends[..] {
+            [start, end] if start.0 <= end.0 => Ok(Self([start.0, end.0])),
+            _ => Err("a range is a start and an end in seconds, as in [0.5, 1]"),
+        }
+    }
+}
+
+/// The name of a range, or its seconds.
+pub(super) type Range = Spanned<PlainOr<String, Seconds>>;
+
+/// Refuses a time after the clip's end, which is most often a frame number.
+fn within<T>(time: f64, clip: &Clip, at: &Spanned<T>, toml: &Toml<'_>) -> Result<f64, Error> {
+    // People round the length of a clip up.
+    (time <= clip.duration() + 0.01).then_some(time.min(clip.duration())).ok_or_else(|| {
+        let (name, end) = (quote(clip.name()), rounded(clip.duration(), 3));
+        toml.blame(at, format!("{time} is past the end of {name}, at {end} seconds"))
+    })
+}
+
+impl Seconds {
+    fn of<T>(
+        self,
+        clip: &Clip,
+        at: &Spanned<T>,
+        toml: &Toml<'_>,
+    ) -> Result<RangeInclusive<f64>, Error> {
+        Ok(within(self.0[0], clip, at, toml)?..=within(self.0[1], clip, at, toml)?)
+    }
+}
+
+pub(super) fn range(
+    written: Option<&Range>,
+    clip: &Clip,
+    toml: &Toml<'_>,
+) -> Result<RangeInclusive<f64>, Error> {
+    let Some(written) = written else { return Ok(clip.span()) };
+    match written.get_ref() {
+        PlainOr::Plain(name) => clip.range(name).map_err(|error| toml.blame(written, error)),
+        PlainOr::Other(seconds) => seconds.of(clip, written, toml),
+    }
+}
+
+pub(super) fn annotate(
+    tables: IndexMap<Name, ClipTable>,
+    reader: &mut Reader<'_>,
+) -> Result<(), Error> {
+    let toml = reader.toml;
+    for (name, table) in tables {
+        let mut clip = reader.clip(&name)?.clone();
+        clip = table.weight.into_iter().fold(clip, |clip, it| clip.with_weight(it.0 as f32));
+        clip = table.cycle.into_iter().fold(clip, Clip::with_cycle);
+        clip =
+            table.curves.into_iter().fold(clip, |clip, (name, keys)| clip.with_curve(name, keys.0));
+        for (time, text) in table.text_keys {
+            let time = within(time.get_ref().0, &clip, &time, toml)?;
+            clip = clip.with_text_key(time, text);
+        }
+        for (name, seconds) in table.ranges {
+            let range = seconds.get_ref().of(&clip, &seconds, toml)?;
+            clip = clip.with_range(name, range);
+        }
+        *reader.clip(&name)? = clip;
+    }
+    Ok(())
+}
+
+/// `[[notify]]`
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NotifyTable {
+    clip: Name,
+    name: Name,
+    time: Spanned<Amount>,
+    end: Option<Spanned<Amount>>,
+    dataref: Option<Name>,
+    hold: Option<Amount>,
+    pulse: Option<PulseTable>,
+    state: Option<StateTable>,
+    gust: Option<GustTable>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, default)]
+struct PulseTable {
+    scales: Scales,
+    duration: Option<Finite>,
+    ease_in: Option<Amount>,
+    ease_out: Option<Amount>,
+    tags: Vec<Name>,
+    exact: bool,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, default)]
+struct StateTable {
+    scales: Scales,
+    ease_in: Option<Amount>,
+    ease_out: Option<Amount>,
+    curve: Option<Name>,
+    fallback: Option<Fraction>,
+    tags: Vec<Name>,
+    exact: bool,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, default)]
+struct GustTable {
+    strength: Option<Amount>,
+    rise: Option<Amount>,
+    hold: Option<Amount>,
+    decay: Option<Amount>,
+    direction: Point,
+    tags: Vec<Name>,
+    exact: bool,
+    shared: bool,
+}
+
+pub(super) fn or(amount: Option<Amount>, default: f64) -> f64 {
+    amount.map_or(default, |it| it.0)
+}
+
+impl NotifyTable {
+    pub(super) fn add(
+        self,
+        has_shared_wind: bool,
+        outlets: &mut Outlets,
+        reader: &mut Reader<'_>,
+    ) -> Result<(), Error> {
+        let (toml, clip, name) =
+            (reader.toml, reader.clip(&self.clip)?.clone(), self.name.get_ref());
+        let time = within(self.time.get_ref().0, &clip, &self.time, toml)?;
+        let notify = match &self.end {
+            None => Notify::instant(name, time),
+            Some(end) if end.get_ref().0 < time => {
+                return Err(toml.blame(end, "`end` is before `time`"));
+            }
+            Some(end) => Notify::state(name, time, within(end.get_ref().0, &clip, end, toml)?),
+        };
+        let refuse = |cause| Err(toml.blame(&self.name, cause));
+        let mut notify = match (self.pulse, self.state, self.gust) {
+            (None, None, None) => notify,
+            (Some(pulse), None, None) => notify.with_pulse(pulse.read(reader)?),
+            (None, Some(_), None) if self.end.is_none() => {
+                return refuse("a `state` needs an `end`");
+            }
+            (None, Some(state), None) => notify.with_state(state.read(&clip, reader)?),
+            (None, None, Some(gust)) if gust.shared && !has_shared_wind => {
+                return refuse("a shared gust needs a [wind] with a `namespace`");
+            }
+            (None, None, Some(gust)) => notify.with_gust(gust.read(reader)?),
+            _ => return refuse("a notify takes one of `pulse`, `state` and `gust`"),
+        };
+        if let Some(dataref) = &self.dataref {
+            let hold = or(self.hold, if self.end.is_some() { 0.0 } else { 0.1 });
+            notify.signal = Some((outlets.signal(dataref, reader)?, hold));
+        }
+        *reader.clip(&self.clip)? = clip.with_notify(notify);
+        Ok(())
+    }
+}
+
+impl PulseTable {
+    fn read(self, reader: &Reader<'_>) -> Result<Pulse, Error> {
+        let default = Pulse::default();
+        Ok(Pulse {
+            scales: self.scales.0,
+            duration: self.duration.map_or(default.duration, |it| it.0),
+            ease_in: or(self.ease_in, default.ease_in),
+            ease_out: or(self.ease_out, default.ease_out),
+            filter: swing::filter(&self.tags, self.exact, reader)?,
+        })
+    }
+}
+
+impl StateTable {
+    fn read(self, clip: &Clip, reader: &Reader<'_>) -> Result<State, Error> {
+        // A fallback says that the curve may be missing.
+        if let Some(name) = self.curve.as_ref().filter(|_| self.fallback.is_none()) {
+            clip.curve(name.get_ref()).map_err(|error| reader.toml.blame(name, error))?;
+        }
+        let default = State::default();
+        Ok(State {
+            scales: self.scales.0,
+            ease_in: or(self.ease_in, default.ease_in),
+            ease_out: or(self.ease_out, default.ease_out),
+            curve: self.curve.map(Spanned::into_inner),
+            fallback: self.fallback.map_or(default.fallback, |it| it.0 as f32),
+            filter: swing::filter(&self.tags, self.exact, reader)?,
+        })
+    }
+}
+
+impl GustTable {
+    fn read(self, reader: &Reader<'_>) -> Result<GustEffect, Error> {
+        let [strength, rise, hold, decay] =
+            [self.strength, self.rise, self.hold, self.decay].map(|it| or(it, 0.0));
+        Ok(GustEffect {
+            gust: Gust { strength: strength as f32, rise, hold, decay },
+            direction: self.direction.0,
+            filter: swing::filter(&self.tags, self.exact, reader)?,
+            is_shared: self.shared,
+        })
+    }
+}

@@ -1,0 +1,253 @@
+//! A character wired to datarefs and to the parts of objects, by a TOML file.
+//!
+//! A rig is opened and played as a [`Scene`](crate::scene::Scene):
+//!
+//! ```
+//! use objanim::scene::{Playback, Scene};
+//!
+//! let mut playback = Playback::new(Scene::open("objs/crew_walk.toml", &Default::default())?);
+//! let registry = playback.scene_mut().registry_mut();
+//! let speed = registry.slot("crew/speed");
+//! registry.set(speed, 2.0);
+//! for frame in 0..60 {
+//!     playback.step(f64::from(frame) / 60.0)?;
+//!     let rig = playback.scene().rig().unwrap();
+//!     for event in rig.mixer().events() {
+//!         println!("{} {:?}", event.notify().name(), rig.matrices().last());
+//!     }
+//! }
+//! # Ok::<(), objanim::Error>(())
+//! ```
+
+mod aim;
+mod clips;
+mod cue;
+mod layers;
+mod outlets;
+mod parts;
+mod player;
+mod read;
+mod stage;
+mod swing;
+mod value;
+mod wind;
+
+use std::path::Path;
+
+use glam::{Mat4, Vec3};
+
+use self::aim::Aim;
+use self::layers::Layers;
+use self::outlets::Outlets;
+use self::player::Sequencer;
+use self::read::{Name, Reader};
+use self::stage::Anchor;
+use self::swing::Swing;
+use self::wind::Wind;
+use crate::gltf::{self, Model};
+use crate::obj8::Settings;
+use crate::skeleton::spring::{MOST_STEPS, STEP, SharedWind};
+use crate::skeleton::{Activation, Cycle, Event, LayerId, Mesh, Mixer, ObjectSkeleton, Skeleton};
+use crate::{Error, Registry};
+
+pub(crate) use read::is_rig;
+pub(crate) use stage::Prop;
+
+/// Times this close are one.
+const INSTANT: f64 = 1e-6 * STEP;
+
+/// The character of a scene: a model alone, or with all that a rig file says of it.
+#[derive(Debug, Clone)]
+pub struct Rig {
+    body: Body,
+    /// If the model is an object, that comes first.
+    pub(crate) props: Vec<Prop>,
+    mixer: Mixer,
+    /// From the model's space to the scene's, with the seat at rest.
+    placement: Mat4,
+    seat: Anchor,
+    layers: Layers,
+    sequencer: Sequencer,
+    aims: Vec<Aim>,
+    swing: Option<Swing>,
+    wind: Wind,
+    outlets: Outlets,
+    /// Of the last advance.
+    time: Option<f64>,
+}
+
+#[derive(Debug, Clone)]
+enum Body {
+    Model(Model),
+    Object(ObjectSkeleton),
+}
+
+impl Body {
+    fn skeleton(&self) -> &Skeleton {
+        match self {
+            Self::Model(model) => model.skeleton(),
+            Self::Object(object) => object.skeleton(),
+        }
+    }
+}
+
+impl Rig {
+    /// Reads a rig, or a model by itself. It is at rest until its first advance.
+    pub(crate) fn open(
+        path: &Path,
+        settings: &Settings,
+        registry: &mut Registry,
+    ) -> Result<Self, Error> {
+        if !gltf::is_model(path) {
+            return read::read(path, settings, registry);
+        }
+        let model = Model::open(path)?;
+        Ok(Self {
+            mixer: Mixer::new(model.skeleton()),
+            body: Body::Model(model),
+            props: Vec::new(),
+            placement: Mat4::IDENTITY,
+            seat: Anchor::default(),
+            layers: Layers::default(),
+            sequencer: Sequencer::default(),
+            aims: Vec::new(),
+            swing: None,
+            wind: Wind::Calm,
+            outlets: Outlets::default(),
+            time: None,
+        })
+    }
+
+    /// Its model, unless that is an object.
+    pub fn model(&self) -> Option<&Model> {
+        if let Body::Model(model) = &self.body { Some(model) } else { None }
+    }
+
+    /// Its layers, their shares, the frame's events and the posture in the model's space.
+    pub fn mixer(&self) -> &Mixer {
+        &self.mixer
+    }
+
+    /// From the model's space to the scene's.
+    pub fn placement(&self) -> Mat4 {
+        self.seat.displacement * self.placement
+    }
+
+    /// For each joint, the matrix from its space to the scene's.
+    pub fn matrices(&self) -> impl ExactSizeIterator<Item = Mat4> + Clone {
+        let placement = self.placement();
+        self.mixer.posture().matrices().iter().map(move |matrix| placement * *matrix)
+    }
+
+    /// Where each vertex of one of its model's meshes is in the scene.
+    pub fn positions(&self, mesh: &Mesh) -> impl ExactSizeIterator<Item = Vec3> {
+        let placement = self.placement();
+        mesh.positions(self.mixer.posture()).map(move |it| placement.transform_point3(it))
+    }
+
+    /// What the file calls a layer, or else the name of its clip.
+    pub fn layer_name(&self, id: LayerId) -> &str {
+        let clip = self.mixer.layer(id).ok().and_then(|layer| layer.clip());
+        self.layers.name(id).or(clip.map(|it| it.name())).unwrap_or("transition")
+    }
+
+    /// Each layer of the file, with its priority.
+    pub(crate) fn layers(&self) -> impl Iterator<Item = (LayerId, i16)> {
+        self.layers.list.iter().map(|it| (it.id, it.priority))
+    }
+
+    /// The lines of weights that vary to no effect.
+    pub(crate) fn idle_weights(&self) -> &[u32] {
+        &self.layers.idle_weights
+    }
+
+    /// If the model is an object, where each of its draws is in the scene.
+    pub(crate) fn draw_matrices(&self) -> Option<impl Iterator<Item = Mat4>> {
+        let Body::Object(object) = &self.body else { return None };
+        let (placement, matrices) = (self.placement(), self.mixer.posture().matrices());
+        Some(
+            object
+                .draw_joints()
+                .iter()
+                .map(move |it| it.map_or(placement, |it| placement * matrices[it])),
+        )
+    }
+
+    /// The plugin that whoever plays the rig must load.
+    pub(crate) fn shared_wind(&self) -> Option<SharedWind> {
+        if let Wind::Shared(plugin, _) = &self.wind { Some((**plugin).clone()) } else { None }
+    }
+
+    /// Plays a clip of the model over all layers.
+    pub(crate) fn play(&mut self, clip: &str, cycle: Cycle) -> Result<(), Error> {
+        let model = self.model().ok_or_else(|| Error::invalid("an object has no clips"))?;
+        let layer = self.mixer.add_clip(&model.clip(clip)?.clone().with_cycle(cycle))?;
+        Ok(self.mixer.activate(layer, Activation::new().priority(i16::MAX).ease(0.0))?)
+    }
+
+    pub(crate) fn time(&self) -> Option<f64> {
+        self.time
+    }
+
+    /// The time of the springs' next step, if that comes before `end`. Advancing to each with the
+    /// datarefs of that moment makes the result the same at every frame rate.
+    pub(crate) fn step_before(&self, end: f64) -> Option<f64> {
+        let (time, next) = (self.time?, self.time? + self.swing.as_ref()?.springs.until_step());
+        let skipped = (((end - next) / STEP).floor() - MOST_STEPS as f64).max(0.0);
+        Some(next + skipped * STEP).filter(|&it| time < it && it < end - INSTANT && end < 1e9)
+    }
+
+    /// Forgets the events so far. A frame may take several advances.
+    pub(crate) fn begin_frame(&mut self) {
+        self.mixer.forget_events();
+        self.outlets.begin_frame();
+    }
+
+    /// Goes on to `time` with the registry's present values. It allocates nothing.
+    pub(crate) fn advance(&mut self, registry: &mut Registry, time: f64) {
+        self.seat.update(registry);
+        let (placements, last) = ([self.placement, self.placement()], self.time.replace(time));
+        let Self { body, mixer, seat, layers, sequencer, aims, swing, wind, outlets, .. } = self;
+        let (seconds, mut is_first) =
+            (last.map_or(0.0, |last| (time - last).max(0.0)), last.is_none());
+        layers.look(registry);
+        sequencer.look(registry);
+        // With springs, whatever starts does so at a step.
+        let wait = swing.as_ref().map_or(0.0, |it| (it.springs.until_step() - seconds).max(0.0));
+        if let Some(swing) = swing.as_mut().filter(|_| wait < INSTANT) {
+            swing.springs.set_wind(wind.velocity(registry));
+            swing.weigh(registry);
+        }
+
+        let mut play = |mixer: &mut Mixer, seconds: f64, hear: &mut dyn FnMut(&Event)| {
+            outlets.age(seconds);
+            // Time passes as things were. What starts now is then taken up, at its own time 0.
+            for (seconds, may_cue) in [(seconds, wait < INSTANT), (0.0, false)] {
+                layers.drive(body, seat.displacement, mixer, registry);
+                for event in mixer.advance(seconds) {
+                    outlets.hear(event);
+                    wind.hear(event, time + wait, registry);
+                    hear(event);
+                }
+                let is_first = std::mem::take(&mut is_first);
+                // Whatever could refuse a cue was tried at load.
+                let started = may_cue.then(|| {
+                    [
+                        layers.cue(mixer, registry, is_first),
+                        sequencer.cue(mixer, registry, is_first),
+                    ]
+                });
+                if started.is_none_or(|it| it == [Ok(false); 2]) && !mixer.has_news() {
+                    break;
+                }
+            }
+            mixer.evaluate();
+            aims.iter_mut().for_each(|aim| aim.apply(mixer.posture_mut(), placements, registry));
+        };
+        match swing {
+            Some(swing) => swing.springs.advance(mixer, placements[1], seconds, play),
+            None => play(mixer, seconds, &mut |_| {}),
+        }
+        outlets.store(mixer, registry);
+    }
+}

@@ -1,0 +1,134 @@
+//! The datarefs that a rig publishes: joint angles, clip phases and the signals of notifies.
+
+use glam::Vec3;
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::layers::Layers;
+use super::{Name, Reader};
+use crate::dataref::{Access, Dataref, Publisher, Type};
+use crate::skeleton::{Event, EventKind, Layer, LayerId, Mixer};
+use crate::toml_file::Point;
+use crate::{Error, Registry};
+
+/// An entry of `[publish]`
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "{ angle = \"JOINT\" } or { phase = \"LAYER\" }")]
+pub(super) struct PublishTable {
+    angle: Option<Name>,
+    axis: Option<Point>,
+    phase: Option<Name>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Outlets {
+    publisher: Option<Publisher>,
+    gauges: Vec<(Dataref, Gauge)>,
+    signals: IndexMap<String, Signal>,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Gauge {
+    /// Of a joint from rest: in all, or about one of its own axes.
+    Angle(usize, Option<Vec3>),
+    Phase(LayerId),
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Signal {
+    dataref: Dataref,
+    /// Seconds for which it still reads 1.
+    left: f64,
+    open_states: u32,
+    /// It reads 1 in the frame in which it is raised, however long that is.
+    is_fresh: bool,
+}
+
+impl Outlets {
+    pub(super) fn new(namespace: Option<&Name>, reader: &mut Reader<'_>) -> Result<Self, Error> {
+        let owner = reader.toml.path.display().to_string();
+        let claim = |name: &Name| {
+            reader.registry.claim(&owner, name.get_ref()).map_err(|it| reader.toml.blame(name, it))
+        };
+        Ok(Self { publisher: namespace.map(claim).transpose()?, ..Self::default() })
+    }
+
+    fn publish(&self, name: &Name, reader: &mut Reader<'_>) -> Result<Dataref, Error> {
+        let no_namespace = "to publish a dataref, the rig needs a `namespace` at its top";
+        let publisher = self.publisher.ok_or_else(|| reader.toml.blame(name, no_namespace))?;
+        let published =
+            reader.registry.publish(publisher, name.get_ref(), Type::Float, Access::ReadOnly);
+        // So that `run` shows it even if no object reads it.
+        reader.registry.slot(name.get_ref());
+        published.map_err(|error| reader.toml.blame(name, error))
+    }
+
+    /// The place of a signal, which several notifies may share.
+    pub(super) fn signal(&mut self, name: &Name, reader: &mut Reader<'_>) -> Result<usize, Error> {
+        if let Some(known) = self.signals.get_index_of(name.get_ref()) {
+            return Ok(known);
+        }
+        let signal = Signal { dataref: self.publish(name, reader)?, ..Signal::default() };
+        Ok(self.signals.insert_full(name.get_ref().clone(), signal).0)
+    }
+
+    pub(super) fn read(
+        &mut self,
+        tables: IndexMap<Name, PublishTable>,
+        layers: &Layers,
+        reader: &mut Reader<'_>,
+    ) -> Result<(), Error> {
+        for (name, PublishTable { angle, axis, phase }) in tables {
+            let gauge = match (angle, axis.map(|it| it.0.try_normalize()), phase) {
+                (Some(joint), axis @ (None | Some(Some(_))), None) => {
+                    Gauge::Angle(reader.joint(&joint)?, axis.flatten())
+                }
+                (None, None, Some(layer)) => {
+                    Gauge::Phase(layers.list[layers.find(&layer, reader.toml)?].id)
+                }
+                _ => {
+                    let cause =
+                        "write `angle`, perhaps with an `axis` that is not zero, or `phase`";
+                    return Err(reader.toml.blame(&name, cause));
+                }
+            };
+            self.gauges.push((self.publish(&name, reader)?, gauge));
+        }
+        Ok(())
+    }
+
+    pub(super) fn begin_frame(&mut self) {
+        self.signals.values_mut().for_each(|signal| signal.is_fresh = false);
+    }
+
+    pub(super) fn age(&mut self, seconds: f64) {
+        self.signals.values_mut().for_each(|signal| signal.left -= seconds);
+    }
+
+    pub(super) fn hear(&mut self, event: &Event) {
+        let Some((index, hold)) = event.notify().signal else { return };
+        let signal = &mut self.signals[index];
+        match event.kind {
+            EventKind::Tick => {}
+            EventKind::End => signal.open_states = signal.open_states.saturating_sub(1),
+            kind => {
+                signal.open_states += u32::from(kind == EventKind::Begin);
+                (signal.left, signal.is_fresh) = (signal.left.max(hold), true);
+            }
+        }
+    }
+
+    pub(super) fn store(&self, mixer: &Mixer, registry: &mut Registry) {
+        for it in self.signals.values() {
+            registry
+                .store(it.dataref, f64::from(it.is_fresh || it.left > 1e-7 || it.open_states > 0));
+        }
+        for &(dataref, gauge) in &self.gauges {
+            let value = match gauge {
+                Gauge::Angle(joint, axis) => mixer.posture().angle(joint, axis).into(),
+                Gauge::Phase(layer) => mixer.layer(layer).map_or(0.0, Layer::phase),
+            };
+            registry.store(dataref, value);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Lets datarefs and commands pick the sequence that a mixer's player plays.
+
+use serde::Deserialize;
+
+use super::clips::{self, Range};
+use super::value::{Driven, Value, Watch};
+use super::{Name, Reader};
+use crate::plugin::trigger::Trigger;
+use crate::skeleton::{MixError, Mixer, Mode, Sequence};
+use crate::toml_file::{Amount, Finite};
+use crate::{Error, Registry};
+
+/// `[player]`
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields)]
+pub(super) struct PlayerTable {
+    sequence: Option<toml::Spanned<Driven>>,
+    pause: Option<Trigger>,
+}
+
+/// `[[sequence]]`
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SequenceTable {
+    clip: Name,
+    range: Option<Range>,
+    speed: Option<Finite>,
+    mode: Option<Mode>,
+    transition: Option<Amount>,
+    start: Option<Trigger>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Sequencer {
+    /// Each with the seconds of its transition.
+    sequences: Vec<(Mode, f64, Option<Watch>)>,
+    choice: Option<Value>,
+    chosen: Option<usize>,
+    pause: Option<Watch>,
+    is_paused: bool,
+}
+
+impl Sequencer {
+    pub(super) fn read(
+        player: PlayerTable,
+        tables: Vec<SequenceTable>,
+        mixer: &mut Mixer,
+        reader: &mut Reader<'_>,
+    ) -> Result<Self, Error> {
+        let (mut sequences, count) = (Vec::new(), tables.len());
+        for table in tables {
+            let clip = reader.clip(&table.clip)?.clone();
+            let range = clips::range(table.range.as_ref(), &clip, reader.toml)?;
+            mixer.player().define(Sequence::new(
+                &clip,
+                range,
+                table.speed.map_or(1.0, |it| it.0),
+            )?)?;
+            let start = table.start.map(|it| Watch::new(it, reader.registry));
+            sequences.push((
+                table.mode.unwrap_or(Mode::Loop),
+                clips::or(table.transition, 0.0),
+                start,
+            ));
+        }
+        let is_missing = |it: &Driven| {
+            it.track.constant().map_or(count == 0, |it| !(0.0..=count as f64).contains(&it))
+        };
+        if let Some(choice) = player.sequence.as_ref().filter(|it| is_missing(it.get_ref())) {
+            return Err(reader.toml.blame(choice, MixError::NoSuchSequence));
+        }
+        // Without a choice, the first that waits for no trigger plays.
+        let first = sequences
+            .iter()
+            .position(|it| it.2.is_none())
+            .map(|it| Driven::constant((it + 1) as f64));
+        Ok(Self {
+            choice: player
+                .sequence
+                .map(toml::Spanned::into_inner)
+                .or(first)
+                .map(|it| it.resolve(reader.registry)),
+            pause: player.pause.map(|it| Watch::new(it, reader.registry)),
+            sequences,
+            ..Self::default()
+        })
+    }
+
+    pub(super) fn look(&mut self, registry: &Registry) {
+        let watches = self.sequences.iter_mut().filter_map(|it| it.2.as_mut());
+        watches.chain(&mut self.pause).for_each(|watch| watch.look(registry));
+    }
+
+    /// Returns whether a sequence was started. A number that no sequence has stops the player.
+    pub(super) fn cue(
+        &mut self,
+        mixer: &mut Mixer,
+        registry: &Registry,
+        is_first: bool,
+    ) -> Result<bool, MixError> {
+        let chosen = self.choice.as_ref().map(|it| it.get(registry).round() as usize);
+        let mut number = chosen.filter(|_| std::mem::replace(&mut self.chosen, chosen) != chosen);
+        for (index, (.., start)) in self.sequences.iter_mut().enumerate() {
+            number = start.as_mut().is_some_and(Watch::take).then_some(index + 1).or(number);
+        }
+        let mut player = mixer.player();
+        if let Some(number) = number {
+            let sequence = self.sequences.get(number.wrapping_sub(1));
+            let (mode, transition) = sequence.map_or((Mode::Stop, 0.0), |it| (it.0, it.1));
+            player.play(number, mode, if is_first { 0.0 } else { transition })?;
+            self.is_paused = false;
+        }
+        let pauses = self.pause.as_ref().is_some_and(|it| it.holds);
+        if pauses && player.is_playing() {
+            player.pause();
+            self.is_paused = true;
+        } else if !pauses && std::mem::take(&mut self.is_paused) {
+            player.resume();
+        }
+        Ok(number.is_some())
+    }
+}

@@ -1,0 +1,172 @@
+//! From a rig's file to a [`Rig`].
+
+use std::path::Path;
+
+use glam::{Mat4, Vec3};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::aim::{Aim, IkTable, LookTable};
+use super::clips::{self, ClipTable, NotifyTable};
+use super::layers::{LayerTable, Layers};
+use super::outlets::{Outlets, PublishTable};
+use super::player::{PlayerTable, SequenceTable, Sequencer};
+use super::stage::{self, Anchor, ObjectTable, Prop, Spot};
+use super::swing::{ChainTable, ColliderTable, MultiplierTable, Swing};
+use super::wind::{Wind, WindTable};
+use super::{Body, Rig};
+use crate::anim::{Part, Selector};
+use crate::gltf::{self, Model};
+use crate::obj8::Settings;
+use crate::skeleton::{Clip, Mixer, ObjectSkeleton, Posture};
+use crate::toml_file::{Finite, PartName, Positive, Toml};
+use crate::{Error, Registry, file, text};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    model: Spanned<String>,
+    namespace: Option<Spanned<String>>,
+    scale: Option<Spanned<Positive>>,
+    heading: Option<Finite>,
+    seat: Option<Spanned<Spot>>,
+    #[serde(default)]
+    object: Vec<ObjectTable>,
+    #[serde(default)]
+    clip: IndexMap<Name, ClipTable>,
+    #[serde(default)]
+    notify: Vec<NotifyTable>,
+    #[serde(default)]
+    layer: Vec<Spanned<LayerTable>>,
+    #[serde(default)]
+    player: PlayerTable,
+    #[serde(default)]
+    sequence: Vec<SequenceTable>,
+    #[serde(default)]
+    ik: Vec<IkTable>,
+    #[serde(default)]
+    look: Vec<LookTable>,
+    #[serde(default)]
+    publish: IndexMap<Name, PublishTable>,
+    #[serde(default)]
+    chain: Vec<ChainTable>,
+    #[serde(default)]
+    collider: Vec<Spanned<ColliderTable>>,
+    #[serde(default)]
+    multiplier: Vec<MultiplierTable>,
+    #[serde(default)]
+    wind: WindTable,
+}
+
+pub(super) type Name = Spanned<String>;
+
+/// Whether a file is TOML that names a model. Plugins and configurations do not.
+pub(crate) fn is_rig(path: &Path) -> bool {
+    let names_model = |line: &str| line.split_once('=').is_some_and(|it| it.0.trim() == "model");
+    file::has_extension(path, "toml")
+        && file::read_text(path).is_ok_and(|it| text::lines(&it).any(names_model))
+}
+
+/// Resolves the names in a rig, and reports those that are wrong with their lines.
+pub(super) struct Reader<'a> {
+    pub(super) toml: &'a Toml<'a>,
+    pub(super) registry: &'a mut Registry,
+    pub(super) body: Body,
+    pub(super) rest: Posture,
+    /// From the model's space to the scene's, at rest.
+    pub(super) placement: Mat4,
+    /// The tags of the chains.
+    pub(super) tags: Vec<String>,
+    props: Vec<Prop>,
+}
+
+impl Reader<'_> {
+    /// A joint of an object may also be named as a part is.
+    pub(super) fn joint(&self, name: &Name) -> Result<usize, Error> {
+        let found = self.body.skeleton().find(name.get_ref()).or_else(|error| {
+            let Body::Object(skeleton) = &self.body else { return Err(error) };
+            let selector: Selector = name.get_ref().parse()?;
+            let part = selector.find([(&*self.props[0].object, Mat4::IDENTITY)].into_iter())?;
+            skeleton.joint_of(part.animation).ok_or(error)
+        });
+        found.map_err(|error| self.toml.blame(name, error))
+    }
+
+    pub(super) fn clip(&mut self, name: &Name) -> Result<&mut Clip, Error> {
+        let Body::Model(model) = &mut self.body else {
+            return Err(self.toml.blame(name, "the model is an object, which has no clips"));
+        };
+        let index = model.clip_index(name.get_ref()).map_err(|it| self.toml.blame(name, it))?;
+        Ok(&mut model.clips[index])
+    }
+
+    pub(super) fn part<T>(&mut self, name: &PartName, at: &Spanned<T>) -> Result<Part, Error> {
+        let props = &self.props[usize::from(matches!(self.body, Body::Object(_)))..];
+        if props.is_empty() {
+            return Err(self.toml.blame(at, "a part needs an [[object]] to be found in"));
+        }
+        let found = name.selector().find(props.iter().map(|it| (&*it.object, it.placement)));
+        Ok(found.map_err(|error| self.toml.blame(at, error))?.follow(self.registry))
+    }
+}
+
+pub(super) fn read(
+    path: &Path,
+    settings: &Settings,
+    registry: &mut Registry,
+) -> Result<Rig, Error> {
+    let toml = &Toml::read(path)?;
+    let file: File = toml.parse()?;
+    let (model, mut props) = (stage::locate(toml, &file.model), Vec::new());
+    let body = if gltf::is_model(&model) {
+        Body::Model(Model::open(model).map_err(|error| toml.blame(&file.model, error))?)
+    } else {
+        props.push(Prop::open(toml, &file.model, settings)?);
+        Body::Object(ObjectSkeleton::new(&props[0].object, registry)?)
+    };
+    for table in &file.object {
+        props.push(table.open(toml, settings)?);
+    }
+    if let Some(scale) = file.scale.as_ref().filter(|it| !(1e-6..=1e6).contains(&it.get_ref().0)) {
+        return Err(toml.blame(scale, "the scale must be from a millionth to a million"));
+    }
+
+    let (rest, tags) =
+        (Posture::new(body.skeleton()), file.chain.iter().map(|it| it.tag.clone()).collect());
+    let mut mixer = Mixer::new(body.skeleton());
+    let mut reader = Reader { toml, registry, body, rest, placement: Mat4::IDENTITY, tags, props };
+    let seat = file.seat.map(|it| Anchor::read(&it, &mut reader)).transpose()?.unwrap_or_default();
+    let scale = Vec3::splat(file.scale.map_or(1.0, |it| it.get_ref().0 as f32));
+    reader.placement =
+        Mat4::from_translation(seat.rest) * stage::heading(file.heading) * Mat4::from_scale(scale);
+
+    let mut outlets = Outlets::new(file.namespace.as_ref(), &mut reader)?;
+    clips::annotate(file.clip, &mut reader)?;
+    for table in file.notify {
+        table.add(file.wind.is_shared(), &mut outlets, &mut reader)?;
+    }
+    let layers = Layers::read(file.layer, !file.sequence.is_empty(), &mut mixer, &mut reader)?;
+    let sequencer = Sequencer::read(file.player, file.sequence, &mut mixer, &mut reader)?;
+    outlets.read(file.publish, &layers, &mut reader)?;
+    Ok(Rig {
+        aims: Aim::read(file.ik, file.look, &mut reader)?,
+        swing: Swing::read(
+            file.chain,
+            file.collider,
+            file.multiplier,
+            file.wind.time_scale(),
+            &mut reader,
+        )?,
+        wind: Wind::read(file.wind, &mut reader)?,
+        placement: reader.placement,
+        body: reader.body,
+        props: reader.props,
+        time: None,
+        mixer,
+        seat,
+        layers,
+        sequencer,
+        outlets,
+    })
+}

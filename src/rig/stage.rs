@@ -1,0 +1,129 @@
+//! The objects around a character, and points that ride on their parts.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::anim::Part;
+use crate::obj8::Settings;
+use crate::toml_file::{DatarefName, Finite, PartName, Point, Toml};
+use crate::{Error, Object, Registry};
+
+/// `[[object]]`
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ObjectTable {
+    file: Spanned<String>,
+    #[serde(default)]
+    position: Point,
+    heading: Option<Finite>,
+}
+
+/// An object that a rig names.
+#[derive(Debug, Clone)]
+pub(crate) struct Prop {
+    pub(crate) path: PathBuf,
+    /// The path as it was written.
+    pub(crate) label: Option<String>,
+    pub(crate) object: Arc<Object>,
+    pub(crate) placement: Mat4,
+}
+
+/// A turn by so many degrees, clockwise from above.
+pub(super) fn heading(degrees: Option<Finite>) -> Mat4 {
+    Mat4::from_rotation_y(-degrees.map_or(0.0, |it| it.0 % 360.0).to_radians() as f32)
+}
+
+pub(super) fn locate(toml: &Toml<'_>, file: &Spanned<String>) -> PathBuf {
+    toml.beside(file.get_ref().replace('\\', "/"))
+}
+
+impl Prop {
+    pub(super) fn open(
+        toml: &Toml<'_>,
+        file: &Spanned<String>,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let path = locate(toml, file);
+        let object = Object::open(&path).map_err(|error| toml.blame(file, error))?;
+        Ok(Self {
+            path,
+            label: Some(file.get_ref().clone()),
+            object: Arc::new(object.with_settings(settings)),
+            placement: Mat4::IDENTITY,
+        })
+    }
+}
+
+impl ObjectTable {
+    pub(super) fn open(&self, toml: &Toml<'_>, settings: &Settings) -> Result<Prop, Error> {
+        let placement = Mat4::from_translation(self.position.0) * heading(self.heading);
+        Ok(Prop { placement, ..Prop::open(toml, &self.file, settings)? })
+    }
+}
+
+/// `[x, y, z]` in the scene, or a part with an `offset` from its pivot at rest.
+pub(super) struct Spot {
+    part: Option<PartName>,
+    offset: Point,
+}
+
+impl<'de> Deserialize<'de> for Spot {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct OnPart {
+            dataref: DatarefName,
+            near: Option<Point>,
+            #[serde(default)]
+            offset: Point,
+        }
+        serde_untagged::UntaggedEnumVisitor::new()
+            .expecting("[x, y, z], or a part such as { dataref = \"acme/seat\" }")
+            .seq(|it| it.deserialize().map(|offset| Self { part: None, offset }))
+            .map(|it| {
+                let OnPart { dataref, near, offset } = it.deserialize()?;
+                Ok(Self { part: Some(PartName { dataref, near }), offset })
+            })
+            .deserialize(deserializer)
+    }
+}
+
+/// A point of the scene, which may ride on a part.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Anchor {
+    part: Option<Part>,
+    pub(super) rest: Vec3,
+    /// How the part has moved from rest.
+    pub(super) displacement: Mat4,
+}
+
+impl Anchor {
+    pub(super) fn on(part: Part) -> Self {
+        Self { rest: part.rest().w_axis.truncate(), part: Some(part), displacement: Mat4::IDENTITY }
+    }
+
+    pub(super) fn read(
+        spot: &Spanned<Spot>,
+        reader: &mut super::Reader<'_>,
+    ) -> Result<Self, Error> {
+        let Spot { part, offset } = spot.get_ref();
+        let part = part.as_ref().map(|name| reader.part(name, spot)).transpose()?;
+        let anchor = part.map(Self::on).unwrap_or_default();
+        Ok(Self { rest: anchor.rest + offset.0, ..anchor })
+    }
+
+    pub(super) fn update(&mut self, registry: &Registry) {
+        if let Some(part) = &mut self.part {
+            part.update(registry);
+            self.displacement = part.displacement();
+        }
+    }
+
+    pub(super) fn point(&self) -> Vec3 {
+        self.displacement.transform_point3(self.rest)
+    }
+}

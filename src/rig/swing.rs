@@ -1,0 +1,229 @@
+//! A rig's spring chains, their colliders, and the multipliers that datarefs weigh.
+
+use glam::{EulerRot, Quat, Vec3};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::clips::or;
+use super::value::{Driven, Value};
+use super::{Name, Reader};
+use crate::skeleton::spring::{Chain, Collider, Filter, Handle, Setting, Settings, Shape, Springs};
+use crate::toml_file::{Amount, Fraction, Keys, PlainOr, Point};
+use crate::{Error, Registry, spelling};
+
+/// A number for the whole chain, or keys from its root at 0 to its farthest end at 1.
+type Along<T> = Option<PlainOr<T, Keys>>;
+
+/// `[[chain]]`
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ChainTable {
+    root: Name,
+    #[serde(default)]
+    pub(super) tag: String,
+    damping: Along<Fraction>,
+    stiffness: Along<Fraction>,
+    world_damping_location: Along<Fraction>,
+    world_damping_rotation: Along<Fraction>,
+    radius: Along<Amount>,
+    limit_angle: Along<Amount>,
+    #[serde(default)]
+    gravity: Point,
+    wind: Option<Amount>,
+    tip: Option<Amount>,
+}
+
+/// `[[collider]]`
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct ColliderTable {
+    shape: Option<ShapeName>,
+    joint: Option<Name>,
+    offset: Point,
+    angles: Point,
+    radius: Option<Amount>,
+    top_radius: Option<Amount>,
+    length: Option<Amount>,
+    size: Option<Point>,
+    tags: Vec<Name>,
+    exact: bool,
+}
+
+#[derive(Deserialize, Clone, Copy)]
+#[serde(rename_all = "kebab-case")]
+enum ShapeName {
+    Sphere,
+    InnerSphere,
+    Capsule,
+    Box,
+    Plane,
+}
+
+/// `[[multiplier]]`
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MultiplierTable {
+    scales: Scales,
+    weight: Driven,
+    #[serde(default)]
+    tags: Vec<Name>,
+    #[serde(default)]
+    exact: bool,
+}
+
+/// `{ stiffness = 0.5, ... }`
+#[derive(Deserialize)]
+#[serde(from = "IndexMap<Setting, Amount>")]
+pub(super) struct Scales(pub(super) Settings);
+
+impl Default for Scales {
+    fn default() -> Self {
+        Self(Settings::ONE)
+    }
+}
+
+impl From<IndexMap<Setting, Amount>> for Scales {
+    fn from(scales: IndexMap<Setting, Amount>) -> Self {
+        Self(
+            scales
+                .into_iter()
+                .fold(Settings::ONE, |all, (setting, it)| all.with(setting, it.0 as f32)),
+        )
+    }
+}
+
+/// Refuses a tag that picks no chain.
+pub(super) fn filter(tags: &[Name], is_exact: bool, reader: &Reader<'_>) -> Result<Filter, Error> {
+    let prefixes = reader.tags.iter().flat_map(|tag| {
+        tag.match_indices('.').filter(|_| !is_exact).map(|dot| &tag[..dot.0]).chain([&**tag])
+    });
+    let known: indexmap::IndexSet<_> = prefixes.collect();
+    for tag in tags {
+        spelling::find("tag", tag.get_ref(), known.iter().copied())
+            .map_err(|it| reader.toml.blame(tag, it))?;
+    }
+    let tags = tags.iter().map(Spanned::get_ref);
+    Ok(if is_exact { Filter::exactly(tags) } else { Filter::under(tags) })
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Swing {
+    pub(super) springs: Springs,
+    multipliers: Vec<(Handle, Filter, Settings, Value)>,
+}
+
+impl Swing {
+    /// `None` without chains, which spares such a rig the fixed steps.
+    pub(super) fn read(
+        chains: Vec<ChainTable>,
+        colliders: Vec<Spanned<ColliderTable>>,
+        multipliers: Vec<MultiplierTable>,
+        wind_time_scale: f64,
+        reader: &mut Reader<'_>,
+    ) -> Result<Option<Self>, Error> {
+        let colliders =
+            colliders.iter().map(|it| collider(it, reader)).collect::<Result<Vec<_>, _>>()?;
+        let mut springs = Springs::new(reader.body.skeleton());
+        springs.set_wind_time_scale(wind_time_scale);
+        for table in chains {
+            let root = table.root.clone();
+            let mut chain = table.read(reader.joint(&root)?);
+            chain.colliders =
+                colliders.iter().filter(|it| it.1.picks(&chain.tag)).map(|it| it.0).collect();
+            springs.add(chain).map_err(|error| reader.toml.blame(&root, error))?;
+        }
+        let multipliers =
+            multipliers.into_iter().map(|MultiplierTable { scales, weight, tags, exact }| {
+                Ok((
+                    springs.new_handle(),
+                    filter(&tags, exact, reader)?,
+                    scales.0,
+                    weight.resolve(reader.registry),
+                ))
+            });
+        let multipliers = multipliers.collect::<Result<_, Error>>()?;
+        Ok((!reader.tags.is_empty()).then_some(Self { springs, multipliers }))
+    }
+
+    /// A multiplier at weight 0 gives up its place among the eight.
+    pub(super) fn weigh(&mut self, registry: &Registry) {
+        for (handle, filter, scales, weight) in &self.multipliers {
+            match weight.get(registry) as f32 {
+                ..=0.0 => self.springs.stop(*handle, 0.0),
+                weight => self.springs.push(*handle, filter, *scales, weight, 0, 0.0),
+            }
+        }
+    }
+}
+
+impl ChainTable {
+    fn read(self, root: usize) -> Chain {
+        use Setting::*;
+        let mut chain = Chain::new(root);
+        let widen = |along: Along<Fraction>| {
+            along.map(|it| match it {
+                PlainOr::Plain(number) => PlainOr::Plain(Amount(number.0)),
+                PlainOr::Other(keys) => PlainOr::Other(keys),
+            })
+        };
+        for (setting, along) in [
+            (Damping, widen(self.damping)),
+            (Stiffness, widen(self.stiffness)),
+            (WorldDampingLocation, widen(self.world_damping_location)),
+            (WorldDampingRotation, widen(self.world_damping_rotation)),
+            (Radius, self.radius),
+            (LimitAngle, self.limit_angle),
+        ] {
+            match along {
+                Some(PlainOr::Plain(number)) => chain.settings[setting] = number.0 as f32,
+                Some(PlainOr::Other(keys)) => {
+                    chain.settings[setting] = 1.0;
+                    chain.curves.push((setting, keys.0));
+                }
+                None => {}
+            }
+        }
+        Chain {
+            tag: self.tag,
+            gravity: self.gravity.0,
+            wind: or(self.wind, 1.0) as f32,
+            tip: or(self.tip, 0.0) as f32,
+            ..chain
+        }
+    }
+}
+
+fn collider(
+    written: &Spanned<ColliderTable>,
+    reader: &Reader<'_>,
+) -> Result<(Collider, Filter), Error> {
+    let table = written.get_ref();
+    let radius = or(table.radius, 0.05);
+    let is_rod = table.length.is_some() || table.top_radius.is_some();
+    let shape = match (table.shape, table.radius, is_rod, table.size) {
+        (Some(ShapeName::Sphere), _, false, None) => Shape::Sphere(radius as f32),
+        (Some(ShapeName::InnerSphere), _, false, None) => Shape::InnerSphere(radius as f32),
+        (Some(ShapeName::Capsule), _, _, None) => Shape::Capsule {
+            length: or(table.length, 0.1) as f32,
+            radii: [radius as f32, or(table.top_radius, radius) as f32],
+        },
+        (Some(ShapeName::Box), None, false, size) => {
+            Shape::Box(size.map_or(Vec3::splat(0.1), |it| it.0.abs()) / 2.0)
+        }
+        (Some(ShapeName::Plane), None, false, None) => Shape::Plane,
+        _ => {
+            let cause = "a collider needs a `shape`: a sphere with `radius`, a capsule with `radius`, \
+                `top_radius` and `length`, a box with `size`, or a plane with none of them";
+            return Err(reader.toml.blame(written, cause));
+        }
+    };
+    let [x, y, z] = table.angles.0.to_array().map(f32::to_radians);
+    let collider = Collider {
+        shape,
+        joint: table.joint.as_ref().map(|it| reader.joint(it)).transpose()?,
+        offset: table.offset.0,
+        rotation: Quat::from_euler(EulerRot::ZYX, z, y, x),
+    };
+    Ok((collider, filter(&table.tags, table.exact, reader)?))
+}

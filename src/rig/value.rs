@@ -1,0 +1,88 @@
+//! What a rig reads from datarefs: numbers through keys, and triggers.
+
+use serde::Deserialize;
+
+use crate::Registry;
+use crate::anim::Track;
+use crate::dataref::Slot;
+use crate::plugin::trigger::Trigger;
+use crate::toml_file::{DatarefName, Finite, Keys, PlainOr};
+
+/// A number, or `{ dataref = "...", keys = [...] }`. Without keys it is the dataref's own value.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(from = "PlainOr<Finite, Table>")]
+pub(super) struct Driven {
+    pub(super) dataref: String,
+    pub(super) track: Track,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a number, or { dataref = \"...\", keys = [...] }")]
+struct Table {
+    dataref: DatarefName,
+    keys: Option<Keys>,
+}
+
+impl From<PlainOr<Finite, Table>> for Driven {
+    fn from(written: PlainOr<Finite, Table>) -> Self {
+        match written {
+            PlainOr::Plain(number) => Self::constant(number.0),
+            PlainOr::Other(Table { dataref, keys }) => {
+                let track = keys.map_or_else(|| Track::new([(0.0, 0.0), (1.0, 1.0)]), |it| it.0);
+                Self { dataref: dataref.0, track }
+            }
+        }
+    }
+}
+
+impl Driven {
+    pub(super) fn constant(number: f64) -> Self {
+        Self { dataref: "none".into(), track: Track::new([(0.0, number)]) }
+    }
+
+    pub(super) fn resolve(self, registry: &mut Registry) -> Value {
+        Value { slot: registry.slot(&self.dataref), track: self.track }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Value {
+    slot: Slot,
+    track: Track,
+}
+
+impl Value {
+    pub(super) fn or(written: Option<Driven>, default: f64, registry: &mut Registry) -> Self {
+        written.unwrap_or_else(|| Driven::constant(default)).resolve(registry)
+    }
+
+    pub(super) fn get(&self, registry: &Registry) -> f64 {
+        self.track.sample(registry.get(self.slot))
+    }
+}
+
+/// Follows a trigger in every frame, so that a short press is still known when it is asked for.
+#[derive(Debug, Clone)]
+pub(super) struct Watch {
+    trigger: Trigger,
+    slot: Slot,
+    pub(super) holds: bool,
+    has_fired: bool,
+}
+
+impl Watch {
+    pub(super) fn new(trigger: Trigger, registry: &mut Registry) -> Self {
+        Self { slot: registry.slot(&trigger.name()), trigger, holds: false, has_fired: false }
+    }
+
+    pub(super) fn look(&mut self, registry: &Registry) {
+        let holds = self.trigger.holds(registry.get(self.slot));
+        self.has_fired |= holds && !self.holds;
+        self.holds = holds;
+    }
+
+    /// Whether it has come to hold since the last call.
+    pub(super) fn take(&mut self) -> bool {
+        std::mem::take(&mut self.has_fired)
+    }
+}

@@ -1,0 +1,108 @@
+//! One object in a scene.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::Mat4;
+
+use crate::anim::{Bounds, PosedDraw};
+use crate::dataref::Slot;
+use crate::obj8::Draw;
+use crate::package::Attachment;
+use crate::rig::Prop;
+use crate::{Animator, Object, Pose, Registry};
+
+/// One object in a [`Scene`](super::Scene).
+#[derive(Debug, Clone)]
+pub struct Member {
+    path: PathBuf,
+    label: Option<String>,
+    object: Arc<Object>,
+    pub(super) pose: Pose,
+    /// Where a rig puts each draw, if this object is its model.
+    pub(super) rigged: Vec<Mat4>,
+    /// How an aircraft holds it.
+    attachment: Option<Attachment>,
+    pub(crate) placement: Mat4,
+    /// While this reads other than 0, the whole object is hidden.
+    hidden_by: Option<Slot>,
+    is_hidden: bool,
+}
+
+impl Member {
+    pub(super) fn new(
+        Prop { path, label, object, placement }: Prop,
+        attachment: Option<Attachment>,
+        registry: &mut Registry,
+    ) -> Self {
+        let pose = Animator::new(&object, registry).pose(registry);
+        // X-Plane offers no hide dataref for the cockpit object.
+        let hidden_by =
+            attachment.iter().filter(|it| !it.is_cockpit).find_map(|it| it.hidden_by.as_ref());
+        let hidden_by = hidden_by.map(|(name, _)| registry.slot(name));
+        Self {
+            path,
+            label,
+            object,
+            pose,
+            rigged: Vec::new(),
+            attachment,
+            placement,
+            hidden_by,
+            is_hidden: false,
+        }
+    }
+
+    pub(super) fn update(&mut self, registry: &Registry) {
+        self.pose.update(registry);
+        self.is_hidden = self.hidden_by.is_some_and(|slot| registry.get(slot) != 0.0);
+    }
+
+    /// Its file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn attachment(&self) -> Option<&Attachment> {
+        self.attachment.as_ref()
+    }
+
+    /// What its aircraft or rig calls it.
+    pub(crate) fn label(&self) -> Option<&str> {
+        self.label.as_deref()
+    }
+
+    /// Whether its aircraft hides all of it now.
+    pub(crate) fn is_hidden(&self) -> bool {
+        self.is_hidden
+    }
+
+    /// What its file holds.
+    pub fn object(&self) -> &Object {
+        &self.object
+    }
+
+    /// Each draw, and where it is in the scene now.
+    pub fn draws(&self) -> impl Iterator<Item = (Draw<'_>, PosedDraw)> + Clone {
+        self.object.draws().zip(self.posed())
+    }
+
+    pub(super) fn posed(&self) -> impl Iterator<Item = PosedDraw> + Clone {
+        self.pose.draws().enumerate().map(|(index, posed)| self.placed(index, posed))
+    }
+
+    pub(crate) fn posed_draw(&self, index: usize) -> Option<PosedDraw> {
+        self.pose.draw(index).map(|posed| self.placed(index, posed))
+    }
+
+    fn placed(&self, index: usize, posed: PosedDraw) -> PosedDraw {
+        let visible = posed.visible && !self.is_hidden;
+        let matrix =
+            self.rigged.get(index).copied().unwrap_or_else(|| self.placement * posed.matrix);
+        PosedDraw { matrix, visible, ..posed }
+    }
+
+    pub(super) fn bounds(&self) -> Option<Bounds> {
+        Bounds::posed(&self.object, self.posed())
+    }
+}

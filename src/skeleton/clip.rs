@@ -1,0 +1,196 @@
+//! A piece of motion, with what is known about it besides its keys.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use fearless_simd::dispatch;
+
+use super::keys::Keys;
+use super::{Channel, Cycle, LocalPose, Notify, Skeleton};
+use crate::anim::Track;
+use crate::{Error, spelling, vector};
+
+/// Motion for the joints of one skeleton. Clones share their data.
+#[derive(Debug, Clone)]
+pub struct Clip {
+    pub(super) keys: Arc<Keys>,
+    pub(super) notes: Arc<Notes>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Notes {
+    pub(super) skeleton: Skeleton,
+    name: String,
+    duration: f64,
+    pub(super) weight: f32,
+    pub(super) cycle: Cycle,
+    /// By rising time.
+    text_keys: Vec<(f64, String)>,
+    curves: Vec<(String, Track)>,
+    ranges: Vec<(String, RangeInclusive<f64>)>,
+    pub(super) priorities: Vec<(usize, i16)>,
+    pub(super) notifies: Vec<Arc<Notify>>,
+}
+
+impl Clip {
+    /// A looping clip of weight 1, from time 0 to its latest key. It controls each joint that has a
+    /// channel; that joint's other properties keep their rest values.
+    pub fn new(
+        skeleton: &Skeleton,
+        name: impl Into<String>,
+        channels: Vec<Channel>,
+    ) -> Result<Self, Error> {
+        let ends = channels.iter().filter_map(|channel| channel.times.last());
+        let notes = Notes {
+            skeleton: skeleton.clone(),
+            name: name.into(),
+            duration: ends.fold(0.0, |latest, &end| end.max(latest)).into(),
+            weight: 1.0,
+            cycle: Cycle::Loop,
+            text_keys: Vec::new(),
+            curves: Vec::new(),
+            ranges: Vec::new(),
+            priorities: Vec::new(),
+            notifies: Vec::new(),
+        };
+        Ok(Self { keys: Arc::new(Keys::new(skeleton, channels)?), notes: Arc::new(notes) })
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Notes)) -> Self {
+        change(Arc::make_mut(&mut self.notes));
+        self
+    }
+
+    /// With the weight that an activation has by default.
+    #[must_use]
+    pub fn with_weight(self, weight: f32) -> Self {
+        self.with(|notes| notes.weight = weight)
+    }
+
+    /// With what its layers do at its end.
+    #[must_use]
+    pub fn with_cycle(self, cycle: Cycle) -> Self {
+        self.with(|notes| notes.cycle = cycle)
+    }
+
+    /// With a text key. These have a meaning, in any letter case:
+    ///
+    /// | Text | Meaning |
+    /// |---|---|
+    /// | `start`, `end` | The part that layers play |
+    /// | `Blend: 6`, `BlendIn: 9`, `BlendOut: 3` | Default eases, in thirtieths of a second |
+    /// | `noBlend` | Default eases are 0 |
+    /// | `morph: left foot down` | A moment by which two clips are kept in step |
+    #[must_use]
+    pub fn with_text_key(self, time: f64, text: impl Into<String>) -> Self {
+        let place = self.notes.text_keys.partition_point(|key| key.0 <= time);
+        self.with(|notes| notes.text_keys.insert(place, (time, text.into())))
+    }
+
+    /// With a named number that varies over its time.
+    #[must_use]
+    pub fn with_curve(self, name: impl Into<String>, curve: Track) -> Self {
+        self.with(|notes| notes.curves.push((name.into(), curve)))
+    }
+
+    /// With a named part of its time.
+    #[must_use]
+    pub fn with_range(self, name: impl Into<String>, range: RangeInclusive<f64>) -> Self {
+        self.with(|notes| notes.ranges.push((name.into(), range)))
+    }
+
+    /// With a priority for one joint, which outranks that of any activation.
+    #[must_use]
+    pub fn with_priority(self, joint: usize, priority: i16) -> Self {
+        self.with(|notes| notes.priorities.push((joint, priority)))
+    }
+
+    /// With an event on its time line.
+    #[must_use]
+    pub fn with_notify(self, notify: Notify) -> Self {
+        self.with(|notes| notes.notifies.push(Arc::new(notify)))
+    }
+
+    /// It may be empty.
+    pub fn name(&self) -> &str {
+        &self.notes.name
+    }
+
+    /// The time of its latest key, in seconds.
+    pub fn duration(&self) -> f64 {
+        self.notes.duration
+    }
+
+    /// The curve with this name.
+    pub fn curve(&self, name: &str) -> Result<&Track, Error> {
+        let curves = &self.notes.curves;
+        spelling::find("curve", name, curves.iter().map(|it| &*it.0)).map(|at| &curves[at].1)
+    }
+
+    /// Unlike [`curve`](Self::curve), it allocates nothing when there is none.
+    pub(super) fn find_curve(&self, name: &str) -> Option<&Track> {
+        self.notes.curves.iter().find(|it| it.0 == name).map(|it| &it.1)
+    }
+
+    /// The range with this name.
+    pub fn range(&self, name: &str) -> Result<RangeInclusive<f64>, Error> {
+        let ranges = &self.notes.ranges;
+        spelling::find("range", name, ranges.iter().map(|it| &*it.0)).map(|at| ranges[at].1.clone())
+    }
+
+    /// Its text keys, by rising time.
+    pub fn text_keys(&self) -> impl Iterator<Item = (f64, &str)> + Clone {
+        self.notes.text_keys.iter().map(|(time, text)| (*time, &**text))
+    }
+
+    /// Its notifies, in the order in which they were added.
+    pub fn notifies(&self) -> impl Iterator<Item = &Notify> {
+        self.notes.notifies.iter().map(|it| &**it)
+    }
+
+    /// Replaces `pose` with the clip's at `time` seconds. Outside its keys the nearest holds.
+    pub fn sample(&self, time: f64, pose: &mut LocalPose) {
+        let rest = self.notes.skeleton.rest();
+        if pose.blocks.len() == rest.blocks.len() {
+            pose.blocks.copy_from_slice(&rest.blocks);
+        } else {
+            *pose = rest.clone();
+        }
+        dispatch!(vector::level(), simd => self.keys.sample(simd, time as f32, pose));
+    }
+
+    /// How many joints and morph weights it controls.
+    pub(crate) fn controls(&self) -> usize {
+        self.keys.strips.iter().flat_map(|strip| strip.controls.0).filter(|&it| it > 0.0).count()
+    }
+
+    /// How many frames of a block it keeps in memory.
+    pub(crate) fn frames(&self) -> usize {
+        self.keys.strips.iter().map(|strip| strip.frames.len()).sum()
+    }
+
+    /// The keys that are `word`, or `word: text`, each with its time and that text.
+    pub(super) fn keys_named(&self, word: &str) -> impl Iterator<Item = (f64, &str)> + Clone {
+        self.text_keys().filter_map(move |(time, key)| {
+            let (head, rest) = key.split_once(':').unwrap_or((key, ""));
+            head.trim().eq_ignore_ascii_case(word).then_some((time, rest.trim()))
+        })
+    }
+
+    /// From its `start` key to its `end` key.
+    pub(crate) fn span(&self) -> RangeInclusive<f64> {
+        let key = |word| self.keys_named(word).map(|key| key.0).find(|time| time.is_finite());
+        let start = key("start").unwrap_or(0.0);
+        start..=key("end").unwrap_or(self.duration()).max(start)
+    }
+
+    /// The longest ease that these keys ask for, in seconds.
+    pub(super) fn default_ease(&self, words: &[&str]) -> Option<f64> {
+        let frames = words
+            .iter()
+            .flat_map(|word| self.keys_named(word))
+            .filter_map(|key| key.1.parse().ok());
+        let none = self.keys_named("noBlend").next().map(|_| 0.0);
+        none.or(frames.reduce(f64::max).map(|frames| frames / 30.0))
+    }
+}

@@ -1,0 +1,108 @@
+//! Geometry that follows a skeleton, morphed and skinned on the processor.
+
+use std::sync::Arc;
+
+use glam::{Mat3, Mat4, Vec2, Vec3};
+
+use super::Posture;
+
+/// The triangles of one material on one joint: a glTF primitive of a node.
+#[derive(Debug, Clone)]
+pub struct Mesh {
+    pub(crate) joint: usize,
+    pub(crate) primitive: usize,
+    pub(crate) geometry: Arc<Geometry>,
+    pub(crate) skin: Option<Arc<Skin>>,
+    /// Its joint is outside the scene that the file shows.
+    pub(crate) is_hidden: bool,
+}
+
+/// All lists of vertices are equally long, and all indices are in range.
+#[derive(Debug, Default)]
+#[allow(dead_code, reason = "nothing draws models")]
+pub(crate) struct Geometry {
+    pub(crate) positions: Vec<Vec3>,
+    pub(crate) normals: Vec<Vec3>,
+    /// From the top left.
+    pub(crate) uvs: Vec<Vec2>,
+    /// Counter-clockwise from the front.
+    pub(crate) triangles: Vec<[u32; 3]>,
+    /// So many for each vertex: a place in the skin and a weight. A vertex's weights sum to 1.
+    pub(crate) influences: Vec<(u16, f32)>,
+    pub(crate) influences_each: usize,
+    pub(crate) morphs: Vec<Morph>,
+    pub(crate) material: Option<usize>,
+}
+
+/// Offsets for each vertex. Either list may be empty.
+#[derive(Debug)]
+pub(crate) struct Morph {
+    pub(crate) positions: Vec<Vec3>,
+    pub(crate) normals: Vec<Vec3>,
+}
+
+/// Each joint with its inverse bind matrix.
+#[derive(Debug)]
+pub(crate) struct Skin(pub(crate) Vec<(usize, Mat4)>);
+
+impl Mesh {
+    /// The joint that it belongs to.
+    pub fn joint(&self) -> usize {
+        self.joint
+    }
+
+    /// Its place among the primitives of that joint.
+    pub fn primitive(&self) -> usize {
+        self.primitive
+    }
+
+    /// Whether it follows a skin, and not its own joint.
+    pub fn is_skinned(&self) -> bool {
+        self.skin.is_some()
+    }
+
+    /// Places in its list of vertices, counter-clockwise from the front.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.geometry.triangles
+    }
+
+    /// Where each vertex is in the model's space, morphed and then skinned. It allocates nothing.
+    pub fn positions(&self, posture: &Posture) -> impl ExactSizeIterator<Item = Vec3> {
+        self.geometry.positions.iter().enumerate().map(move |(vertex, &position)| {
+            let position = position + self.offset(posture, |it| it.positions.get(vertex));
+            self.matrix(posture, vertex).transform_point3(position)
+        })
+    }
+
+    /// The unit normal of each vertex, in the model's space.
+    pub fn normals(&self, posture: &Posture) -> impl ExactSizeIterator<Item = Vec3> {
+        self.geometry.normals.iter().enumerate().map(move |(vertex, &normal)| {
+            let normal = normal + self.offset(posture, |it| it.normals.get(vertex));
+            (Mat3::from_mat4(self.matrix(posture, vertex)).inverse().transpose() * normal)
+                .normalize_or(Vec3::Y)
+        })
+    }
+
+    fn offset(&self, posture: &Posture, pick: impl Fn(&Morph) -> Option<&Vec3>) -> Vec3 {
+        let morphs = self.geometry.morphs.iter().zip(posture.morph_weights(self.joint));
+        morphs.filter_map(|(morph, weight)| Some(pick(morph)? * weight)).sum()
+    }
+
+    /// The joints that move a vertex, each with its inverse bind matrix and its weight.
+    pub(crate) fn influences(&self, vertex: usize) -> impl Iterator<Item = (usize, Mat4, f32)> {
+        let each = self.geometry.influences_each;
+        let skinned = self.skin.iter().flat_map(move |skin| {
+            let influences =
+                self.geometry.influences[vertex * each..][..each].iter().filter(|it| it.1 != 0.0);
+            influences.map(|&(place, weight)| {
+                (skin.0[usize::from(place)].0, skin.0[usize::from(place)].1, weight)
+            })
+        });
+        skinned.chain(self.skin.is_none().then_some((self.joint, Mat4::IDENTITY, 1.0)))
+    }
+
+    fn matrix(&self, posture: &Posture, vertex: usize) -> Mat4 {
+        let matrix = |joint| posture.matrices().get(joint).copied().unwrap_or(Mat4::IDENTITY);
+        self.influences(vertex).map(|(joint, unbind, weight)| matrix(joint) * unbind * weight).sum()
+    }
+}

@@ -1,0 +1,325 @@
+//! Layers, their clocks, and the pose that they blend to.
+
+use fearless_simd::{Simd, dispatch, prelude::*};
+
+use super::blend::{self, Stake};
+use super::layer::Source;
+use super::local::{Block, LANES};
+use super::notify::Log;
+use super::player::Deck;
+use super::{Clip, Cycle, Event, EventKind, Layer, LayerId, LocalPose, Posture, Skeleton};
+use crate::vector::{self, Line};
+
+/// Blends layers by priority, weight and ease into one [`Posture`].
+///
+/// Only the layers that control a joint compete for it. Within a priority, shares go by weight
+/// times ease. A priority covers the sum of its eases of what higher ones left, and the rest
+/// passes down, last to the rest pose.
+#[derive(Debug, Clone)]
+pub struct Mixer {
+    pub(super) layers: Vec<Layer>,
+    pub(super) stakes: Vec<Stake>,
+    /// For each layer, its time before the present advance and how far it then went, once known.
+    moves: Vec<Option<(f64, f64)>>,
+    /// Room for the places of the layers that take part in a blend.
+    active: Vec<usize>,
+    /// For each lane, the share that no layer took.
+    pub(super) left: Vec<Line>,
+    sample: LocalPose,
+    pub(super) posture: Posture,
+    pub(super) deck: Deck,
+    pub(super) log: Log,
+    /// How many of the events the caller has had. Later ones came from calls between updates.
+    reported: usize,
+}
+
+/// Why a [`Mixer`] did nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the message beside each variant explains it")]
+pub enum MixError {
+    #[error("there is no such layer")]
+    NoSuchLayer,
+    #[error("there is no such sequence; they are numbered from 1")]
+    NoSuchSequence,
+    #[error("the character has no skeleton for that view")]
+    NoSuchView,
+    #[error("the clip or pose is for another skeleton")]
+    OtherSkeleton,
+    #[error("the layer is active already")]
+    Active,
+    #[error("the layer is not active")]
+    Inactive,
+    #[error("a range must be finite, and must not end before it starts")]
+    BadRange,
+    #[error("the two clips share no `morph:` text key to keep in step by")]
+    NoSharedKey,
+    #[error("the two clips have their `morph:` text keys in different orders")]
+    KeysOutOfOrder,
+    #[error("layers cannot follow each other's time in a circle")]
+    Circle,
+}
+
+impl From<MixError> for crate::Error {
+    fn from(error: MixError) -> Self {
+        Self::invalid(error.to_string())
+    }
+}
+
+impl Mixer {
+    /// With no layers, in the rest pose.
+    pub fn new(skeleton: &Skeleton) -> Self {
+        let rest = skeleton.rest();
+        Self {
+            layers: Vec::new(),
+            stakes: Vec::new(),
+            moves: Vec::new(),
+            active: Vec::new(),
+            left: vec![Line([1.0; LANES]); rest.blocks.len()],
+            sample: rest.clone(),
+            posture: Posture::new(skeleton),
+            deck: Deck::default(),
+            log: Log::default(),
+            reported: 0,
+        }
+    }
+
+    /// Its skeleton.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.posture.skeleton
+    }
+
+    /// Adds a layer that plays a clip once it is [activated](Self::activate). Add a clip twice to
+    /// play it twice at once.
+    pub fn add_clip(&mut self, clip: &Clip) -> Result<LayerId, MixError> {
+        self.admit(clip)?;
+        Ok(self.add(Source::Clip(clip.clone())))
+    }
+
+    /// Adds a layer whose pose the caller [fills in](Layer::pose_mut). It holds every joint,
+    /// unless it is [masked](Layer::set_mask).
+    pub fn add_pose(&mut self) -> LayerId {
+        self.add(Source::Pose(self.skeleton().rest().clone()))
+    }
+
+    /// Also makes room for the events of several passes in one frame.
+    pub(super) fn admit(&mut self, clip: &Clip) -> Result<(), MixError> {
+        let events = &mut self.log.events;
+        events.reserve_exact(events.capacity() - events.len() + 8 * clip.notes.notifies.len());
+        clip.notes.skeleton.matches(self.skeleton()).then_some(()).ok_or(MixError::OtherSkeleton)
+    }
+
+    pub(super) fn add(&mut self, source: Source) -> LayerId {
+        let layer = Layer::new(self.skeleton(), source);
+        self.stakes.push(layer.stake());
+        self.layers.push(layer);
+        self.moves.push(None);
+        self.active.push(0);
+        LayerId(self.layers.len() - 1)
+    }
+
+    /// Every layer, with those that the player and captured poses use.
+    pub fn layers(&self) -> impl Iterator<Item = (LayerId, &Layer)> {
+        self.layers.iter().enumerate().map(|(index, layer)| (LayerId(index), layer))
+    }
+
+    /// A layer, to ask about.
+    pub fn layer(&self, id: LayerId) -> Result<&Layer, MixError> {
+        self.layers.get(id.0).ok_or(MixError::NoSuchLayer)
+    }
+
+    /// A layer, to change before the next update.
+    pub fn layer_mut(&mut self, id: LayerId) -> Result<&mut Layer, MixError> {
+        self.layers.get_mut(id.0).ok_or(MixError::NoSuchLayer)
+    }
+
+    /// Lets `seconds` pass, and works out the posture. It allocates nothing, unless a frame has
+    /// more than eight events for each notify.
+    pub fn update(&mut self, seconds: f64) {
+        self.forget_events();
+        self.advance(seconds);
+        self.evaluate();
+    }
+
+    /// The result of the last update.
+    pub fn posture(&self) -> &Posture {
+        &self.posture
+    }
+
+    /// The result of the last update, to apply inverse kinematics to.
+    pub fn posture_mut(&mut self) -> &mut Posture {
+        &mut self.posture
+    }
+
+    /// What notifies did in the last update, and since the one before it.
+    pub fn events(&self) -> &[Event] {
+        &self.log.events[..self.reported]
+    }
+
+    /// The layers that held a joint at the last update, with their shares. What they lack of 1
+    /// went to the rest pose.
+    pub fn shares(&self, joint: usize) -> impl Iterator<Item = (LayerId, f32)> {
+        let exists = joint < self.skeleton().joints().len();
+        let stakes =
+            self.stakes.iter().enumerate().filter(move |(_, stake)| exists && stake.ease > 0.0);
+        let shares = stakes.map(move |(index, stake)| {
+            (LayerId(index), stake.shares[joint / LANES].0[joint % LANES])
+        });
+        shares.filter(|&(_, share)| share > 0.0)
+    }
+
+    /// Whether calls since the last advance have ended states.
+    pub(crate) fn has_news(&self) -> bool {
+        self.reported < self.log.events.len()
+    }
+
+    pub(crate) fn forget_events(&mut self) {
+        self.log.events.drain(..std::mem::take(&mut self.reported));
+    }
+
+    /// Runs clocks and eases, and returns the events that are new. A frame may take several
+    /// advances; it keeps the ticks of the last.
+    pub(crate) fn advance(&mut self, seconds: f64) -> &[Event] {
+        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
+        let unreported = self.log.events.len() - self.reported;
+        self.log.events.retain(|event| event.kind != EventKind::Tick);
+        let first = self.log.events.len() - unreported;
+        self.moves.fill(None);
+        for index in 0..self.layers.len() {
+            self.move_layer(index, seconds);
+        }
+        for index in 0..self.layers.len() {
+            self.ramp(LayerId(index), seconds);
+        }
+        self.reported = self.log.events.len();
+        &self.log.events[first..]
+    }
+
+    /// Moves a layer's leader first. Returns the layer's time before, and how far it went.
+    fn move_layer(&mut self, index: usize, seconds: f64) -> (f64, f64) {
+        let layer = &self.layers[index];
+        if let Some(done) =
+            self.moves[index].or((!layer.is_active).then_some((layer.clock.time, 0.0)))
+        {
+            return done;
+        }
+        let led = layer.leader.map(|LayerId(leader)| {
+            let (from, distance) = self.move_layer(leader, seconds);
+            let (clock, map) = (&self.layers[leader].clock, &self.layers[index].map);
+            map.at(if clock.cycle == Cycle::Loop { from + distance } else { clock.time })
+                - map.at(from)
+        });
+        let is_heard = self.is_heard(index);
+        let layer = &mut self.layers[index];
+        let running = (seconds - layer.frozen).max(0.0);
+        layer.frozen = (layer.frozen - seconds).max(0.0);
+        let sought = std::mem::replace(&mut layer.sought, layer.seeking);
+        let before = layer.clock.time;
+        let distance = match (led, sought, layer.seeking.take()) {
+            (Some(distance), ..) => distance,
+            (_, _, None) => running * layer.speed,
+            (_, Some(from), Some(to)) => layer.clock.distance(from, to),
+            (_, None, Some(to)) => {
+                layer.end_states(LayerId(index), &mut self.log);
+                layer.clock.jump(to);
+                0.0
+            }
+        };
+        let (from, has_jumped) = (layer.clock.time, layer.clock.time != before);
+        match layer.announcer(LayerId(index), &mut self.log) {
+            Some((mut announcer, clock)) if is_heard => announcer.play(clock, distance, seconds),
+            Some((mut announcer, clock)) => {
+                announcer.close(clock.time);
+                clock.advance(distance, |_| {});
+            }
+            None => {}
+        }
+        *self.moves[index].insert(if has_jumped {
+            (before, from - before)
+        } else {
+            (from, distance)
+        })
+    }
+
+    /// A layer that is faded out, or outweighed altogether, fires no notifies.
+    fn is_heard(&self, index: usize) -> bool {
+        let layer = &self.layers[index];
+        let outweighs = |it: &Layer| {
+            it.priority == layer.priority && it.reference.is_none() && it.weight * it.ease() > 0.0
+        };
+        layer.clip().is_some_and(|clip| !clip.notes.notifies.is_empty())
+            && !layer.is_stopped
+            && (layer.ease() > 0.0 || layer.ramp_rate > 0.0 && layer.ramp == 0.0)
+            && (layer.weight > 0.0 || !self.layers.iter().any(outweighs))
+    }
+
+    pub(crate) fn evaluate(&mut self) {
+        dispatch!(vector::level(), simd => {
+            self.blend(simd, |_, layer| layer.reference.is_none());
+            let rest = &self.posture.skeleton.rest().blocks;
+            for ((sum, rest), left) in self.posture.local.blocks.iter_mut().zip(rest).zip(&self.left) {
+                if left.load(simd).simd_gt(0.0).any_true() {
+                    blend::accumulate(sum, rest, left.load(simd));
+                }
+                blend::normalize(simd, sum);
+            }
+            self.add_differences(simd);
+            self.posture.refresh_with(simd);
+        });
+    }
+
+    /// Sums the shares of the layers that are chosen into the posture's local pose.
+    #[inline(always)]
+    pub(super) fn blend<S: Simd>(&mut self, simd: S, is_chosen: impl Fn(LayerId, &Layer) -> bool) {
+        let mut count = 0;
+        for (index, (layer, stake)) in self.layers.iter_mut().zip(&mut self.stakes).enumerate() {
+            layer.renew(stake);
+            stake.ease *= f32::from(is_chosen(LayerId(index), layer));
+            self.active[count] = index;
+            count += usize::from(stake.ease > 0.0);
+        }
+        let (active, sums) = (&self.active[..count], &mut self.posture.local.blocks);
+        for (block, left) in self.left.iter_mut().enumerate() {
+            left.0 = blend::share_out(simd, &mut self.stakes, active, block).to_array();
+        }
+        sums.fill(Block::default());
+        for &index in active {
+            let pose = self.layers[index].pose(simd, &mut self.sample);
+            for ((sum, term), share) in
+                sums.iter_mut().zip(&pose.blocks).zip(&self.stakes[index].shares)
+            {
+                blend::accumulate(sum, term, share.load(simd));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_differences<S: Simd>(&mut self, simd: S) {
+        for (layer, stake) in self.layers.iter().zip(&self.stakes) {
+            let amount = layer.weight * layer.ease();
+            let Some(reference) = layer.reference.as_ref().filter(|_| amount > 0.0) else {
+                continue;
+            };
+            let pose = layer.pose(simd, &mut self.sample);
+            let blocks =
+                self.posture.local.blocks.iter_mut().zip(&pose.blocks).zip(&reference.blocks);
+            for (((base, pose), reference), holds) in blocks.zip(&stake.holds) {
+                blend::add(base, pose, reference, holds.load(simd) * amount);
+            }
+        }
+    }
+}
+
+impl Layer {
+    /// Right in the lanes that it holds. A clip is sampled into `scratch`.
+    #[inline(always)]
+    fn pose<'a, S: Simd>(&'a self, simd: S, scratch: &'a mut LocalPose) -> &'a LocalPose {
+        match &self.source {
+            Source::Pose(pose) | Source::Capture(pose) => pose,
+            Source::Clip(clip) => {
+                clip.keys.sample(simd, self.clock.time as f32, scratch);
+                scratch
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Character skeletons: clips, blending, inverse kinematics and spring bones.
+//!
+//! A [`Skeleton`] and its [`Clip`]s are immutable and cheap to clone, so a crowd shares one set.
+//! Each character has a [`Mixer`] of its own, whose result is a [`Posture`].
+//!
+//! ```
+//! use objanim::gltf::Model;
+//! use objanim::skeleton::{Activation, Mixer};
+//!
+//! let model = Model::open("objs/crew.glb")?;
+//! let mut mixer = Mixer::new(model.skeleton());
+//! let walk = mixer.add_clip(model.clip("Walk")?)?;
+//! let wave = mixer.add_clip(model.clip("Wave")?)?;
+//! mixer.activate(walk, Activation::new().priority(0))?;
+//! mixer.activate(wave, Activation::new().ease(0.5))?;
+//!
+//! mixer.update(0.25); // The wave has half of the arm, and the walk has the rest.
+//! let arm = model.skeleton().find("arm.R")?;
+//! assert_eq!(mixer.shares(arm).collect::<Vec<_>>(), [(walk, 0.5), (wave, 0.5)]);
+//! println!("{}", mixer.posture().matrices()[arm]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod blend;
+mod channel;
+mod character;
+mod clip;
+mod clock;
+mod fade;
+mod hierarchy;
+mod ik;
+mod keys;
+mod layer;
+mod local;
+mod mesh;
+mod mixer;
+mod notify;
+mod object;
+mod player;
+mod posture;
+pub mod spring;
+mod sync;
+
+pub use channel::{Channel, Interpolation, Property};
+pub use character::{Character, View};
+pub use clip::Clip;
+pub use clock::Cycle;
+pub use fade::Activation;
+pub(crate) use fade::DEFAULT_FADE;
+pub use hierarchy::{Joint, Skeleton};
+pub(crate) use keys::MOST_FRAMES;
+pub use layer::{Layer, LayerId};
+pub use local::{LocalPose, Transform};
+pub use mesh::Mesh;
+pub(crate) use mesh::{Geometry, Morph, Skin};
+pub use mixer::{MixError, Mixer};
+pub use notify::{Event, EventKind, Notify};
+pub use object::ObjectSkeleton;
+pub use player::{Mode, Player, Sequence};
+pub use posture::Posture;

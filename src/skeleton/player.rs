@@ -1,0 +1,165 @@
+//! Plays numbered sequences one at a time, at the bottom of a mixer.
+
+use std::ops::RangeInclusive;
+
+use serde::Deserialize;
+
+use super::clock::Clock;
+use super::layer::{Source, checked};
+use super::{Activation, Clip, Cycle, LayerId, MixError, Mixer};
+
+/// A range of a clip, with a speed.
+#[derive(Debug, Clone)]
+pub struct Sequence {
+    clip: Clip,
+    range: RangeInclusive<f64>,
+    speed: f64,
+}
+
+impl Sequence {
+    /// `range` is in the clip's seconds. A `speed` below 0 plays from its end.
+    pub fn new(clip: &Clip, range: RangeInclusive<f64>, speed: f64) -> Result<Self, MixError> {
+        Ok(Self { clip: clip.clone(), range: checked(range)?, speed })
+    }
+}
+
+/// How a [`Player`] plays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Mode {
+    /// It holds the present frame of whatever was playing.
+    Stop,
+    /// Over and over.
+    Loop,
+    /// Forth and back.
+    PingPong,
+    /// To the end, which it then holds.
+    Once,
+}
+
+/// What a mixer keeps for its player.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Deck {
+    sequences: Vec<Sequence>,
+    /// The layer that plays, and the still that a transition fades from.
+    layers: Option<[LayerId; 2]>,
+    number: Option<usize>,
+}
+
+impl Deck {
+    pub(super) fn owns(&self, id: LayerId) -> bool {
+        self.layers.is_some_and(|layers| layers.contains(&id))
+    }
+}
+
+/// A mixer's sequence player, from [`Mixer::player`]. It has priority 0, so that activated layers
+/// lie over it.
+#[derive(Debug)]
+pub struct Player<'a>(&'a mut Mixer);
+
+impl Mixer {
+    /// Its sequence player.
+    pub fn player(&mut self) -> Player<'_> {
+        Player(self)
+    }
+}
+
+impl Player<'_> {
+    /// Adds a sequence and returns its number, counted from 1.
+    pub fn define(&mut self, sequence: Sequence) -> Result<usize, MixError> {
+        self.0.admit(&sequence.clip)?;
+        self.prepare(&sequence.clip);
+        self.0.deck.sequences.push(sequence);
+        Ok(self.0.deck.sequences.len())
+    }
+
+    fn prepare(&mut self, clip: &Clip) -> [LayerId; 2] {
+        let mixer = &mut *self.0;
+        let layers = mixer
+            .deck
+            .layers
+            .unwrap_or_else(|| [mixer.add(Source::Clip(clip.clone())), mixer.add_capture()]);
+        mixer.layers[layers[0].0].tracker.make_room(clip);
+        *mixer.deck.layers.insert(layers)
+    }
+
+    /// Plays a sequence from its start, fading for `transition` seconds from a still of what the
+    /// player shows now. [`Mode::Stop`] takes any number.
+    pub fn play(&mut self, number: usize, mode: Mode, transition: f64) -> Result<(), MixError> {
+        if mode == Mode::Stop {
+            self.stop();
+            return Ok(());
+        }
+        let sequence = self.0.deck.sequences.get(number.wrapping_sub(1)).cloned();
+        self.play_range(&sequence.ok_or(MixError::NoSuchSequence)?, mode, transition)?;
+        self.0.deck.number = Some(number);
+        Ok(())
+    }
+
+    /// As [`play`](Self::play), for a range that has no number.
+    pub fn play_range(
+        &mut self,
+        sequence: &Sequence,
+        mode: Mode,
+        transition: f64,
+    ) -> Result<(), MixError> {
+        let Sequence { clip, range, speed } = sequence;
+        let cycle = match mode {
+            Mode::Loop => Cycle::Loop,
+            Mode::PingPong => Cycle::PingPong,
+            Mode::Once => Cycle::Once,
+            Mode::Stop => return self.play(0, mode, transition),
+        };
+        if !clip.notes.skeleton.matches(self.0.skeleton()) {
+            return Err(MixError::OtherSkeleton);
+        }
+        let layers @ [playing, still] = self.prepare(clip);
+        self.0.fade_from_still(still, 0, transition, |id, _| layers.contains(&id));
+        let layer = &mut self.0.layers[playing.0];
+        (layer.source, layer.clock) =
+            (Source::Clip(clip.clone()), Clock::new(range.clone(), cycle, *speed));
+        layer.set_speed(*speed);
+        self.0.deck.number = None;
+        self.0.activate(playing, Activation::new().priority(0).weight(1.0).ease(transition))
+    }
+
+    fn set(&mut self, frozen: f64, is_stopped: bool) {
+        if let Some(id) = self.layer() {
+            let layer = &mut self.0.layers[id.0];
+            (layer.frozen, layer.is_stopped) = (frozen, is_stopped);
+        }
+    }
+
+    fn stop(&mut self) {
+        self.set(f64::INFINITY, true);
+    }
+
+    /// Holds the time. A transition still runs its course, and notify states stay open.
+    pub fn pause(&mut self) {
+        if self.is_playing() {
+            self.set(f64::INFINITY, false);
+        }
+    }
+
+    /// Carries on after a pause or a stop. What has played once to its end stays there.
+    pub fn resume(&mut self) {
+        self.set(0.0, false);
+    }
+
+    /// Whether its time moves: it is not stopped, paused or at the end.
+    pub fn is_playing(&self) -> bool {
+        let layer = self.layer().map(|id| &self.0.layers[id.0]);
+        layer.is_some_and(|layer| layer.is_active && layer.frozen == 0.0 && !layer.is_finished())
+    }
+
+    /// The number of the sequence that it was last told to play, unless that was a bare range.
+    pub fn sequence(&self) -> Option<usize> {
+        self.0.deck.number
+    }
+
+    /// The layer that it plays on, which tells its clip and time.
+    pub fn layer(&self) -> Option<LayerId> {
+        self.0.deck.layers.map(|[playing, _]| playing)
+    }
+}

@@ -1,0 +1,140 @@
+//! A pose, in each joint's own space and in the model's.
+
+use fearless_simd::{Simd, dispatch, f32x4, f32x16, prelude::*};
+use glam::{Mat3, Mat4, Quat, Vec3};
+
+use super::local::{Block, LANES, LocalPose};
+use super::{Clip, Skeleton};
+use crate::vector::{self, Line};
+
+/// Where every joint of a skeleton is.
+#[derive(Debug, Clone)]
+pub struct Posture {
+    pub(super) skeleton: Skeleton,
+    pub(super) local: LocalPose,
+    /// For each block, the three columns of each joint's rotation and scale.
+    bases: Vec<[Line; 9]>,
+    matrices: Vec<Mat4>,
+}
+
+impl Posture {
+    /// The rest pose.
+    pub fn new(skeleton: &Skeleton) -> Self {
+        let mut posture = Self {
+            skeleton: skeleton.clone(),
+            local: skeleton.rest().clone(),
+            bases: vec![Default::default(); skeleton.joints().len().div_ceil(LANES)],
+            matrices: vec![Mat4::IDENTITY; skeleton.joints().len()],
+        };
+        posture.refresh();
+        posture
+    }
+
+    /// Becomes one clip at `time` seconds. A clip of another skeleton changes nothing.
+    pub fn sample(&mut self, clip: &Clip, time: f64) {
+        if clip.notes.skeleton.matches(&self.skeleton) {
+            clip.sample(time, &mut self.local);
+            self.refresh();
+        }
+    }
+
+    /// Each joint relative to its parent.
+    pub fn local(&self) -> &LocalPose {
+        &self.local
+    }
+
+    /// For each joint, the matrix from its space to the model's.
+    pub fn matrices(&self) -> &[Mat4] {
+        &self.matrices
+    }
+
+    /// The weight of each morph target of a joint's mesh.
+    pub fn morph_weights(&self, joint: usize) -> impl Iterator<Item = f32> + Clone {
+        self.skeleton
+            .morph_lanes(joint)
+            .map(|lane| self.local.blocks[lane / LANES][0].0[lane % LANES])
+    }
+
+    /// The degrees by which a joint is turned from rest: in all, or about an axis of its own.
+    pub(crate) fn angle(&self, joint: usize, axis: Option<Vec3>) -> f32 {
+        let turn = self.skeleton.joints()[joint].rest.rotation.inverse()
+            * self.local.transform(joint).rotation;
+        let sine = axis.map_or(turn.xyz().length(), |axis| turn.xyz().dot(axis) * turn.w.signum());
+        2.0 * sine.atan2(turn.w.abs()).to_degrees()
+    }
+
+    pub(crate) fn position(&self, joint: usize) -> Vec3 {
+        self.matrices[joint].w_axis.truncate()
+    }
+
+    /// A rotation of the model's space, as the parent of `joint` sees it.
+    pub(super) fn in_parent(&self, joint: usize, turn: Quat) -> Quat {
+        let Some(parent) = self.skeleton.joints()[joint].parent else { return turn };
+        let basis = Mat3::from_mat4(self.matrices[parent]);
+        // In a mirrored space the same turn has the other sense.
+        let axis =
+            (basis.transpose() * turn.xyz()).normalize_or_zero() * basis.determinant().signum();
+        let turn = Quat::from_vec4((axis * turn.xyz().length()).extend(turn.w)).normalize();
+        if turn.is_finite() { turn } else { Quat::IDENTITY }
+    }
+
+    /// Turns a joint about its own origin, by a rotation of the model's space.
+    pub(crate) fn turn(&mut self, joint: usize, turn: Quat) {
+        let mut local = self.local.transform(joint);
+        local.rotation = (self.in_parent(joint, turn) * local.rotation).normalize();
+        self.local.set(joint, local);
+        self.refresh();
+    }
+
+    pub(super) fn refresh(&mut self) {
+        dispatch!(vector::level(), simd => self.refresh_with(simd));
+    }
+
+    /// Works the matrices out from the local pose.
+    #[inline(always)]
+    pub(super) fn refresh_with<S: Simd>(&mut self, simd: S) {
+        for (basis, block) in self.bases.iter_mut().zip(&self.local.blocks) {
+            write_basis(simd, block, basis);
+        }
+        for &[joint, parent] in self.skeleton.order() {
+            let (block, lane) = (joint as usize / LANES, joint as usize % LANES);
+            let (basis, shift) = (&self.bases[block], &self.local.blocks[block]);
+            let parent =
+                self.matrices.get(parent as usize).unwrap_or(&Mat4::IDENTITY).to_cols_array_2d();
+            let [x, y, z] = [
+                f32x4::load_array(simd, parent[0]),
+                f32x4::load_array(simd, parent[1]),
+                f32x4::load_array(simd, parent[2]),
+            ];
+            let mut columns = [[0.0; 4]; 4];
+            for (column, rows) in columns.iter_mut().zip(basis.as_chunks::<3>().0) {
+                *column = z
+                    .mul_add(rows[2].0[lane], y.mul_add(rows[1].0[lane], x * rows[0].0[lane]))
+                    .to_array();
+            }
+            let origin = x.mul_add(shift[0].0[lane], f32x4::load_array(simd, parent[3]));
+            columns[3] =
+                z.mul_add(shift[2].0[lane], y.mul_add(shift[1].0[lane], origin)).to_array();
+            self.matrices[joint as usize] = Mat4::from_cols_array_2d(&columns);
+        }
+    }
+}
+
+#[inline(always)]
+fn write_basis<S: Simd>(simd: S, block: &Block, basis: &mut [Line; 9]) {
+    let [x, y, z, w] = super::blend::rotation(simd, block);
+    let (x2, y2, z2, one) = (x + x, y + y, z + z, f32x16::splat(simd, 1.0));
+    let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
+    let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+    let columns = [
+        [one - (yy + zz), xy + wz, xz - wy],
+        [xy - wz, one - (xx + zz), yz + wx],
+        [xz + wy, yz - wx, one - (xx + yy)],
+    ];
+    for (index, column) in columns.iter().enumerate() {
+        let scale = block[7 + index].load(simd);
+        for (row, &entry) in column.iter().enumerate() {
+            basis[3 * index + row].0 = (entry * scale).to_array();
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Spring bones: chains that swing after the animation, in gravity and wind.
+//!
+//! Lengths are metres, with +Y up. The simulation takes fixed steps that are counted from the total
+//! time, so its result does not depend on the frame rate.
+
+mod chain;
+mod collider;
+mod effect;
+mod envelope;
+mod multiplier;
+mod settings;
+mod solver;
+mod springs;
+mod tag;
+mod wind;
+
+pub use chain::Chain;
+pub use collider::{Collider, Shape};
+pub(crate) use effect::Effect;
+pub use effect::{Gust, GustEffect, Pulse, State};
+pub use envelope::Envelope;
+pub use multiplier::Handle;
+pub use settings::{Setting, Settings};
+pub use springs::Springs;
+pub(crate) use springs::{MOST_STEPS, STEP};
+pub use tag::Filter;
+pub(crate) use wind::velocity;
+pub use wind::{SharedWind, WindLink};

@@ -1,0 +1,7 @@
+//! Models and rigs, through the public API.
+
+mod drive;
+mod errors;
+mod models;
+mod objs;
+mod stage;

@@ -1,0 +1,11 @@
+//! Skeletons, through the public API.
+
+mod clips;
+mod fades;
+mod fixture;
+mod ik;
+mod notifies;
+mod player;
+mod properties;
+mod shares;
+mod springs;
