@@ -2,6 +2,10 @@
 
 use std::borrow::Cow;
 
+use fearless_simd::{dispatch, prelude::*, u8x64};
+
+use crate::vector;
+
 /// How a file spells its characters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Encoding {
@@ -78,14 +82,22 @@ impl<'a> LineCursor<'a> {
 
     /// How many lines end between the cursor and `end`.
     fn ends_before(&self, end: usize) -> u32 {
-        let span = &self.file[self.at..end];
-        let mut count = memchr::memchr_iter(b'\n', span).count();
-        if memchr::memchr(b'\r', span).is_some() {
-            let pairs = span.iter().zip(&self.file[self.at + 1..]);
-            count += pairs.fold(0, |sum, (&a, &b)| sum + u32::from((a == b'\r') & (b != b'\n')))
-                as usize;
-        }
-        count as u32
+        let (now, next) =
+            (&self.file[self.at..end], self.file.get(self.at + 1..).unwrap_or_default());
+        let (chunks, next_chunks) = (now.as_chunks().0, next.as_chunks().0);
+        let bulk: u32 = dispatch!(vector::level(), simd => {
+            let mut count = 0;
+            for (now, next) in chunks.iter().zip(next_chunks) {
+                let (now, next) = (u8x64::load_array_ref(simd, now), u8x64::load_array_ref(simd, next));
+                count += (now.simd_eq(b'\n') | now.simd_eq(b'\r') & next.simd_ne(b'\n')).to_bitmask().count_ones();
+            }
+            count
+        });
+        let rest = 64 * chunks.len().min(next_chunks.len())..now.len();
+        let ends = |&at: &usize| {
+            now[at] == b'\n' || now[at] == b'\r' && next.get(at).is_some_and(|&it| it != b'\n')
+        };
+        bulk + rest.filter(ends).count() as u32
     }
 
     /// The line that holds a byte, which is not before the cursor.

@@ -3,7 +3,7 @@
 //! Each loop is written once, generic over [`Simd`]. `fearless_simd` compiles it for NEON, SSE,
 //! AVX2 and AVX-512 and picks at run time; its plain scalar back end is the twin in the tests.
 
-use fearless_simd::{Level, Simd, f32x4, f32x16, prelude::*, u8x16, u8x64};
+use fearless_simd::{Level, Simd, f32x4, f32x16, f64x8, prelude::*, u8x16, u8x64};
 use glam::Mat4;
 
 /// The widest instructions that this processor has.
@@ -42,17 +42,32 @@ impl Line {
     }
 }
 
-/// The sine of `turns` whole turns, for `turns` in -0.5..=0.5. It is within 2e-7, and exact at
-/// right angles.
+/// Sixteen doubles on cache lines of their own.
+#[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Doubles(pub(crate) [f64; 16]);
+
+impl Doubles {
+    #[inline(always)]
+    pub(crate) fn load<S: Simd>(&self, simd: S) -> [f64x8<S>; 2] {
+        [f64x8::from_slice(simd, &self.0[..8]), f64x8::from_slice(simd, &self.0[8..])]
+    }
+}
+
+/// The cosines and the sines of any number of turns. They are within 3e-7, and exact at right angles.
 #[inline(always)]
-pub(crate) fn sine<S: Simd, V: SimdFloat<S, Element = f32>>(turns: V) -> V {
-    let simd = turns.token();
-    let quarters = turns.abs() * 4.0;
-    let u = quarters.min(V::splat(simd, 2.0) - quarters).copysign(turns);
+pub(crate) fn cos_sin<S: Simd>([low, high]: [f64x8<S>; 2]) -> [Line; 2] {
+    let turns = (low - low.round_ties_even()).narrow(high - high.round_ties_even());
+    let cos = quarter_sine(turns.abs().mul_add(-4.0, 1.0));
+    let sin = quarter_sine(turns.max(-0.25).min(0.25).mul_add(8.0, turns * -4.0));
+    [Line(cos.to_array()), Line(sin.to_array())]
+}
+
+/// `sin(u pi / 2) = u + u (1 - u^2) p(u^2)` for `u` in -1..=1, with `p` a least-squares fit.
+#[inline(always)]
+fn quarter_sine<S: Simd>(u: f32x16<S>) -> f32x16<S> {
     let square = u * u;
-    // sin(u pi / 2) = u + u (1 - u^2) p(u^2), with p a least-squares fit.
-    let p = square.mul_add(V::splat(simd, P[3]), V::splat(simd, P[2]));
-    let p = p.mul_add(square, V::splat(simd, P[1])).mul_add(square, V::splat(simd, P[0]));
+    let p = square.mul_add(P[3], P[2]).mul_add(square * square, square.mul_add(P[1], P[0]));
     (u - u * square).mul_add(p, u)
 }
 
@@ -93,13 +108,21 @@ mod tests {
     #[test]
     fn sine_matches_the_standard_library_at_every_level() {
         for level in levels() {
-            let sine = |turns| dispatch!(level, simd => sine(f32x4::splat(simd, turns))[0]);
-            for step in -5000..=5000 {
-                let turns = step as f32 / 10_000.0;
-                let exact = (f64::from(turns) * std::f64::consts::TAU).sin();
-                assert!((f64::from(sine(turns)) - exact).abs() < 2e-7, "{level:?} {turns}");
+            let both = |turns| {
+                dispatch!(level, simd => cos_sin([f64x8::splat(simd, turns); 2])).map(|it| it.0[0])
+            };
+            for turns in (-15_000..=15_000).map(|step| f64::from(step) / 10_000.0) {
+                let (sin, cos) = (turns * std::f64::consts::TAU).sin_cos();
+                approx::assert_abs_diff_eq!(
+                    both(turns).map(f64::from)[..],
+                    [cos, sin][..],
+                    epsilon = 3e-7
+                );
             }
-            assert_eq!([-0.25, 0.0, 0.25, 0.5].map(sine), [-1.0, 0.0, 1.0, 0.0]);
+            assert_eq!(
+                [-0.25, 0.0, 1.25, 0.5].map(both),
+                [[0.0, -1.0], [1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]]
+            );
         }
     }
 

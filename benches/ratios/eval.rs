@@ -133,17 +133,20 @@ pub fn run_instances(inputs: &Inputs) -> Vec<(&'static str, f64)> {
     );
     assert_same(&interpreter, instances.draws(COUNT - 1));
     let mut twin = instances.clone();
-    let threads = compare(
-        &format!("one thread, against {}", rayon::current_num_threads()),
-        1,
-        || {
-            columns.iter().for_each(|(slot, values)| instances.set_each(*slot, values));
-            instances.update(&registry);
-        },
-        || {
-            columns.iter().for_each(|(slot, values)| twin.set_each(*slot, values));
-            twin.update_in_parallel(&registry);
-        },
-    );
+    // From inside the pool, as a program with a job system would call it.
+    let threads = rayon::scope(|_| {
+        compare(
+            &format!("one thread, against {}", rayon::current_num_threads()),
+            1,
+            || {
+                columns.iter().for_each(|(slot, values)| instances.set_each(*slot, values));
+                instances.update(&registry);
+            },
+            || {
+                columns.iter().for_each(|(slot, values)| twin.set_each(*slot, values));
+                twin.update_in_parallel(&registry);
+            },
+        )
+    });
     vec![("instances", ratio), ("instances-threads", threads)]
 }

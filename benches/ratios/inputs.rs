@@ -22,11 +22,24 @@ pub struct Inputs {
     scratch: TempDir,
 }
 
+/// One object of about so many megabytes.
+pub fn huge(megabytes: usize) -> tempfile::NamedTempFile {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, generate(&File("", megabytes * 10_100, megabytes * 10, 4, 50))).unwrap();
+    file
+}
+
 impl Inputs {
     pub fn find() -> Self {
         let corpus =
             std::env::var_os("OBJANIM_CORPUS").map_or("../shared/corpus".into(), PathBuf::from);
         Self { corpus, scratch: TempDir::new().unwrap() }
+    }
+
+    /// The folder of real files, or else of stand-ins.
+    pub fn folder(&self) -> &std::path::Path {
+        ANIMATED.iter().for_each(|file| _ = self.get(file));
+        if self.corpus.is_dir() { &self.corpus } else { self.scratch.path() }
     }
 
     /// A label and a path.

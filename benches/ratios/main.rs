@@ -3,8 +3,11 @@
 //! `cargo bench --bench ratios [-- NAME...]`. Real objects are read from the folder in
 //! `OBJANIM_CORPUS`, or `../shared/corpus`; where one is absent, a generated one stands in.
 
+mod blend;
+mod check;
 mod eval;
 mod inputs;
+mod motion;
 mod parse;
 #[path = "../../tests/reference/mod.rs"]
 mod reference;
@@ -15,8 +18,14 @@ use inputs::Inputs;
 type Benchmark = fn(&Inputs) -> Vec<(&'static str, f64)>;
 
 fn main() {
-    let benchmarks: &[(&str, Benchmark)] =
-        &[("parse", parse::run), ("eval", eval::run), ("instances", eval::run_instances)];
+    let benchmarks: &[(&str, Benchmark)] = &[
+        ("parse", parse::run),
+        ("eval", eval::run),
+        ("instances", eval::run_instances),
+        ("blend", blend::run),
+        ("check", check::run),
+        ("large", parse::run_large),
+    ];
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let inputs = Inputs::find();

@@ -4,15 +4,15 @@ use std::hint::black_box;
 
 use objanim::Object;
 
-use crate::inputs::{ANIMATED, Inputs, LARGE};
+use crate::inputs::{ANIMATED, Inputs, LARGE, huge};
 use crate::timing::{compare, geometric_mean, heading};
 
-fn baseline(text: &str) -> (Vec<f32>, Vec<u32>) {
+pub fn baseline(text: &str) -> (Vec<f32>, Vec<u32>) {
     let (mut numbers, mut indices) = (Vec::new(), Vec::new());
     for line in text.lines() {
         let mut words = line.split_ascii_whitespace();
         match words.next() {
-            Some("VT") => numbers.extend(words.take(8).map(|word| word.parse::<f32>().unwrap())),
+            Some("VT") => numbers.extend(words.take(8).map_while(|word| word.parse::<f32>().ok())),
             Some("IDX" | "IDX10") => {
                 indices.extend(words.map_while(|word| word.parse::<u32>().ok()))
             }
@@ -38,4 +38,20 @@ pub fn run(inputs: &Inputs) -> Vec<(&'static str, f64)> {
         compare(&label, 1, || drop(black_box(plain())), || drop(black_box(Object::open(&path))))
     });
     vec![("parse", geometric_mean(ratios))]
+}
+
+pub fn run_large(_: &Inputs) -> Vec<(&'static str, f64)> {
+    let (small, large) = (huge(10), huge(100));
+    let open = |file| drop(black_box(Object::open(file).unwrap()));
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    heading("one object of 100 MB");
+    let threads =
+        compare("one thread, against all", 1, || alone.install(|| open(&large)), || open(&large));
+    let linear = compare(
+        "ten of 10 MB, against it",
+        1,
+        || (0..10).for_each(|_| open(&small)),
+        || open(&large),
+    );
+    vec![("large-threads", threads), ("large-linear", linear)]
 }

@@ -1,7 +1,5 @@
 //! All the tracks that one dataref drives, as one table that is searched once.
 
-use std::ops::Range;
-
 use fearless_simd::{Simd, f64x4, f64x8, prelude::*};
 use indexmap::IndexMap;
 
@@ -14,17 +12,12 @@ use crate::dataref::Slot;
 /// Tracks share a table up to this many keys between them; past that it would grow as a square.
 const SHARED_KEYS: usize = 33;
 
-/// Four results: `x y z 0` of a translation, or for each of two rotations the turns whose sines
-/// are its cosine and its sine.
-pub(super) type Quad = [f32; 4];
-
-/// Four tracks over one row: `base + slope * (input - origin)`. In double precision, so that a
-/// large input or angle costs nothing before whole turns are dropped.
+/// A track over one row: `base + slope * (input - origin)`. In double precision, so that a large
+/// input or angle costs nothing before whole turns are dropped.
 #[derive(Debug, Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Segment {
-    pub(super) base: [f64; 4],
-    pub(super) slope: [f64; 4],
+pub(super) struct Segment<T> {
+    pub(super) base: T,
+    pub(super) slope: T,
 }
 
 /// One table. A row is a stretch of the input over which every track is straight.
@@ -34,27 +27,34 @@ pub(super) struct Drive {
     pub(super) period: Option<f64>,
     /// Where each row starts, and then eight infinities, so that eight can be compared at once.
     origins: Box<[f64]>,
-    /// Row by row.
-    segments: Box<[Segment]>,
-    /// Where a row's segments put their results: first those of rotations, then the others.
-    pub(super) turns: Range<u32>,
-    pub(super) shifts: Range<u32>,
+    /// Rotations, in turns.
+    pub(super) turns: Columns<f64>,
+    /// Translations, with a fourth number that is 0.
+    pub(super) shifts: Columns<[f64; 4]>,
 }
 
-/// Where a node finds its results. Quad 0 is always zero, for a node without that motion.
+/// The tracks of one kind in a table.
+#[derive(Debug, Clone)]
+pub(super) struct Columns<T> {
+    /// Row by row.
+    segments: Box<[Segment<T>]>,
+    /// Where the first puts its result. The others follow.
+    pub(super) first: u32,
+    pub(super) count: u32,
+}
+
+/// Where a node finds its results. Result 0 is always zero, for a node without that motion.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Channels {
-    /// Counted in halves of a quad.
     pub(super) turn: u32,
     pub(super) shift: u32,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Drives {
-    /// The slot of each drive. It stands apart, since a quiet frame reads nothing else.
     pub(super) slots: Vec<Slot>,
     pub(super) list: Vec<Drive>,
-    /// How many quads of each kind the drives fill.
+    /// How many results of each kind the drives fill.
     pub(super) turns: usize,
     pub(super) shifts: usize,
 }
@@ -122,71 +122,89 @@ impl Planner {
     pub(super) fn finish(self, nodes: &[Node]) -> (Drives, Vec<Channels>) {
         let mut drives = Drives { turns: 1, shifts: 1, ..Drives::default() };
         let mut channels = vec![Channels::default(); nodes.len()];
-        let take =
-            |used: &mut usize, len| std::mem::replace(used, *used + len) as u32..*used as u32;
         for (slot, plan) in self.plans {
-            let turns = take(&mut drives.turns, plan.turns.len().div_ceil(2));
-            let shifts = take(&mut drives.shifts, plan.shifts.len());
-            for (half, &node) in (2 * turns.start..).zip(&plan.turns) {
-                channels[node].turn = half;
-            }
-            for (quad, &node) in shifts.clone().zip(&plan.shifts) {
-                channels[node].shift = quad;
-            }
+            (drives.turns..)
+                .zip(&plan.turns)
+                .for_each(|(at, &node)| channels[node].turn = at as u32);
+            (drives.shifts..)
+                .zip(&plan.shifts)
+                .for_each(|(at, &node)| channels[node].shift = at as u32);
             let origins = &plan.inputs[..plan.inputs.len().saturating_sub(1)];
+            let turns = plan.turns.iter().filter_map(|&node| nodes[node].turn.as_ref());
+            let turns =
+                Columns::new(origins, turns, &mut drives.turns, |it, at| it.track.tangent(at));
+            let shifts = plan.shifts.iter().filter_map(|&node| nodes[node].shift.as_ref());
+            let shifts = Columns::new(origins, shifts, &mut drives.shifts, |it, at| {
+                let [x, y, z] = it.tracks.each_ref().map(|track| track.tangent(at));
+                ([x.0, y.0, z.0, 0.0], [x.1, y.1, z.1, 0.0])
+            });
+            let origins = [origins, &[f64::INFINITY; 8]].concat().into();
             drives.slots.push(slot);
             drives.list.push(Drive {
                 reach: plan.reach,
                 period: plan.period,
-                origins: [origins, &[f64::INFINITY; 8]].concat().into(),
-                segments: origins.iter().flat_map(|&origin| plan.row(nodes, origin)).collect(),
+                origins,
                 turns,
                 shifts,
             });
         }
-        for Drive { reach, turns, .. } in drives.list.iter_mut().filter(|it| !it.turns.is_empty()) {
-            let lines = turns.start as usize / 4..(turns.end as usize).div_ceil(4);
-            reach.add(Work::Sines, drives.turns.div_ceil(4), lines);
+        for Drive { reach, turns, .. } in drives.list.iter_mut().filter(|it| it.turns.count > 0) {
+            let lines =
+                turns.first as usize / 16..((turns.first + turns.count) as usize).div_ceil(16);
+            reach.add(Work::Sines, drives.turns.div_ceil(16), lines);
         }
         (drives, channels)
     }
 }
 
-impl Plan {
-    fn row(&self, nodes: &[Node], origin: f64) -> Vec<Segment> {
-        let mut lanes = Vec::new();
-        for turn in self.turns.iter().filter_map(|&node| nodes[node].turn.as_ref()) {
-            // A cosine is the sine of a quarter turn more.
-            let (base, slope) = turn.track.tangent(origin);
-            lanes.extend([(base + 0.25, slope), (base, slope)]);
+impl<T> Columns<T> {
+    /// Its results go after those that are `taken`.
+    fn new<M: Copy>(
+        origins: &[f64],
+        motions: impl Iterator<Item = M> + Clone,
+        taken: &mut usize,
+        tangent: impl Fn(M, f64) -> (T, T),
+    ) -> Self {
+        let cells = origins.iter().flat_map(|&origin| motions.clone().map(move |it| (it, origin)));
+        let segments = cells
+            .map(|(it, origin)| tangent(it, origin))
+            .map(|(base, slope)| Segment { base, slope })
+            .collect();
+        let count = motions.count();
+        Self {
+            segments,
+            first: std::mem::replace(taken, *taken + count) as u32,
+            count: count as u32,
         }
-        lanes.resize(lanes.len().next_multiple_of(4), (0.0, 0.0));
-        for shift in self.shifts.iter().filter_map(|&node| nodes[node].shift.as_ref()) {
-            lanes.extend(shift.tracks.iter().map(|track| track.tangent(origin)));
-            lanes.push((0.0, 0.0));
-        }
-        let fours = lanes.as_chunks::<4>().0.iter();
-        fours
-            .map(|four| Segment { base: four.map(|it| it.0), slope: four.map(|it| it.1) })
-            .collect()
+    }
+
+    /// The segments of a row, each with its place among `results`.
+    #[inline(always)]
+    fn row<'a, R>(
+        &'a self,
+        row: usize,
+        results: &'a mut [R],
+    ) -> impl Iterator<Item = (&'a Segment<T>, &'a mut R)> {
+        let (first, count) = (self.first as usize, self.count as usize);
+        let places = if count == 0 {
+            (&[][..], &mut [][..])
+        } else {
+            (&self.segments[row * count..][..count], &mut results[first..first + count])
+        };
+        places.0.iter().zip(places.1)
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, row: usize, column: usize) -> &Segment<T> {
+        &self.segments[row * self.count as usize + column]
     }
 }
 
 impl Drive {
-    /// Segments in a row.
-    #[inline(always)]
-    pub(super) fn width(&self) -> usize {
-        (self.turns.end - self.turns.start + self.shifts.end - self.shifts.start) as usize
-    }
-
+    /// It has none if it only keeps a value.
     #[inline(always)]
     pub(super) fn origins(&self) -> &[f64] {
         &self.origins[..self.origins.len() - 8]
-    }
-
-    #[inline(always)]
-    pub(super) fn row(&self, row: usize) -> &[Segment] {
-        &self.segments[row * self.width()..][..self.width()]
     }
 
     /// The row that holds `input`. The first and the last run on without end.
@@ -202,48 +220,32 @@ impl Drive {
         }
     }
 
-    /// Samples every track at `value`, into its place among the quads.
+    /// Samples every track at `value`, into its place among the results.
     #[inline(always)]
     pub(super) fn sample<S: Simd>(
         &self,
         simd: S,
         value: f64,
-        turns: &mut [Quad],
-        shifts: &mut [Quad],
+        turns: &mut [f64],
+        shifts: &mut [[f32; 4]],
     ) {
-        if self.segments.is_empty() {
+        if self.origins.len() <= 8 {
             return;
         }
         let input = wrap(value, self.period);
         let row = self.find_row(simd, input);
-        let along = f64x4::splat(simd, input - self.origins[row]);
-        let mut segment = row * self.width();
-        for quad in self.turns.clone() {
-            let result = self.segments[segment].at(along);
-            turns[quad as usize] = narrow(result - result.round_ties_even());
-            segment += 1;
+        let along = input - self.origins[row];
+        for (Segment { base, slope }, result) in self.turns.row(row, turns) {
+            *result = base + slope * along;
         }
-        for quad in self.shifts.clone() {
-            shifts[quad as usize] = narrow(self.segments[segment].at(along));
-            segment += 1;
+        for (&Segment { base, slope }, result) in self.shifts.row(row, shifts) {
+            let (low, high) = f64x4::splat(simd, along).mul_add(slope, base).split();
+            *result = low.narrow(high).to_array();
         }
-    }
-}
-
-impl Segment {
-    #[inline(always)]
-    fn at<S: Simd>(&self, along: f64x4<S>) -> f64x4<S> {
-        along.mul_add(self.slope, self.base)
     }
 }
 
 #[inline(always)]
 fn passed<S: Simd>(simd: S, eight: &[f64], input: f64) -> usize {
     f64x8::from_slice(simd, eight).simd_le(input).to_bitmask().count_ones() as usize
-}
-
-#[inline(always)]
-fn narrow<S: Simd>(doubles: f64x4<S>) -> Quad {
-    let (low, high) = doubles.split();
-    low.narrow(high).to_array()
 }

@@ -27,8 +27,8 @@ pub(super) struct Shift {
     pub(super) tracks: [Track; 3],
 }
 
-/// `world = parent's world * shift * before * turn * after`. Parents precede children, and a
-/// node's descendants follow it without a gap. Node 0 is the object itself.
+/// `world = parent's world * shift * before * turn * after`. Node 0 is the object itself.
+/// Nodes are in order of depth, so that one seldom has to wait for the one just before it.
 pub(super) struct Node {
     pub(super) parent: usize,
     pub(super) shift: Option<Shift>,
@@ -187,10 +187,11 @@ impl Folder<'_> {
             self.movers[from.mover].children += usize::from(after.is_some() || children > 0);
         }
         let (nodes, node_of) = lay_out(self.movers, &extras);
+        let (nodes, ranks) = by_depth(nodes);
         let outputs = wanted.iter().zip(places).map(|(state, place)| {
             let frame = match (state.mover, place) {
                 (0, Some(place)) => nodes.len() + place,
-                (mover, place) => node_of[mover] + place.map_or(0, |place| place + 1),
+                (mover, place) => ranks[node_of[mover] + place.map_or(0, |place| place + 1)],
             };
             (frame, state.switch)
         });
@@ -233,6 +234,20 @@ fn lay_out(movers: Vec<Mover>, extras: &[Vec<DAffine3>]) -> (Vec<Node>, Vec<usiz
         nodes.extend(extras[index].iter().map(|offset| still(node, own.inverse() * *offset)));
     }
     (nodes, node_of)
+}
+
+/// Also returns each node's new place.
+fn by_depth(nodes: Vec<Node>) -> (Vec<Node>, Vec<usize>) {
+    let mut depths = vec![0; nodes.len()];
+    (1..nodes.len()).for_each(|node| depths[node] = depths[nodes[node].parent] + 1);
+    let mut nodes: Vec<_> = nodes.into_iter().enumerate().collect();
+    nodes.sort_by_key(|(old, _)| depths[*old]);
+    let mut ranks = depths;
+    nodes.iter().enumerate().for_each(|(new, (old, _))| ranks[*old] = new);
+    (
+        nodes.into_iter().map(|(_, node)| Node { parent: ranks[node.parent], ..node }).collect(),
+        ranks,
+    )
 }
 
 /// The three tracks of a translation, along other axes.

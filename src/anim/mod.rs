@@ -8,6 +8,7 @@ mod bounds;
 mod drive;
 mod graph;
 mod instances;
+mod page;
 mod part;
 mod pose;
 mod program;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, prelude::*, u64x8};
 use glam::Mat4;
 
-use super::drive::{Drives, Quad};
 use super::program::{Link, Local, Program};
 use super::reach::{Reach, Work, ones};
 use crate::Registry;
-use crate::vector::{self, Line};
+use crate::dataref::PAGE;
+use crate::vector::{self, Doubles, Line};
 
 /// Where every draw of an object is, for one set of dataref values.
 ///
@@ -19,12 +19,12 @@ use crate::vector::{self, Line};
 pub struct Pose {
     program: Arc<Program>,
     level: Level,
-    /// The value that each drive last saw.
-    values: Vec<f64>,
-    /// The quads of rotations, and their sines.
-    turns: Vec<Line>,
-    sines: Vec<Line>,
-    shifts: Vec<Quad>,
+    /// The values that were last seen, page by page.
+    values: Vec<[f64; PAGE]>,
+    /// Each rotation in turns, and its cosine and its sine.
+    turns: Vec<Doubles>,
+    sines: Vec<[Line; 2]>,
+    shifts: Vec<[f32; 4]>,
     /// The matrix of each node.
     frames: Vec<Line>,
     /// The flag after each switch.
@@ -52,9 +52,9 @@ impl Pose {
         let mut pose = Self {
             level,
             // No value is NaN, so the first update finds every one changed.
-            values: vec![f64::NAN; program.drives.list.len()],
-            turns: vec![Line::default(); program.drives.turns.div_ceil(4)],
-            sines: vec![Line::default(); program.drives.turns.div_ceil(4)],
+            values: vec![[f64::NAN; PAGE]; program.pages.len()],
+            turns: vec![Doubles::default(); program.drives.turns.div_ceil(16)],
+            sines: vec![[Line::default(); 2]; program.drives.turns.div_ceil(16)],
             shifts: vec![[0.0; 4]; program.drives.shifts],
             frames: vec![Line(Mat4::IDENTITY.to_cols_array()); program.links.len()],
             visible: vec![true; program.switches.len()],
@@ -70,12 +70,12 @@ impl Pose {
     pub fn update(&mut self, registry: &Registry) {
         let Self { program, level, values, turns, sines, shifts, frames, visible } = self;
         dispatch!(*level, simd => {
-            let stale = sample(simd, &program.drives, registry, values, turns, shifts);
+            let stale = sample(simd, program, registry, values, turns, shifts);
             stale.for_each(Work::Sines, turns.len(), #[inline(always)] |line| {
-                sines[line].0 = vector::sine(turns[line].load(simd)).to_array();
+                sines[line] = vector::cos_sin(turns[line].load(simd));
             });
             compose(simd, program, &stale, sines, shifts, frames);
-            switch(program, &stale, values, visible);
+            switch(program, &stale, values.as_flattened(), visible);
         });
     }
 
@@ -111,7 +111,11 @@ impl Pose {
         PosedDraw {
             matrix: line.matrix(),
             visible: self.visible[output.switch as usize],
-            light_level: output.level.map(|level| level.at(self.values[level.drive as usize])),
+            light_level: output.level.map(|level| {
+                level
+                    .at(self.values.as_flattened()
+                        [self.program.cells[level.drive as usize] as usize])
+            }),
         }
     }
 }
@@ -120,26 +124,24 @@ impl Pose {
 #[inline(always)]
 fn sample<S: Simd>(
     simd: S,
-    drives: &Drives,
+    program: &Program,
     registry: &Registry,
-    values: &mut [f64],
-    turns: &mut [Line],
-    shifts: &mut [Quad],
+    values: &mut [[f64; PAGE]],
+    turns: &mut [Doubles],
+    shifts: &mut [[f32; 4]],
 ) -> Reach {
-    let turns = bytemuck::cast_slice_mut(turns);
+    let (turns, drives) = (bytemuck::cast_slice_mut(turns), &program.drives.list[..]);
     let mut stale = u64x8::splat(simd, 0);
-    let batches = drives.slots.chunks(64).zip(values.chunks_mut(64)).zip(drives.list.chunks(64));
-    for ((slots, values), drives) in batches {
+    for (pages, values) in program.pages.chunks(64 / PAGE).zip(values.chunks_mut(64 / PAGE)) {
         // Which values changed cannot be predicted, so they are found without a branch.
         let mut changed = 0;
-        for (&slot, last) in slots.iter().zip(&mut *values).rev() {
-            let value = registry.get(slot);
-            changed = 2 * changed + u64::from(value.to_bits() != last.to_bits());
-            *last = value;
+        for (page, last) in pages.iter().zip(&mut *values).rev() {
+            changed = changed << PAGE | page.refresh(simd, registry, last);
         }
-        for index in ones(changed) {
-            drives[index].sample(simd, values[index], turns, shifts);
-            stale |= u64x8::load_array_ref(simd, &drives[index].reach.0);
+        for cell in ones(changed) {
+            let drive = &drives[pages[cell / PAGE].drives[cell % PAGE] as usize];
+            drive.sample(simd, values.as_flattened()[cell], turns, shifts);
+            stale |= u64x8::load_array_ref(simd, &drive.reach.0);
         }
     }
     Reach(stale.to_array())
@@ -151,12 +153,12 @@ fn compose<S: Simd>(
     simd: S,
     program: &Program,
     stale: &Reach,
-    sines: &[Line],
-    shifts: &[Quad],
+    sines: &[[Line; 2]],
+    shifts: &[[f32; 4]],
     frames: &mut [Line],
 ) {
     let (links, locals) = (&program.links[..frames.len()], &program.locals[..frames.len()]);
-    let sines: &[[f32; 2]] = bytemuck::cast_slice(sines);
+
     let last_column = f32x16::from_fn(simd, |entry| f32::from(entry >= 12));
     stale.for_each(
         Work::Nodes,
@@ -166,7 +168,9 @@ fn compose<S: Simd>(
             let node = item + 1;
             let (Link { parent, channels }, Local { fixed, by_cos, by_sin }) =
                 (links[node], &locals[node]);
-            let [cos, sin] = sines[channels.turn as usize];
+            let [cos, sin] = sines[channels.turn as usize / 16]
+                .each_ref()
+                .map(|it| it.0[channels.turn as usize % 16]);
             let shift =
                 f32x16::block_splat(f32x4::load_array(simd, shifts[channels.shift as usize]));
             let local = shift.mul_add(last_column, fixed.load(simd));
@@ -187,7 +191,10 @@ fn switch(program: &Program, stale: &Reach, values: &[f64], visible: &mut [bool]
         #[inline(always)]
         |item| {
             let (switch, drive) = &program.switches[item + 1];
-            visible[item + 1] = switch.is_visible(values[*drive as usize], visible[switch.parent]);
+            visible[item + 1] = switch.is_visible(
+                values[program.cells[*drive as usize] as usize],
+                visible[switch.parent],
+            );
         },
     );
 }

@@ -4,7 +4,8 @@ use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use super::drive::{Channels, Drives, Planner};
 use super::graph::{Graph, Node, Switch};
-use super::reach::Work;
+use super::page::{self, Page};
+use super::reach::{Reach, Work};
 use crate::dataref::Registry;
 use crate::obj8::{Group, Object};
 use crate::vector::Line;
@@ -53,6 +54,9 @@ impl Level {
 #[derive(Debug)]
 pub(super) struct Program {
     pub(super) drives: Drives,
+    pub(super) pages: Vec<Page>,
+    /// For each drive, where a pose keeps its value.
+    pub(super) cells: Vec<u32>,
     /// Nodes, of which the first is the object itself and is never evaluated.
     pub(super) links: Vec<Link>,
     pub(super) locals: Vec<Local>,
@@ -67,20 +71,17 @@ impl Program {
     pub(super) fn new(object: &Object, registry: &mut Registry, probes: Option<&[usize]>) -> Self {
         let Graph { nodes, fixed, switches, outputs } = Graph::new(object, registry, probes);
         let mut planner = Planner::default();
-        // The first node and the first switch are never redone, so the work is numbered without them.
-        let ends = subtree_ends(nodes.iter().map(|node| node.parent));
+        let reaches = Reach::of_tree(Work::Nodes, nodes.iter().map(|node| node.parent));
         for (index, node) in nodes.iter().enumerate() {
-            for drive in planner.add(index, node) {
-                planner.reach(drive).add(Work::Nodes, nodes.len() - 1, index - 1..ends[index] - 1);
-            }
+            planner.add(index, node).for_each(|drive| planner.reach(drive).unite(reaches[index]));
         }
-        let ends = subtree_ends(switches.iter().map(|switch| switch.parent));
+        let reaches = Reach::of_tree(Work::Switches, switches.iter().map(|switch| switch.parent));
         let switches = switches.into_iter().enumerate().map(|(index, switch)| {
             if index == 0 {
                 return (switch, 0);
             }
             let drive = planner.watch(switch.input.slot);
-            planner.reach(drive).add(Work::Switches, ends.len() - 1, index - 1..ends[index] - 1);
+            planner.reach(drive).unite(reaches[index]);
             (switch, drive as u32)
         });
         let switches = switches.collect();
@@ -99,8 +100,11 @@ impl Program {
         let (drives, channels) = planner.finish(&nodes);
 
         let links = nodes.iter().zip(channels);
+        let (pages, cells) = page::gather(&drives.slots);
         Self {
             drives,
+            pages,
+            cells,
             links: links
                 .map(|(node, channels)| Link { parent: node.parent as u32, channels })
                 .collect(),
@@ -138,13 +142,4 @@ impl Local {
             by_sin: framed(linear(DMat3::from_cols(x, y, z))),
         }
     }
-}
-
-/// For a tree in depth-first order, the place just past each member's descendants.
-fn subtree_ends(parents: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator) -> Vec<usize> {
-    let mut ends: Vec<usize> = (1..=parents.len()).collect();
-    for (index, parent) in parents.enumerate().rev() {
-        ends[parent] = ends[parent].max(ends[index]);
-    }
-    ends
 }

@@ -46,11 +46,38 @@ impl Reach {
         }
     }
 
-    /// Visits those of `len` items that are in the set, in rising order.
+    pub(super) fn unite(&mut self, other: Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
+    }
+
+    /// For each member of a tree in which parents come first: itself and all below it. The root
+    /// is never redone, so the work is numbered without it.
+    pub(super) fn of_tree(
+        work: Work,
+        parents: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator,
+    ) -> Vec<Self> {
+        let len = parents.len();
+        let mut reaches = vec![Self::default(); len];
+        for (index, parent) in parents.enumerate().skip(1).rev() {
+            reaches[index].add(work, len - 1, index - 1..index);
+            let own = reaches[index];
+            reaches[parent].unite(own);
+        }
+        reaches
+    }
+
+    /// Visits those of `len` items that are in the set, in rising order. If that is most of them
+    /// it visits all, which is quicker than picking.
     #[inline(always)]
     pub(super) fn for_each(&self, work: Work, len: usize, mut visit: impl FnMut(usize)) {
-        let grain = work.grain(len);
-        for (word, &bits) in self.0[work.words()].iter().enumerate() {
+        let (grain, words) = (work.grain(len), &self.0[work.words()]);
+        if 4 * grain * words.iter().map(|it| it.count_ones() as usize).sum::<usize>() >= 3 * len {
+            for item in 0..len {
+                visit(item);
+            }
+            return;
+        }
+        for (word, &bits) in words.iter().enumerate().take(len.div_ceil(64)) {
             for bit in ones(bits).map(|bit| 64 * word + bit) {
                 if grain == 1 {
                     visit(bit);

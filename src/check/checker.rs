@@ -1,7 +1,8 @@
 //! Checks many files in parallel, and reports them in order.
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -13,8 +14,8 @@ use crate::package::{Declarations, Package, XPlane};
 use crate::text::plural;
 use crate::{Error, Severity};
 
-/// Files between two reports. Their findings and packages are all that is held at once.
-const BATCH: usize = 512;
+/// Files that may be done and wait for their report. They keep their findings and packages.
+const WAITING: usize = 256;
 
 /// The rules, with the catalogues and lists that they look names up in.
 #[derive(Debug)]
@@ -48,8 +49,8 @@ pub enum Event {
     Advanced,
 }
 
-/// A file, and its package, which the first thread to need it reads.
-type Task = (Job, Arc<OnceLock<Package>>);
+/// A package, which the first thread to need it reads.
+type Cell = Arc<OnceLock<Package>>;
 
 impl Checker {
     /// Reads the catalogues, lists, plugins and baseline that `config` names.
@@ -102,45 +103,56 @@ impl Checker {
             summary,
             report,
         };
-        let buffers: Vec<Mutex<Vec<u8>>> =
-            (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
-        let mut tasks = tasks(jobs).peekable();
-        while tasks.peek().is_some() {
-            let batch: Vec<Task> = tasks.by_ref().take(BATCH).collect();
-            let outcomes = batch.par_iter().with_max_len(1).map(|(job, package)| {
-                let package = package.get_or_init(|| Package::open(&job.package.0, job.package.1));
-                // A thread that waits on a large file may take up another, and so need a second buffer.
-                let own = &buffers[rayon::current_thread_index().unwrap_or(0) % buffers.len()];
-                let swap = |new| {
-                    std::mem::replace(&mut *own.lock().unwrap_or_else(PoisonError::into_inner), new)
-                };
-                let mut buffer = swap(Vec::new());
-                let outcome = self.inspect(job, package, &mut buffer);
-                swap(buffer);
-                progress(Event::Advanced);
-                outcome
-            });
-            for (index, outcome) in outcomes.collect::<Vec<_>>().into_iter().enumerate() {
-                reporter.file(outcome);
-                let (package, next) = (&batch[index].1, batch.get(index + 1).or(tasks.peek()));
-                if next.is_none_or(|next| !Arc::ptr_eq(package, &next.1)) {
-                    package.get().inspect(|package| reporter.package(package));
+        let (sender, receiver) = mpsc::sync_channel(WAITING);
+        std::thread::scope(|scope| {
+            scope.spawn(|| self.inspect_all(jobs, &progress, sender));
+            let (mut early, mut next) = (BTreeMap::new(), 0);
+            for (index, done) in receiver {
+                early.insert(index, done);
+                while let Some((outcome, completed)) = early.remove(&next) {
+                    reporter.file(outcome);
+                    completed.iter().filter_map(|it| it.get()).for_each(|it| reporter.package(it));
+                    next += 1;
                 }
             }
-        }
+        });
         reporter.emit(self.inspect_scripts(&self.declarations, &[]));
         reporter.summary
     }
+
+    /// Sends each job's number and outcome, with its package if it is the last of that.
+    fn inspect_all(
+        &self,
+        jobs: Vec<Job>,
+        progress: &(impl Fn(Event) + Sync),
+        sender: mpsc::SyncSender<(usize, (Outcome, Option<Cell>))>,
+    ) {
+        let buffers: Vec<Mutex<Vec<u8>>> =
+            (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
+        tasks(jobs).enumerate().par_bridge().for_each(|(index, (job, cell, is_last))| {
+            let package = cell.get_or_init(|| Package::open(&job.package.0, job.package.1));
+            // A thread that waits on a large file may take up another, and so need a second buffer.
+            let own = &buffers[rayon::current_thread_index().unwrap_or(0) % buffers.len()];
+            let swap = |new| {
+                std::mem::replace(&mut *own.lock().unwrap_or_else(PoisonError::into_inner), new)
+            };
+            let mut buffer = swap(Vec::new());
+            let outcome = self.inspect(&job, package, &mut buffer);
+            swap(buffer);
+            progress(Event::Advanced);
+            // It fails only if the reporter has panicked.
+            let _ = sender.send((index, (outcome, is_last.then_some(cell))));
+        });
+    }
 }
 
-/// Gives neighbouring jobs of one package the same cell.
-fn tasks(jobs: Vec<Job>) -> impl Iterator<Item = Task> {
-    let (mut root, mut cell) = (None, Arc::default());
-    jobs.into_iter().map(move |job| {
-        if root.as_ref() != Some(&job.package) {
-            (root, cell) = (Some(job.package.clone()), Arc::default());
-        }
-        (job, Arc::clone(&cell))
+/// Gives neighbouring jobs of one package the same cell, and marks the last of them.
+fn tasks(jobs: Vec<Job>) -> impl Iterator<Item = (Job, Cell, bool)> {
+    let (mut jobs, mut cell) = (jobs.into_iter().peekable(), Cell::default());
+    std::iter::from_fn(move || {
+        let job = jobs.next()?;
+        let is_last = jobs.peek().is_none_or(|next| next.package != job.package);
+        Some((job, if is_last { std::mem::take(&mut cell) } else { Arc::clone(&cell) }, is_last))
     })
 }
 

@@ -1,6 +1,7 @@
 //! From the paths that were given to the files to check, in a stable order.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -27,7 +28,7 @@ pub(super) struct Walker<'a> {
     config: &'a Config,
     roots: Roots,
     /// Links can lead to one file or folder by several ways, or round in a circle.
-    seen: HashSet<PathBuf>,
+    seen: HashSet<OsString>,
     pub(super) jobs: Vec<Job>,
     pub(super) unreadable_paths: usize,
 }
@@ -64,6 +65,7 @@ impl<'a> Walker<'a> {
         let mut entries = WalkDir::new(shown).follow_links(true).sort_by_file_name().into_iter();
         // The real path of each folder that is open.
         let mut folders: Vec<PathBuf> = Vec::new();
+        let mut files = Vec::new();
         while let Some(entry) = entries.next() {
             let entry = match entry {
                 Ok(entry) => entry,
@@ -78,6 +80,7 @@ impl<'a> Walker<'a> {
             };
             folders.truncate(entry.depth());
             let here = folders.last().map_or(real.into(), |folder| folder.join(entry.file_name()));
+            folders.last().inspect(|folder| self.roots.note(folder, entry.file_name()));
             if entry.file_type().is_dir() {
                 let target = if entry.path_is_symlink() {
                     here.canonicalize().unwrap_or(here.clone())
@@ -86,15 +89,16 @@ impl<'a> Walker<'a> {
                 };
                 let is_left_out = entry.depth() > 0
                     && (entry.file_name() == ".git" || self.config.excludes(&here));
-                if is_left_out || !self.seen.insert(target.clone()) {
+                if is_left_out || !self.seen.insert(target.clone().into()) {
                     entries.skip_current_dir();
                 }
                 folders.push(target);
             } else if is_checked(&here) && !self.config.excludes(&here) {
                 let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
-                self.add(path, here, (real, usize::MAX));
+                files.push((path.to_owned(), here));
             }
         }
+        files.into_iter().for_each(|(path, here)| self.add(&path, here, (real, usize::MAX)));
     }
 
     /// A file that was named by itself. An aircraft brings the objects that it attaches.
@@ -121,7 +125,7 @@ impl<'a> Walker<'a> {
     }
 
     fn add(&mut self, shown: &Path, real: PathBuf, (folder, depth): (&Path, usize)) {
-        if self.seen.insert(real.clone()) {
+        if self.seen.insert(real.clone().into()) {
             let root = real.parent().and_then(|folder| self.roots.of(folder));
             let package = root.map_or((folder.into(), depth), |root| (root, usize::MAX));
             self.jobs.push(Job { package, shown: shown.into(), real, error: None });

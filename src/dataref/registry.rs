@@ -34,11 +34,15 @@ pub struct Registry {
     bases: IndexSet<Box<str>>,
     /// The base and the index of each slot.
     keys: IndexSet<(u32, u32)>,
-    /// What each slot reads. Always finite, and never written for [`Slot::NONE`].
+    /// What each slot reads. Always finite, and never written for [`Slot::NONE`]. Zeros fill the
+    /// last page.
     values: Vec<f64>,
     offers: Vec<Offers>,
     pub(super) publications: Publications,
 }
+
+/// How many neighbouring slots can be read at once.
+pub(crate) const PAGE: usize = 8;
 
 /// One number in a [`Registry`]: a scalar, an element of an array, or a command's state.
 ///
@@ -97,7 +101,7 @@ impl Registry {
         Self {
             bases: IndexSet::from(["none".into()]),
             keys: IndexSet::from([(0, 0)]),
-            values: vec![0.0],
+            values: vec![0.0; PAGE],
             offers: vec![Offers::default()],
             publications: Publications::default(),
         }
@@ -123,7 +127,7 @@ impl Registry {
 
     /// The slots that somebody reads, oldest first.
     pub(crate) fn wanted(&self) -> impl Iterator<Item = Slot> {
-        (1..self.values.len() as u32).map(Slot).filter(|&slot| self.is_wanted(slot))
+        (1..self.offers.len() as u32).map(Slot).filter(|&slot| self.is_wanted(slot))
     }
 
     /// The source whose value the slot reads now.
@@ -154,13 +158,18 @@ impl Registry {
 
     /// The name of every slot so far, oldest first.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        (1..self.values.len() as u32).map(|slot| self.name(Slot(slot)))
+        (1..self.offers.len() as u32).map(|slot| self.name(Slot(slot)))
     }
 
     /// The present value, from the highest [`Source`] that supplies one, or 0.
     #[inline]
     pub fn get(&self, slot: Slot) -> f64 {
         self.values.get(slot.index()).copied().unwrap_or(0.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn page(&self, number: usize) -> &[f64; PAGE] {
+        self.values.as_chunks().0.get(number).unwrap_or(&[0.0; PAGE])
     }
 
     /// Supplies a value as the host, over every other source and whoever owns the name. It is
@@ -207,8 +216,8 @@ impl Registry {
         let base = known.unwrap_or_else(|| self.bases.insert_full(base.into()).0);
         let (slot, is_new) = self.keys.insert_full((base as u32, index));
         if is_new {
-            self.values.push(0.0);
             self.offers.push(Offers::default());
+            self.values.resize(self.offers.len().next_multiple_of(PAGE), 0.0);
         }
         Slot(slot as u32)
     }

@@ -8,7 +8,7 @@ use super::fault::Wording;
 use crate::text;
 
 /// Every power of ten here is an exact `f64`.
-pub(super) const POWERS_OF_TEN: [f64; 16] =
+const POWERS_OF_TEN: [f64; 16] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 /// A minus, digits and a point, with at most 15 digits: nearly every number in a real file.

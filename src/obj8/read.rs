@@ -1,7 +1,8 @@
 //! From a file or a buffer to an [`Object`], through a small reused buffer or on several threads.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use super::scan::{Piece, Scanner};
@@ -30,8 +31,42 @@ impl Object {
         check_size(bytes.as_ref().len() as u64)?;
         let bytes = text::narrow(bytes.as_ref());
         let head = &bytes[..HEAD.min(bytes.len())];
-        read(head, 0, bytes.len() as u64, &|| Ok(Cursor::new(&*bytes)))
+        read(head, 0, bytes.len() as u64, Source::Memory(&bytes))
     }
+}
+
+/// Where an object's bytes are. Each thread reads its own run of them.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    File(&'a Path),
+    Memory(&'a [u8]),
+}
+
+impl Source<'_> {
+    fn scan(self, run: Range<u64>, scanner: Scanner) -> io::Result<Piece> {
+        match self {
+            Self::File(path) => scanner.read(open_run(path, &run)?, (run.end - run.start) as usize),
+            Self::Memory(bytes) => {
+                scanner.read_in_place(&bytes[run.start as usize..run.end as usize])
+            }
+        }
+    }
+
+    /// Up to 4 KiB from `start` on.
+    fn sample(self, start: u64) -> io::Result<Vec<u8>> {
+        let mut sample = Vec::new();
+        match self {
+            Self::File(path) => open_run(path, &(start..start + 4096))?.read_to_end(&mut sample)?,
+            Self::Memory(bytes) => bytes[start as usize..].take(4096).read_to_end(&mut sample)?,
+        };
+        Ok(sample)
+    }
+}
+
+fn open_run(path: &Path, run: &Range<u64>) -> io::Result<impl Read + use<>> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(run.start))?;
+    Ok(file.take(run.end - run.start))
 }
 
 fn check_size(size: u64) -> Result<(), Error> {
@@ -50,7 +85,7 @@ fn open(path: &Path) -> Result<Object, Error> {
     match Encoding::sniff(&head) {
         _ if head.len() < HEAD => Object::parse(head),
         (Encoding::Bytes, mark) if metadata.is_file() => {
-            read(&head[mark..], mark as u64, metadata.len(), &|| File::open(path))
+            read(&head[mark..], mark as u64, metadata.len(), Source::File(path))
         }
         // UTF-16 and pipes cannot be read in place. The header is tried first, so that an
         // endless device is refused at once.
@@ -63,21 +98,16 @@ fn open(path: &Path) -> Result<Object, Error> {
 }
 
 /// Reads a source of `size` bytes, which holds `head` at `offset`.
-fn read<R: Read + Seek>(
-    head: &[u8],
-    offset: u64,
-    size: u64,
-    open: &(impl Fn() -> io::Result<R> + Sync),
-) -> Result<Object, Error> {
+fn read(head: &[u8], offset: u64, size: u64, source: Source<'_>) -> Result<Object, Error> {
     let (header, len) = header::parse(head)?;
-    let cuts = cut(offset + len as u64, size, threads(size), open)?;
-    let mut piece = scan(&header, &cuts, None, open)?;
+    let cuts = cut(offset + len as u64, size, threads(size), source)?;
+    let mut piece = scan(&header, &cuts, None, source)?;
     let limit = piece.tables.index_limit();
     let highest = piece.tables.indices.iter().fold(0, |highest, &index| highest.max(index));
     if highest as usize >= limit && !piece.tables.indices.is_empty() {
         // Rows keep no positions. A bad index is rare, so a second reading finds where it stands.
         drop(piece);
-        piece = scan(&header, &cuts, Some(limit), open)?;
+        piece = scan(&header, &cuts, Some(limit), source)?;
     }
     Ok(Object::link(piece, &Settings::default()))
 }
@@ -94,18 +124,11 @@ fn threads(size: u64) -> u64 {
 }
 
 /// The bounds of up to `count` runs of whole lines between `start` and `end`.
-fn cut<R: Read + Seek>(
-    start: u64,
-    end: u64,
-    count: u64,
-    open: &impl Fn() -> io::Result<R>,
-) -> io::Result<Vec<u64>> {
+fn cut(start: u64, end: u64, count: u64, source: Source<'_>) -> io::Result<Vec<u64>> {
     let mut cuts = vec![start];
     for share in 1..count {
         let near = start + (end - start) * share / count;
-        let (mut reader, mut sample) = (open()?, Vec::new());
-        reader.seek(SeekFrom::Start(near))?;
-        reader.take(4096).read_to_end(&mut sample)?;
+        let sample = source.sample(near)?;
         let (_, rest) = text::split_line(&sample);
         if !rest.is_empty() {
             cuts.push(near + (sample.len() - rest.len()) as u64);
@@ -115,18 +138,16 @@ fn cut<R: Read + Seek>(
     Ok(cuts)
 }
 
-fn scan<R: Read + Seek>(
+fn scan(
     header: &Piece,
     cuts: &[u64],
     index_limit: Option<usize>,
-    open: &(impl Fn() -> io::Result<R> + Sync),
+    source: Source<'_>,
 ) -> io::Result<Piece> {
     let file_size = cuts[cuts.len() - 1];
     let run = |run: usize| {
         let piece = if run == 0 { header.clone() } else { Piece::default() };
-        let mut reader = open()?;
-        reader.seek(SeekFrom::Start(cuts[run]))?;
-        Scanner { piece, file_size, index_limit }.read(reader.take(cuts[run + 1] - cuts[run]))
+        source.scan(cuts[run]..cuts[run + 1], Scanner { piece, file_size, index_limit })
     };
     let runs = 0..cuts.len() - 1;
     if runs.len() == 1 {
@@ -159,16 +180,21 @@ mod tests {
                 _ => String::new(),
             });
             let file = lines.collect::<Vec<_>>().join(ending);
-            let open = || Ok(Cursor::new(file.as_bytes()));
-            let scan = |runs| {
-                let cuts = cut(0, file.len() as u64, runs, &open).unwrap();
+            let saved = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&saved, &file).unwrap();
+            let sources = [Source::File(saved.path()), Source::Memory(file.as_bytes())];
+            let scan = |runs, source| {
+                let cuts = cut(0, file.len() as u64, runs, source).unwrap();
                 assert_eq!(cuts.len() as u64, runs + 1);
-                let piece = scan(&Piece::default(), &cuts, Some(400), &open).unwrap();
+                let piece = scan(&Piece::default(), &cuts, Some(400), source).unwrap();
                 let statements: Vec<_> = piece.statements.iter().collect();
                 format!("{:?} {statements:?} {:?}", piece.tables, piece.faults)
             };
-            for runs in [2, 3, 7, 31] {
-                assert!(scan(runs) == scan(1), "{runs} runs, {ending:?}");
+            for runs in [1, 2, 3, 7, 31] {
+                assert!(
+                    sources.iter().all(|&it| scan(runs, it) == scan(1, sources[0])),
+                    "{runs} runs, {ending:?}"
+                );
             }
         }
     }

@@ -4,19 +4,23 @@
 //! that row and words the fault, so the two always agree.
 
 use fearless_simd::{
-    Level, Simd, dispatch, f64x8, i16x32, i32x16, prelude::*, u8x16, u8x64, u16x32, u64x8,
+    Level, Simd, dispatch, f64x8, i16x32, i32x16, mask8x64, prelude::*, u8x16, u8x64, u16x8,
+    u16x32, u64x2, u64x8,
 };
 
 use super::Vertex;
-use super::number::{DROPPED_BITS, HALFWAY, POWERS_OF_TEN};
+use super::number::{DROPPED_BITS, HALFWAY};
 use super::scan::Tables;
 
 /// How far past the start of a row the fast path may look. The buffer must be this much longer
 /// than its lines; what those bytes hold makes no difference.
 pub(super) const LOOKAHEAD: usize = 256;
 
-/// Room for 64 bytes of words, and for a 16-byte load at the last of them.
-type Window = [u8; 96];
+/// Words are loaded by their ends, so the fast path also looks this far before a row.
+const LOOKBEHIND: usize = 16;
+
+/// 64 bytes of words, after the bytes that a load of the first of them takes in.
+type Window = [u8; LOOKBEHIND + 64];
 
 /// Reads rows from `buffer[at..end]`, which is whole lines, for as long as they are plain.
 /// Returns where it stopped and how many lines it read.
@@ -46,161 +50,177 @@ fn read_rows<S: Simd>(
 ) -> (usize, u32) {
     let mut lines = 0;
     while at < end {
-        let Some(row) = buffer[at..].first_chunk::<LOOKAHEAD>() else { break };
-        let next = match row {
-            [b'V', b'T', b' ' | b'\t', ..] => {
-                let Some((numbers, len)) = vertex(simd, row) else { break };
-                let Some(next) = next_line(buffer, at + len) else { break };
-                tables.vertices.push(Vertex::from_row(numbers));
-                next
-            }
-            [b'I', b'D', b'X', b'1', b'0', b' ' | b'\t', ..] => {
-                let Some((indices, len)) = ten_indices(simd, row) else { break };
-                let Some(next) = next_line(buffer, at + len) else { break };
-                tables.indices.extend_from_slice(&indices);
-                next
-            }
+        let around = buffer
+            .get(at.wrapping_sub(LOOKBEHIND)..)
+            .and_then(<[u8]>::first_chunk::<{ LOOKBEHIND + LOOKAHEAD }>);
+        let Some((around, Some(row))) = around.map(|it| (it, it.last_chunk::<LOOKAHEAD>())) else {
+            break;
+        };
+        let length = line_length(simd, row);
+        let ending = match row[length..] {
+            [b'\r', b'\n', ..] => 2,
+            [b'\n' | b'\r', ..] => 1,
             _ => break,
         };
-        (at, lines) = (next, lines + 1);
+        match row {
+            [b'V', b'T', b' ' | b'\t', ..] => match vertex(simd, around) {
+                Some((numbers, len)) if is_all_read(row, len, length) => {
+                    tables.vertices.push(Vertex::from_row(numbers))
+                }
+                _ => break,
+            },
+            [b'I', b'D', b'X', b'1', b'0', b' ' | b'\t', ..] => match ten_indices(simd, around) {
+                Some((indices, len)) if is_all_read(row, len, length) => {
+                    tables.indices.extend_from_slice(&indices)
+                }
+                _ => break,
+            },
+            _ => break,
+        }
+        (at, lines) = (at + length + ending, lines + 1);
     }
     (at, lines)
 }
 
-/// Where the next line starts, if only blanks and a comment remain of this one.
+/// The bytes before the first control byte other than a tab, or 192 for a longer row.
+///
+/// It does not wait for the row's numbers, so the processor can work on several rows at once.
 #[inline(always)]
-fn next_line(buffer: &[u8], mut at: usize) -> Option<usize> {
-    loop {
-        match buffer.get(at..)? {
-            [b'\r', b'\n', ..] => return Some(at + 2),
-            [b'\n' | b'\r', ..] => return Some(at + 1),
-            [b' ' | b'\t', b'#', comment @ ..] => at += 2 + memchr::memchr2(b'\n', b'\r', comment)?,
-            [b' ' | b'\t', ..] => at += 1,
-            _ => return None,
-        }
+fn line_length<S: Simd>(simd: S, row: &[u8; LOOKAHEAD]) -> usize {
+    let [first, second, third, _] = row.as_chunks().0 else { return 0 };
+    let both = u128::from(stops(u8x64::load_array_ref(simd, first)))
+        | u128::from(stops(u8x64::load_array_ref(simd, second))) << 64;
+    match both {
+        0 => 128 + stops(u8x64::load_array_ref(simd, third)).trailing_zeros() as usize,
+        _ => both.trailing_zeros() as usize,
     }
 }
 
-/// Where the words in 64 bytes start and end, a bit for each byte. A word's end is the byte after.
-struct Words {
-    starts: u64,
-    ends: u64,
+#[inline(always)]
+fn stops<S: Simd>(bytes: u8x64<S>) -> u64 {
+    (bytes.simd_lt(b' ') & bytes.simd_ne(b'\t')).to_bitmask()
 }
 
-impl Words {
-    /// Finds the words before the first control byte other than a tab, so none of a later line.
-    #[inline(always)]
-    fn find<S: Simd>(bytes: u8x64<S>) -> Self {
-        let ink = bytes.simd_gt(b' ').to_bitmask();
-        let stops = (bytes.simd_lt(b' ') & bytes.simd_ne(b'\t')).to_bitmask();
-        let this_line = stops ^ stops.wrapping_sub(1);
-        Self { starts: ink & !(ink << 1), ends: !ink & (ink << 1) & this_line }
-    }
-
-    /// The next word's start and end. The end is 64 if there is none.
-    #[inline(always)]
-    fn next(&mut self) -> (usize, usize) {
-        let word = (self.starts.trailing_zeros() as usize, self.ends.trailing_zeros() as usize);
-        self.starts &= self.starts.wrapping_sub(1);
-        self.ends &= self.ends.wrapping_sub(1);
-        word
-    }
+/// Whether only blanks and a comment stand between the last number and the end of the line.
+#[inline(always)]
+fn is_all_read(row: &[u8], read: usize, length: usize) -> bool {
+    read == length
+        || row
+            .get(read..length)
+            .is_some_and(|rest| matches!(rest.trim_ascii_start(), [] | [b'#', ..]))
 }
 
-/// For a number of `len` bytes whose point and decimals are the last `tail`: which byte belongs in
-/// each of 16 places, so that the digits stand at the right, without the point and after zeros.
-static GATHER: [[[u8; 16]; 16]; 16] = {
-    const ZERO: u8 = 0x80;
-    let mut table = [[[ZERO; 16]; 16]; 16];
-    let mut entry = 0;
-    while entry < 256 {
-        let (len, tail) = (entry / 16, entry % 16);
-        let (mut byte, mut place) = (len, 16);
-        while byte > 0 {
-            byte -= 1;
-            if byte + tail != len {
-                place -= 1;
-                table[len][tail][place] = byte as u8;
-            }
-        }
-        // A word without digits keeps its first byte, and so fails the test for digits.
-        if place == 16 {
-            table[len][tail][15] = 0;
-        }
-        entry += 1;
+/// The `LEN` bytes up to the end of each of the next `N` words, and where the last of them ends.
+#[inline(always)]
+fn words<S: Simd, const N: usize, const LEN: usize>(
+    simd: S,
+    window: &Window,
+) -> Option<([&[u8; LEN]; N], usize)> {
+    let ink = u8x64::from_slice(simd, &window[LOOKBEHIND..]).simd_gt(b' ').to_bitmask();
+    let (mut ends, mut end, mut words) = (!ink & (ink << 1), 0, [window.first_chunk()?; N]);
+    for word in &mut words {
+        end = ends.trailing_zeros() as usize;
+        ends &= ends.wrapping_sub(1);
+        *word = window[..LOOKBEHIND + end].last_chunk()?;
     }
-    table
-};
+    (end < 64).then_some((words, end))
+}
 
-/// What to divide the digits by, by sign and by the length of point and decimals.
-static DIVISORS: [[f64; 16]; 2] = {
-    let mut table = [[1.0; 16], [-1.0; 16]];
-    let mut tail = 1;
-    while tail < 16 {
-        table[0][tail] = POWERS_OF_TEN[tail - 1];
-        table[1][tail] = -POWERS_OF_TEN[tail - 1];
-        tail += 1;
-    }
-    table
-};
+/// Four numbers, in sixteen bytes or bits each. A number's last digit comes first.
+struct Four<S: Simd> {
+    /// Without the point, and with zeros after them.
+    digits: u8x64<S>,
+    /// Zeros, and a 1 in the place of the units.
+    unit: u8x64<S>,
+    minuses: u64,
+    /// Not 0 if a word is too long, has no digit, or has a minus inside.
+    flaws: u64,
+}
+
+/// The lowest of each sixteen bits.
+const FIRSTS: u64 = 0x0001_0001_0001_0001;
+
+/// In each sixteen bits, of which one must be set, those below the lowest that is.
+#[inline(always)]
+fn below(bits: u64) -> u64 {
+    bits.wrapping_sub(FIRSTS) & !bits
+}
+
+#[inline(always)]
+fn four_numbers<S: Simd>(simd: S, window: &Window) -> Option<(Four<S>, usize)> {
+    let ([a, b, c, d], end) = words::<S, 4, 16>(simd, window)?;
+    let front = u8x16::load_array_ref(simd, a).combine(u8x16::load_array_ref(simd, b));
+    let back = u8x16::load_array_ref(simd, c).combine(u8x16::load_array_ref(simd, d));
+    let bytes = front
+        .combine(back)
+        .swizzle_dyn_within_blocks(u8x64::from_fn(simd, |at| 15 - at as u8 % 16));
+
+    let blanks = bytes.simd_le(b' ').to_bitmask();
+    let word = below(blanks | FIRSTS << 15);
+    let minuses = bytes.simd_eq(b'-').to_bitmask() & word;
+    let body = word & !minuses;
+    let points = bytes.simd_eq(b'.').to_bitmask() & body;
+    // Without a point, these are all the digits.
+    let decimals = below(points | !body);
+    let kept = decimals | (body >> 1 & !(FIRSTS << 15));
+    let point = (decimals + FIRSTS) & points;
+    // The digits before a point close up. A second point stays among them, and fails their test.
+    let (values, zero) = (bytes - b'0', u8x64::splat(simd, 0));
+    let closed_up =
+        values.swizzle_dyn_within_blocks(u8x64::from_fn(simd, |at| (at as u8 + 1) % 16));
+    let digits = mask8x64::from_bitmask(simd, decimals).select(values, closed_up);
+    let four = Four {
+        digits: mask8x64::from_bitmask(simd, kept).select(digits, zero),
+        unit: mask8x64::from_bitmask(simd, point).select(u8x64::splat(simd, 1), zero),
+        flaws: (word + FIRSTS) & !blanks | minuses & word >> 1 | FIRSTS & !kept,
+        minuses,
+    };
+    Some((four, end))
+}
 
 /// The eight numbers of a `VT` row, and where the last one ends.
 #[inline(always)]
-fn vertex<S: Simd>(simd: S, row: &[u8; LOOKAHEAD]) -> Option<([f32; 8], usize)> {
-    let (front, front_divisors, front_len) = four_numbers(simd, row[2..].first_chunk()?)?;
-    let (back, back_divisors, back_len) = four_numbers(simd, row[2 + front_len..].first_chunk()?)?;
-    if front.max(back).simd_gt(9).any_true() {
+fn vertex<S: Simd>(simd: S, row: &[u8; LOOKBEHIND + LOOKAHEAD]) -> Option<([f32; 8], usize)> {
+    let (front, front_len) = four_numbers(simd, row[2..].first_chunk()?)?;
+    let (back, back_len) = four_numbers(simd, row[2 + front_len..].first_chunk()?)?;
+    if front.flaws | back.flaws != 0 || front.digits.max(back.digits).simd_gt(9).any_true() {
         return None;
     }
-    let eights: i32x16<S> =
-        join(join_to_fours(front).saturating_narrow(join_to_fours(back)), 10_000);
-    let halves: u64x8<S> = eights.bitcast();
-    let digits = exactly(halves & 0xFFFF_FFFF).mul_add(1e8, exactly(halves >> 32));
-    let values = digits / f64x8::from_fn(simd, |i| [front_divisors, back_divisors][i / 4][i % 4]);
+    // Both are exact, so their quotient rounds correctly. A number without a point has no unit.
+    let values = sixteens(front.digits, back.digits) / sixteens(front.unit, back.unit).max(1.0);
     if (values.to_bits() & DROPPED_BITS).simd_eq(HALFWAY).any_true() {
         return None;
     }
     let (low, high) = values.split();
-    Some((low.narrow(high).to_array(), 2 + front_len + back_len))
+    let (values, minuses): (_, u16x8<S>) =
+        (low.narrow(high), u64x2::load_array(simd, [front.minuses, back.minuses]).bitcast());
+    let (front, back) = minuses.widen();
+    let values = front.combine(back).simd_eq(0).select(values, -values);
+    Some((values.to_array(), 2 + front_len + back_len))
 }
 
-/// Four numbers as 16 digits each, their divisors, and where the last one ends.
+/// The value of each eight digits, of which the lowest comes first.
 #[inline(always)]
-fn four_numbers<S: Simd>(simd: S, window: &Window) -> Option<(u8x64<S>, [f64; 4], usize)> {
-    let bytes = u8x64::from_slice(simd, &window[..64]);
-    let mut words = Words::find(bytes);
-    let points = bytes.simd_eq(b'.').to_bitmask();
-    let mut digits = [u8x16::splat(simd, 0); 4];
-    let (mut divisors, mut end, mut lengths) = ([0.0; 4], 0, 0);
-    for (digits, divisor) in digits.iter_mut().zip(&mut divisors) {
-        let start;
-        (start, end) = words.next();
-        let negative = usize::from(window[start] == b'-');
-        let start = start + negative;
-        let len = end.wrapping_sub(start);
-        let whole = points.wrapping_shr(start as u32).trailing_zeros() as usize;
-        let tail = len.saturating_sub(whole) % 16;
-        let places = u8x16::load_array_ref(simd, &GATHER[len % 16][tail]);
-        let word = u8x16::from_slice(simd, &window[start..start + 16]);
-        *digits = (word - b'0').swizzle_dyn_precise(places);
-        *divisor = DIVISORS[negative][tail];
-        lengths |= len;
-    }
-    let [a, b, c, d] = digits;
-    (lengths < 16 && end < 64).then_some((a.combine(b).combine(c.combine(d)), divisors, end))
+fn eights<S: Simd>(front: u8x64<S>, back: u8x64<S>) -> i32x16<S> {
+    join(fours(front).saturating_narrow(fours(back)), 10_000)
 }
 
-/// Joins each four digits into one number.
 #[inline(always)]
-fn join_to_fours<S: Simd>(digits: u8x64<S>) -> i32x16<S> {
-    let pairs: u16x32<S> = (digits.bitcast::<u16x32<S>>() * (10 << 8 | 1)) >> 8;
+fn sixteens<S: Simd>(front: u8x64<S>, back: u8x64<S>) -> f64x8<S> {
+    let halves: u64x8<S> = eights(front, back).bitcast();
+    exactly(halves >> 32).mul_add(1e8, exactly(halves & 0xFFFF_FFFF))
+}
+
+#[inline(always)]
+fn fours<S: Simd>(digits: u8x64<S>) -> i32x16<S> {
+    let pairs: u16x32<S> = (digits.bitcast::<u16x32<S>>() * (1 << 8 | 10)) >> 8;
     join(pairs.bitcast(), 100)
 }
 
-/// `first * base + second` for each pair of neighbours.
+/// `first + second * base` for each pair of neighbours.
 #[inline(always)]
 fn join<S: Simd>(parts: i16x32<S>, base: i16) -> i32x16<S> {
-    parts.pairwise_dot_product(i16x32::from_fn(parts.token(), |i| [base, 1][i % 2]))
+    parts.pairwise_dot_product(i16x32::from_fn(parts.token(), |i| [1, base][i % 2]))
 }
 
 /// Whole numbers under 2^52 as floats, by writing them into the mantissa of 2^52.
@@ -212,35 +232,23 @@ fn exactly<S: Simd>(whole: u64x8<S>) -> f64x8<S> {
 
 /// The indices of an `IDX10` row, and where the last one ends.
 #[inline(always)]
-fn ten_indices<S: Simd>(simd: S, row: &[u8; LOOKAHEAD]) -> Option<([u32; 10], usize)> {
+fn ten_indices<S: Simd>(simd: S, row: &[u8; LOOKBEHIND + LOOKAHEAD]) -> Option<([u32; 10], usize)> {
     let (front, front_len) = five_indices(simd, row[5..].first_chunk()?)?;
     let (back, back_len) = five_indices(simd, row[5 + front_len..].first_chunk()?)?;
-    Some((std::array::from_fn(|i| [front, back][i / 5][i % 5]), 5 + front_len + back_len))
+    let values = eights(front, back).to_array();
+    Some((std::array::from_fn(|i| values[i + i / 5 * 3] as u32), 5 + front_len + back_len))
 }
 
+/// Five numbers of up to seven digits, in eight bytes each, with the last digit first.
 #[inline(always)]
-fn five_indices<S: Simd>(simd: S, window: &Window) -> Option<([u32; 5], usize)> {
-    let bytes = u8x64::from_slice(simd, &window[..64]);
-    let mut words = Words::find(bytes);
-    let others = (bytes.simd_gt(b' ') & (bytes - b'0').simd_gt(9)).to_bitmask();
-    let (mut indices, mut end, mut gaps) = ([0; 5], 0, 0);
-    for index in &mut indices {
-        let start;
-        (start, end) = words.next();
-        let gap = (start + 8).wrapping_sub(end);
-        let word = u64::from_le_bytes(*window[start..].first_chunk()?);
-        *index = eight_digits(word << (gap % 8 * 8));
-        gaps |= gap;
-    }
-    (gaps < 8 && end < 64 && others.trailing_zeros() as usize >= end).then_some((indices, end))
-}
-
-/// The value of eight ASCII digits, the first in the lowest byte. Zero bytes count as zeros.
-#[inline(always)]
-fn eight_digits(word: u64) -> u32 {
-    let pairs = (word & 0x0F0F_0F0F_0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
-    let fours = (pairs & 0x00FF_00FF_00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16;
-    ((fours & 0x0000_FFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32) as u32
+fn five_indices<S: Simd>(simd: S, window: &Window) -> Option<(u8x64<S>, usize)> {
+    let (words, end) = words::<S, 5, 8>(simd, window)?;
+    let bytes: u8x64<S> =
+        u64x8::from_fn(simd, |at| words.get(at).map_or(0, |it| u64::from_be_bytes(**it))).bitcast();
+    let blanks: u64x8<S> =
+        bytes.simd_le(b' ').select(u8x64::splat(simd, 1), u8x64::splat(simd, 0)).bitcast();
+    let digits = (bytes - b'0') & ((blanks - 1) & !blanks).bitcast::<u8x64<S>>();
+    (!digits.simd_gt(9).any_true() && !blanks.simd_eq(0).any_true()).then_some((digits, end))
 }
 
 #[cfg(test)]
@@ -250,11 +258,12 @@ mod tests {
 
     /// What the fast path makes of one line, which must be the same at every level.
     fn read_line(line: &str) -> Option<Tables> {
-        let buffer = format!("{line}\n{}", "1 ".repeat(LOOKAHEAD));
+        let buffer = format!("{:>LOOKBEHIND$}{line}\n{}", "-7.\n", "1 ".repeat(LOOKAHEAD));
+        let end = LOOKBEHIND + line.len() + 1;
         let results = vector::levels().into_iter().map(|level| {
             let mut tables = Tables::default();
-            let (at, lines) = read(level, buffer.as_bytes(), 0, line.len() + 1, &mut tables);
-            assert!([(0, 0), (line.len() + 1, 1)].contains(&(at, lines)));
+            let (at, lines) = read(level, buffer.as_bytes(), LOOKBEHIND, end, &mut tables);
+            assert!([(LOOKBEHIND, 0), (end, 1)].contains(&(at, lines)));
             (lines == 1).then_some(tables)
         });
         results.reduce(|twin, tables| {
@@ -286,10 +295,10 @@ mod tests {
     }
 
     #[test]
-    fn indices_of_up_to_eight_digits_are_read() {
+    fn indices_of_up_to_seven_digits_are_read() {
         let tables =
-            read_line("IDX10 0 12 345\t6789 10234  567890 1234567 89012345 007 9 ").unwrap();
-        assert_eq!(tables.indices, [0, 12, 345, 6789, 10234, 567890, 1234567, 89012345, 7, 9]);
+            read_line("IDX10 0 12 345\t6789 10234  567890 1234567 8901234 007 9 ").unwrap();
+        assert_eq!(tables.indices, [0, 12, 345, 6789, 10234, 567890, 1234567, 8901234, 7, 9]);
     }
 
     #[test]

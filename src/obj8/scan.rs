@@ -59,8 +59,9 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    pub(super) fn read(mut self, mut reader: impl Read) -> io::Result<Piece> {
-        let mut buffer = vec![0; CHUNK.min(self.file_size as usize + 1) + rows::LOOKAHEAD];
+    /// `size` is what `reader` is expected to give.
+    pub(super) fn read(mut self, mut reader: impl Read, size: usize) -> io::Result<Piece> {
+        let mut buffer = vec![0; CHUNK.min(size + 1) + rows::LOOKAHEAD];
         let mut filled = 0;
         loop {
             if filled + rows::LOOKAHEAD == buffer.len() {
@@ -87,6 +88,15 @@ impl Scanner {
                 filled -= end;
             }
         }
+    }
+
+    /// Reads most of `bytes` where they lie. The fast path needs room after them, so the last lines
+    /// are copied.
+    pub(super) fn read_in_place(mut self, bytes: &[u8]) -> io::Result<Piece> {
+        let roomy = &bytes[..bytes.len().saturating_sub(rows::LOOKAHEAD)];
+        let end = memchr::memrchr(b'\n', roomy).map_or(0, |at| at + 1);
+        self.lines(bytes, end);
+        self.read(&bytes[end..], bytes.len() - end)
     }
 
     /// Reads the whole lines in `buffer[..end]`.

@@ -1,6 +1,7 @@
 //! The aircraft or scenery pack that an object belongs to.
 
 use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -12,9 +13,18 @@ use crate::plugin::sam;
 
 /// Finds the root folder of each package, and remembers what it has seen.
 #[derive(Debug, Default)]
-pub(crate) struct Roots(HashMap<PathBuf, bool>);
+pub(crate) struct Roots(HashMap<OsString, bool>);
 
 impl Roots {
+    /// Takes note of one entry of a folder that is being listed whole, which saves listing it again.
+    pub(crate) fn note(&mut self, folder: &Path, name: &OsStr) {
+        if is_mark(name) {
+            self.0.insert(folder.into(), !XPlane::is_at(folder));
+        } else if !self.0.contains_key(folder.as_os_str()) {
+            self.0.insert(folder.into(), false);
+        }
+    }
+
     /// The nearest folder above that holds what only a package's root does; failing that, the one
     /// that holds an `objects` folder above. `folder` is canonical.
     pub(crate) fn of(&mut self, folder: &Path) -> Option<PathBuf> {
@@ -27,13 +37,14 @@ impl Roots {
     }
 }
 
-fn is_root(folder: &Path) -> bool {
+fn is_mark(name: &OsStr) -> bool {
     const MARKS: [&str; 4] = ["Earth nav data", "library.txt", "sam.xml", "xsb_aircraft.txt"];
-    let mut names =
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
-    names.any(|name| {
-        has_extension(name.as_ref(), "acf") || MARKS.iter().any(|it| name.eq_ignore_ascii_case(it))
-    }) && !XPlane::is_at(folder)
+    has_extension(name.as_ref(), "acf") || MARKS.iter().any(|it| name.eq_ignore_ascii_case(it))
+}
+
+fn is_root(folder: &Path) -> bool {
+    let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|it| is_mark(&it.file_name())) && !XPlane::is_at(folder)
 }
 
 #[derive(Debug, Default)]

@@ -5,21 +5,16 @@ use std::sync::Arc;
 use fearless_simd::{Simd, f32x16, f64x8, prelude::*};
 use glam::{Affine3A, Mat4};
 
-use crate::anim::drive::{Channels, Drive};
+use crate::anim::drive::{Channels, Columns, Drive, Segment};
 use crate::anim::program::{Local, Program};
 use crate::anim::track::wrap;
 use crate::dataref::Slot;
-use crate::vector::{self, Line};
+use crate::vector::{self, Doubles, Line};
 
 pub(super) const LANES: usize = 16;
 
 /// Up to this many rows, adding up all of them costs less than a search for each instance.
 const SUMMED_ROWS: usize = 32;
-
-/// One value for each instance.
-#[derive(Debug, Clone, Copy)]
-#[repr(align(64))]
-struct Doubles([f64; LANES]);
 
 /// Where things stand in a block. It is the same for every block of one object.
 #[derive(Debug)]
@@ -86,9 +81,8 @@ impl Layout {
 /// What a thread needs while it works on one block.
 #[derive(Debug, Clone)]
 pub(super) struct Scratch {
-    /// The four results of each quad.
-    sines: Vec<[Line; 4]>,
-    shifts: Vec<[Line; 4]>,
+    sines: Vec<[Line; 2]>,
+    shifts: Vec<[Line; 3]>,
     /// How far each instance's input runs into each row.
     runs: Box<[Doubles; SUMMED_ROWS]>,
 }
@@ -96,63 +90,52 @@ pub(super) struct Scratch {
 impl Scratch {
     pub(super) fn new(layout: &Layout) -> Self {
         let drives = &layout.program.drives;
-        let [sines, shifts] =
-            [drives.turns, drives.shifts].map(|len| vec![[Line::default(); 4]; len]);
+        let sines = vec![Default::default(); drives.turns];
+        let shifts = vec![Default::default(); drives.shifts];
         Self { sines, shifts, runs: Box::new([Doubles([0.0; LANES]); SUMMED_ROWS]) }
+    }
+}
+
+/// The values of one slot.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Column {
+    /// The registry's, as of the last update.
+    pub(super) global: f64,
+    /// Block by block, each instance's own, or NaN where it has none.
+    pub(super) own: Vec<Doubles>,
+}
+
+impl Column {
+    #[inline]
+    pub(super) fn own(&mut self) -> &mut [f64] {
+        bytemuck::cast_slice_mut(&mut self.own)
     }
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Block {
-    /// For each column, the instances' own values, NaN where they have none; then the values that
-    /// the last update used.
-    values: Box<[[Doubles; 2]]>,
+    /// For each column, the values that the last update used.
+    values: Box<[Doubles]>,
     /// The placements, then the other frames.
     lines: Box<[Line]>,
     /// For each switch, a bit for each instance.
     visible: Box<[u16]>,
-    pub(super) is_stale: bool,
 }
 
 impl Block {
     pub(super) fn new(layout: &Layout) -> Self {
         let mut block = Self {
-            values: vec![[Doubles([0.0; LANES]); 2]; layout.slots.len()].into(),
+            values: vec![Doubles::default(); layout.slots.len()].into(),
             lines: vec![Line::default(); layout.lines].into(),
             visible: vec![u16::MAX; layout.program.switches.len()].into(),
-            is_stale: true,
         };
-        (0..LANES).for_each(|lane| block.reset(lane));
+        (0..LANES).for_each(|lane| block.place(lane, Affine3A::IDENTITY));
         block
-    }
-
-    pub(super) fn reset(&mut self, lane: usize) {
-        self.values.iter_mut().for_each(|[own, _]| own.0[lane] = f64::NAN);
-        self.place(lane, Affine3A::IDENTITY);
     }
 
     pub(super) fn place(&mut self, lane: usize, placement: Affine3A) {
         for (line, entry) in self.lines.iter_mut().zip(placement.to_cols_array()) {
             line.0[lane] = entry;
-        }
-        self.is_stale = true;
-    }
-
-    #[inline]
-    pub(super) fn set(&mut self, lane: usize, column: usize, value: f64) {
-        if let Some([own, _]) = self.values.get_mut(column) {
-            own.0[lane] = value;
-            self.is_stale = true;
-        }
-    }
-
-    #[inline]
-    pub(super) fn set_each(&mut self, column: usize, values: &[f64]) {
-        if let Some([own, _]) = self.values.get_mut(column) {
-            for (own, &value) in own.0.iter_mut().zip(values) {
-                *own = if value.is_finite() { value } else { 0.0 };
-            }
-            self.is_stale = true;
         }
     }
 
@@ -168,7 +151,7 @@ impl Block {
     }
 
     pub(super) fn value(&self, layout: &Layout, drive: u32, lane: usize) -> f64 {
-        self.values[layout.column_of(drive as usize)][1].0[lane]
+        self.values[layout.column_of(drive as usize)].0[lane]
     }
 
     #[inline(always)]
@@ -176,31 +159,31 @@ impl Block {
         &mut self,
         simd: S,
         layout: &Layout,
-        globals: &[f64],
+        columns: &[Column],
+        index: usize,
         scratch: &mut Scratch,
     ) {
         let program = &*layout.program;
-        for ([own, used], &global) in self.values.iter_mut().zip(globals) {
-            used.0 = own.0.map(|own| if own.is_nan() { global } else { own });
+        for (used, Column { global, own }) in self.values.iter_mut().zip(columns) {
+            used.0 = own[index].0.map(|own| if own.is_nan() { *global } else { own });
         }
         for (index, drive) in
-            program.drives.list.iter().enumerate().filter(|(_, it)| it.width() > 0)
+            program.drives.list.iter().enumerate().filter(|(_, it)| !it.origins().is_empty())
         {
-            sample(simd, drive, self.values[layout.column_of(index)][1], scratch);
+            sample(simd, drive, self.values[layout.column_of(index)], scratch);
         }
         for frame in &layout.frames[1..] {
             compose(simd, frame, &layout.frames[frame.parent], scratch, &mut self.lines);
         }
         for (index, (switch, drive)) in program.switches.iter().enumerate().skip(1) {
             let values =
-                looped(self.values[layout.column_of(*drive as usize)][1], switch.input.period);
-            let [low, high] = halves(simd, &values);
+                looped(self.values[layout.column_of(*drive as usize)], switch.input.period);
+            let [low, high] = values.load(simd);
             let (value, [v1, v2]) = (low.narrow(high), switch.bounds.map(|bound| bound as f32));
             let matches = (value.simd_ge(v1) & value.simd_le(v2)).to_bitmask() as u16;
             let before = self.visible[switch.parent];
             self.visible[index] = if switch.shows { before | matches } else { before & !matches };
         }
-        self.is_stale = false;
     }
 }
 
@@ -209,73 +192,89 @@ fn looped(values: Doubles, period: Option<f64>) -> Doubles {
     if period.is_some() { Doubles(values.0.map(|value| wrap(value, period))) } else { values }
 }
 
-#[inline(always)]
-fn halves<S: Simd>(simd: S, values: &Doubles) -> [f64x8<S>; 2] {
-    [f64x8::from_slice(simd, &values.0[..8]), f64x8::from_slice(simd, &values.0[8..])]
-}
-
 /// Samples every track of one drive.
 #[inline(always)]
 fn sample<S: Simd>(simd: S, drive: &Drive, values: Doubles, scratch: &mut Scratch) {
     let (origins, inputs) = (drive.origins(), looped(values, drive.period));
+    let Scratch { sines, shifts, runs } = scratch;
     let mut rows = [0; LANES];
     if origins.len() <= SUMMED_ROWS {
-        for (row, run) in scratch.runs.iter_mut().enumerate().take(origins.len()) {
+        for (row, run) in runs.iter_mut().enumerate().take(origins.len()) {
             let least = if row == 0 { f64::NEG_INFINITY } else { origins[row] };
             let most = origins.get(row + 1).copied().unwrap_or(f64::INFINITY);
-            for (input, run) in halves(simd, &inputs).into_iter().zip(run.0.as_chunks_mut().0) {
+            for (input, run) in inputs.load(simd).into_iter().zip(run.0.as_chunks_mut().0) {
                 (input.max(least).min(most) - origins[row]).store_array(run);
             }
         }
     } else {
-        for (row, input) in rows.iter_mut().zip(inputs.0) {
+        for ((row, run), input) in rows.iter_mut().zip(&mut runs[0].0).zip(inputs.0) {
             *row = drive.find_row(simd, input);
+            *run = input - origins[*row];
         }
     }
-    for quad in 0..drive.width() {
-        let mut sums = [[f64x8::splat(simd, 0.0); 2]; 4];
-        if origins.len() <= SUMMED_ROWS {
-            for (sum, base) in sums.iter_mut().zip(drive.row(0)[quad].base) {
+    let runs = runs.get(..origins.len()).map_or(Runs::Own(&rows, &runs[0]), Runs::Every);
+    for column in 0..drive.turns.count as usize {
+        let [turns] = tracks(simd, runs, &drive.turns, column, std::slice::from_ref);
+        sines[drive.turns.first as usize + column] = vector::cos_sin(turns);
+    }
+    for column in 0..drive.shifts.count as usize {
+        let axes: [_; 3] = tracks(simd, runs, &drive.shifts, column, |axes| axes);
+        for (result, [low, high]) in
+            shifts[drive.shifts.first as usize + column].iter_mut().zip(axes)
+        {
+            result.0 = low.narrow(high).to_array();
+        }
+    }
+}
+
+/// How far the inputs run into a drive's rows.
+#[derive(Clone, Copy)]
+enum Runs<'a> {
+    Every(&'a [Doubles]),
+    /// The row that holds each input, and its run into that.
+    Own(&'a [usize; LANES], &'a Doubles),
+}
+
+/// The first `N` of the `numbers` in one column, side by side so that their sums overlap.
+#[inline(always)]
+fn tracks<S: Simd, T, const N: usize>(
+    simd: S,
+    runs: Runs<'_>,
+    columns: &Columns<T>,
+    column: usize,
+    numbers: impl Fn(&T) -> &[f64],
+) -> [[f64x8<S>; 2]; N] {
+    let mut sums = [[f64x8::splat(simd, 0.0); 2]; N];
+    match runs {
+        Runs::Every(runs) => {
+            for (sum, &base) in sums.iter_mut().zip(numbers(&columns.get(0, column).base)) {
                 *sum = [f64x8::splat(simd, base); 2];
             }
-            for (row, run) in scratch.runs.iter().enumerate().take(origins.len()) {
-                let [low, high] = halves(simd, run);
-                for (sum, slope) in sums.iter_mut().zip(drive.row(row)[quad].slope) {
+            for (row, run) in runs.iter().enumerate() {
+                let [low, high] = run.load(simd);
+                for (sum, &slope) in sums.iter_mut().zip(numbers(&columns.get(row, column).slope)) {
                     *sum = [low.mul_add(slope, sum[0]), high.mul_add(slope, sum[1])];
                 }
             }
-        } else {
-            let mut found = [Doubles([0.0; LANES]); 4];
-            for (lane, (row, input)) in rows.into_iter().zip(inputs.0).enumerate() {
-                let segment = &drive.row(row)[quad];
-                for (track, found) in found.iter_mut().enumerate() {
-                    found.0[lane] =
-                        segment.base[track] + segment.slope[track] * (input - origins[row]);
-                }
-            }
-            for (sum, found) in sums.iter_mut().zip(&found) {
-                *sum = halves(simd, found);
-            }
         }
-        if let Some(turn) = drive.turns.clone().nth(quad) {
-            for (result, [low, high]) in scratch.sines[turn as usize].iter_mut().zip(sums) {
-                let turns = (low - low.round_ties_even()).narrow(high - high.round_ties_even());
-                result.0 = vector::sine(turns).to_array();
-            }
-        } else {
-            let shift = drive.shifts.start as usize + quad - drive.turns.len();
-            for (result, [low, high]) in scratch.shifts[shift].iter_mut().zip(sums) {
-                result.0 = low.narrow(high).to_array();
+        Runs::Own(rows, run) => {
+            for (which, sum) in sums.iter_mut().enumerate() {
+                let at = |lane: usize| {
+                    let Segment { base, slope } = columns.get(rows[lane], column);
+                    numbers(base)[which] + numbers(slope)[which] * run.0[lane]
+                };
+                *sum = Doubles(std::array::from_fn(at)).load(simd);
             }
         }
     }
+    sums
 }
 
 /// `frame = parent * local`, one matrix entry to a vector.
 #[inline(always)]
 fn compose<S: Simd>(simd: S, frame: &Frame, parent: &Frame, scratch: &Scratch, lines: &mut [Line]) {
     let Local { fixed, by_cos, by_sin } = &frame.local;
-    let [cos, sin] = &scratch.sines.as_flattened().as_chunks().0[frame.channels.turn as usize];
+    let [cos, sin] = &scratch.sines[frame.channels.turn as usize];
     let (cos, sin, shift) =
         (cos.load(simd), sin.load(simd), &scratch.shifts[frame.channels.shift as usize]);
     let zero = f32x16::splat(simd, 0.0);
@@ -286,20 +285,30 @@ fn compose<S: Simd>(simd: S, frame: &Frame, parent: &Frame, scratch: &Scratch, l
     for (entry, line) in origin.iter_mut().zip(&lines[parent.origin..parent.origin + 3]) {
         *entry = line.load(simd);
     }
-    let first = if frame.basis == parent.basis { 3 } else { 0 };
-    for column in first..4 {
-        let mut sums = if column == 3 { origin } else { [zero; 3] };
-        for row in 0..3 {
-            let at = 4 * column + row;
-            let base = if column == 3 { shift[row].load(simd) } else { zero } + fixed.0[at];
-            let entry = sin.mul_add(by_sin.0[at], cos.mul_add(by_cos.0[at], base));
-            for (axis, sum) in sums.iter_mut().enumerate() {
-                *sum = basis[3 * row + axis].mul_add(entry, *sum);
+    let mut product = std::convert::identity(
+        #[inline(always)]
+        |start: usize, column: usize, mut sums: [f32x16<S>; 3]| {
+            for row in 0..3 {
+                let at = 4 * column + row;
+                let base = if column == 3 {
+                    shift[row].load(simd) + fixed.0[at]
+                } else {
+                    f32x16::splat(simd, fixed.0[at])
+                };
+                let entry = sin.mul_add(by_sin.0[at], cos.mul_add(by_cos.0[at], base));
+                for (axis, sum) in sums.iter_mut().enumerate() {
+                    *sum = basis[3 * row + axis].mul_add(entry, *sum);
+                }
             }
-        }
-        let start = if column == 3 { frame.origin } else { frame.basis + 3 * column };
-        for (line, sum) in lines[start..start + 3].iter_mut().zip(sums) {
-            line.0 = sum.to_array();
-        }
+            for (line, sum) in lines[start..start + 3].iter_mut().zip(sums) {
+                line.0 = sum.to_array();
+            }
+        },
+    );
+    if frame.basis != parent.basis {
+        product(frame.basis, 0, [zero; 3]);
+        product(frame.basis + 3, 1, [zero; 3]);
+        product(frame.basis + 6, 2, [zero; 3]);
     }
+    product(frame.origin, 3, origin);
 }

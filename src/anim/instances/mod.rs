@@ -7,11 +7,11 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Mat4};
 
-use self::block::{Block, LANES, Layout, Scratch};
+use self::block::{Block, Column, LANES, Layout, Scratch};
 use super::PosedDraw;
 use super::program::Program;
 use crate::dataref::{Registry, Slot};
-use crate::vector;
+use crate::vector::{self, Doubles};
 
 /// Copies of one object, each with its own placement and its own values over the registry's: the
 /// jetways of an airport, or its traffic.
@@ -37,8 +37,9 @@ pub struct Instances {
     layout: Arc<Layout>,
     level: Level,
     len: usize,
-    /// The registry's value of each slot that the object reads, as of the last update.
-    globals: Vec<f64>,
+    columns: Vec<Column>,
+    /// For each block, whether its values or placements have changed.
+    stale: Vec<bool>,
     blocks: Vec<Block>,
     /// One for each thread that has taken part.
     scratches: Vec<Scratch>,
@@ -59,7 +60,8 @@ impl Instances {
         let mut instances = Self {
             level,
             len: 0,
-            globals: vec![0.0; layout.slots.len()],
+            columns: vec![Column::default(); layout.slots.len()],
+            stale: Vec::new(),
             blocks: Vec::new(),
             scratches: vec![Scratch::new(&layout)],
             layout,
@@ -81,10 +83,14 @@ impl Instances {
 
     /// Drops the last instances, or adds new ones at the origin with no values of their own.
     pub fn resize(&mut self, len: usize) {
-        self.blocks.resize_with(len.div_ceil(LANES), || Block::new(&self.layout));
         for dropped in len..self.len.min(len.next_multiple_of(LANES)) {
-            self.blocks[dropped / LANES].reset(dropped % LANES);
+            self.place(dropped, Affine3A::IDENTITY);
+            self.columns.iter_mut().for_each(|column| column.own()[dropped] = f64::NAN);
         }
+        let blocks = len.div_ceil(LANES);
+        self.blocks.resize_with(blocks, || Block::new(&self.layout));
+        self.stale.resize(blocks, true);
+        self.columns.iter_mut().for_each(|it| it.own.resize(blocks, Doubles([f64::NAN; LANES])));
         self.len = len;
     }
 
@@ -94,7 +100,8 @@ impl Instances {
     ///
     /// If there is no such instance.
     pub fn place(&mut self, instance: usize, placement: Affine3A) {
-        self.block(instance).place(instance % LANES, placement);
+        self.touch(instance);
+        self.blocks[instance / LANES].place(instance % LANES, placement);
     }
 
     /// Gives an instance its own value for a slot, from the next update on. A slot that the object
@@ -110,10 +117,12 @@ impl Instances {
 
     /// Gives the first instances their own values for a slot, one each, as [`set`](Self::set) would.
     pub fn set_each(&mut self, slot: Slot, values: &[f64]) {
-        let (column, values) = (self.layout.column(slot), &values[..values.len().min(self.len)]);
-        for (block, values) in self.blocks.iter_mut().zip(values.chunks(LANES)) {
-            block.set_each(column, values);
-        }
+        let Some(column) = self.columns.get_mut(self.layout.column(slot)) else { return };
+        let values = &values[..values.len().min(self.len)];
+        dispatch!(self.level, _simd => for (own, &value) in column.own().iter_mut().zip(values) {
+            *own = if value.is_finite() { value } else { 0.0 };
+        });
+        self.stale[..values.len().div_ceil(LANES)].fill(true);
     }
 
     /// Lets an instance follow the registry again for a slot.
@@ -127,43 +136,52 @@ impl Instances {
 
     #[inline]
     fn put(&mut self, instance: usize, slot: Slot, value: f64) {
-        let column = self.layout.column(slot);
-        self.block(instance).set(instance % LANES, column, value);
+        self.touch(instance);
+        if let Some(column) = self.columns.get_mut(self.layout.column(slot)) {
+            column.own()[instance] = value;
+        }
     }
 
     #[inline]
-    fn block(&mut self, instance: usize) -> &mut Block {
+    fn touch(&mut self, instance: usize) {
         assert!(instance < self.len, "there is no instance {instance} among {}", self.len);
-        &mut self.blocks[instance / LANES]
+        self.stale[instance / LANES] = true;
     }
 
     /// Evaluates the instances whose values or placement may have changed. It allocates nothing.
     pub fn update(&mut self, registry: &Registry) {
-        let all = self.read_globals(registry);
-        let Self { layout, level, globals, blocks, scratches, .. } = self;
-        run(*level, layout, globals, all, blocks, &mut scratches[0]);
+        self.read_globals(registry);
+        let Self { layout, level, columns, stale, blocks, scratches, .. } = self;
+        run(*level, (layout, columns, stale), 0, blocks, &mut scratches[0]);
+        stale.fill(false);
     }
 
-    /// As [`update`](Self::update), on all the threads of the present `rayon` pool.
+    /// As [`update`](Self::update), on all the threads of the present `rayon` pool. Calling it
+    /// from one of those saves the time that a sleeping thread takes to wake.
     #[cfg(feature = "parallel")]
     pub fn update_in_parallel(&mut self, registry: &Registry) {
         use rayon::prelude::*;
 
-        let all = self.read_globals(registry);
-        let Self { layout, level, globals, blocks, scratches, .. } = self;
+        self.read_globals(registry);
+        let Self { layout, level, columns, stale, blocks, scratches, .. } = self;
         let threads = rayon::current_num_threads();
         scratches.resize_with(threads, || Scratch::new(layout));
         let share = blocks.len().div_ceil(threads).max(1);
-        let shares = blocks.par_chunks_mut(share).zip(scratches);
-        shares.for_each(|(blocks, scratch)| run(*level, layout, globals, all, blocks, scratch));
+        blocks.par_chunks_mut(share).zip(scratches).enumerate().for_each(
+            |(index, (blocks, scratch))| {
+                run(*level, (layout, columns, stale), index * share, blocks, scratch);
+            },
+        );
+        stale.fill(false);
     }
 
-    /// Returns whether any has changed.
-    fn read_globals(&mut self, registry: &Registry) -> bool {
-        let pairs = self.layout.slots.iter().zip(&mut self.globals);
-        pairs.fold(false, |changed, (&slot, last)| {
-            (std::mem::replace(last, registry.get(slot)) != *last) | changed
-        })
+    fn read_globals(&mut self, registry: &Registry) {
+        let pairs = self.layout.slots.iter().zip(&mut self.columns);
+        let changed = pairs
+            .map(|(&slot, it)| std::mem::replace(&mut it.global, registry.get(slot)) != it.global);
+        if changed.fold(false, |any, it| any | it) {
+            self.stale.fill(true);
+        }
     }
 
     /// One draw of one instance as of the last update, with the placement in its matrix.
@@ -187,17 +205,17 @@ impl Instances {
     }
 }
 
+/// Updates those of some blocks that are stale. `first` is the number of the first of them.
 fn run(
     level: Level,
-    layout: &Layout,
-    globals: &[f64],
-    all: bool,
+    (layout, columns, stale): (&Layout, &[Column], &[bool]),
+    first: usize,
     blocks: &mut [Block],
     scratch: &mut Scratch,
 ) {
-    dispatch!(level, simd => for block in blocks {
-        if all || block.is_stale {
-            block.update(simd, layout, globals, scratch);
+    dispatch!(level, simd => for (index, block) in (first..).zip(blocks) {
+        if stale[index] {
+            block.update(simd, layout, columns, index, scratch);
         }
     });
 }

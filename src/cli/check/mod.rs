@@ -159,6 +159,8 @@ impl Check {
 
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
         let checker = self.config().and_then(Checker::new).map_err(Failure::usage)?;
+        // The process ends with this command, and freeing the catalogues would only delay that.
+        let checker = std::mem::ManuallyDrop::new(checker);
         let style = ProgressStyle::with_template("Checking {wide_bar} {pos}/{len} ");
         let bar =
             ProgressBar::no_length().with_style(style.unwrap_or(ProgressStyle::default_bar()));
