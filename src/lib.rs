@@ -42,6 +42,8 @@ pub mod check;
 #[doc(hidden)]
 pub mod cli;
 pub mod dataref;
+#[cfg(feature = "cli")]
+mod drawing;
 mod error;
 #[cfg(feature = "tools")]
 mod file;
@@ -51,6 +53,8 @@ pub mod obj8;
 #[cfg(feature = "tools")]
 mod package;
 pub mod plugin;
+#[cfg(feature = "cli")]
+mod render;
 #[cfg(feature = "tools")]
 pub mod rig;
 #[cfg(feature = "tools")]
@@ -61,6 +65,8 @@ mod text;
 #[cfg(feature = "tools")]
 mod toml_file;
 mod vector;
+#[cfg(feature = "cli")]
+mod view;
 
 pub use anim::{Animator, Instances, Pose};
 pub use dataref::Registry;

@@ -22,4 +22,4 @@ pub(crate) use part::probe;
 pub use part::{Part, Selector};
 pub use pose::{Pose, PosedDraw};
 pub use track::Track;
-pub(crate) use track::in_range;
+pub(crate) use track::{in_range, wrap};

@@ -132,7 +132,10 @@ impl Eval {
         }
         let (mut scene, status) = self.source.open()?;
         let rest = scene.members().to_vec();
-        self.clip.iter().try_for_each(|clip| source::play_clip(&mut scene, clip, Cycle::Once))?;
+        self.clip
+            .as_ref()
+            .map(|clip| source::play_clip(&mut scene, clip, Cycle::Once))
+            .transpose()?;
         self.values.apply(scene.registry_mut())?;
         let scene = self.pose(scene)?;
         match self.format {
@@ -148,7 +151,7 @@ impl Eval {
     }
 
     fn pose(&self, mut scene: Scene) -> Result<Scene, Failure> {
-        let is_model = crate::gltf::is_model(scene.path());
+        let is_model = scene.rig().is_some_and(|it| it.is_bare);
         match (scene.rig(), self.time) {
             (None, _) if self.time.is_some() || self.vertices => Err(Failure::Usage(
                 "--time and --vertices are for a model or a rig; `objanim run` plays an object"

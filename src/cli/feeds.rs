@@ -12,7 +12,7 @@ use crate::rig::Rig;
 use crate::scene::{Playback, Scene};
 use crate::skeleton::Cycle;
 use crate::spelling::Speller;
-use crate::{Severity, gltf, text};
+use crate::{Severity, text};
 
 #[derive(clap::Args)]
 pub(super) struct Feeds {
@@ -22,7 +22,7 @@ pub(super) struct Feeds {
 
     /// A text plugin, or a sam.xml
     #[arg(long, value_name = "FILE")]
-    plugin: Vec<PathBuf>,
+    pub(super) plugin: Vec<PathBuf>,
 
     /// Replay recorded values: a time column, and a column for each dataref
     #[arg(long, value_name = "FILE.csv")]
@@ -32,23 +32,26 @@ pub(super) struct Feeds {
     #[arg(long, value_name = "NAME", requires = "timeline")]
     step: Vec<String>,
 
-    /// The X-Plane folder, which tells which datarefs of a timeline are integers
+    /// The X-Plane folder, whose catalogue gives the types and meanings of datarefs
     #[arg(long, value_name = "DIR", env = "XPLANE_DIR")]
-    xplane: Option<PathBuf>,
+    pub(super) xplane: Option<PathBuf>,
 
     #[command(flatten)]
-    values: Values,
+    pub(super) values: Values,
 }
 
 impl Feeds {
-    /// Also returns the time at which the last timeline ends.
-    pub(super) fn start(&self, mut scene: Scene) -> Result<(Playback, Option<f64>), Failure> {
-        let model = scene.rig().and_then(Rig::model).filter(|_| gltf::is_model(scene.path()));
-        let first = model.filter(|it| !it.clips().is_empty()).map(|_| "0");
-        self.clip
-            .as_deref()
-            .or(first)
-            .map_or(Ok(()), |clip| source::play_clip(&mut scene, clip, Cycle::Loop))?;
+    /// Also returns the time at which the last timeline ends, or else the clip. `is_moving` lets a
+    /// model play its first clip unless it is given one.
+    pub(super) fn start(
+        &self,
+        mut scene: Scene,
+        is_moving: bool,
+    ) -> Result<(Playback, Option<f64>), Failure> {
+        let model = scene.rig().filter(|it| it.is_bare).and_then(Rig::model).filter(|_| is_moving);
+        let clip = self.clip.as_deref().or(model.filter(|it| !it.clips().is_empty()).map(|_| "0"));
+        let length =
+            clip.map(|clip| source::play_clip(&mut scene, clip, Cycle::Loop)).transpose()?;
         let mut playback = Playback::new(scene);
         for path in &self.plugin {
             if let Some(warning) = playback.load(TextPlugin::open(path)?)?.warning() {
@@ -59,7 +62,16 @@ impl Feeds {
         let end = timelines.iter().map(Timeline::end).reduce(f64::max);
         timelines.into_iter().for_each(|timeline| playback.replay(timeline));
         self.values.apply(playback.scene_mut().registry_mut())?;
-        Ok((playback, end))
+        Ok((playback, end.or(length)))
+    }
+
+    pub(super) fn has_timeline(&self) -> bool {
+        !self.timeline.is_empty()
+    }
+
+    /// Whether anything that it names moves with time.
+    pub(super) fn is_timed(&self) -> bool {
+        self.has_timeline() || !self.plugin.is_empty() || self.clip.is_some()
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &Path> {

@@ -6,19 +6,23 @@ mod eval;
 mod explain;
 mod feeds;
 mod info;
+mod interrupt;
 mod output;
+mod render;
 mod run;
 mod source;
 mod table;
 mod values;
+mod view;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use self::output::Output;
-use crate::{Error, ErrorKind, Severity};
+use crate::{Error, ErrorKind, Severity, file};
 
 /// Check, evaluate and play X-Plane OBJ8 objects without starting the simulator.
 #[derive(Parser)]
@@ -35,6 +39,8 @@ enum Command {
     Eval(eval::Eval),
     Info(info::Info),
     Run(run::Run),
+    View(view::View),
+    Render(render::Render),
 }
 
 /// How a command ended.
@@ -59,6 +65,15 @@ enum Failure {
 }
 
 impl Failure {
+    /// An error with the same words and the same exit status.
+    fn into_error(self) -> Error {
+        if let Self::Input(error) = self {
+            error
+        } else {
+            Error::new(ErrorKind::Io, self.to_string())
+        }
+    }
+
     /// For an error in what configures a command, rather than in its input.
     fn usage(error: Error) -> Self {
         Self::Usage(error.to_string())
@@ -73,6 +88,19 @@ fn within(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
     }
 }
 
+fn spare_inputs<'a>(
+    output: &Path,
+    mut inputs: impl Iterator<Item = &'a Path>,
+) -> Result<(), Failure> {
+    match inputs.any(|input| file::is_same(input, output)) {
+        true => Err(Failure::Usage(format!(
+            "this would replace {}, which is an input",
+            output.display()
+        ))),
+        false => Ok(()),
+    }
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
@@ -82,6 +110,8 @@ pub fn main() -> ExitCode {
         Command::Explain(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&mut out),
         Command::Info(command) => command.run(&mut out),
+        Command::Render(command) => command.run(&mut out),
+        Command::View(command) => command.run(&mut out),
         Command::Run(command) => command.run(&mut out),
     };
     let status =

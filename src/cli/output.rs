@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::{Severity, text};
@@ -84,4 +85,19 @@ impl Write for Output {
 pub(super) fn tell(severity: Severity, message: &str) {
     let (style, message) = (style(severity), text::printable(message));
     let _ = writeln!(anstream::stderr(), "{style}{severity}{style:#}: {message}");
+}
+
+/// Tells the first few, and how many more there are.
+pub(super) fn tell_some(severity: Severity, all: &[impl Display]) {
+    const FEW: usize = 10;
+    all.iter().take(FEW).for_each(|it| tell(severity, &it.to_string()));
+    if all.len() > FEW {
+        tell(severity, &format!("and {} more", all.len() - FEW));
+    }
+}
+
+/// A bar on standard error, if that is a terminal.
+pub(super) fn progress(verb: &str, length: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{verb} {{wide_bar}} {{pos}}/{{len}} "));
+    ProgressBar::new(length as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()))
 }

@@ -11,7 +11,7 @@ use crate::skeleton::Cycle;
 #[derive(clap::Args)]
 pub(super) struct Source {
     /// An OBJ8 object, an aircraft's .acf, a glTF model or a rig
-    file: PathBuf,
+    pub(super) file: PathBuf,
 
     /// Turn off a setting that IF lines test, such as SCENERY_SHADOWS; all are on by default
     #[arg(long, value_name = "SETTING")]
@@ -19,10 +19,13 @@ pub(super) struct Source {
 }
 
 impl Source {
+    pub(super) fn settings(&self) -> Settings {
+        self.without.iter().fold(Settings::default(), Settings::without)
+    }
+
     /// Loads the scene, and reports its faults on standard error.
     pub(super) fn open(&self) -> Result<(Scene, Status), Failure> {
-        let settings = self.without.iter().fold(Settings::default(), Settings::without);
-        let scene = Scene::open(&self.file, &settings)?;
+        let scene = Scene::open(&self.file, &self.settings())?;
         scene
             .problems()
             .iter()
@@ -59,8 +62,8 @@ fn report_faults(file: &Member) {
     }
 }
 
-/// Carries out `--clip`.
-pub(super) fn play_clip(scene: &mut Scene, clip: &str, cycle: Cycle) -> Result<(), Failure> {
+/// Carries out `--clip`, and returns the clip's length.
+pub(super) fn play_clip(scene: &mut Scene, clip: &str, cycle: Cycle) -> Result<f64, Failure> {
     let rig = scene.rig_mut().ok_or(Failure::Usage("--clip is for a model or a rig".into()))?;
     rig.play(clip, cycle).map_err(|error| Failure::Usage(format!("--clip: {error}")))
 }

@@ -38,6 +38,8 @@ pub struct Registry {
     /// last page.
     values: Vec<f64>,
     offers: Vec<Offers>,
+    /// The values over which a rig responds to some slots, for sliders and sweeps.
+    pub(crate) spans: Vec<(Slot, [f64; 2])>,
     pub(super) publications: Publications,
 }
 
@@ -103,6 +105,7 @@ impl Registry {
             keys: IndexSet::from([(0, 0)]),
             values: vec![0.0; PAGE],
             offers: vec![Offers::default()],
+            spans: Vec::new(),
             publications: Publications::default(),
         }
     }
@@ -177,6 +180,12 @@ impl Registry {
     #[inline]
     pub fn set(&mut self, slot: Slot, value: f64) {
         self.supply(Source::Host, slot, value);
+    }
+
+    /// As [`set`](Self::set), without making the name one that is read.
+    pub(crate) fn set_by_name(&mut self, name: &str, value: f64) {
+        let slot = self.outlet(name);
+        self.set(slot, value);
     }
 
     /// Supplies a value as `source`. It is read unless a higher source supplies one too.

@@ -3,7 +3,6 @@
 mod animation;
 mod data;
 mod document;
-#[expect(dead_code, reason = "nothing draws models")]
 mod material;
 mod mesh;
 mod node;
@@ -25,9 +24,7 @@ pub struct Model {
     skeleton: Skeleton,
     pub(crate) clips: Vec<Clip>,
     meshes: Vec<Mesh>,
-    #[expect(dead_code, reason = "nothing draws models")]
     pub(crate) materials: Vec<Material>,
-    #[expect(dead_code, reason = "nothing draws models")]
     pub(crate) images: Vec<Image>,
     /// The model's own file, and its buffers'.
     pub(crate) paths: Vec<PathBuf>,

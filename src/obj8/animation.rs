@@ -102,6 +102,24 @@ impl<'a> Animation<'a> {
         self.looped_by().map(|statement| statement.number(0)).filter(|&period| period > 0.0)
     }
 
+    /// One period of its loop, or else from its lowest key or bound to its highest.
+    pub(crate) fn span(self) -> Option<[f64; 2]> {
+        let bounds = self.is_switch().then(|| self.statement().numbers::<2>(0));
+        let inputs = self.keys().map(|key| key.input).chain(bounds.into_iter().flatten());
+        self.period().map(|period| [0.0, period]).or_else(|| super::reference::span(inputs))
+    }
+
+    /// The line that starts it, its keys and its loop.
+    pub(crate) fn statements(self) -> impl Iterator<Item = Statement<'a>> {
+        let keys =
+            &self.object.links.keys[self.link.keys.start as usize..self.link.keys.end as usize];
+        [&self.link.statement]
+            .into_iter()
+            .chain(keys)
+            .chain(&self.link.looped_by)
+            .map(|&it| self.object.statement(it))
+    }
+
     /// Its place in [`Object::animations`].
     pub(crate) fn index(self) -> usize {
         self.index as usize

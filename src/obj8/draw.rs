@@ -150,6 +150,15 @@ impl<'a> Draw<'a> {
         }
     }
 
+    /// For `LIGHTS`, its rows of [`Object::light_vertices`]. Otherwise none.
+    pub fn light_vertices(&self) -> &'a [super::ColoredVertex] {
+        if self.kind() == DrawKind::Lights {
+            &self.object.light_vertices()[self.range.clone()]
+        } else {
+            &[]
+        }
+    }
+
     /// Where a light, emitter or marker stands, before animation.
     pub fn position(&self) -> Option<Vec3> {
         let coordinate = |name| Some(self.statement.argument(name)?.value.number()? as f32);

@@ -61,7 +61,7 @@ impl From<Role> for &'static str {
     }
 }
 
-fn span(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
+pub(super) fn span(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
     values.into_iter().map(|v| [v, v]).reduce(|[low, high], [v, _]| [low.min(v), high.max(v)])
 }
 

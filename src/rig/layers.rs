@@ -281,7 +281,10 @@ impl LayerTable {
             cue: Cue::new(triggers, eases, self.resume, self.time.is_none()),
             weight: self.weight.clone().map(|it| it.into_inner().resolve(registry)),
             ease: Value::or(self.ease.clone(), 1.0, registry),
-            time: self.time.clone().map(|it| it.resolve(registry)),
+            time: self
+                .time
+                .clone()
+                .map(|it| it.resolve_over([0.0, clip.map_or(1.0, |it| it.duration())], registry)),
             speed: Value::or(self.speed.clone(), 1.0, registry),
             id,
             mapping,

@@ -60,6 +60,8 @@ const INSTANT: f64 = 1e-6 * STEP;
 #[derive(Debug, Clone)]
 pub struct Rig {
     body: Body,
+    /// It is a model by itself, with no rig file.
+    pub(crate) is_bare: bool,
     /// If the model is an object, that comes first.
     pub(crate) props: Vec<Prop>,
     mixer: Mixer,
@@ -105,6 +107,7 @@ impl Rig {
         Ok(Self {
             mixer: Mixer::new(model.skeleton()),
             body: Body::Model(model),
+            is_bare: true,
             props: Vec::new(),
             placement: Mat4::IDENTITY,
             seat: Anchor::default(),
@@ -178,11 +181,13 @@ impl Rig {
         if let Wind::Shared(plugin, _) = &self.wind { Some((**plugin).clone()) } else { None }
     }
 
-    /// Plays a clip of the model over all layers.
-    pub(crate) fn play(&mut self, clip: &str, cycle: Cycle) -> Result<(), Error> {
+    /// Plays a clip of the model over all layers, and returns its length.
+    pub(crate) fn play(&mut self, clip: &str, cycle: Cycle) -> Result<f64, Error> {
         let model = self.model().ok_or_else(|| Error::invalid("an object has no clips"))?;
-        let layer = self.mixer.add_clip(&model.clip(clip)?.clone().with_cycle(cycle))?;
-        Ok(self.mixer.activate(layer, Activation::new().priority(i16::MAX).ease(0.0))?)
+        let clip = model.clip(clip)?.clone().with_cycle(cycle);
+        let layer = self.mixer.add_clip(&clip)?;
+        self.mixer.activate(layer, Activation::new().priority(i16::MAX).ease(0.0))?;
+        Ok(clip.duration())
     }
 
     pub(crate) fn time(&self) -> Option<f64> {

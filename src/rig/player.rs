@@ -79,7 +79,7 @@ impl Sequencer {
                 .sequence
                 .map(toml::Spanned::into_inner)
                 .or(first)
-                .map(|it| it.resolve(reader.registry)),
+                .map(|it| it.resolve_over([0.0, count as f64], reader.registry)),
             pause: player.pause.map(|it| Watch::new(it, reader.registry)),
             sequences,
             ..Self::default()

@@ -161,6 +161,7 @@ pub(super) fn read(
         wind: Wind::read(file.wind, &mut reader)?,
         placement: reader.placement,
         body: reader.body,
+        is_bare: false,
         props: reader.props,
         time: None,
         mixer,

@@ -14,6 +14,7 @@ use crate::toml_file::{DatarefName, Finite, Keys, PlainOr};
 pub(super) struct Driven {
     pub(super) dataref: String,
     pub(super) track: Track,
+    has_keys: bool,
 }
 
 #[derive(Deserialize)]
@@ -28,8 +29,9 @@ impl From<PlainOr<Finite, Table>> for Driven {
         match written {
             PlainOr::Plain(number) => Self::constant(number.0),
             PlainOr::Other(Table { dataref, keys }) => {
+                let has_keys = keys.is_some();
                 let track = keys.map_or_else(|| Track::new([(0.0, 0.0), (1.0, 1.0)]), |it| it.0);
-                Self { dataref: dataref.0, track }
+                Self { dataref: dataref.0, track, has_keys }
             }
         }
     }
@@ -37,11 +39,20 @@ impl From<PlainOr<Finite, Table>> for Driven {
 
 impl Driven {
     pub(super) fn constant(number: f64) -> Self {
-        Self { dataref: "none".into(), track: Track::new([(0.0, number)]) }
+        Self { dataref: "none".into(), track: Track::new([(0.0, number)]), has_keys: true }
     }
 
     pub(super) fn resolve(self, registry: &mut Registry) -> Value {
-        Value { slot: registry.slot(&self.dataref), track: self.track }
+        self.resolve_over([0.0, 1.0], registry)
+    }
+
+    /// `usual` is the span of a dataref that has no keys.
+    pub(super) fn resolve_over(self, usual: [f64; 2], registry: &mut Registry) -> Value {
+        let (slot, keys) = (registry.slot(&self.dataref), self.track.keys());
+        registry
+            .spans
+            .push((slot, if self.has_keys { [keys[0].0, keys[keys.len() - 1].0] } else { usual }));
+        Value { slot, track: self.track }
     }
 }
 
@@ -72,7 +83,13 @@ pub(super) struct Watch {
 
 impl Watch {
     pub(super) fn new(trigger: Trigger, registry: &mut Registry) -> Self {
-        Self { slot: registry.slot(&trigger.name()), trigger, holds: false, has_fired: false }
+        let slot = registry.slot(&trigger.name());
+        if let Trigger::Range(_, bounds) = trigger {
+            let bounds = bounds.into_iter().filter(|it| it.is_finite());
+            registry.spans.extend(bounds.map(|it| (slot, [it, it])));
+        }
+        registry.spans.push((slot, [0.0, 1.0]));
+        Self { slot, trigger, holds: false, has_fired: false }
     }
 
     pub(super) fn look(&mut self, registry: &Registry) {

@@ -45,7 +45,10 @@ impl Wind {
         let (time_scale, registry) = (table.time_scale(), &mut *reader.registry);
         let [speed, direction] =
             [table.speed, table.direction].map(|it| it.unwrap_or(Driven::constant(0.0)));
-        let own = Self::Own(speed.clone().resolve(registry), direction.clone().resolve(registry));
+        let own = Self::Own(
+            speed.clone().resolve_over([0.0, 20.0], registry),
+            direction.clone().resolve_over([0.0, 360.0], registry),
+        );
         let Some(namespace) = table.namespace else { return Ok(own) };
         let plugin = SharedWind::new(namespace.get_ref())
             .with_speed(speed.dataref, speed.track)

@@ -6,6 +6,7 @@ mod figure;
 mod member;
 mod motion;
 mod playback;
+mod span;
 mod summary;
 
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ use crate::{Error, Object, Registry, Severity, file, gltf};
 
 pub(crate) use aircraft::Placed;
 pub(crate) use change::{Change, angle_between};
-pub(crate) use figure::{Figure, LayerState, Node, Skinned};
+pub(crate) use figure::{Figure, LayerState, Node, Share, Skinned};
 pub use member::Member;
 pub(crate) use motion::{Motion, Travel};
 pub use playback::Playback;
@@ -50,15 +51,29 @@ impl Scene {
             rig: None,
             problems: Vec::new(),
         };
+        scene.join(path, settings).map(|()| scene)
+    }
+
+    /// Whether a path is taken for a model or a rig.
+    pub(crate) fn is_character(path: &Path) -> bool {
+        gltf::is_model(path) || file::has_extension(path, "toml")
+    }
+
+    /// Adds what another path names. There is room for one character.
+    pub(crate) fn join(&mut self, path: &Path, settings: &Settings) -> Result<(), Error> {
         if file::has_extension(path, "acf") {
-            scene.add_aircraft(path, settings)?;
-        } else if gltf::is_model(path) || file::has_extension(path, "toml") {
-            let rig = Rig::open(path, settings, &mut scene.registry)?;
-            scene.add_rig(rig);
+            self.add_aircraft(path, settings)?;
+        } else if !Self::is_character(path) {
+            self.add(path, load(path, settings)?, None);
+        } else if self.rig.is_some() {
+            return Err(
+                Error::invalid("only one model or rig can be shown at a time").in_file(path)
+            );
         } else {
-            scene.add(path, load(path, settings)?, None);
+            let rig = Rig::open(path, settings, &mut self.registry)?;
+            self.add_rig(rig);
         }
-        Ok(scene)
+        Ok(())
     }
 
     fn add(&mut self, path: &Path, object: Arc<Object>, attachment: Option<Attachment>) {
@@ -74,7 +89,8 @@ impl Scene {
 
     fn add_rig(&mut self, rig: Rig) {
         let props = rig.props.iter().cloned();
-        self.members.extend(props.map(|prop| Member::new(prop, None, &mut self.registry)));
+        // They come first, so that a model that is an object is member 0.
+        self.members.splice(..0, props.map(|prop| Member::new(prop, None, &mut self.registry)));
         self.problems
             .extend(rig.model().and_then(gltf::Model::warning).map(|it| (Severity::Warning, it)));
         self.rig = Some(rig);

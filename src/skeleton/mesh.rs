@@ -19,7 +19,6 @@ pub struct Mesh {
 
 /// All lists of vertices are equally long, and all indices are in range.
 #[derive(Debug, Default)]
-#[allow(dead_code, reason = "nothing draws models")]
 pub(crate) struct Geometry {
     pub(crate) positions: Vec<Vec3>,
     pub(crate) normals: Vec<Vec3>,

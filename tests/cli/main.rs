@@ -6,6 +6,7 @@ mod check;
 mod eval;
 mod folder;
 mod info;
+mod render;
 mod rules;
 mod run;
 mod text_plugins;

@@ -8,8 +8,6 @@ mod text;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use indicatif::{ProgressBar, ProgressStyle};
-
 use super::output::{self, Output};
 use super::{Failure, Status};
 use crate::check::{Baseline, Checker, Config, Event, Finding, Summary};
@@ -161,9 +159,7 @@ impl Check {
         let checker = self.config().and_then(Checker::new).map_err(Failure::usage)?;
         // The process ends with this command, and freeing the catalogues would only delay that.
         let checker = std::mem::ManuallyDrop::new(checker);
-        let style = ProgressStyle::with_template("Checking {wide_bar} {pos}/{len} ");
-        let bar =
-            ProgressBar::no_length().with_style(style.unwrap_or(ProgressStyle::default_bar()));
+        let bar = super::output::progress("Checking", 0);
         let progress = |event| match event {
             Event::Started(files) => bar.set_length(files as u64),
             Event::Advanced => bar.inc(1),

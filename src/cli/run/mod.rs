@@ -5,7 +5,6 @@ mod summary;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -17,9 +16,9 @@ use super::eval::JsonDraw;
 use super::feeds::{Feeds, Links};
 use super::output::{self, Output};
 use super::source::Source;
-use super::{Failure, Status, within};
+use super::{Failure, Status, interrupt, within};
+use crate::Severity;
 use crate::scene::{Playback, Scene};
-use crate::{Severity, file};
 
 /// Play through time, with plugins, timelines or a live simulator
 #[derive(clap::Args)]
@@ -39,7 +38,7 @@ pub(super) struct Run {
     #[command(flatten)]
     links: Links,
 
-    /// How long to play [default: to the timeline's end, until Ctrl-C if live, or else 10]
+    /// How long to play [default: to the end of the timeline or clip, until Ctrl-C if live, or else 10]
     #[arg(long, value_parser = within(0.0, 1e9))]
     seconds: Option<f64>,
 
@@ -81,8 +80,6 @@ struct Json<'a> {
     events: Option<Vec<JsonEvent<'a>>>,
 }
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
 /// The time of each frame from 0 to `end`, which is the last even if it falls between two.
 fn times(end: f64, fps: f64) -> impl Iterator<Item = f64> {
     let whole = (0u64..).map(move |frame| frame as f64 / fps);
@@ -97,17 +94,11 @@ impl Run {
             ));
         }
         let (scene, status) = self.source.open()?;
-        let (mut playback, end) = self.feeds.start(scene)?;
+        let (mut playback, end) = self.feeds.start(scene, true)?;
         let plot = self.columns.resolve(playback.scene_mut())?;
         self.start_recording(&mut playback)?;
         if self.links.is_live() || self.record.is_some() {
-            // The first Ctrl-C ends the run in order, and a second ends the process.
-            let handler = || {
-                if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-                    std::process::exit(130);
-                }
-            };
-            ctrlc::set_handler(handler).map_err(|error| Failure::Usage(error.to_string()))?;
+            interrupt::catch()?;
         }
         self.links.open(&mut playback, self.fps)?;
         let default =
@@ -120,17 +111,7 @@ impl Run {
 
     fn start_recording(&self, playback: &mut Playback) -> Result<(), Failure> {
         let Some(path) = &self.record else { return Ok(()) };
-        if playback
-            .scene()
-            .paths()
-            .chain(self.feeds.files())
-            .any(|input| file::is_same(input, path))
-        {
-            return Err(Failure::Usage(format!(
-                "--record would replace {}, which is an input",
-                path.display()
-            )));
-        }
+        super::spare_inputs(path, playback.scene().paths().chain(self.feeds.files()))?;
         Ok(playback.record(path)?)
     }
 
@@ -169,7 +150,7 @@ impl Run {
 
             // A recording is still wanted when the reader of the frames has gone.
             let is_unheard = out.is_closed && (is_live || self.record.is_none());
-            if is_unheard || IS_INTERRUPTED.load(Ordering::Relaxed) {
+            if is_unheard || interrupt::has_come() {
                 break;
             }
         }

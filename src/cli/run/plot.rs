@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use crate::anim::Part;
 use crate::cli::Failure;
 use crate::cli::output::Output;
+use crate::cli::values::known_slot;
 use crate::dataref::Slot;
+use crate::file;
 use crate::scene::{Scene, angle_between};
-use crate::spelling::Speller;
-use crate::{Registry, file, text};
 
 #[derive(clap::Args)]
 pub(super) struct Columns {
@@ -41,9 +41,11 @@ impl Columns {
         let registry = scene.registry_mut();
         let slots: Vec<_> = match self.is_empty() {
             true => registry.wanted().collect(),
-            false => {
-                self.dataref.iter().map(|name| known(name, registry)).collect::<Result<_, _>>()?
-            }
+            false => self
+                .dataref
+                .iter()
+                .map(|name| known_slot(name, registry).map(|_| registry.slot(name)))
+                .collect::<Result<_, _>>()?,
         };
         let mut headings = vec!["time".to_owned()];
         headings.extend(slots.iter().map(|&slot| registry.name(slot)));
@@ -62,16 +64,6 @@ impl Columns {
         }
         Ok(Plot { headings, slots, parts, joints })
     }
-}
-
-fn known(name: &str, registry: &mut Registry) -> Result<Slot, Failure> {
-    if registry.find(name).is_some() {
-        return Ok(registry.slot(name));
-    }
-    let speller: Speller = registry.names().collect();
-    let help =
-        speller.suggest(name).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
-    Err(Failure::Usage(format!("nothing reads or supplies {}{help}", text::quote(name))))
 }
 
 impl Plot {

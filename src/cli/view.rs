@@ -1,0 +1,97 @@
+//! `objanim view`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::feeds::{Feeds, Links};
+use super::output::{self, Output};
+use super::{Failure, Status, interrupt};
+use crate::check::{Checker, Config, Finding};
+use crate::obj8::Settings;
+use crate::package::XPlane;
+use crate::scene::{Playback, Scene};
+use crate::view::{Subject, Viewer};
+use crate::{Error, Severity};
+
+/// Show objects, an aircraft, a model or a rig in the browser, and follow their files
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  objanim view objs/landing_gear.obj
+  objanim view objs/gear_handle.obj --plugin objs/acme.toml
+  objanim view Plane.acf --connect localhost")]
+pub(super) struct View {
+    /// Objects and aircraft, and at most one model or rig
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+
+    /// Turn off a setting that IF lines test, such as SCENERY_SHADOWS; all are on by default
+    #[arg(long, value_name = "SETTING")]
+    without: Vec<String>,
+
+    #[command(flatten)]
+    feeds: Feeds,
+
+    #[command(flatten)]
+    links: Links,
+
+    /// The port to serve on, on this computer only [default: any that is free]
+    #[arg(long)]
+    port: Option<u16>,
+
+    /// Print the address, but do not open a browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl View {
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        let xplane =
+            self.config()?.xplane.as_deref().map(XPlane::open).transpose()?.unwrap_or_default();
+        let has_character = self.paths.iter().any(|it| Scene::is_character(it));
+        let is_playing = has_character || self.feeds.is_timed() || self.links.is_live();
+        let viewer = Viewer::start(self, xplane, self.port.unwrap_or(0), is_playing)?;
+        interrupt::catch()?;
+        writeln!(out, "{}", viewer.url).and_then(|()| out.flush())?;
+        if !self.no_open && open::that_detached(&viewer.url).is_err() {
+            output::tell(Severity::Warning, "cannot start a browser; open that address yourself");
+        }
+        output::tell(Severity::Note, "press Ctrl-C to stop");
+        viewer.run(self, interrupt::has_come);
+        Ok(Status::Fine)
+    }
+
+    fn config(&self) -> Result<Config, Error> {
+        let mut config = Config::discover(&self.paths[0])?;
+        config.xplane = self.feeds.xplane.clone().or(config.xplane);
+        config.plugins.extend(self.feeds.plugin.iter().cloned());
+        Ok(config)
+    }
+}
+
+impl Subject for View {
+    fn open(&self) -> Result<Playback, Error> {
+        let settings = self.without.iter().fold(Settings::default(), Settings::without);
+        let mut scene = Scene::open(&self.paths[0], &settings)?;
+        self.paths[1..].iter().try_for_each(|path| scene.join(path, &settings))?;
+        Ok(self.feeds.start(scene, true).map_err(Failure::into_error)?.0)
+    }
+
+    fn connect(&self, playback: &mut Playback) -> Result<(), Error> {
+        self.links.open(playback, 30.0).map_err(Failure::into_error)
+    }
+
+    fn check(&self) -> Vec<Finding> {
+        let checker =
+            self.config().and_then(Checker::new).inspect_err(|error| self.tell(&error.to_string()));
+        checker.map(|it| it.check(&self.paths).findings).unwrap_or_default()
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.feeds.files().map(PathBuf::from).chain(self.paths.iter().cloned()).collect()
+    }
+
+    fn tell(&self, news: &str) {
+        output::tell(Severity::Warning, news);
+    }
+}

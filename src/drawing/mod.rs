@@ -1,0 +1,291 @@
+//! A scene as plain things to draw, for pictures, the viewer and exports alike.
+
+mod paint;
+mod texture;
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::{Mat4, Vec2, Vec3};
+use indexmap::IndexSet;
+use serde::Serialize;
+
+pub(crate) use paint::{Alpha, Paint};
+pub(crate) use texture::Texture;
+
+use crate::Object;
+use crate::anim::{Bounds, PosedDraw};
+use crate::obj8::{ColoredVertex, Draw, DrawKind, Group};
+use crate::package::Finder;
+use crate::scene::{Member, Scene};
+use crate::skeleton::{Mesh, Posture};
+
+/// What does not change as a scene moves.
+#[derive(Debug, Default)]
+pub(crate) struct Drawing {
+    pub(crate) sheets: Vec<Sheet>,
+    /// In the order of drawing.
+    pub(crate) batches: Vec<Batch>,
+    pub(crate) textures: IndexSet<Texture>,
+    /// The way that it faces, in degrees clockwise from -Z. A glTF model faces its own +Z.
+    pub(crate) front: f32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Corner {
+    pub(crate) position: Vec3,
+    /// Of a line or a light, its colour.
+    pub(crate) normal: Vec3,
+    /// From the top left.
+    pub(crate) uv: Vec2,
+}
+
+/// The geometry of one file or mesh.
+#[derive(Debug, Default)]
+pub(crate) struct Sheet {
+    pub(crate) corners: Vec<Corner>,
+    /// Triangles are counter-clockwise from the front.
+    pub(crate) indices: Vec<u32>,
+    /// The mesh that deforms its corners, if one does.
+    pub(crate) deformer: Option<Mesh>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Shape {
+    Triangles,
+    Lines,
+    Lights,
+}
+
+/// A run of a sheet's indices that moves and is painted as one.
+#[derive(Debug, Clone)]
+pub(crate) struct Batch {
+    pub(crate) origin: Origin,
+    pub(crate) sheet: usize,
+    pub(crate) indices: Range<usize>,
+    pub(crate) shape: Shape,
+    pub(crate) paint: Paint,
+    /// The distances at which it is drawn.
+    pub(crate) lod: Range<f64>,
+    /// `ATTR_draw_disable`: it is there only to be clicked or walked on.
+    pub(crate) is_disabled: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Draw { member: usize, draw: usize },
+    Mesh { joint: usize, primitive: usize },
+}
+
+/// Where the batches of a drawing are at one moment.
+#[derive(Debug, Clone)]
+pub(crate) struct Shot {
+    pub(crate) batches: Vec<PosedDraw>,
+    posture: Option<Posture>,
+}
+
+impl Shot {
+    pub(crate) fn deforms_as(&self, other: &Self) -> bool {
+        self.posture.as_ref().map(Posture::local) == other.posture.as_ref().map(Posture::local)
+    }
+}
+
+impl Drawing {
+    pub(crate) fn new(scene: &Scene) -> Self {
+        let (mut drawing, finder, mut known) = (Self::default(), Finder::default(), HashMap::new());
+        for (index, member) in scene.members().iter().enumerate() {
+            // An aircraft may attach one file many times.
+            let batches: &Vec<_> =
+                known.entry(member.path()).or_insert_with(|| drawing.add_object(member, &finder));
+            let own = |&(draw, ref batch): &(usize, Batch)| Batch {
+                origin: Origin::Draw { member: index, draw },
+                ..batch.clone()
+            };
+            drawing.batches.extend(batches.iter().map(own));
+        }
+        let facing = scene.rig().filter(|it| it.model().is_some()).map(|it| it.placement().z_axis);
+        drawing.front = facing.map_or(0.0, |it| it.x.atan2(-it.z).to_degrees());
+        for (rig, mesh) in scene.meshes().filter(|it| !it.1.triangles().is_empty()) {
+            let (geometry, Some(model)) = (&mesh.geometry, rig.model()) else { continue };
+            let corners = geometry.positions.iter().zip(&geometry.normals).zip(&geometry.uvs);
+            drawing.batches.push(Batch {
+                origin: Origin::Mesh { joint: mesh.joint(), primitive: mesh.primitive() },
+                sheet: drawing.sheets.len(),
+                indices: 0..3 * mesh.triangles().len(),
+                shape: Shape::Triangles,
+                paint: Paint::of_mesh(mesh, model, &mut drawing.textures),
+                lod: 0.0..f64::INFINITY,
+                is_disabled: false,
+            });
+            drawing.sheets.push(Sheet {
+                corners: corners
+                    .map(|((&position, &normal), &uv)| Corner { position, normal, uv })
+                    .collect(),
+                indices: mesh.triangles().as_flattened().into(),
+                deformer: (mesh.is_skinned() || !geometry.morphs.is_empty()).then(|| mesh.clone()),
+            });
+        }
+        drawing
+    }
+
+    /// Adds its sheet, and returns each batch with the number of its draw.
+    fn add_object(&mut self, member: &Member, finder: &Finder) -> Vec<(usize, Batch)> {
+        let (object, mut sheet) = (member.object(), Sheet::default());
+        let corners = object.vertices().iter();
+        sheet.corners.extend(corners.map(|it| Corner {
+            position: it.position,
+            normal: it.normal.normalize_or(Vec3::Y),
+            uv: Vec2::new(it.uv.x, 1.0 - it.uv.y),
+        }));
+        sheet.corners.extend(object.line_vertices().iter().map(tinted));
+        let palette = paint::Palette::new(member, finder, &mut self.textures);
+        // Many draws may name one range, and that must not multiply the memory.
+        let mut ranges = HashMap::new();
+        let batches = object.draws().enumerate().filter_map(|(index, draw)| {
+            let mut add = || {
+                let start = sheet.indices.len();
+                Some((sheet.add(object, &draw)?, start..sheet.indices.len()))
+            };
+            let (shape, indices) = match draw.indices() {
+                [] => add()?,
+                all => {
+                    ranges.entry((draw.kind(), all.as_ptr_range())).or_insert_with(add).clone()?
+                }
+            };
+            let batch = Batch {
+                origin: Origin::Draw { member: 0, draw: index },
+                sheet: self.sheets.len(),
+                paint: if shape == Shape::Triangles {
+                    palette.paint(&draw)
+                } else {
+                    Paint::default()
+                },
+                lod: object.lods().get(draw.lod()).map_or(0.0..f64::INFINITY, |it| it.near..it.far),
+                is_disabled: shape != Shape::Lights
+                    && draw.attributes().get(Group::Drawing).is_some(),
+                indices,
+                shape,
+            };
+            (!batch.indices.is_empty()).then_some((index, batch))
+        });
+        let batches = batches.collect();
+        self.sheets.push(sheet);
+        batches
+    }
+
+    /// The least distance at which anything is drawn.
+    pub(crate) fn nearest(&self) -> f64 {
+        self.batches
+            .iter()
+            .filter(|it| !it.lod.is_empty())
+            .map(|it| it.lod.start)
+            .reduce(f64::min)
+            .unwrap_or(0.0)
+    }
+
+    pub(crate) fn shot(&self, scene: &Scene) -> Shot {
+        let place = |batch: &Batch| match batch.origin {
+            Origin::Draw { member, draw } => scene.members()[member].posed_draw(draw),
+            Origin::Mesh { joint, .. } => scene.rig().map(|rig| {
+                let is_rigid = self.sheets[batch.sheet].deformer.is_none();
+                let own =
+                    if is_rigid { rig.mixer().posture().matrices()[joint] } else { Mat4::IDENTITY };
+                PosedDraw { matrix: rig.placement() * own, visible: true, light_level: None }
+            }),
+        };
+        Shot {
+            batches: self.batches.iter().filter_map(place).collect(),
+            posture: scene.rig().map(|it| it.mixer().posture().clone()),
+        }
+    }
+
+    /// A sheet's corners, deformed as they are in a shot.
+    pub(crate) fn corners(&self, sheet: usize, shot: &Shot) -> Cow<'_, [Corner]> {
+        let Sheet { corners, deformer, .. } = &self.sheets[sheet];
+        let Some((mesh, posture)) = deformer.as_ref().zip(shot.posture.as_ref()) else {
+            return corners.into();
+        };
+        let deformed = mesh.positions(posture).zip(mesh.normals(posture)).zip(corners);
+        deformed.map(|((position, normal), it)| Corner { position, normal, uv: it.uv }).collect()
+    }
+
+    /// The batches that can be seen from so many metres away, each with its number.
+    pub(crate) fn seen<'a>(
+        &'a self,
+        shot: &'a Shot,
+        distance: f64,
+    ) -> impl Iterator<Item = (usize, &'a Batch, &'a PosedDraw)> {
+        let all = self
+            .batches
+            .iter()
+            .zip(&shot.batches)
+            .enumerate()
+            .map(|(index, (batch, posed))| (index, batch, posed));
+        all.filter(move |(_, batch, posed)| {
+            posed.visible && !batch.is_disabled && batch.lod.contains(&distance)
+        })
+    }
+
+    /// Where a batch's corners are in a shot. A shared one comes once for each use.
+    pub(crate) fn points(&self, index: usize, shot: &Shot) -> impl Iterator<Item = Vec3> {
+        let (batch, matrix) = (&self.batches[index], shot.batches[index].matrix);
+        let (corners, indices) = (
+            self.corners(batch.sheet, shot),
+            &self.sheets[batch.sheet].indices[batch.indices.clone()],
+        );
+        indices
+            .iter()
+            .map(move |&it| matrix.transform_point3(corners[it as usize].position))
+            .filter(|it| it.is_finite())
+    }
+
+    /// The batches to aim a camera at. Lights often stand far off, so they count only by themselves.
+    pub(crate) fn subject(&self, shot: &Shot, distance: f64) -> Vec<usize> {
+        let (lights, solids): (Vec<_>, Vec<_>) = self
+            .seen(shot, distance)
+            .map(|it| it.0)
+            .partition(|&it| self.batches[it].shape == Shape::Lights);
+        if solids.is_empty() { lights } else { solids }
+    }
+
+    pub(crate) fn bounds(&self, batches: &[usize], shot: &Shot) -> Option<Bounds> {
+        Bounds::around(batches.iter().flat_map(|&it| self.points(it, shot)))
+    }
+}
+
+/// Old lights have colours outside 0..1, which make them flash.
+fn tinted(vertex: &ColoredVertex) -> Corner {
+    Corner { position: vertex.position, normal: vertex.color.abs().min(Vec3::ONE), uv: Vec2::ZERO }
+}
+
+impl Sheet {
+    /// Emitters and markers have no shape.
+    fn add(&mut self, object: &Object, draw: &Draw<'_>) -> Option<Shape> {
+        const LAMP: Vec3 = Vec3::new(1.0, 0.85, 0.4);
+        let first_light = self.corners.len() as u32;
+        match draw.kind() {
+            DrawKind::Tris => {
+                self.indices
+                    .extend(draw.indices().as_chunks().0.iter().flat_map(|&[a, b, c]| [a, c, b]));
+                return Some(Shape::Triangles);
+            }
+            DrawKind::Lines => {
+                self.indices
+                    .extend(draw.indices().iter().map(|it| it + object.vertices().len() as u32));
+                return Some(Shape::Lines);
+            }
+            DrawKind::Lights => self.corners.extend(draw.light_vertices().iter().map(tinted)),
+            DrawKind::Light => {
+                let channel = |name| Some(draw.statement().argument(name)?.value.number()? as f32);
+                let color = (|| Some(Vec3::new(channel("r")?, channel("g")?, channel("b")?)))();
+                let color = color.filter(|it| *it != Vec3::ZERO).unwrap_or(LAMP);
+                self.corners.push(tinted(&ColoredVertex { position: draw.position()?, color }));
+            }
+            _ => return None,
+        }
+        self.indices.extend(first_light..self.corners.len() as u32);
+        Some(Shape::Lights)
+    }
+}

@@ -1,0 +1,148 @@
+//! How a batch looks: as much of attributes and materials as a preview shows.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::Texture;
+use crate::gltf::{Image, Model};
+use crate::obj8::{Directive, Draw, Group, Statement};
+use crate::package::Finder;
+use crate::scene::Member;
+use crate::skeleton::Mesh;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub(crate) struct Paint {
+    /// A factor on the texture: sRGB, and alpha.
+    pub(crate) color: [f32; 4],
+    /// Places among the drawing's textures. Without one, or if it is missing, the surface is grey.
+    pub(crate) texture: Option<usize>,
+    pub(crate) lit: Option<usize>,
+    /// It is its colour alone, with no texture by design.
+    pub(crate) is_plain: bool,
+    pub(crate) alpha: Alpha,
+    pub(crate) is_two_sided: bool,
+    /// It lies on another surface, and must win over it.
+    pub(crate) is_decal: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Alpha {
+    Blend,
+    /// Drawn whole from this alpha up, and not at all below it.
+    Cutoff(f32),
+}
+
+impl Default for Paint {
+    fn default() -> Self {
+        Self {
+            color: [1.0; 4],
+            texture: None,
+            lit: None,
+            is_plain: true,
+            alpha: Alpha::Cutoff(0.0),
+            is_two_sided: false,
+            is_decal: false,
+        }
+    }
+}
+
+/// What an object's header says of all its draws.
+pub(super) struct Palette {
+    day: Option<usize>,
+    lit: Option<usize>,
+    draped: Option<usize>,
+    alpha: Alpha,
+}
+
+fn cutoff(statement: Statement<'_>) -> Alpha {
+    Alpha::Cutoff(
+        statement.argument("cutoff").and_then(|it| it.value.number()).unwrap_or(0.5) as f32
+    )
+}
+
+impl Palette {
+    pub(super) fn new(member: &Member, finder: &Finder, textures: &mut IndexSet<Texture>) -> Self {
+        let (object, folder) = (member.object(), member.path().parent().unwrap_or(Path::new("")));
+        let [day, lit, draped] =
+            [Directive::Texture, Directive::TextureLit, Directive::TextureDraped].map(
+                |directive| {
+                    let written = Some(object.global(directive)?.text(0))
+                        .filter(|it| !matches!(*it, "" | "none"))?;
+                    let found = finder.texture(folder, written).map(|it| Texture::File(it.path));
+                    Some(
+                        textures
+                            .insert_full(
+                                found.unwrap_or_else(|| Texture::Missing(folder.join(written))),
+                            )
+                            .0,
+                    )
+                },
+            );
+        Self {
+            day,
+            lit,
+            draped,
+            alpha: object.global(Directive::GlobalNoBlend).map_or(Alpha::Blend, cutoff),
+        }
+    }
+
+    pub(super) fn paint(&self, draw: &Draw<'_>) -> Paint {
+        let get = |group| draw.attributes().get(group);
+        let [r, g, b] = get(Group::Diffuse)
+            .map_or([1.0; 3], |it| it.numbers(0).map(|it| it.clamp(0.0, 1.0) as f32));
+        let (is_draped, no_blend) = (
+            get(Group::Draping).is_some(),
+            get(Group::Blending).filter(|it| it.directive() == Directive::NoBlend),
+        );
+        let paint = Paint {
+            color: [r, g, b, 1.0],
+            texture: self.draped.filter(|_| is_draped).or(self.day),
+            lit: self.lit.filter(|_| !is_draped),
+            is_plain: false,
+            alpha: no_blend.map_or(self.alpha, cutoff),
+            is_two_sided: get(Group::Culling).is_some(),
+            is_decal: is_draped || get(Group::PolygonOffset).is_some(),
+        };
+        // The simulator draws the panel's picture itself, so a dark screen stands for it.
+        let screen = Paint {
+            color: [0.1, 0.13, 0.16, 1.0],
+            texture: None,
+            lit: None,
+            is_plain: true,
+            ..paint
+        };
+        if get(Group::Panel).is_some() { screen } else { paint }
+    }
+}
+
+impl Paint {
+    pub(super) fn of_mesh(mesh: &Mesh, model: &Model, textures: &mut IndexSet<Texture>) -> Self {
+        let Some(material) = mesh.geometry.material.map(|it| &model.materials[it]) else {
+            return Self { is_plain: false, ..Self::default() };
+        };
+        let texture = material.image.map(|index| {
+            let label = || format!("{}, image {index}", model.paths[0].display());
+            match &model.images[index] {
+                Image::Bytes(bytes) => Texture::Embedded(label(), bytes.clone()),
+                Image::File(path) => Texture::File(path.clone()),
+                Image::Broken => Texture::Missing(label().into()),
+            }
+        });
+        let [r, g, b, a] = material.color.map(|it| it.clamp(0.0, 1.0));
+        let [r, g, b] = [r, g, b].map(|linear| linear.powf(1.0 / 2.2));
+        Self {
+            color: [r, g, b, a],
+            is_plain: texture.is_none(),
+            texture: texture.map(|it| textures.insert_full(it).0),
+            alpha: material
+                .cutoff
+                .or(material.is_opaque.then_some(0.0))
+                .map_or(Alpha::Blend, Alpha::Cutoff),
+            is_two_sided: material.is_two_sided,
+            ..Self::default()
+        }
+    }
+}

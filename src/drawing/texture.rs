@@ -1,0 +1,91 @@
+//! Pictures that surfaces wear. They are read only when they are needed.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use image::codecs::png::PngEncoder;
+use image::{ImageFormat, ImageReader, Limits, RgbaImage};
+
+use crate::{Error, file};
+
+/// In pixels, each way.
+const LARGEST_SIDE: u32 = 16_384;
+const LARGEST_FILE: u64 = 1 << 30;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Texture {
+    File(PathBuf),
+    /// With what to call it.
+    Embedded(String, Arc<[u8]>),
+    Missing(PathBuf),
+}
+
+impl Texture {
+    pub(crate) fn name(&self) -> &Path {
+        match self {
+            Self::File(path) | Self::Missing(path) => path,
+            Self::Embedded(label, _) => Path::new(label),
+        }
+    }
+
+    fn bytes(&self) -> Result<Cow<'_, [u8]>, Error> {
+        let mut bytes = Vec::new();
+        match self {
+            Self::File(path) => {
+                file::read_into(path, LARGEST_FILE, &mut bytes).map(|()| bytes.into())
+            }
+            Self::Embedded(_, bytes) => Ok(Cow::Borrowed(bytes)),
+            Self::Missing(path) => Err(Error::invalid("cannot find this texture").in_file(path)),
+        }
+    }
+
+    fn fault(&self, cause: impl std::fmt::Display) -> Error {
+        Error::invalid(format!("cannot read this texture: {cause}")).in_file(self.name())
+    }
+
+    /// Its content decides its format, whatever its name.
+    pub(crate) fn decode(&self) -> Result<RgbaImage, Error> {
+        decode(&self.bytes()?).map_err(|cause| self.fault(cause))
+    }
+
+    /// As a PNG or a JPEG, with its media type. One that is either already is not checked.
+    pub(crate) fn portable(&self) -> Result<(Vec<u8>, &'static str), Error> {
+        let bytes = self.bytes()?;
+        if let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = image::guess_format(&bytes) {
+            return Ok((bytes.into_owned(), format.to_mime_type()));
+        }
+        let (image, mut png) = (decode(&bytes).map_err(|cause| self.fault(cause))?, Vec::new());
+        image.write_with_encoder(PngEncoder::new(&mut png)).map_err(|cause| self.fault(cause))?;
+        Ok((png, "image/png"))
+    }
+}
+
+fn decode(bytes: &[u8]) -> Result<RgbaImage, Box<dyn std::error::Error>> {
+    if !bytes.starts_with(b"DDS ") {
+        let (mut reader, mut limits) =
+            (ImageReader::new(Cursor::new(bytes)).with_guessed_format()?, Limits::default());
+        (limits.max_image_width, limits.max_image_height) =
+            (Some(LARGEST_SIDE), Some(LARGEST_SIDE));
+        limits.max_alloc = Some(5 * u64::from(LARGEST_SIDE).pow(2));
+        reader.limits(limits);
+        let image = reader.decode()?.into_rgba8();
+        return if image.is_empty() { Err("it has no pixels".into()) } else { Ok(image) };
+    }
+    let mut decoder = dds::Decoder::new(Cursor::new(bytes))?;
+    let size = decoder.main_size();
+    if !(1..=LARGEST_SIDE).contains(&size.width) || !(1..=LARGEST_SIDE).contains(&size.height) {
+        return Err(format!("a side must have 1 to {LARGEST_SIDE} pixels").into());
+    }
+    // No common format has under half a byte a pixel, so a header cannot ask for much by itself.
+    if size.pixels() / 2 > bytes.len() as u64 {
+        return Err("the file is cut short".into());
+    }
+    let mut image = RgbaImage::new(size.width, size.height);
+    decoder.read_surface(
+        dds::ImageViewMut::new(&mut image, size, dds::ColorFormat::RGBA_U8)
+            .ok_or("it has no pixels")?,
+    )?;
+    Ok(image)
+}

@@ -1,0 +1,165 @@
+//! What the page is told once about a scene: its geometry, its paints and its controls.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::session::{Loaded, Session};
+use super::watch;
+use crate::dataref::{Slot, Type};
+use crate::drawing::{Batch, Corner, Origin, Paint, Shape, Texture};
+use crate::obj8::{Draw, Group, Kind, Role};
+use crate::scene::Scene;
+
+#[derive(Serialize)]
+pub(super) struct Catalog<'a> {
+    title: String,
+    /// How many corners and indices each has. They follow in the binary message.
+    sheets: Vec<[usize; 2]>,
+    batches: Vec<BatchInfo<'a>>,
+    textures: Vec<TextureInfo>,
+    controls: Vec<Control<'a>>,
+    /// The least distance at which anything is drawn.
+    nearest: f64,
+    front: f32,
+}
+
+#[derive(Serialize)]
+struct BatchInfo<'a> {
+    sheet: usize,
+    first: usize,
+    count: usize,
+    shape: Shape,
+    paint: Paint,
+    lod: [f64; 2],
+    is_disabled: bool,
+    manipulator: Option<Manipulator<'a>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(super) struct Manipulator<'a> {
+    kind: &'static str,
+    names: Vec<&'a str>,
+    tooltip: &'a str,
+}
+
+#[derive(Serialize)]
+struct TextureInfo {
+    name: String,
+    /// It changes when the file does. A missing texture has none.
+    version: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Control<'a> {
+    name: String,
+    span: [f64; 2],
+    is_integer: bool,
+    units: &'a str,
+    description: &'a str,
+}
+
+/// What the scene reads, and what its manipulators write.
+pub(super) fn controls(scene: &mut Scene) -> IndexMap<Slot, [f64; 2]> {
+    let mut controls = scene.sweeps();
+    let written = scene
+        .files()
+        .flat_map(|it| it.object().references())
+        .filter(|it| it.role == Role::Manipulator);
+    let written: Vec<_> = written
+        .map(|it| (format!("{}{}", if it.is_command { "CMND=" } else { "" }, it.name), it.range))
+        .collect();
+    for (name, range) in written {
+        controls
+            .entry(scene.registry_mut().outlet(&name))
+            .or_insert(range.filter(|it| it[0] < it[1]).unwrap_or([0.0, 1.0]));
+    }
+    controls
+}
+
+pub(super) fn manipulator<'a>(draw: &Draw<'a>) -> Option<Manipulator<'a>> {
+    let statement =
+        draw.attributes().get(Group::Manipulator).filter(|_| !draw.indices().is_empty())?;
+    let texts = |kinds: &'static [Kind]| {
+        statement.arguments().filter(|it| kinds.contains(&it.kind)).filter_map(|it| it.value.text())
+    };
+    Some(Manipulator {
+        kind: statement
+            .directive()
+            .keyword()
+            .trim_start_matches("ATTR_")
+            .trim_start_matches("manip_"),
+        names: texts(&[Kind::Dataref, Kind::Command]).collect(),
+        tooltip: texts(&[Kind::Tooltip]).next().unwrap_or_default(),
+    })
+}
+
+pub(super) fn push_corners(corners: &[Corner], words: &mut Vec<u32>) {
+    for Corner { position, normal, uv } in corners {
+        words.extend(
+            [position.x, position.y, position.z, normal.x, normal.y, normal.z, uv.x, uv.y]
+                .map(f32::to_bits),
+        );
+    }
+}
+
+impl<'a> Catalog<'a> {
+    /// Adds the geometry to `words`.
+    pub(super) fn new(session: &'a Session, words: &mut Vec<u32>) -> Self {
+        let (Loaded { drawing, controls, .. }, scene) = (&session.loaded, session.loaded.scene());
+        for sheet in &drawing.sheets {
+            push_corners(&sheet.corners, words);
+            words.extend(&sheet.indices);
+        }
+        let draws: Vec<Vec<_>> =
+            scene.members().iter().map(|it| it.object().draws().collect()).collect();
+        let batch = |it: &Batch| BatchInfo {
+            sheet: it.sheet,
+            first: it.indices.start,
+            count: it.indices.len(),
+            shape: it.shape,
+            paint: it.paint,
+            lod: [it.lod.start, it.lod.end.min(f64::MAX)],
+            is_disabled: it.is_disabled,
+            manipulator: if let Origin::Draw { member, draw } = it.origin {
+                manipulator(&draws[member][draw])
+            } else {
+                None
+            },
+        };
+        let texture = |it: &Texture| TextureInfo {
+            name: it.name().display().to_string(),
+            version: match it {
+                Texture::File(path) => Some(format!("{:?}", watch::stamp(path))),
+                Texture::Embedded(..) => Some(session.generation.to_string()),
+                Texture::Missing(_) => None,
+            },
+        };
+        let control = |(&slot, &span): (&Slot, &[f64; 2])| {
+            let (name, xplane) = (scene.registry().name(slot), &session.xplane);
+            let command =
+                name.strip_prefix("CMND=").and_then(|it| xplane.commands.as_ref()?.get(it));
+            let dataref = xplane.datarefs.as_ref().and_then(|it| it.resolve(&name)).map(|it| it.0);
+            let ty =
+                dataref.and_then(|it| it.ty).or(scene.registry().describe(slot).map(|it| it.ty));
+            Control {
+                is_integer: matches!(ty, Some(Type::Int | Type::IntArray(_))),
+                units: dataref.map_or("", |it| it.units()),
+                description: dataref
+                    .map(|it| it.description())
+                    .or(command.map(|it| &*it.details))
+                    .unwrap_or_default(),
+                name,
+                span,
+            }
+        };
+        Self {
+            title: scene.path().file_name().unwrap_or_default().to_string_lossy().into(),
+            sheets: drawing.sheets.iter().map(|it| [it.corners.len(), it.indices.len()]).collect(),
+            batches: drawing.batches.iter().map(batch).collect(),
+            textures: drawing.textures.iter().map(texture).collect(),
+            controls: controls.iter().map(control).collect(),
+            nearest: drawing.nearest(),
+            front: drawing.front,
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Serves the page to whoever has its token, and to nobody else.
+
+use std::io::{self, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tungstenite::WebSocket;
+use tungstenite::protocol::{Role, WebSocketConfig};
+
+use super::{Shared, client};
+
+const MOST_CONNECTIONS: usize = 128;
+const LONGEST_HEAD: usize = 32 << 10;
+
+macro_rules! files {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("page/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = files![
+    "index.html",
+    "style.css",
+    "camera.js",
+    "controls.js",
+    "dom.js",
+    "inspector.js",
+    "link.js",
+    "main.js",
+    "panels.js",
+    "shaders.js",
+    "stage.js",
+    "textures.js"
+];
+
+const HEADERS: &str = "Cache-Control: no-store\r\nConnection: close\r\nReferrer-Policy: no-referrer\r\n\
+    X-Content-Type-Options: nosniff\r\nCross-Origin-Resource-Policy: same-origin\r\n\
+    Content-Security-Policy: default-src 'self'; img-src data:; frame-ancestors 'none'\r\n";
+
+struct Gate {
+    token: String,
+    port: u16,
+    session: Shared,
+}
+
+/// Answers on a thread of its own from now on. Returns the page's address.
+pub(super) fn serve(listener: TcpListener, session: Shared) -> io::Result<String> {
+    let mut random = [0; 16];
+    getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
+    let gate = Arc::new(Gate {
+        token: format!("{:032x}", u128::from_le_bytes(random)),
+        port: listener.local_addr()?.port(),
+        session,
+    });
+    let url = format!("http://127.0.0.1:{}/{}/", gate.port, gate.token);
+    std::thread::spawn(move || {
+        // Each connection holds the gate, so its count is theirs.
+        for stream in
+            listener.incoming().flatten().filter(|_| Arc::strong_count(&gate) <= MOST_CONNECTIONS)
+        {
+            let gate = Arc::clone(&gate);
+            std::thread::spawn(move || _ = gate.answer(stream));
+        }
+    });
+    Ok(url)
+}
+
+fn respond(mut stream: TcpStream, status: &str, kind: &str, body: &[u8]) -> io::Result<()> {
+    let head = format!(
+        "HTTP/1.1 {status}\r\n{HEADERS}Content-Type: {kind}\r\nContent-Length: {}\r\n\r\n",
+        body.len()
+    );
+    stream.write_all(head.as_bytes()).and_then(|()| stream.write_all(body))
+}
+
+fn read_head(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
+    stream.set_read_timeout(Some(Duration::from_secs(10)))?;
+    let (mut head, mut chunk) = (Vec::new(), [0; 2048]);
+    while memchr::memmem::find(&head, b"\r\n\r\n").is_none() {
+        match stream.read(&mut chunk)? {
+            count @ 1.. if head.len() < LONGEST_HEAD => head.extend(&chunk[..count]),
+            _ => return Err(io::ErrorKind::InvalidData.into()),
+        }
+    }
+    stream.set_read_timeout(None).map(|()| head)
+}
+
+impl Gate {
+    /// What follows the token, if a request may have it. Another host's name means that a foreign
+    /// site has pointed that name here, and another origin that its script is asking.
+    fn admit<'a>(&self, path: &'a str, host: &str, origin: Option<&str>) -> Option<&'a str> {
+        let (token, rest) = path.strip_prefix('/')?.split_once('/')?;
+        // It takes as long wherever a wrong token differs.
+        let difference = token.bytes().zip(self.token.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
+        let is_local =
+            ["127.0.0.1", "localhost"].iter().any(|it| host == format!("{it}:{}", self.port));
+        let is_own = origin.map_or(rest != "socket", |it| it.strip_prefix("http://") == Some(host));
+        (difference == 0 && token.len() == self.token.len() && is_local && is_own).then_some(rest)
+    }
+
+    fn answer(&self, mut stream: TcpStream) -> Result<(), Box<dyn std::error::Error>> {
+        const TEXT: &str = "text/plain; charset=utf-8";
+        let (head, mut headers) = (read_head(&mut stream)?, [httparse::EMPTY_HEADER; 100]);
+        let mut request = httparse::Request::new(&mut headers);
+        request.parse(&head)?;
+        let header = |name: &str| {
+            let found = request.headers.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+            found.map(|it| str::from_utf8(it.value).unwrap_or_default())
+        };
+        let path = request
+            .path
+            .filter(|_| request.method == Some("GET"))
+            .and_then(|it| it.split('?').next());
+        let Some(name) = path.and_then(|it| self.admit(it, header("Host")?, header("Origin")))
+        else {
+            return Ok(respond(
+                stream,
+                "403 Forbidden",
+                TEXT,
+                b"Open the address that `objanim view` printed.",
+            )?);
+        };
+        if let ("socket", Some(key)) = (name, header("Sec-WebSocket-Key")) {
+            let accept = tungstenite::handshake::derive_accept_key(key.as_bytes());
+            write!(
+                stream,
+                "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: {accept}\r\n\r\n"
+            )?;
+            stream.set_nodelay(true)?;
+            let config = WebSocketConfig::default().max_message_size(Some(4 << 20));
+            return client::converse(
+                WebSocket::from_raw_socket(stream, Role::Server, Some(config)),
+                &self.session,
+            );
+        }
+        // A texture is asked for by its number, so no path from a request ever reaches the disk.
+        let number = name.strip_prefix("texture/").and_then(|it| it.parse().ok());
+        let texture = number
+            .and_then(|it| self.session.lock().loaded.drawing.textures.get_index(it).cloned());
+        let file =
+            FILES.iter().find(|it| it.0 == if name.is_empty() { "index.html" } else { name });
+        Ok(match (file, texture.map(|it| it.portable())) {
+            (Some((name, text)), _) => {
+                let kind = name.rsplit('.').next().unwrap_or_default().replace("js", "javascript");
+                respond(stream, "200 OK", &format!("text/{kind}; charset=utf-8"), text.as_bytes())
+            }
+            (_, Some(Ok((bytes, kind)))) => respond(stream, "200 OK", kind, &bytes),
+            (_, Some(Err(error))) => {
+                respond(stream, "422 Unprocessable Content", TEXT, error.message().as_bytes())
+            }
+            (None, None) => respond(stream, "404 Not Found", TEXT, b"There is no such file."),
+        }?)
+    }
+}

@@ -1,0 +1,197 @@
+//! Why a part is where it is.
+
+use glam::{DVec3, Vec3};
+use serde::Serialize;
+
+use super::catalog::{self, Manipulator};
+use super::session::Loaded;
+use crate::anim::{Track, in_range, probe, wrap};
+use crate::dataref::Slot;
+use crate::drawing::Origin;
+use crate::obj8::{Animation, Draw, Group, Motion};
+use crate::scene::{Node, Scene, Share};
+use crate::{Pose, Registry};
+
+/// A batch that the user has clicked.
+pub(super) struct Selection {
+    pub(super) batch: usize,
+    /// The frame after each animation that acts on it, the outermost first.
+    frames: Option<Pose>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Part<'a> {
+    batch: usize,
+    title: String,
+    /// Why it cannot be seen, if so.
+    hidden: Option<String>,
+    manipulator: Option<Manipulator<'a>>,
+    /// The draw, after the attributes in force.
+    source: Vec<(u32, String)>,
+    chain: Vec<Link<'a>>,
+    /// Of a character: each joint that moves it, with the layers that hold that.
+    joints: Vec<(&'a str, Vec<Share<'a>>)>,
+}
+
+/// One transform, show or hide.
+#[derive(Serialize)]
+struct Link<'a> {
+    kind: &'static str,
+    dataref: Option<&'a str>,
+    /// The dataref's value, after any loop.
+    input: f64,
+    /// Degrees, or metres along each axis. A show or a hide has 1 while it acts.
+    output: Vec<f64>,
+    /// The keys of each of those numbers, or the bounds.
+    curves: Vec<Vec<(f64, f64)>>,
+    /// In the scene.
+    pivot: [f32; 3],
+    axis: Option<[f32; 3]>,
+    source: Vec<(u32, String)>,
+}
+
+fn chain<'a>(draw: &Draw<'a>) -> Vec<Animation<'a>> {
+    let mut chain: Vec<_> = draw.animations().collect();
+    chain.reverse();
+    chain
+}
+
+impl Selection {
+    pub(super) fn new(batch: usize, loaded: &Loaded) -> Option<Self> {
+        let Origin::Draw { member, draw } = loaded.drawing.batches.get(batch)?.origin else {
+            return Some(Self { batch, frames: None });
+        };
+        let object = loaded.scene().members()[member].object();
+        let indices: Vec<_> =
+            chain(&object.draws().nth(draw)?).iter().map(|it| it.index()).collect();
+        // The object has resolved all its names, so the copy gives the same slots.
+        Some(Self {
+            batch,
+            frames: Some(probe(object, &indices, &mut loaded.scene().registry().clone())),
+        })
+    }
+
+    pub(super) fn describe<'a>(&mut self, loaded: &'a Loaded) -> Option<Part<'a>> {
+        let (scene, batch) = (loaded.scene(), self.batch);
+        let (member, index) = match loaded.drawing.batches[batch].origin {
+            Origin::Draw { member, draw } => (&scene.members()[member], draw),
+            Origin::Mesh { joint, primitive } => return mesh(scene, batch, (joint, primitive)),
+        };
+        let (draw, frames) = (member.object().draws().nth(index)?, self.frames.as_mut()?);
+        frames.update(scene.registry());
+        let links = chain(&draw).into_iter().zip(frames.draws());
+        let chain: Vec<_> = links
+            .map(|(it, frame)| link(it, member.placement * frame.matrix, scene.registry()))
+            .collect();
+        let last_word =
+            chain.iter().rfind(|it| matches!(it.kind, "show" | "hide") && it.output[0] == 1.0);
+        let whole =
+            member.attachment().and_then(|it| it.hidden_by.as_ref()).filter(|_| member.is_hidden());
+        let hidden = whole.map(|(name, (line, _))| {
+            format!("Hidden by line {line} of the aircraft, since {name} is not 0")
+        });
+        let by_line =
+            |it: &Link<'_>| format!("Hidden by line {}: {}", it.source[0].0, it.source[0].1);
+        let mut source: Vec<_> = draw
+            .attributes()
+            .iter()
+            .chain([draw.statement()])
+            .map(|it| (it.line(), it.to_string()))
+            .collect();
+        source.sort();
+        Some(Part {
+            batch,
+            title: format!(
+                "{}:{}",
+                member.path().file_name()?.to_string_lossy(),
+                draw.statement().line()
+            ),
+            hidden: hidden.or(last_word.filter(|it| it.kind == "hide").map(by_line)),
+            manipulator: catalog::manipulator(&draw),
+            source,
+            chain,
+            joints: Vec::new(),
+        })
+    }
+}
+
+fn mesh(scene: &Scene, batch: usize, (joint, primitive): (usize, usize)) -> Option<Part<'_>> {
+    let (rig, mesh) =
+        scene.meshes().find(|it| (it.1.joint(), it.1.primitive()) == (joint, primitive))?;
+    let (mut is_moving, nodes) = (vec![false; rig.matrices().len()], Node::all(rig));
+    match &mesh.skin {
+        Some(skin) => skin.0.iter().for_each(|it| is_moving[it.0] = true),
+        None => {
+            std::iter::successors(Some(joint), |&it| rig.mixer().skeleton().joints()[it].parent)
+                .for_each(|it| is_moving[it] = true)
+        }
+    }
+    Some(Part {
+        batch,
+        title: format!("node {joint} {}", nodes[joint].name),
+        hidden: None,
+        manipulator: None,
+        source: Vec::new(),
+        chain: Vec::new(),
+        joints: nodes
+            .into_iter()
+            .filter(|it| is_moving[it.index])
+            .map(|it| (it.name, it.shares))
+            .collect(),
+    })
+}
+
+fn link<'a>(animation: Animation<'a>, frame: glam::Mat4, registry: &Registry) -> Link<'a> {
+    let value =
+        animation.dataref().and_then(|it| registry.find(it)).map_or(0.0, |it| registry.get(it));
+    let input = wrap(value, animation.period());
+    let track = |axis: usize| Track::new(animation.keys().map(|key| (key.input, key.output[axis])));
+    let keyed =
+        |count| (0..count).map(track).map(|it| (it.sample(input), it.keys().to_vec())).unzip();
+    let switch = |bounds: [f64; 2]| {
+        (
+            vec![f64::from(in_range(value, animation.period(), bounds))],
+            vec![bounds.map(|it| (it, 1.0)).into()],
+        )
+    };
+    let (kind, (output, curves), axis) = match animation.motion() {
+        Motion::Translate => ("translate", keyed(3), DVec3::ZERO),
+        Motion::Rotate { axis } => ("rotate", keyed(1), axis),
+        Motion::Show(bounds) => ("show", switch(bounds), DVec3::ZERO),
+        Motion::Hide(bounds) => ("hide", switch(bounds), DVec3::ZERO),
+    };
+    Link {
+        kind,
+        dataref: animation.dataref(),
+        input,
+        output,
+        curves,
+        pivot: frame.w_axis.truncate().into(),
+        axis: frame.transform_vector3(axis.as_vec3()).try_normalize().map(Vec3::into),
+        source: animation.statements().map(|it| (it.line(), it.to_string())).collect(),
+    }
+}
+
+/// The batches that a slot moves, shows, hides or lights.
+pub(super) fn driven_by(slot: Slot, loaded: &Loaded) -> Vec<usize> {
+    let (scene, registry) = (loaded.scene(), loaded.scene().registry());
+    let is_it = |name: &str| registry.find(name) == Some(slot);
+    let drives = |draw: Draw<'_>| {
+        draw.animations()
+            .filter_map(Animation::dataref)
+            .chain(draw.attributes().get(Group::LightLevel).map(|it| it.text(2)))
+            .any(is_it)
+    };
+    let members = scene.members().iter().map(|member| {
+        let hides_all =
+            member.attachment().and_then(|it| it.hidden_by.as_ref()).is_some_and(|it| is_it(&it.0));
+        member.object().draws().map(|draw| hides_all || drives(draw)).collect()
+    });
+    let driven: Vec<Vec<_>> = members.collect();
+    let moves_rig = registry.spans.iter().any(|it| it.0 == slot);
+    let batches = loaded.drawing.batches.iter().enumerate();
+    let batches = batches.filter(|(_, it)| {
+        if let Origin::Draw { member, draw } = it.origin { driven[member][draw] } else { moves_rig }
+    });
+    batches.map(|it| it.0).collect()
+}
