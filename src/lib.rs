@@ -45,6 +45,8 @@ pub mod dataref;
 #[cfg(feature = "cli")]
 mod drawing;
 mod error;
+#[cfg(feature = "cli")]
+mod export;
 #[cfg(feature = "tools")]
 mod file;
 #[cfg(feature = "tools")]

@@ -5,7 +5,7 @@ use std::io;
 use serde::Serialize;
 
 use super::character::{self, JsonCharacter};
-use super::output::Output;
+use super::output::{Format, Output};
 use super::source::{self, Source};
 use super::table::Table;
 use super::values::Values;
@@ -54,13 +54,6 @@ pub(super) struct Eval {
     /// Text for people, or JSON with every draw's matrix
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 #[derive(Serialize)]

@@ -4,6 +4,7 @@ mod character;
 mod check;
 mod eval;
 mod explain;
+mod export;
 mod feeds;
 mod info;
 mod interrupt;
@@ -41,6 +42,7 @@ enum Command {
     Run(run::Run),
     View(view::View),
     Render(render::Render),
+    Export(export::Export),
 }
 
 /// How a command ended.
@@ -112,6 +114,7 @@ pub fn main() -> ExitCode {
         Command::Info(command) => command.run(&mut out),
         Command::Render(command) => command.run(&mut out),
         Command::View(command) => command.run(&mut out),
+        Command::Export(command) => command.run(&mut out),
         Command::Run(command) => command.run(&mut out),
     };
     let status =

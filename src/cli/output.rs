@@ -12,6 +12,14 @@ use crate::{Severity, text};
 
 pub(super) const BOLD: Style = Style::new().bold();
 
+/// For the commands that have only these two.
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub(super) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
 pub(super) fn style(severity: Severity) -> Style {
     let color = match severity {
         Severity::Note => AnsiColor::Cyan,

@@ -264,5 +264,5 @@ fn sweep(written: &str, scene: &Scene) -> Result<(crate::dataref::Slot, [f64; 2]
     let (name, range) = super::values::name_and_range(written)
         .map_err(|it| Failure::Usage(format!("--sweep: {it}")))?;
     let slot = known_slot(name, scene.registry())?;
-    Ok((slot, range.or(scene.sweeps().get(&slot).copied()).unwrap_or([0.0, 1.0])))
+    Ok((slot, range.or(scene.spans().get(&slot).copied()).unwrap_or([0.0, 1.0])))
 }

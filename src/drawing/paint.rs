@@ -106,9 +106,10 @@ impl Palette {
             is_two_sided: get(Group::Culling).is_some(),
             is_decal: is_draped || get(Group::PolygonOffset).is_some(),
         };
-        // The simulator draws the panel's picture itself, so a dark screen stands for it.
+        // The simulator draws the panel's picture itself, which may be clear, so dark glass stands for it.
         let screen = Paint {
-            color: [0.1, 0.13, 0.16, 1.0],
+            color: [0.1, 0.13, 0.16, 0.7],
+            alpha: Alpha::Blend,
             texture: None,
             lit: None,
             is_plain: true,

@@ -1,4 +1,4 @@
-//! The OBJ8 format: bytes to an [`Object`].
+//! The OBJ8 format: bytes to an [`Object`], and back.
 //!
 //! Reading has two stages. `scan` reads each line on its own, so a large file can be shared among
 //! threads. `link` then joins lines to each other: conditionals, blocks, keys and draw ranges.
@@ -19,6 +19,7 @@ mod rows;
 mod scan;
 mod settings;
 mod statement;
+mod write;
 
 pub use animation::{Animation, Key, Motion};
 pub use attributes::{Attributes, Group};
@@ -32,3 +33,4 @@ pub(crate) use read::LARGEST_FILE;
 pub use reference::{Reference, Role};
 pub use settings::Settings;
 pub use statement::{Argument, Statement, Value};
+pub use write::Builder;

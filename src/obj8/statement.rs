@@ -204,7 +204,9 @@ impl fmt::Display for Value<'_> {
 impl fmt::Display for Statement<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.directive().keyword())?;
-        self.arguments().try_for_each(|argument| write!(f, " {}", argument.value))
+        // Empty text stands for an argument that was missing, and so were all after it.
+        let mut written = self.arguments().take_while(|it| it.value != Value::Text(""));
+        written.try_for_each(|argument| write!(f, " {}", argument.value))
     }
 }
 

@@ -164,13 +164,23 @@ impl Rig {
         &self.layers.idle_weights
     }
 
+    /// If the model is an object, the joint that holds each of its draws.
+    pub(crate) fn draw_joints(&self) -> Option<&[Option<usize>]> {
+        if let Body::Object(object) = &self.body { Some(object.draw_joints()) } else { None }
+    }
+
+    /// The seconds after which the slowest layer that can be seen now starts over.
+    pub(crate) fn period(&self) -> Option<f64> {
+        let joints = 0..self.mixer.skeleton().joints().len();
+        let shares = joints.flat_map(|joint| self.mixer.shares(joint)).filter(|it| it.1 > 1e-3);
+        shares.filter_map(|(layer, _)| self.mixer.period(layer)).reduce(f64::max)
+    }
+
     /// If the model is an object, where each of its draws is in the scene.
     pub(crate) fn draw_matrices(&self) -> Option<impl Iterator<Item = Mat4>> {
-        let Body::Object(object) = &self.body else { return None };
         let (placement, matrices) = (self.placement(), self.mixer.posture().matrices());
         Some(
-            object
-                .draw_joints()
+            self.draw_joints()?
                 .iter()
                 .map(move |it| it.map_or(placement, |it| placement * matrices[it])),
         )

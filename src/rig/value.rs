@@ -86,7 +86,7 @@ impl Watch {
         let slot = registry.slot(&trigger.name());
         if let Trigger::Range(_, bounds) = trigger {
             let bounds = bounds.into_iter().filter(|it| it.is_finite());
-            registry.spans.extend(bounds.map(|it| (slot, [it, it])));
+            registry.spans.extend(bounds.map(|it| (slot, [it.min(0.0), it.max(0.0)])));
         }
         registry.spans.push((slot, [0.0, 1.0]));
         Self { slot, trigger, holds: false, has_fired: false }

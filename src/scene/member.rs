@@ -25,7 +25,7 @@ pub struct Member {
     attachment: Option<Attachment>,
     pub(crate) placement: Mat4,
     /// While this reads other than 0, the whole object is hidden.
-    hidden_by: Option<Slot>,
+    pub(crate) hidden_by: Option<Slot>,
     is_hidden: bool,
 }
 

@@ -27,6 +27,7 @@ pub(crate) use figure::{Figure, LayerState, Node, Share, Skinned};
 pub use member::Member;
 pub(crate) use motion::{Motion, Travel};
 pub use playback::Playback;
+pub(crate) use playback::frame_times;
 pub(crate) use summary::{Corners, Named, Summary};
 
 /// The objects and the character that a path names, with the registry that drives them.

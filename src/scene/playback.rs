@@ -177,3 +177,9 @@ impl std::fmt::Debug for Playback {
         f.debug_struct("Playback").field("scene", &self.scene).finish_non_exhaustive()
     }
 }
+
+/// The time of each frame from 0 to `end`, which is the last even if it falls between two.
+pub(crate) fn frame_times(end: f64, fps: f64) -> impl Iterator<Item = f64> {
+    let whole = (0u64..).map(move |frame| frame as f64 / fps);
+    whole.take_while(move |time| (end - time) * fps > 1e-6).chain([end])
+}

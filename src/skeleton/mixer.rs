@@ -168,6 +168,15 @@ impl Mixer {
         shares.filter(|&(_, share)| share > 0.0)
     }
 
+    /// The seconds that a layer takes to come round, if it runs on a clock.
+    pub(crate) fn period(&self, id: LayerId) -> Option<f64> {
+        let layer =
+            &self.layers[std::iter::successors(Some(id), |it| self.layers[it.0].leader).last()?.0];
+        let passes = if layer.clock.cycle == Cycle::PingPong { 2.0 } else { 1.0 };
+        Some(passes * layer.clock.length() / layer.speed.abs())
+            .filter(|it| it.is_normal() && layer.sought.is_none())
+    }
+
     /// Whether calls since the last advance have ended states.
     pub(crate) fn has_news(&self) -> bool {
         self.reported < self.log.events.len()

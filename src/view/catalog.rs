@@ -60,7 +60,7 @@ struct Control<'a> {
 
 /// What the scene reads, and what its manipulators write.
 pub(super) fn controls(scene: &mut Scene) -> IndexMap<Slot, [f64; 2]> {
-    let mut controls = scene.sweeps();
+    let mut controls = scene.spans();
     let written = scene
         .files()
         .flat_map(|it| it.object().references())

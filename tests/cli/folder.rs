@@ -45,13 +45,9 @@ impl Outcome {
     }
 }
 
-fn run_in(folder: &Path, line: &str) -> Outcome {
+fn run_in<'a>(folder: &Path, words: impl Iterator<Item = &'a str>) -> Outcome {
     let mut command = cargo_bin_cmd!("objanim");
-    command
-        .current_dir(folder)
-        .args(line.split(' '))
-        .env_remove("XPLANE_DIR")
-        .env_remove("CLICOLOR_FORCE");
+    command.current_dir(folder).args(words).env_remove("XPLANE_DIR").env_remove("CLICOLOR_FORCE");
     let output = command.timeout(std::time::Duration::from_secs(60)).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Outcome {
@@ -63,7 +59,23 @@ fn run_in(folder: &Path, line: &str) -> Outcome {
 
 /// Runs in the project's root, for the files in `objs/`.
 pub fn run(line: &str) -> Outcome {
-    run_in(Path::new("."), line)
+    run_in(Path::new("."), line.split(' '))
+}
+
+/// Real objects are other people's, and are kept outside the project.
+pub fn corpus() -> Vec<std::path::PathBuf> {
+    let paths = walkdir::WalkDir::new("../shared/corpus").sort_by_file_name().into_iter();
+    let paths = paths.map(|it| std::path::absolute(it.unwrap().path()).unwrap());
+    paths
+        .filter(|it| {
+            it.extension().is_some_and(|it| it == "obj") && objanim::Object::open(it).is_ok()
+        })
+        .collect()
+}
+
+/// A file in `objs/`, for a command that runs elsewhere.
+pub fn own(name: &str) -> String {
+    format!("{}/objs/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
 impl Folder {
@@ -108,6 +120,14 @@ impl Folder {
     }
 
     pub fn run(&self, line: &str) -> Outcome {
-        run_in(self.path(), line)
+        self.run_on(line, "")
+    }
+
+    /// With `{}` in place of a path that may hold blanks.
+    pub fn run_on(&self, line: &str, path: impl AsRef<Path>) -> Outcome {
+        run_in(
+            self.path(),
+            line.split(' ').map(|it| if it == "{}" { path.as_ref().to_str().unwrap() } else { it }),
+        )
     }
 }

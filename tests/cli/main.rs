@@ -4,6 +4,7 @@ mod aircraft;
 mod characters;
 mod check;
 mod eval;
+mod export;
 mod folder;
 mod info;
 mod render;

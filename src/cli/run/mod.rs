@@ -18,7 +18,7 @@ use super::output::{self, Output};
 use super::source::Source;
 use super::{Failure, Status, interrupt, within};
 use crate::Severity;
-use crate::scene::{Playback, Scene};
+use crate::scene::{Playback, Scene, frame_times};
 
 /// Play through time, with plugins, timelines or a live simulator
 #[derive(clap::Args)]
@@ -80,12 +80,6 @@ struct Json<'a> {
     events: Option<Vec<JsonEvent<'a>>>,
 }
 
-/// The time of each frame from 0 to `end`, which is the last even if it falls between two.
-fn times(end: f64, fps: f64) -> impl Iterator<Item = f64> {
-    let whole = (0u64..).map(move |frame| frame as f64 / fps);
-    whole.take_while(move |time| (end - time) * fps > 1e-6).chain([end])
-}
-
 impl Run {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
         if self.format != Format::Csv && !self.columns.is_empty() {
@@ -127,7 +121,7 @@ impl Run {
         if self.format == Format::Csv {
             plot.headings(out)?;
         }
-        for time in times(end, self.fps) {
+        for time in frame_times(end, self.fps) {
             if is_live {
                 out.flush()?;
                 playback.wait_until(start + Duration::from_secs_f64(time));

@@ -1,0 +1,83 @@
+//! Sampled motion as the few keys that OBJ8's tables need.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DQuat, DVec3, EulerRot};
+
+/// The samples to keep so that straight lines between them stay within `tolerance` of all.
+pub(super) fn reduce(samples: &[DVec3], tolerance: f64) -> Vec<usize> {
+    let (mut kept, mut ends) = (vec![0], vec![samples.len() - 1]);
+    while let Some(&to) = ends.last() {
+        let from = kept[kept.len() - 1];
+        let error = |at: usize| {
+            samples[from]
+                .lerp(samples[to], (at - from) as f64 / (to - from) as f64)
+                .distance(samples[at])
+        };
+        match (from + 1..to).map(|at| (at, error(at))).max_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((worst, error)) if error > tolerance => ends.push(worst),
+            _ => kept.extend(ends.pop()),
+        }
+    }
+    kept
+}
+
+/// Rotations as three turns in radians about the axes that are returned, the first outermost.
+///
+/// The order is the one that stays farthest from gimbal lock, and each angle is continuous.
+pub(super) fn angles(rotations: &[DQuat]) -> ([DVec3; 3], Vec<DVec3>) {
+    use EulerRot::*;
+    let [x, y, z] = DVec3::AXES;
+    let orders = [
+        (XYZ, [x, y, z]),
+        (XZY, [x, z, y]),
+        (YXZ, [y, x, z]),
+        (YZX, [y, z, x]),
+        (ZXY, [z, x, y]),
+        (ZYX, [z, y, x]),
+    ];
+    let tries = orders.map(|(order, axes)| {
+        (axes, Vec::from_iter(rotations.iter().map(|it| DVec3::from(it.to_euler(order)))))
+    });
+    let lock = |angles: &[DVec3]| angles.iter().fold(0.0, |most, it| it.y.abs().max(most));
+    let [first, others @ ..] = tries;
+    let (axes, mut angles) = others
+        .into_iter()
+        .fold(first, |best, it| if lock(&it.1) < lock(&best.1) { it } else { best });
+    let mut last = DVec3::ZERO;
+    for angle in &mut angles {
+        // Two sets of angles give each rotation, and each of those again with whole turns.
+        let [a, b] = [*angle, DVec3::new(angle.x + PI, PI - angle.y, angle.z + PI)]
+            .map(|it| it + ((last - it) / TAU).round() * TAU);
+        last = if a.distance(last) <= b.distance(last) { a } else { b };
+        *angle = last;
+    }
+    (axes, angles)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_corners_are_kept() {
+        let samples = [0.0, 1.0, 2.05, 3.0, 1.0, -1.0].map(DVec3::splat);
+        assert_eq!([0.1, 0.05].map(|it| reduce(&samples, it).len()), [3, 5]);
+        assert_eq!(reduce(&samples, 0.1), [0, 3, 5]);
+    }
+
+    #[test]
+    fn a_tumble_of_many_turns_never_flips() {
+        for axis in [DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE.normalize()] {
+            let rotations: Vec<_> =
+                (0..2000).map(|it| DQuat::from_axis_angle(axis, f64::from(it) / 100.0)).collect();
+            let (axes, angles) = angles(&rotations);
+            assert!(angles.windows(2).all(|it| it[0].distance(it[1]) < 0.05), "{axis}");
+            for (angles, expected) in angles.iter().zip(rotations) {
+                let found: DQuat =
+                    (0..3).map(|it| DQuat::from_axis_angle(axes[it], angles[it])).product();
+                assert!(found.dot(expected).abs() > 1.0 - 1e-9);
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! A character's motion, sampled far more closely than it will be keyed.
+
+use glam::{DAffine3, Mat4};
+
+use super::Drive;
+use crate::Error;
+use crate::drawing::{Drawing, Shot};
+use crate::export::between;
+use crate::scene::{Playback, Scene};
+use crate::skeleton::Transform;
+
+/// Keys are fitted to every other sample, so that the error between them is measured too.
+pub(super) struct Take {
+    /// For each sample, each joint in the scene, without its scale.
+    pub(super) frames: Vec<Vec<DAffine3>>,
+    /// Some samples whole, each with its number.
+    pub(super) shots: Vec<(usize, Shot)>,
+}
+
+fn unscaled(matrix: Mat4) -> DAffine3 {
+    let Transform { translation, rotation, .. } = Transform::from_matrix(matrix);
+    DAffine3::from_rotation_translation(rotation.as_dquat().normalize(), translation.as_dvec3())
+}
+
+pub(super) fn frame(scene: &Scene) -> Vec<DAffine3> {
+    scene.rig().into_iter().flat_map(|rig| rig.matrices()).map(unscaled).collect()
+}
+
+impl Take {
+    pub(super) fn new(
+        playback: &mut Playback,
+        drawing: &Drawing,
+        drive: &Drive,
+    ) -> Result<Self, Error> {
+        // At 2,400 fitted samples a second, the keys of clips at every usual rate are among them.
+        let seconds = if let Drive::Time(seconds) = drive { *seconds } else { 1.0 };
+        let room = (2_000_000 / frame(playback.scene()).len().max(1)).clamp(240, 14_400);
+        let last = 2 * ((seconds * 2400.0).round() as usize).clamp(120, room);
+        let corners: usize = drawing.sheets.iter().map(|it| it.corners.len()).sum();
+        let stride = (last * corners).div_ceil(4_000_000).max(last / 2000) | 1;
+        let mut take = Self { frames: Vec::new(), shots: Vec::new() };
+        for sample in 0..=last {
+            let along = sample as f64 / last as f64;
+            match *drive {
+                // A loop is sampled just short of its end, where it would start again.
+                Drive::Time(seconds) => {
+                    playback.step((seconds * along).min(seconds - 1e-6).max(0.0))?
+                }
+                Drive::Dataref(slot, span) => {
+                    playback.scene_mut().registry_mut().set(slot, between(span, along));
+                    playback.step(0.0)?;
+                }
+            }
+            take.frames.push(frame(playback.scene()));
+            take.shots
+                .extend((sample % stride == 0).then(|| (sample, drawing.shot(playback.scene()))));
+        }
+        Ok(take)
+    }
+}

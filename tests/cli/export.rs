@@ -1,0 +1,278 @@
+//! `objanim export`
+
+use std::path::Path;
+
+use objanim::glam::Vec3;
+use objanim::gltf::Model;
+use objanim::obj8::DrawKind;
+use objanim::plugin::Timeline;
+use objanim::scene::{Playback, Scene};
+use objanim::skeleton::Posture;
+use serde_json::Value;
+
+use crate::folder::{Folder, corpus, own};
+
+fn open(path: impl AsRef<Path>) -> Scene {
+    Scene::open(path, &Default::default()).unwrap()
+}
+
+fn set(scene: &mut Scene, name: &str, value: f64) {
+    let slot = scene.registry_mut().slot(name);
+    scene.registry_mut().set(slot, value);
+    scene.update();
+}
+
+fn exported(folder: &Folder, path: impl AsRef<Path>, flags: &str) -> (Model, Value) {
+    let outcome = folder.run_on(format!("export {{}} -o out.glb {flags}").trim(), path);
+    assert!(outcome.status < 2, "{outcome:?}");
+    let bytes = std::fs::read(folder.path().join("out.glb")).unwrap();
+    let json = serde_json::from_slice(&gltf::Glb::from_slice(&bytes).unwrap().json).unwrap();
+    (Model::open(folder.path().join("out.glb")).unwrap(), json)
+}
+
+/// The farthest that a triangle's corner in the export is from the scene's, or infinity if they
+/// differ in what is seen. It takes some triangles of each draw.
+fn gap(scene: &Scene, model: &Model, posture: &Posture, distance: f64) -> f32 {
+    let draws = scene
+        .draws(Some(distance))
+        .filter(|it| it.1.kind() == DrawKind::Tris && !it.1.indices().is_empty());
+    let meshes = model
+        .meshes()
+        .iter()
+        .filter(|it| model.skeleton().joints()[it.joint()].name.starts_with("tris:"));
+    let (draws, meshes): (Vec<_>, Vec<_>) = (draws.collect(), meshes.collect());
+    assert_eq!(draws.len(), meshes.len());
+    let gaps = draws.iter().zip(meshes).map(|((_, draw, posed), mesh)| {
+        if posed.visible == (posture.local().get(mesh.joint()).unwrap().scale == Vec3::ZERO) {
+            return f32::INFINITY;
+        }
+        let (found, expected): (Vec<_>, Vec<_>) =
+            (mesh.positions(posture).take(24).collect(), draw.points().take(24).collect());
+        let pairs = mesh.triangles().iter().zip(expected.as_chunks().0).filter(|_| posed.visible);
+        let pairs = pairs.flat_map(|(&[a, b, c], &[p, q, r])| [(a, p), (b, r), (c, q)]);
+        pairs
+            .map(|(at, point)| found[at as usize].distance(posed.matrix.transform_point3(point)))
+            .fold(0.0, f32::max)
+    });
+    gaps.fold(0.0, f32::max)
+}
+
+/// Holds each clip to the object, at its keys and between them.
+fn assert_faithful(path: &Path) {
+    let folder = Folder::new();
+    let ((model, json), mut scene) = (exported(&folder, path, ""), open(path));
+    let lods = scene.members()[0].object().lods();
+    let distance = scene
+        .draws(None)
+        .filter_map(|it| lods.get(it.1.lod()))
+        .filter(|it| it.near < it.far)
+        .map(|it| it.near)
+        .reduce(f64::min)
+        .unwrap_or(0.0);
+    let (mut posture, rest) = (Posture::new(model.skeleton()), scene.clone());
+    assert!(gap(&scene, &model, &posture, distance) < 1e-3, "{} at rest", path.display());
+    for (clip, json) in
+        model.clips().iter().zip(json["animations"].as_array().into_iter().flatten())
+    {
+        let [from, to, seconds] =
+            ["from", "to", "seconds"].map(|it| json["extras"][it].as_f64().unwrap());
+        let own = rest
+            .members()
+            .iter()
+            .flat_map(|it| it.object().animations())
+            .filter(|it| it.dataref() == Some(clip.name()));
+        let keys = own
+            .clone()
+            .filter(|_| own.clone().all(|it| it.period().is_none() && it.keys().len() > 0))
+            .flat_map(|it| it.keys());
+        let keys = keys
+            .map(|key| (key.input - from) / (to - from) * seconds)
+            .filter(|it| (0.0..=seconds).contains(it));
+        for time in keys
+            .take(12)
+            .chain([0.1371, 0.9183, 1.7319, 2.6457, 3.8729])
+            .map(|it| f64::from(it as f32))
+        {
+            set(&mut scene, clip.name(), from + (to - from) * time / seconds);
+            posture.sample(clip, time);
+            let gap = gap(&scene, &model, &posture, distance);
+            assert!(gap < 1e-3, "{}: {} at {time} s is {gap} m off", path.display(), clip.name());
+        }
+        set(&mut scene, clip.name(), 0.0);
+    }
+}
+
+#[test]
+fn each_clip_moves_as_its_dataref_does() {
+    for name in ["landing_gear", "windsock", "windmill", "altimeter", "beacon", "yoke"] {
+        assert_faithful(own(&format!("{name}.obj")).as_ref());
+    }
+    let folder = Folder::new();
+    folder.object("a.obj", "ANIM_begin; ANIM_rotate 1 1 0 30 30; ANIM_trans 0 0 0 1 2 3 -7 9 a/b; TRIS 0 3; \
+        ANIM_rotate 0 0 1 10 1000 0 1 a/b; ANIM_keyframe_loop 2.5; ANIM_trans 3 0 0 3 0 0; ANIM_hide 1 2 a/b; \
+        ANIM_keyframe_loop 3; TRIS 0 3; ANIM_begin; ANIM_show 0 4 a/b; TRIS 0 3; ANIM_end; ANIM_end");
+    assert_faithful(&folder.path().join("a.obj"));
+}
+
+#[test]
+#[ignore = "needs ../shared/corpus"]
+fn each_clip_of_each_real_object_moves_as_its_dataref_does() {
+    use rayon::prelude::*;
+    let animated = |path: &_| objanim::Object::open(path).unwrap().animations().len() > 0;
+    corpus().into_par_iter().filter(animated).for_each(|path| assert_faithful(&path));
+}
+
+#[test]
+fn a_range_of_no_width_is_held_and_set_chooses_the_rest_pose() {
+    let folder = Folder::new();
+    folder.object(
+        "a.obj",
+        "ANIM_begin; ANIM_trans 0 0 0 1 0 0 0 1 a/c; ANIM_hide 0 9 a/b; ANIM_show 3 3 a/b; \
+        ATTR_manip_push hand 1 0 a/b Press; TRIS 0 3; ANIM_end",
+    );
+    let (model, json) = exported(&folder, "a.obj", "--set a/c=5");
+    let (mut posture, leaf) =
+        (Posture::new(model.skeleton()), model.skeleton().find("tris:15").unwrap());
+    let shown = [1.3, 1.32, 1.35, 1.37].map(|time| {
+        posture.sample(model.clip("a/b").unwrap(), time);
+        posture.matrices()[leaf].x_axis.x
+    });
+    assert_eq!((shown, posture.matrices()[leaf].w_axis.x), ([0.0, 1.0, 1.0, 0.0], 5.0));
+    assert_eq!(json["nodes"][leaf]["extras"]["manipulator"], "ATTR_manip_push hand 1 0 a/b Press");
+}
+
+#[test]
+fn what_is_left_out_is_listed_and_no_input_is_replaced() {
+    let folder = Folder::new();
+    folder.object("a.obj", "TEXTURE lost.png; TEXTURE_NORMAL n.png; ATTR_LOD 0 9; TRIS 0 3; LIGHT_NAMED a 0 0 0; ATTR_LOD 9 99; TRIS 0 3");
+    let report = folder.run("export a.obj -o out.glb").out;
+    assert!(
+        ["1 draw in other LODs", "1 line of lights", "TEXTURE_NORMAL", "lost.png"]
+            .iter()
+            .all(|it| report.contains(it)),
+        "{report}"
+    );
+    folder.run("export out.glb -o out.glb").assert_tells(2, "which is an input");
+    folder.run("export a.obj -o b.obj").assert_tells(2, "only a model or a rig");
+}
+
+#[test]
+fn a_rig_and_its_objects_are_baked_as_one_clip() {
+    let folder = Folder::new();
+    std::fs::copy("objs/crew.csv", folder.path().join("t.csv")).unwrap();
+    let (model, _) = exported(&folder, own("crew_scarf.toml"), "--timeline t.csv");
+    let (mut playback, mut posture) =
+        (Playback::new(open("objs/crew_scarf.toml")), Posture::new(model.skeleton()));
+    playback.replay(Timeline::open("objs/crew.csv").unwrap());
+    for time in [0.0, 0.7, 1.6, 3.25] {
+        playback.step(time).unwrap();
+        posture.sample(model.clip("run").unwrap(), time);
+        let rig = playback.scene().rig().unwrap();
+        let skin: Vec<_> = rig.positions(&rig.model().unwrap().meshes()[0]).collect();
+        assert!(model.meshes()[0].positions(&posture).zip(skin).all(|(a, b)| a.distance(b) < 1e-3));
+        assert!(gap(playback.scene(), &model, &posture, 0.0) < 1e-3);
+    }
+}
+
+/// Bakes a model's clip, and holds the object to the errors that were reported.
+fn assert_baked(path: &Path, clip: &str, tolerance: f64) {
+    let folder = Folder::new();
+    let report = folder
+        .run_on(
+            &format!("export {{}} -o out.obj --clip {clip} --tolerance {tolerance} --format json"),
+            path,
+        )
+        .json();
+    let [joints, skin] =
+        ["joints", "skin"].map(|it| report["errors_mm"][it].as_f64().unwrap() as f32 / 1000.0);
+    assert!(f64::from(joints) <= tolerance / 1000.0, "{report}");
+    let checked = folder.run("check out.obj --strict");
+    assert_eq!(checked.status, 0, "{}", checked.out);
+
+    let (model, mut scene) = (Model::open(path).unwrap(), open(folder.path().join("out.obj")));
+    let (clip, mut posture) = (model.clip(clip).unwrap(), Posture::new(model.skeleton()));
+    for time in (0..23).map(|it| f64::from(it) / 23.0 * clip.duration()) {
+        set(
+            &mut scene,
+            "sim/time/total_running_time_sec",
+            time + 1000.0 * (clip.duration() * 1e7).round() / 1e7,
+        );
+        posture.sample(clip, time);
+        let skinned: Vec<_> = model.meshes()[0].positions(&posture).collect();
+        for (_, draw, posed) in scene.draws(None) {
+            let pivot = posed.matrix.w_axis;
+            assert!(posture.matrices().iter().any(|it| it.w_axis.distance(pivot) <= joints));
+            let mut points = draw.points().step_by(7).map(|it| posed.matrix.transform_point3(it));
+            assert!(points.all(|point| skinned.iter().any(|it| it.distance(point) <= skin)));
+        }
+    }
+}
+
+#[test]
+fn a_baked_clip_passes_check_and_keeps_within_its_reported_errors() {
+    assert_baked(own("crew.glb").as_ref(), "Run", 1.0);
+}
+
+#[test]
+#[ignore = "needs ../shared/gltf"]
+fn the_baked_fox_passes_check_and_keeps_within_its_reported_errors() {
+    // Its units are centimetres, so this is a millimetre.
+    assert_baked(&std::path::absolute("../shared/gltf/Fox.glb").unwrap(), "Walk", 100.0);
+}
+
+#[test]
+fn a_bake_on_a_dataref_clamps_and_names_what_else_moves_the_rig() {
+    const ROLL: &str = "sim/cockpit2/controls/yoke_roll_ratio";
+    let folder = Folder::new();
+    let report = folder
+        .run_on(&format!("export {{}} -o out.obj --dataref {ROLL}"), own("crew_pilot.toml"))
+        .out;
+    assert!(
+        ["`crew/seat` at 0", "yoke_pitch_ratio` at 0", "the clock at 0"]
+            .iter()
+            .all(|it| report.contains(it)),
+        "{report}"
+    );
+    let mut scene = open(folder.path().join("out.obj"));
+    for (value, roll) in [(-9.0, -1.0), (0.3, 0.3), (1.0, 1.0), (9.0, 1.0)] {
+        set(&mut scene, ROLL, value);
+        let grip = objanim::glam::Quat::from_rotation_z(-40f32.to_radians() * roll)
+            * Vec3::new(0.14, 0.06, 0.04)
+            + Vec3::new(0.0, 0.84, -0.4);
+        assert!(
+            scene.draws(None).any(|it| it.2.matrix.w_axis.truncate().distance(grip) < 1e-3),
+            "{value}"
+        );
+    }
+}
+
+fn assert_rewritten(path: &Path) {
+    let (object, mut text) = (objanim::Object::open(path).unwrap(), Vec::new());
+    object.write(&mut text).unwrap();
+    assert!(objanim::Object::parse(text).unwrap() == object, "{}", path.display());
+}
+
+#[test]
+fn what_is_written_parses_back_equal() {
+    use objanim::obj8::{Builder, Directive, Value::Text};
+    assert_rewritten("tests/core/every_directive.obj".as_ref());
+    assert_rewritten(
+        &Folder::new()
+            .object("a.obj", "LIGHT_NAMED; ANIM_end; ANIM_hide 1e-9 x")
+            .path()
+            .join("a.obj"),
+    );
+    assert!(
+        objanim::Object::open("objs/yoke.obj").unwrap()
+            != objanim::Object::open("objs/beacon.obj").unwrap()
+    );
+    for name in ["a b.png", "a#b.png", "a\nTRIS"] {
+        assert!(Builder::new().add(Directive::Texture, &[Text(name)]).is_err());
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/corpus"]
+fn each_real_object_parses_back_equal() {
+    corpus().iter().for_each(|path| assert_rewritten(path));
+}
