@@ -81,6 +81,9 @@ impl Draft {
                 Error::new(ErrorKind::Io, "this is not a file that can be replaced").in_file(path)
             );
         }
+        // A link stays a link, and what it leads to is replaced.
+        let real = path.canonicalize().ok().filter(|_| path.is_symlink());
+        let path = real.as_deref().unwrap_or(path);
         let folder =
             path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
@@ -89,18 +92,33 @@ impl Draft {
         Ok(Self { path: path.into(), file: std::io::BufWriter::new(file) })
     }
 
-    pub(crate) fn finish(mut self) -> Result<(), Error> {
-        let path = &self.path;
-        let finish = || {
+    /// Puts it on the disk with the permissions of the file that it will replace, and closes it.
+    pub(crate) fn seal(mut self) -> Result<Sealed, Error> {
+        let mut seal = || {
             self.file.flush()?;
-            let (file, _) = self.file.into_parts();
-            if let Ok(metadata) = std::fs::metadata(path) {
-                file.as_file().set_permissions(metadata.permissions())?;
-            }
-            file.as_file().sync_all()?;
-            file.persist(path).map(drop).map_err(|error| error.error)
+            let file = self.file.get_ref().as_file();
+            std::fs::metadata(&self.path)
+                .map_or(Ok(()), |it| file.set_permissions(it.permissions()))?;
+            file.sync_all()
         };
-        finish().map_err(|error| Error::from(error).in_file(path))
+        seal().map_err(|error| Error::from(error).in_file(&self.path))?;
+        Ok(Sealed { path: self.path, file: self.file.into_parts().0.into_temp_path() })
+    }
+
+    pub(crate) fn finish(self) -> Result<(), Error> {
+        self.seal()?.finish()
+    }
+}
+
+/// A [`Draft`] that only needs its name.
+pub(crate) struct Sealed {
+    path: PathBuf,
+    file: tempfile::TempPath,
+}
+
+impl Sealed {
+    pub(crate) fn finish(self) -> Result<(), Error> {
+        self.file.persist(&self.path).map_err(|error| Error::from(error.error).in_file(&self.path))
     }
 }
 

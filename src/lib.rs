@@ -51,6 +51,8 @@ mod export;
 mod file;
 #[cfg(feature = "tools")]
 pub mod gltf;
+#[cfg(feature = "cli")]
+mod guard;
 pub mod obj8;
 #[cfg(feature = "tools")]
 mod package;

@@ -13,13 +13,15 @@ mod part;
 mod pose;
 mod program;
 mod reach;
+mod switch;
 mod track;
 
 pub use animator::Animator;
 pub use bounds::Bounds;
 pub use instances::Instances;
-pub(crate) use part::probe;
+pub(crate) use part::{Candidate, are_one, probe};
 pub use part::{Part, Selector};
 pub use pose::{Pose, PosedDraw};
+pub(crate) use switch::{Switch, slot_of};
 pub use track::Track;
 pub(crate) use track::{in_range, wrap};

@@ -1,9 +1,11 @@
 //! Names a part of an object by what moves it, since OBJ8 has no names and lines change.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
+use indexmap::IndexMap;
 
 use super::Pose;
 use super::program::Program;
@@ -37,63 +39,65 @@ impl Selector {
         &self,
         objects: impl Iterator<Item = (&'a Object, Mat4)> + Clone,
     ) -> Result<Candidate<'a>, Error> {
-        let candidates = objects.clone().flat_map(|(object, place)| self.candidates(object, place));
-        let names = objects.flat_map(|it| it.0.animations()).filter_map(Animation::dataref);
-        self.choose(candidates.collect(), names)
+        self.find_all(objects).map(|all| all[0])
     }
 
-    /// The parts of `object` that it might mean. `placement` puts the object in the scene.
-    fn candidates<'a>(&self, object: &'a Object, placement: Mat4) -> Vec<Candidate<'a>> {
-        let key = |name| match Name::parse(name) {
-            Name::Dataref { base, index: Some(0) } => Name::Dataref { base, index: None },
-            name => name,
-        };
-        // For each open block, where its candidate is among those found.
-        let (mut blocks, mut found) = (vec![None], Vec::new());
-        for step in object.steps() {
-            match (*step, blocks.last_mut()) {
-                (Step::Begin(_), _) => blocks.push(None),
-                (Step::End, _) => drop(blocks.pop()),
-                (Step::Lod(_), _) => blocks = vec![None],
-                (Step::Animate(index), Some(block))
-                    if object.animation(index).dataref().map(key) == Some(key(&self.dataref)) =>
-                {
-                    match *block.get_or_insert(found.len()) {
-                        at if at < found.len() => found[at] = index as usize,
-                        _ => found.push(index as usize),
-                    }
-                }
-                _ => {}
-            }
-        }
-        let rest = probe(object, &found, &mut Registry::new());
-        let candidates = found.iter().zip(rest.draws()).map(|(&index, rest)| Candidate {
-            object,
-            placement,
-            animation: object.animation(index as u32),
-            pivot: (placement * rest.matrix).w_axis.truncate(),
-        });
-        candidates.collect()
-    }
-
-    /// The one that it means, or an error that lists them. `names` are for a suggestion.
-    fn choose<'a>(
+    /// That part, and its repeats in other blocks. An error lists the candidates.
+    pub(crate) fn find_all<'a>(
         &self,
-        mut candidates: Vec<Candidate<'a>>,
-        names: impl Iterator<Item = &'a str>,
-    ) -> Result<Candidate<'a>, Error> {
+        objects: impl Iterator<Item = (&'a Object, Mat4)> + Clone,
+    ) -> Result<Vec<Candidate<'a>>, Error> {
+        let wanted = Name::parse(&self.dataref).plain();
+        let candidates =
+            objects.clone().flat_map(|(object, place)| candidates(object, place, Some(wanted)));
+        let mut candidates: Vec<_> = candidates.collect();
         let distance = |it: &Candidate<'_>| self.near.map_or(0.0, |near| it.pivot.distance(near));
         let least = candidates.iter().map(distance).fold(f32::INFINITY, f32::min);
         candidates.retain(|it| distance(it) <= least + 1e-4);
         match &candidates[..] {
-            [] => Err(self.unmatched(names)),
-            [first, rest @ ..] if rest.iter().all(|it| it.moves_as(first)) => Ok(*first),
+            [] => Err(self.unmatched(
+                objects.flat_map(|it| it.0.animations()).filter_map(Animation::dataref),
+            )),
+            all if are_one(all) => Ok(candidates),
             all => Err(Error::invalid(format!(
                 "`{}` drives several parts; choose one with `near`: {}",
                 self.dataref,
                 listed(all.iter())
             ))),
         }
+    }
+
+    /// A selector for each part of some objects, with the blocks that it means. If those are not
+    /// one part, they share a pivot and no selector can tell them apart.
+    pub(crate) fn list<'a>(
+        objects: impl Iterator<Item = (&'a Object, Mat4)>,
+    ) -> Vec<(Self, Vec<Candidate<'a>>)> {
+        let mut by_name = IndexMap::<_, Vec<_>>::new();
+        for it in objects.flat_map(|(object, place)| candidates(object, place, None)) {
+            by_name
+                .entry(Name::parse(it.animation.dataref().unwrap_or_default()).plain())
+                .or_default()
+                .push(it);
+        }
+        let selectors = by_name.into_values().flat_map(|all| {
+            let (dataref, is_alone) =
+                (all[0].animation.dataref().unwrap_or_default(), are_one(&all));
+            let mut by_pivot = IndexMap::<_, Vec<_>>::new();
+            for it in all {
+                by_pivot
+                    .entry(
+                        (!is_alone)
+                            .then(|| it.pivot.to_array().map(|it| (it * 1e4).round() as i64)),
+                    )
+                    .or_default()
+                    .push(it);
+            }
+            let near = |pivot: [i64; 3]| Vec3::from(pivot.map(|it| (it as f64 / 1e4) as f32));
+            by_pivot.into_iter().map(move |(pivot, all)| {
+                (Self { dataref: dataref.into(), near: pivot.map(near) }, all)
+            })
+        });
+        selectors.collect()
     }
 
     fn unmatched<'a>(&self, names: impl Iterator<Item = &'a str>) -> Error {
@@ -104,6 +108,56 @@ impl Selector {
             None => format!("parts are driven by {}", listed(names.iter())),
         };
         Error::invalid(format!("`{}` drives no part; {help}", self.dataref))
+    }
+}
+
+/// The parts of `object` that one name drives, or any name. `placement` puts it in the scene.
+fn candidates<'a>(
+    object: &'a Object,
+    placement: Mat4,
+    wanted: Option<Name<'_>>,
+) -> Vec<Candidate<'a>> {
+    // For each open block, where each name's candidate is among those found.
+    let (mut blocks, mut found) = (vec![HashMap::new()], Vec::new());
+    for step in object.steps() {
+        match (*step, blocks.last_mut()) {
+            (Step::Begin(_), _) => blocks.push(HashMap::new()),
+            (Step::End, _) => drop(blocks.pop()),
+            (Step::Lod(_), _) => blocks = vec![HashMap::new()],
+            (Step::Animate(index), Some(block)) => {
+                let name = object.animation(index).dataref().map(|it| Name::parse(it).plain());
+                match name
+                    .filter(|&it| wanted.is_none_or(|wanted| wanted == it))
+                    .map(|it| *block.entry(it).or_insert(found.len()))
+                {
+                    Some(at) if at < found.len() => found[at] = index as usize,
+                    Some(_) => found.push(index as usize),
+                    None => {}
+                }
+            }
+            _ => {}
+        }
+    }
+    let rest = probe(object, &found, &mut Registry::new());
+    let candidates = found.iter().zip(rest.draws()).map(|(&index, rest)| Candidate {
+        object,
+        placement,
+        animation: object.animation(index as u32),
+        pivot: (placement * rest.matrix).w_axis.truncate(),
+    });
+    candidates.collect()
+}
+
+pub(crate) fn are_one(candidates: &[Candidate<'_>]) -> bool {
+    candidates.windows(2).all(|pair| pair[0].moves_as(&pair[1]))
+}
+
+/// As a rig or a pose test writes it.
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{{ dataref = \"{}\"", self.dataref.replace('\\', "\\\\").replace('"', "\\\""))?;
+        self.near.iter().try_for_each(|it| write!(f, ", near = [{}, {}, {}]", it.x, it.y, it.z))?;
+        f.write_str(" }")
     }
 }
 
@@ -131,8 +185,8 @@ pub(crate) fn probe(object: &Object, animations: &[usize], registry: &mut Regist
 
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate<'a> {
-    object: &'a Object,
-    placement: Mat4,
+    pub(crate) object: &'a Object,
+    pub(crate) placement: Mat4,
     pub(crate) animation: Animation<'a>,
     pivot: Vec3,
 }
@@ -140,16 +194,11 @@ pub(crate) struct Candidate<'a> {
 impl Candidate<'_> {
     /// Exporters repeat a part's whole chain for each LOD and material. Those are one part.
     fn moves_as(&self, other: &Self) -> bool {
-        let chain = |it: &Self| {
-            let chain = std::iter::successors(Some(it.animation), |it| it.outer());
-            let keys = |it: Animation<'_>| {
-                it.keys().map(|key| (key.input, key.output)).collect::<Vec<_>>()
-            };
-            chain
-                .map(|it| (it.motion(), it.dataref().map(String::from), it.period(), keys(it)))
-                .collect::<Vec<_>>()
-        };
-        self.placement == other.placement && chain(self) == chain(other)
+        let [mut own, mut others] =
+            [self, other].map(|it| std::iter::successors(Some(it.animation), |it| it.outer()));
+        self.placement == other.placement
+            && own.all(|it| others.next().is_some_and(|other| it.acts_as(other)))
+            && others.next().is_none()
     }
 
     pub(crate) fn follow(self, registry: &mut Registry) -> Part {

@@ -7,7 +7,7 @@ use super::source::Source;
 use super::table::Table;
 use super::{Failure, Status, character};
 use crate::file::inert;
-use crate::scene::{Corners, Figure, Named, Placed, Scene, Summary};
+use crate::scene::{Corners, Figure, Named, PartSummary, Placed, Scene, Summary};
 use crate::text::rounded;
 
 /// Say what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips
@@ -38,6 +38,7 @@ struct Contents<'a> {
     bounds: Option<Corners>,
     attachments: Vec<Placed<'a>>,
     objects: Vec<Summary<'a>>,
+    parts: Vec<PartSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     character: Option<Figure<'a>>,
 }
@@ -48,7 +49,8 @@ impl Info {
         let summaries: Vec<_> = scene.files().map(|file| file.summary()).collect();
         let (attachments, bounds) = (scene.attachments(), scene.bounds(None).map(Corners::from));
         let character = scene.rig().map(|rig| Figure::of(rig, scene.registry()));
-        let contents = Contents { bounds, attachments, objects: summaries, character };
+        let contents =
+            Contents { bounds, attachments, objects: summaries, parts: scene.parts(), character };
         match self.format {
             Format::Text => print_all(&scene, &contents, out)?,
             Format::Json => out.json(&contents)?,
@@ -68,6 +70,13 @@ fn range(range: Option<[f64; 2]>) -> String {
 
 fn joined(lines: &[u32], separator: &str) -> String {
     lines.iter().map(u32::to_string).collect::<Vec<_>>().join(separator)
+}
+
+fn few(lines: &[u32]) -> String {
+    const FEW: usize = 6;
+    let more = lines.len().saturating_sub(FEW);
+    joined(&lines[..lines.len() - more], ", ")
+        + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }
 
 pub(super) fn describe_bounds(Corners { min, max }: &Corners) -> String {
@@ -98,7 +107,14 @@ fn print_all(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> io::Re
     contents.objects.iter().try_for_each(|summary| {
         write!(out, "{}", if is_aircraft || scene.rig().is_some() { "\n" } else { "" })?;
         print(summary, out)
-    })
+    })?;
+    let parts = contents.parts.iter().map(|it| {
+        [
+            few(&it.lines),
+            format!("{}{}", it.selector, if it.ambiguous { " (ambiguous)" } else { "" }),
+        ]
+    });
+    Table::new(["line", "part"], parts).print(out)
 }
 
 fn print(summary: &Summary<'_>, out: &mut Output) -> io::Result<()> {
@@ -129,11 +145,7 @@ fn print(summary: &Summary<'_>, out: &mut Output) -> io::Result<()> {
     Table::new(["file", "as", ">line"], textures).print(out)?;
     for (heading, uses) in [("dataref", &summary.datarefs), ("command", &summary.commands)] {
         let rows = uses.iter().map(|Named { name, role, range: keys, lines }| {
-            const FEW: usize = 6;
-            let more = lines.len().saturating_sub(FEW);
-            let tail = if more > 0 { format!(" and {more} more") } else { String::new() };
-            let lines = joined(&lines[..lines.len() - more], ", ") + &tail;
-            [name.to_string(), <&str>::from(*role).into(), range(*keys), lines]
+            [name.to_string(), <&str>::from(*role).into(), range(*keys), few(lines)]
         });
         Table::new([heading, "role", "range", "lines"], rows).print(out)?;
     }
@@ -227,6 +239,23 @@ fn write_csv(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> csv::R
             let names = [&it.datarefs[..], &it.commands].concat().join(" ");
             row("manipulator", &names, it.kind, it.range, None, &[it.line], it.tooltip)?;
         }
+    }
+    for it in &contents.parts {
+        let (file, role) = (
+            inert(&scene.path().display().to_string()),
+            if it.ambiguous { "ambiguous" } else { "" },
+        );
+        csv.serialize((
+            file,
+            "part",
+            inert(&it.selector),
+            role,
+            "",
+            "",
+            it.lines.len(),
+            joined(&it.lines, " "),
+            "",
+        ))?;
     }
     Ok(csv.flush()?)
 }

@@ -2,6 +2,7 @@
 
 mod character;
 mod check;
+mod diff;
 mod eval;
 mod explain;
 mod export;
@@ -9,10 +10,12 @@ mod feeds;
 mod info;
 mod interrupt;
 mod output;
+mod rename;
 mod render;
 mod run;
 mod source;
 mod table;
+mod test;
 mod values;
 mod view;
 
@@ -43,6 +46,9 @@ enum Command {
     View(view::View),
     Render(render::Render),
     Export(export::Export),
+    Diff(diff::Diff),
+    Test(test::Test),
+    Rename(rename::Rename),
 }
 
 /// How a command ended.
@@ -115,6 +121,9 @@ pub fn main() -> ExitCode {
         Command::Render(command) => command.run(&mut out),
         Command::View(command) => command.run(&mut out),
         Command::Export(command) => command.run(&mut out),
+        Command::Diff(command) => command.run(&mut out),
+        Command::Test(command) => command.run(&mut out),
+        Command::Rename(command) => command.run(&mut out),
         Command::Run(command) => command.run(&mut out),
     };
     let status =

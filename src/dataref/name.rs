@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A dataref argument taken apart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Name<'a> {
     /// `none`, `no_ref`, `NULL` or nothing.
     Absent,
@@ -27,6 +27,14 @@ impl<'a> Name<'a> {
                 Self::Dataref { base, index: Some(digits.parse().unwrap_or(u32::MAX)) }
             }
             _ => Self::Dataref { base: word, index: None },
+        }
+    }
+
+    /// Without an index of 0, which is the same as none.
+    pub(crate) fn plain(self) -> Self {
+        match self {
+            Self::Dataref { base, index: Some(0) } => Self::Dataref { base, index: None },
+            name => name,
         }
     }
 

@@ -102,11 +102,30 @@ impl<'a> Animation<'a> {
         self.looped_by().map(|statement| statement.number(0)).filter(|&period| period > 0.0)
     }
 
-    /// One period of its loop, or else from its lowest key or bound to its highest.
-    pub(crate) fn span(self) -> Option<[f64; 2]> {
+    /// Whether two are written alike, but for the order of their keys.
+    pub(crate) fn acts_as(self, other: Animation<'_>) -> bool {
+        let keys = |it: Animation<'_>| {
+            let mut keys: Vec<_> = it.keys().map(|key| (key.input + 0.0, key.output)).collect();
+            keys.sort_by(|a, b| a.0.total_cmp(&b.0));
+            keys
+        };
+        let [own, others] =
+            [self.dataref(), other.dataref()].map(|it| it.map(|it| Name::parse(it).plain()));
+        own == others
+            && self.motion() == other.motion()
+            && self.period() == other.period()
+            && keys(self) == keys(other)
+    }
+
+    /// The inputs of its keys, or its bounds.
+    pub(crate) fn inputs(self) -> impl Iterator<Item = f64> + 'a {
         let bounds = self.is_switch().then(|| self.statement().numbers::<2>(0));
-        let inputs = self.keys().map(|key| key.input).chain(bounds.into_iter().flatten());
-        self.period().map(|period| [0.0, period]).or_else(|| super::reference::span(inputs))
+        self.keys().map(|key| key.input).chain(bounds.into_iter().flatten())
+    }
+
+    /// One period of its loop, or else from its lowest input to its highest.
+    pub(crate) fn span(self) -> Option<[f64; 2]> {
+        self.period().map(|period| [0.0, period]).or_else(|| super::reference::span(self.inputs()))
     }
 
     /// The line that starts it, its keys and its loop.

@@ -15,7 +15,7 @@ use crate::text;
 
 /// Blanks, and Ctrl-Z, with which DOS editors end a file.
 #[inline]
-fn is_blank(byte: u8) -> bool {
+pub(crate) fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | 0x0B | 0x0C | 0x1A)
 }
 

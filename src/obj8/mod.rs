@@ -27,6 +27,7 @@ pub use directive::Directive;
 pub(crate) use directive::{Kind, Section};
 pub use draw::{Draw, DrawKind, Lod};
 pub use fault::{Fault, FaultKind};
+pub(crate) use line::is_blank;
 pub(crate) use link::Step;
 pub use object::{ColoredVertex, Object, Vertex};
 pub(crate) use read::LARGEST_FILE;

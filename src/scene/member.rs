@@ -82,6 +82,10 @@ impl Member {
         &self.object
     }
 
+    pub(crate) fn placed_object(&self) -> (&Object, Mat4) {
+        (&self.object, self.placement)
+    }
+
     /// Each draw, and where it is in the scene now.
     pub fn draws(&self) -> impl Iterator<Item = (Draw<'_>, PosedDraw)> + Clone {
         self.object.draws().zip(self.posed())

@@ -28,7 +28,7 @@ pub use member::Member;
 pub(crate) use motion::{Motion, Travel};
 pub use playback::Playback;
 pub(crate) use playback::frame_times;
-pub(crate) use summary::{Corners, Named, Summary};
+pub(crate) use summary::{Corners, Named, PartSummary, Summary};
 
 /// The objects and the character that a path names, with the registry that drives them.
 #[derive(Debug, Clone)]
@@ -146,8 +146,9 @@ impl Scene {
 
     /// Finds a part among its objects.
     pub fn part(&mut self, selector: &Selector) -> Result<Part, Error> {
-        let objects = self.members.iter().map(|it| (it.object(), it.placement));
-        Ok(selector.find(objects)?.follow(&mut self.registry))
+        Ok(selector
+            .find(self.members.iter().map(Member::placed_object))?
+            .follow(&mut self.registry))
     }
 
     /// Its character, if it was opened from a model or a rig.

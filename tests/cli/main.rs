@@ -3,13 +3,17 @@
 mod aircraft;
 mod characters;
 mod check;
+mod diff;
 mod eval;
 mod export;
 mod folder;
 mod info;
+mod pose_tests;
+mod rename;
 mod render;
 mod rules;
 mod run;
+mod shuffle;
 mod text_plugins;
 mod timelines;
 mod udp;

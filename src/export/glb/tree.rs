@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::document::Document;
 use super::meshes::Meshes;
 use crate::Registry;
-use crate::anim::{Track, in_range, wrap};
+use crate::anim::{Switch, Track, slot_of, wrap};
 use crate::dataref::Slot;
 use crate::drawing::{Batch, Origin};
 use crate::obj8::{Animation, Draw, Motion};
@@ -46,17 +46,6 @@ pub(super) struct Leaf {
     pub(super) hidden_by: Option<Slot>,
 }
 
-pub(super) struct Switch {
-    pub(super) slot: Slot,
-    pub(super) period: Option<f64>,
-    pub(super) bounds: [f64; 2],
-    shows: bool,
-}
-
-fn slot(animation: Animation<'_>, registry: &Registry) -> Slot {
-    animation.dataref().and_then(|it| registry.find(it)).unwrap_or_default()
-}
-
 impl Mover {
     fn new(animation: Animation<'_>, before: DAffine3, registry: &Registry) -> Self {
         let axis = if let Motion::Rotate { axis } = animation.motion() {
@@ -68,7 +57,7 @@ impl Mover {
             [0, 1, 2].map(|it| Track::new(animation.keys().map(|key| (key.input, key.output[it]))));
         Self {
             node: 0,
-            slot: slot(animation, registry),
+            slot: slot_of(animation, registry),
             period: animation.period(),
             before,
             axis,
@@ -100,9 +89,7 @@ impl Mover {
 
 impl Leaf {
     pub(super) fn is_visible(&self, value: impl Fn(Slot) -> f64) -> bool {
-        let last_word =
-            self.switches.iter().find(|it| in_range(value(it.slot), it.period, it.bounds));
-        last_word.is_none_or(|it| it.shows) && self.hidden_by.is_none_or(|it| value(it) == 0.0)
+        Switch::decide(&self.switches, &value).1 && self.hidden_by.is_none_or(|it| value(it) == 0.0)
     }
 }
 
@@ -235,17 +222,8 @@ impl Planter<'_> {
     ) {
         let (registry, statement) = (self.scene.registry(), draw.statement());
         let switches = draw.animations().filter(|it| it.is_switch());
-        let switch = |it: Animation<'_>| Switch {
-            slot: slot(it, registry),
-            period: it.period(),
-            bounds: it.statement().numbers(0),
-            shows: matches!(it.motion(), Motion::Show(_)),
-        };
-        let mut leaf = Leaf {
-            node: 0,
-            switches: switches.clone().map(switch).collect(),
-            hidden_by: member.hidden_by,
-        };
+        let mut leaf =
+            Leaf { node: 0, switches: Switch::all(draw, registry), hidden_by: member.hidden_by };
         let place = rigid(
             offset * DAffine3::from_translation(draw.position().unwrap_or_default().as_dvec3()),
         );

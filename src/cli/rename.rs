@@ -1,0 +1,104 @@
+//! `objanim rename`
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::output::{self, Format, Output};
+use super::{Failure, Status};
+use crate::Severity;
+use crate::guard::rename::{Change, Map, Plan};
+use crate::text::plural;
+
+/// Rename datarefs, commands or a namespace in objects, and leave every other byte alone
+#[derive(clap::Args)]
+#[command(
+    override_usage = "objanim rename [OPTIONS] <OLD> <NEW> <PATH>...\n       objanim rename [OPTIONS] --map <FILE> <PATH>...",
+    after_help = "\
+Examples:
+  objanim rename acme/wind/speed acme/wind/knots objs
+  objanim rename sim/custom/ myplane/ 'My Plane' --write
+  objanim rename --map names.csv 'My Plane' --write"
+)]
+pub(super) struct Rename {
+    /// The old name and the new, unless there is a map, and then objects or folders. Namespaces end in /
+    #[arg(required = true, value_name = "OLD NEW PATH")]
+    words: Vec<OsString>,
+
+    /// Take an old name and a new one from each line of this file
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+
+    /// Change the files. Without this, the changes are only shown
+    #[arg(long)]
+    write: bool,
+
+    /// Let several names become one
+    #[arg(long)]
+    merge: bool,
+
+    /// Text for people, or JSON
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Rename {
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        let (map, paths) = match (&self.map, &self.words[..]) {
+            (Some(path), paths) => (Map::open(path), paths),
+            (None, [old, new, paths @ ..]) if !paths.is_empty() => {
+                let mut map = Map::default();
+                (map.add(&old.to_string_lossy(), &new.to_string_lossy()).map(|()| map), paths)
+            }
+            _ => {
+                return Err(Failure::Usage(
+                    "give an old name, a new name, and at least one path".into(),
+                ));
+            }
+        };
+        let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
+        let plan = Plan::new(&map.map_err(Failure::usage)?, &paths, self.map.as_deref())?;
+        if !plan.merges.is_empty() && !self.merge {
+            output::tell_some(Severity::Error, &plan.merges);
+            output::tell(
+                Severity::Note,
+                "nothing was changed; if that is what you want, add --merge",
+            );
+            return Ok(Status::Faulty);
+        }
+        output::tell_some(Severity::Warning, &plan.unused);
+        if self.write {
+            plan.write()?;
+        }
+        let changes: Vec<_> = plan.changes().collect();
+        match self.format {
+            Format::Text => self.print(&plan, &changes, out)?,
+            Format::Json => out.json(serde_json::json!({ "written": self.write, "files": plan.file_count(), "changes": changes, "unchanged": plan.left }))?,
+        }
+        Ok(if changes.is_empty() { Status::Faulty } else { Status::Fine })
+    }
+
+    fn print(&self, plan: &Plan, changes: &[Change], out: &mut Output) -> io::Result<()> {
+        for Change { path, line, old, new } in changes.iter().chain(&plan.left) {
+            out.line(format_args!(
+                "{path}:{line}: {old} {}",
+                new.as_ref().map_or("is left unchanged".into(), |it| format!("-> {it}"))
+            ))?;
+        }
+        let counts =
+            format!("{} in {}", plural(changes.len(), "name"), plural(plan.file_count(), "object"));
+        match self.write {
+            true => writeln!(out, "Changed {counts}.")?,
+            false => writeln!(out, "This would change {counts}; add --write to do it.")?,
+        }
+        if plan.left.is_empty() {
+            Ok(())
+        } else {
+            writeln!(
+                out,
+                "{} in other files must be changed by hand.",
+                plural(plan.left.len(), "use")
+            )
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! `objanim test`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::output::{BOLD, Output, style};
+use super::{Failure, Status};
+use crate::guard::expect::{self, Miss, Outcome};
+use crate::text::{plural, printable};
+use crate::{Severity, file};
+
+/// Hold objects to the poses that NAME.test.toml files expect
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  objanim test objs
+  objanim test objs/landing_gear.test.toml --format junit")]
+pub(super) struct Test {
+    /// Test files, or folders to look for them in
+    #[arg(default_value = ".")]
+    paths: Vec<PathBuf>,
+
+    /// Text for people, JSON, or JUnit XML for CI
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Junit,
+}
+
+impl Test {
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        let files = self
+            .paths
+            .iter()
+            .map(|path| file::find(path, expect::is_test))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat();
+        if files.is_empty() {
+            return Err(Failure::Usage(format!(
+                "there is no file here whose name ends in {}",
+                expect::SUFFIX
+            )));
+        }
+        let outcomes: Vec<_> = files.par_iter().flat_map_iter(|path| expect::run(path)).collect();
+        let failed = count_failed(&outcomes);
+        match self.format {
+            Format::Text => print(&outcomes, out)?,
+            Format::Json => out.json(serde_json::json!({ "passed": outcomes.len() - failed, "failed": failed, "tests": outcomes }))?,
+            Format::Junit => write_junit(&outcomes, out)?,
+        }
+        Ok(if failed == 0 { Status::Fine } else { Status::Faulty })
+    }
+}
+
+fn count_failed(outcomes: &[Outcome]) -> usize {
+    outcomes.iter().filter(|it| !it.failures.is_empty()).count()
+}
+
+fn describe(path: &str, miss: &Miss) -> impl Iterator<Item = String> {
+    let lines = [
+        format!("{path}:{}: {}", miss.line, miss.source),
+        format!("  expected  {}", miss.expected),
+        format!("  actual    {}", miss.actual),
+    ];
+    lines.into_iter().chain(miss.object.iter().map(|it| format!("  see       {it}")))
+}
+
+fn print(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
+    for it in outcomes.iter().filter(|it| !it.failures.is_empty()) {
+        writeln!(
+            out,
+            "{}: {}",
+            out.paint(style(Severity::Error), "failed"),
+            out.paint(BOLD, &it.name)
+        )?;
+        it.failures
+            .iter()
+            .flat_map(|miss| describe(&it.path, miss))
+            .try_for_each(|line| out.line(format_args!("  {line}")))?;
+        writeln!(out)?;
+    }
+    let failed = count_failed(outcomes);
+    writeln!(
+        out,
+        "Ran {}: {} passed, {failed} failed.",
+        plural(outcomes.len(), "test"),
+        outcomes.len() - failed
+    )
+}
+
+/// XML 1.0 cannot hold control characters even as references, so they are spelt out.
+fn xml(text: &str) -> String {
+    let text = printable(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+fn write_junit(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
+    let counts = |outcomes: &[Outcome]| {
+        format!(r#"tests="{}" failures="{}""#, outcomes.len(), count_failed(outcomes))
+    };
+    writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>", counts(outcomes))?;
+    for suite in outcomes.chunk_by(|a, b| a.path == b.path) {
+        let path = xml(&suite[0].path);
+        writeln!(out, r#"  <testsuite name="{path}" {}>"#, counts(suite))?;
+        for it in suite {
+            write!(
+                out,
+                r#"    <testcase name="{}" classname="{path}" file="{path}" line="{}">"#,
+                xml(&it.name),
+                it.line
+            )?;
+            if let Some(first) = it.failures.first() {
+                let lines: Vec<_> = it
+                    .failures
+                    .iter()
+                    .flat_map(|miss| describe(&it.path, miss))
+                    .map(|it| xml(&it))
+                    .collect();
+                write!(
+                    out,
+                    r#"<failure message="expected: {}; actual: {}">{}</failure>"#,
+                    xml(&first.expected),
+                    xml(&first.actual),
+                    lines.join("\n")
+                )?;
+            }
+            writeln!(out, "</testcase>")?;
+        }
+        writeln!(out, "  </testsuite>")?;
+    }
+    writeln!(out, "</testsuites>")
+}

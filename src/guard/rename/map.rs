@@ -1,0 +1,109 @@
+//! Which names become which.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+
+use crate::dataref::Name;
+use crate::text::{self, quote};
+use crate::{Error, file};
+
+/// Each old name, element or namespace with its new one. All act at once, so two may swap.
+#[derive(Debug, Default)]
+pub(crate) struct Map(IndexMap<String, String>);
+
+/// A name without its index, and that index as written.
+pub(super) fn split(name: &str) -> (&str, &str) {
+    if let Name::Dataref { base, .. } = Name::parse(name) {
+        name.split_at(base.len())
+    } else {
+        (name, "")
+    }
+}
+
+/// The same for every way to write one element.
+pub(super) fn element(name: &str) -> String {
+    match Name::parse(name) {
+        Name::Dataref { base, index } => format!("{base}[{}]", index.unwrap_or(0)),
+        _ => name.into(),
+    }
+}
+
+impl Map {
+    /// Two names to a line, as a list or as a spreadsheet saves them.
+    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+        let (mut map, text) = (Self::default(), file::read_text(path)?);
+        for (line, number) in text::lines(&text).zip(1..) {
+            let words = line
+                .split('#')
+                .next()
+                .unwrap_or_default()
+                .split(|it: char| it.is_whitespace() || ",;\"".contains(it));
+            let words: Vec<_> =
+                words.filter(|it| !matches!(*it, "" | "->" | "=>" | "=" | "→")).collect();
+            let added = match words[..] {
+                // Headings and titles have no `/`.
+                _ if words.is_empty() || map.0.is_empty() && !line.contains('/') => Ok(()),
+                [old, new] => map.add(old, new),
+                _ => Err(Error::invalid("write an old name and a new one on each line")),
+            };
+            added.map_err(|error| error.at_line(number).in_file(path))?;
+        }
+        if map.0.is_empty() {
+            Err(Error::invalid("no line has an old name and a new one").in_file(path))
+        } else {
+            Ok(map)
+        }
+    }
+
+    pub(crate) fn add(&mut self, old: &str, new: &str) -> Result<(), Error> {
+        let [old, new] = [old, new].map(|it| it.strip_prefix("CMND=").unwrap_or(it));
+        for name in [old, new] {
+            let is_numeric = name.trim_end_matches("cd").parse::<f64>().is_ok();
+            let flaw = Name::flaw(name)
+                .or(is_numeric.then_some("it would be read as a number"))
+                .or(name.starts_with("//").then_some("`//` would start a comment"));
+            flaw.map_or(Ok(()), |flaw| {
+                Err(Error::invalid(format!("{} cannot be a name: {flaw}", quote(name))))
+            })?;
+        }
+        if old.ends_with('/') != new.ends_with('/') {
+            return Err(Error::invalid("to rename a namespace, end both names with `/`"));
+        }
+        let key = if split(old).1.is_empty() { old.into() } else { element(old) };
+        match self.0.insert(key, new.into()) {
+            Some(other) if other != new => {
+                Err(Error::invalid(format!("{} is given two new names", quote(old))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn olds(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// The rule for a name: that of its element, else its own, else its nearest namespace's.
+    pub(super) fn rule(&self, name: &str) -> Option<(usize, &String, &String)> {
+        let (base, _) = split(name);
+        let mut namespaces = base.rmatch_indices('/').map(|(at, _)| &base[..=at]);
+        self.0
+            .get_full(&element(name))
+            .or_else(|| self.0.get_full(base))
+            .or_else(|| namespaces.find_map(|it| self.0.get_full(it)))
+    }
+
+    /// What a name becomes, if it changes.
+    pub(super) fn apply(&self, name: &str) -> Result<Option<String>, String> {
+        let Some((_, old, new)) = self.rule(name) else { return Ok(None) };
+        let kept = if old.ends_with(']') { "" } else { &name[old.len()..] };
+        if new.ends_with(']') && !kept.is_empty() {
+            return Err(format!(
+                "{} has an index already, so it cannot become {}",
+                quote(name),
+                quote(new)
+            ));
+        }
+        Ok(Some(format!("{new}{kept}")).filter(|it| it != name))
+    }
+}

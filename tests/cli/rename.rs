@@ -1,0 +1,155 @@
+//! `objanim rename`
+
+use crate::folder::{Folder, HEAD, corpus};
+
+/// `@` is where the name must change.
+const BODY: &str = "# a/b\nANIM_begin\r\n\tANIM_hide 0 1  @[3]#a/b\rANIM_show 1 1 CMND=@\nANIM_hide 0 1 a/bc\nANIM_hide 0 1 x/a/b\n\
+    IF NOT GLOBAL_SHADOWS\nATTR_light_level 0 1 @\nENDIF\nATTR_manip_command_knob hand @ @ a/b caf\u{e9}\nTEXTURE a/b\nANIM_end";
+
+fn read(folder: &Folder, name: &str) -> Vec<u8> {
+    std::fs::read(folder.path().join(name)).unwrap()
+}
+
+#[test]
+fn only_whole_names_change_in_any_encoding_and_only_with_write() {
+    let encodings: [fn(String) -> Vec<u8>; 4] = [
+        String::into_bytes,
+        |text| format!("\u{feff}{text}").into_bytes(),
+        |text| text.chars().map(|it| it as u8).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for encode in encodings {
+        let (folder, with) =
+            (Folder::new(), |name| encode(format!("{HEAD}{}", BODY.replace('@', name))));
+        let shown = folder.file("a.obj", with("a/b")).run("rename a/b new/t\u{fc}r .").out;
+        assert!(
+            shown.contains("a.obj:12: a/b[3] -> new/t\u{fc}r[3]")
+                && read(&folder, "a.obj") == with("a/b"),
+            "{shown}"
+        );
+        assert_eq!(folder.run("rename a/b new/t\u{fc}r . --write").status, 0);
+        assert!(read(&folder, "a.obj") == with("new/t\u{fc}r"));
+    }
+}
+
+/// The names in an object after a rename, or else the error.
+fn renamed(names: &str, map: &str, flags: &str) -> String {
+    let (folder, lines) =
+        (Folder::new(), names.split(' ').map(|it| format!("ATTR_light_level 0 1 {it}")));
+    folder.object("a.obj", &lines.collect::<Vec<_>>().join("; ")).file("map.csv", map);
+    let outcome = folder.run(format!("rename --map map.csv . --write {flags}").trim());
+    let after = String::from_utf8(read(&folder, "a.obj"))
+        .unwrap()
+        .lines()
+        .skip(9)
+        .map(|it| &it[21..])
+        .collect::<Vec<_>>()
+        .join(" ");
+    assert!(outcome.status == 0 || after == names);
+    if outcome.status == 0 { after } else { outcome.err }
+}
+
+#[test]
+fn a_map_renames_namespaces_and_elements_and_swaps() {
+    assert_eq!(
+        renamed("a/b a/c/d ab/c", "Old;New\n\"a/\";\"z/y/\"\na/c/ -> c/", ""),
+        "z/y/b c/d ab/c"
+    );
+    assert_eq!(renamed("a/b a/c[1]", "a/b a/c\na/c a/b", ""), "a/c a/b[1]");
+    assert_eq!(
+        renamed("a/n a/n[1] a/x", "a/n[0],a/first\na/x,a/n[2]", ""),
+        "a/first a/n[1] a/n[2]"
+    );
+    assert_eq!(renamed("a/b a/c", "a/b a/c", "--merge"), "a/c a/c");
+}
+
+#[test]
+fn a_merge_or_a_bad_name_is_refused_with_the_reason() {
+    for (names, map, says) in [
+        ("a/b[1] a/c[2]", "a/b a/c", "`a/b`, `a/c` would all be `a/c`"),
+        ("a/b a/c", "a/b a/z\na/c a/z", "--merge"),
+        ("a/b[1] a/c", "a/b[1] a/c", "would all be"),
+        ("a/b", "a/b none", "map.csv:1: `none` cannot be a name"),
+        ("a/b", "a/b 1.5", "read as a number"),
+        ("a/b[1]", "a/b a/c[2]", "a.obj:10: `a/b[1]` has an index already"),
+        ("a/b/c", "a/b x/y", "end both names with `/`"),
+        ("a/door", "a/dor a/c", "did you mean `a/door`?"),
+    ] {
+        let told = renamed(names, map, "");
+        assert!(told.contains(says), "{told}");
+    }
+    Folder::new().run("rename a/b a#c .").assert_tells(2, "would start a comment");
+}
+
+#[test]
+fn uses_in_other_files_are_listed_and_left() {
+    let folder = Folder::new();
+    folder
+        .object("a.obj", "ATTR_light_level 0 1 a/b")
+        .file("s.lua", "\nx = find('a/b[2]') y = find('a/bc')")
+        .file("t.csv", "time,CMND=a/b");
+    let json = folder.run("rename a/b a/c . --write --format json").json();
+    let left = json["unchanged"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("{} {}", it["line"], it["old"].as_str().unwrap()));
+    assert_eq!(
+        (left.collect::<Vec<_>>(), read(&folder, "t.csv")),
+        (vec!["2 a/b[2]".into(), "1 a/b".into()], b"time,CMND=a/b".into())
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn permissions_and_links_are_kept_and_a_failed_write_changes_nothing() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let (folder, line) = (Folder::new(), "ATTR_light_level 0 1 a/b");
+    let (real, link) = (folder.path().join("real.txt"), folder.path().join("a.obj"));
+    folder.object("real.txt", line).object("z.obj", &format!("{line}; {}", "#".repeat(9000)));
+    std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640))
+        .and_then(|()| symlink(&real, &link))
+        .unwrap();
+    let (before, limited) =
+        (read(&folder, "a.obj"), "trap '' XFSZ; ulimit -f 4; exec \"$0\" rename a/b a/c . --write");
+    let full = std::process::Command::new("sh")
+        .args(["-c", limited, env!("CARGO_BIN_EXE_objanim")])
+        .current_dir(folder.path())
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&full.stderr).contains("nothing was changed"), "{full:?}");
+    assert_eq!(
+        (read(&folder, "a.obj"), std::fs::read_dir(folder.path()).unwrap().count()),
+        (before.clone(), 3)
+    );
+    folder.run("rename a/b a/c . --write");
+    assert!(
+        link.is_symlink()
+            && read(&folder, "real.txt") != before
+            && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640
+    );
+}
+
+#[test]
+#[ignore = "needs ../shared/corpus"]
+fn renaming_real_objects_there_and_back_restores_every_byte() {
+    let (folder, originals) =
+        (Folder::new(), Vec::from_iter(corpus().iter().map(|it| std::fs::read(it).unwrap())));
+    originals
+        .iter()
+        .enumerate()
+        .for_each(|(index, bytes)| _ = folder.file(&format!("{index}.obj"), bytes));
+    let changed = || {
+        originals
+            .iter()
+            .enumerate()
+            .filter(|(index, bytes)| read(&folder, &format!("{index}.obj")) != **bytes)
+            .count()
+    };
+    assert!(folder.run("rename sim/ elsewhere/entirely/ . --write").status == 0 && changed() > 50);
+    assert!(
+        folder.run("rename sim/ x/ .").status == 1
+            && folder.run("rename elsewhere/entirely/ sim/ . --write").status == 0
+    );
+    assert_eq!(changed(), 0);
+}
