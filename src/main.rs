@@ -1,5 +1,5 @@
 //! The `objanim` command.
 
 fn main() -> std::process::ExitCode {
-    objanim::cli::main()
+    objanim::cli::main(std::env::args_os())
 }

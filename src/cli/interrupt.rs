@@ -13,7 +13,10 @@ pub(super) fn catch() -> Result<(), Failure> {
             std::process::exit(130);
         }
     };
-    ctrlc::set_handler(handler).map_err(|error| Failure::Usage(error.to_string()))
+    match ctrlc::set_handler(handler) {
+        Ok(()) | Err(ctrlc::Error::MultipleHandlers) => Ok(()),
+        Err(error) => Err(Failure::Usage(error.to_string())),
+    }
 }
 
 pub(super) fn has_come() -> bool {

@@ -2,6 +2,7 @@
 
 mod character;
 mod check;
+mod completions;
 mod diff;
 mod eval;
 mod explain;
@@ -19,6 +20,7 @@ mod test;
 mod values;
 mod view;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -30,7 +32,11 @@ use crate::{Error, ErrorKind, Severity, file};
 
 /// Check, evaluate and play X-Plane OBJ8 objects without starting the simulator.
 #[derive(Parser)]
-#[command(version, max_term_width = 100)]
+#[command(version, max_term_width = 100, after_help = "\
+Examples:
+  objanim check MyAircraft/
+  objanim view MyAircraft/Plane.acf
+  objanim help eval")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -49,6 +55,7 @@ enum Command {
     Diff(diff::Diff),
     Test(test::Test),
     Rename(rename::Rename),
+    Completions(completions::Completions),
 }
 
 /// How a command ended.
@@ -109,9 +116,9 @@ fn spare_inputs<'a>(
     }
 }
 
-/// Runs the command that the process's arguments name.
-pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+/// Runs the command that `arguments` name, of which the first is the program's own name.
+pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let command = Cli::parse_from(arguments).command;
     let mut out = Output::new();
     let result = match command {
         Command::Check(command) => command.run(&mut out),
@@ -125,6 +132,7 @@ pub fn main() -> ExitCode {
         Command::Test(command) => command.run(&mut out),
         Command::Rename(command) => command.run(&mut out),
         Command::Run(command) => command.run(&mut out),
+        Command::Completions(command) => command.run(&mut out),
     };
     let status =
         result.and_then(|status| Ok(out.flush().map(|()| status)?)).unwrap_or_else(|failure| {

@@ -1,0 +1,69 @@
+//! Each format that is read: its sample in `tests/samples`, and the commands that read it.
+//! The fuzz targets in `.ci/fuzz` use this too.
+
+use std::path::Path;
+
+const CHECK: &str = "check plane.acf --notes";
+const DRAW: &str = "render objects/door.obj -o out.png --size 16x16 --night";
+const EXPORT: &str = "export objects/door.obj -o out.glb";
+const PLAY: &str = "run objects/door.obj --plugin plugin.toml --plugin sam.xml --timeline timeline.csv --seconds 0.5 --fps 8";
+const MODEL: &[&str] = &[
+    "eval arm.gltf --clip 0 --time 0.4 --vertices --format json",
+    "info arm.gltf",
+    "render arm.gltf -o out.png --size 16x16",
+    "export arm.gltf -o out.glb --seconds 0.1",
+    "export arm.gltf -o out.obj --seconds 0.1",
+];
+
+pub const FORMATS: [(&str, &[&str]); 22] = [
+    ("objects/door.obj", &[
+        "check objects/door.obj --notes",
+        "eval objects/door.obj --values values.json",
+        "info objects/door.obj",
+        "diff objects/door.obj before.obj",
+        "rename acme/ field/ objects",
+        "test",
+        DRAW,
+        EXPORT,
+    ]),
+    ("every_directive.obj", &["check every_directive.obj --notes", "info every_directive.obj", "diff before.obj every_directive.obj", "export every_directive.obj -o out.glb"]),
+    ("plane.acf", &[CHECK, "eval plane.acf", "info plane.acf", "export plane.acf -o out.glb"]),
+    ("Resources/plugins/DataRefs.txt", &[CHECK, "run objects/door.obj --xplane . --seconds 0.1"]),
+    ("Resources/plugins/Commands.txt", &[CHECK]),
+    ("Resources/bitmaps/world/lites/lights.txt", &[CHECK]),
+    ("plugins/door.lua", &[CHECK, "rename acme/ field/ ."]),
+    ("names.csv", &[CHECK]),
+    ("objanim.toml", &[CHECK]),
+    ("baseline.json", &["check plane.acf --baseline baseline.json"]),
+    ("values.json", &["eval objects/door.obj --values values.json"]),
+    ("renames.csv", &["rename --map renames.csv objects"]),
+    ("door.test.toml", &["test"]),
+    ("sam.xml", &[CHECK, PLAY]),
+    ("plugin.toml", &[PLAY]),
+    ("timeline.csv", &[PLAY]),
+    ("rig.toml", &["run rig.toml --timeline timeline.csv --seconds 0.5", "info rig.toml", "check rig.toml --select characters", "export rig.toml -o out.obj --seconds 0.1"]),
+    ("arm.gltf", MODEL),
+    ("arm.bin", MODEL),
+    ("crew.glb", &["eval crew.glb --clip 0 --time 0.4"]),
+    ("objects/paint.png", &[CHECK, DRAW, EXPORT]),
+    ("objects/glow.dds", &[CHECK, DRAW, EXPORT]),
+];
+
+/// Copies the samples into a folder.
+pub fn lay_out(project: &Path, folder: &Path) {
+    let samples = project.join("tests/samples");
+    for entry in walkdir::WalkDir::new(&samples).into_iter().map(Result::unwrap) {
+        let copy = folder.join(entry.path().strip_prefix(&samples).unwrap());
+        match entry.file_type().is_dir() {
+            true => std::fs::create_dir_all(copy).unwrap(),
+            false => _ = std::fs::copy(entry.path(), copy).unwrap(),
+        }
+    }
+    for (from, to) in [
+        ("tests/samples/objects/door.obj", "before.obj"),
+        ("tests/core/every_directive.obj", "every_directive.obj"),
+        ("objs/crew.glb", "crew.glb"),
+    ] {
+        std::fs::copy(project.join(from), folder.join(to)).unwrap();
+    }
+}
