@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (index, mixer) in crowd.iter_mut().enumerate() {
         mixer.activate(walk, Activation::new().priority(0).offset(index as f64 * 0.13))?;
         if index % 10 == 0 {
-            mixer.activate(wave, Activation::new().ease(0.3))?;
+            mixer.activate(wave, Activation::new().ease_in(0.3))?;
         }
     }
     for _ in 0..60 {

@@ -27,6 +27,10 @@ pub enum ErrorKind {
     Unsupported,
     /// The content is wrong.
     Invalid,
+    /// A plugin publishes a name that has an owner already.
+    Clash,
+    /// Plugins read each other in a circle, so that none can go first.
+    Circle,
 }
 
 impl Error {

@@ -103,6 +103,21 @@ pub(crate) fn find<'a>(
     }))
 }
 
+/// As [`find`], but a name that picks no one thing may be a place, counted from 0.
+pub(crate) fn find_numbered<'a>(
+    kind: &str,
+    name: &str,
+    names: impl ExactSizeIterator<Item = &'a str> + Clone,
+) -> Result<usize, crate::Error> {
+    let place = name.parse().ok().filter(|&it| it < names.len());
+    find(kind, name, names.clone()).or_else(|error| match place {
+        None if names.clone().any(|it| it == name) => {
+            Err(crate::Error::invalid(format!("{error}; write the number in place of the name")))
+        }
+        _ => place.ok_or(error),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

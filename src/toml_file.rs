@@ -30,7 +30,8 @@ impl<'a> Toml<'a> {
             let offset = error.span().map_or(0, |span| span.start);
             let line =
                 text::lines(&self.text).nth(self.line(offset) as usize - 1).unwrap_or_default();
-            self.error(offset, format!("{}{}", reworded(error.message()), toml_hint(line)))
+            let hint = kind_hint(self.path).unwrap_or(toml_hint(line, error.message().trim_end()));
+            self.error(offset, format!("{}{hint}", reworded(error.message())))
         })
     }
 
@@ -53,8 +54,17 @@ impl<'a> Toml<'a> {
     }
 }
 
+/// For a file of another kind than the one that was asked for.
+fn kind_hint(path: &Path) -> Option<&'static str> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "csv" => Some("; this is not TOML, and a timeline goes with --timeline"),
+        "obj" | "acf" | "glb" | "gltf" | "json" => Some("; a TOML file is needed here"),
+        _ => None,
+    }
+}
+
 /// Names the slips that people who do not program make, which the TOML parser words obscurely.
-fn toml_hint(line: &str) -> &'static str {
+fn toml_hint(line: &str, message: &str) -> &'static str {
     let line = line.split('#').next().unwrap_or_default().trim();
     let value = line.split_once('=').map_or("", |(_, value)| value.trim());
     if line.contains(['\u{201C}', '\u{201D}', '\u{2018}', '\u{2019}']) {
@@ -63,6 +73,8 @@ fn toml_hint(line: &str) -> &'static str {
         "; write the number with a point, not a comma"
     } else if line.contains('/') && !line.contains(['"', '\'']) {
         "; put the name in double quotes"
+    } else if message.ends_with("expected f64") && value.contains('/') && !value.contains('{') {
+        "; in a rig, a dataref is written { dataref = \"...\" }"
     } else if value.starts_with('"') && value.contains('\\') {
         "; write paths with `/`, or in single quotes"
     } else {
@@ -74,6 +86,7 @@ fn toml_hint(line: &str) -> &'static str {
 fn reworded(message: &str) -> String {
     let message = message.trim_end().replace(" field `", " key `").replace("f64", "a number");
     let message = message.replace("unknown variant", "unknown choice");
+    let message = message.replace("expected a sequence", "expected a list in [ ]");
     let mut words = message.split('`').skip(1).step_by(2);
     let typed = words.next().filter(|_| message.starts_with("unknown"));
     let nearest =
@@ -107,6 +120,12 @@ checked_number!(Positive, |it| it > 0.0, "above 0");
 checked_number!(Amount, |it| (0.0..1e9).contains(&it), "0 or more, and below a billion");
 checked_number!(Fraction, |it| (0.0..=1.0).contains(&it), "from 0 to 1");
 
+impl Amount {
+    pub(crate) fn or(amount: Option<Self>, default: f64) -> f64 {
+        amount.map_or(default, |it| it.0)
+    }
+}
+
 /// `[x, y, z]`
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "Vec<f64>")]
@@ -131,11 +150,12 @@ impl TryFrom<Vec<f64>> for Point {
 pub(crate) struct PartName {
     pub(crate) dataref: DatarefName,
     pub(crate) near: Option<Point>,
+    pub(crate) nth: Option<usize>,
 }
 
 impl PartName {
     pub(crate) fn selector(&self) -> Selector {
-        let selector = Selector::new(&self.dataref.0);
+        let selector = self.nth.into_iter().fold(Selector::new(&self.dataref.0), Selector::nth);
         self.near.into_iter().fold(selector, |selector, point| selector.near(point.0))
     }
 }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../tests/hostile/formats.rs"]
+#[path = "../../tests/cli/formats.rs"]
 mod formats;
 
 use std::sync::LazyLock;

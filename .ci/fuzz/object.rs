@@ -25,6 +25,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut written = Vec::new();
     if !object.has_errors() && object.write(&mut written).is_ok() {
         let again = Object::parse(&written).expect("what is written parses");
-        assert_eq!((again.vertices(), again.draws().len()), (object.vertices(), object.draws().len()));
+        assert_eq!(
+            (again.vertices(), again.draws().count()),
+            (object.vertices(), object.draws().count())
+        );
     }
 });

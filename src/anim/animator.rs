@@ -10,6 +10,20 @@ use crate::{Object, Registry};
 ///
 /// It is immutable, cheap to clone and can be shared among threads. It belongs to the registry
 /// that it was built with, or to a clone of that.
+///
+/// ```
+/// use objanim::{Animator, Object, Registry};
+///
+/// let object = Object::parse("I\n800\nOBJ\nANIM_begin\nANIM_trans 0 0 0 0 2 0 0 1 acme/lift\nLIGHT_NAMED lamp 0 0 0\nANIM_end")?;
+/// let mut registry = Registry::new();
+/// let animator = Animator::new(&object, &mut registry);
+///
+/// let lift = registry.slot("acme/lift");
+/// registry.set(lift, 1.5); // Past the last key, where nothing clamps.
+/// let lamp = animator.pose(&registry).draw(0).unwrap();
+/// assert_eq!(lamp.matrix.w_axis.y, 3.0);
+/// # Ok::<(), objanim::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Animator {
     program: Arc<Program>,

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Finding;
-use crate::{Error, Severity, file};
+use crate::{Error, ErrorKind, Severity, file};
 
 /// Accepted findings. Each is known by its file, its rule and the words on its line, but not by
 /// its line number, so it stays accepted when lines move.
@@ -59,6 +59,13 @@ impl Baseline {
     /// Reads one that was saved.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
+        if !path.exists() {
+            return Err(Error::new(
+                ErrorKind::Io,
+                "there is no such baseline; `--write-baseline` makes one",
+            )
+            .in_file(path));
+        }
         let File { version, findings } =
             file::parse_json(path, &file::read_text(path)?, "a baseline")?;
         if version != 1 {
@@ -78,8 +85,16 @@ impl Baseline {
         }
     }
 
-    /// Writes it, whole or not at all. Paths in it are relative to the file.
+    /// Writes it, whole or not at all. Paths in it are relative to the file. It replaces
+    /// no file but another baseline.
     pub fn save(&self) -> Result<(), Error> {
+        if file::size(&self.path).is_ok_and(|it| it > 0) && Self::open(&self.path).is_err() {
+            return Err(Error::new(
+                ErrorKind::Io,
+                "this file is not a baseline, so it is not replaced",
+            )
+            .in_file(&self.path));
+        }
         let findings =
             self.counts.iter().map(|(key, &count)| Row { key: key.clone(), count }).collect();
         let mut draft = file::Draft::new(&self.path)?;
@@ -87,6 +102,10 @@ impl Baseline {
         let written = written.map_err(std::io::Error::from).and_then(|()| writeln!(draft));
         written.map_err(|error| Error::from(error).in_file(&self.path))?;
         draft.finish()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.counts.values().fold(0, |all, it| it.saturating_add(all))
     }
 
     /// Uses up one acceptance, if the finding has one left.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
 use indexmap::IndexMap;
@@ -11,7 +12,7 @@ use super::inspect::Outcome;
 use super::walk::{Job, Walker};
 use super::{Baseline, Config, Finding, Rule, Summary};
 use crate::package::{Declarations, Package, XPlane};
-use crate::text::plural;
+use crate::text::{listed, plural};
 use crate::{Error, Severity};
 
 /// Files that may be done and wait for their report. They keep their findings and packages.
@@ -42,11 +43,11 @@ pub struct Report {
 /// How a check is getting on. See [`Checker::run`].
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
-pub enum Event {
-    /// There are this many files to look at.
-    Started(usize),
-    /// One more is done.
-    Advanced,
+pub struct Progress {
+    /// How many files have been looked at.
+    pub done: usize,
+    /// How many there are.
+    pub total: usize,
 }
 
 /// A package, which the first thread to need it reads.
@@ -60,8 +61,10 @@ impl Checker {
         let (rules, off): (Vec<_>, Vec<_>) = config.rules()?.into_iter().partition(is_on);
         let scripts =
             config.xplane.iter().map(|it| it.join("Resources/plugins/FlyWithLua/Scripts"));
-        let mut declarations =
-            scripts.map(|it| Package::open(&it, 0).declarations).next().unwrap_or_default();
+        let mut declarations = scripts
+            .map(|it| Package::open(&it, 0, |_| false).declarations)
+            .next()
+            .unwrap_or_default();
         // Clashes among the user's own scripts are no fault of what is being checked.
         declarations.clashes.clear();
         for list in &config.datarefs {
@@ -88,12 +91,11 @@ impl Checker {
     pub fn run(
         &self,
         paths: &[impl AsRef<Path>],
-        progress: impl Fn(Event) + Sync,
+        progress: impl Fn(Progress) + Sync,
         report: impl FnMut(Vec<Finding>),
     ) -> Summary {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
         let Walker { jobs, unreadable_paths, .. } = Walker::walk(&self.config, &paths);
-        progress(Event::Started(jobs.len()));
         let summary =
             Summary { unreadable_paths, rules_off: self.rules_off.clone(), ..Summary::default() };
         let mut reporter = Reporter {
@@ -104,8 +106,15 @@ impl Checker {
             report,
         };
         let (sender, receiver) = mpsc::sync_channel(WAITING);
+        // The caller waits below. If it is one of rayon's threads, that pool may have none left.
+        let pool = rayon::current_thread_index()
+            .and_then(|_| rayon::ThreadPoolBuilder::new().build().ok());
         std::thread::scope(|scope| {
-            scope.spawn(|| self.inspect_all(jobs, &progress, sender));
+            let inspect = || self.inspect_all(jobs, &progress, sender);
+            scope.spawn(|| match &pool {
+                Some(pool) => pool.install(inspect),
+                None => inspect(),
+            });
             let (mut early, mut next) = (BTreeMap::new(), 0);
             for (index, done) in receiver {
                 early.insert(index, done);
@@ -124,13 +133,16 @@ impl Checker {
     fn inspect_all(
         &self,
         jobs: Vec<Job>,
-        progress: &(impl Fn(Event) + Sync),
+        progress: &(impl Fn(Progress) + Sync),
         sender: mpsc::SyncSender<(usize, (Outcome, Option<Cell>))>,
     ) {
         let buffers: Vec<Mutex<Vec<u8>>> =
             (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
+        let (done, total) = (AtomicUsize::new(0), jobs.len());
         tasks(jobs).enumerate().par_bridge().for_each(|(index, (job, cell, is_last))| {
-            let package = cell.get_or_init(|| Package::open(&job.package.0, job.package.1));
+            let package = cell.get_or_init(|| {
+                Package::open(&job.package.0, job.package.1, |it| self.config.excludes(it))
+            });
             // A thread that waits on a large file may take up another, and so need a second buffer.
             let own = &buffers[rayon::current_thread_index().unwrap_or(0) % buffers.len()];
             let swap = |new| {
@@ -139,7 +151,7 @@ impl Checker {
             let mut buffer = swap(Vec::new());
             let outcome = self.inspect(&job, package, &mut buffer);
             swap(buffer);
-            progress(Event::Advanced);
+            progress(Progress { done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
             // It fails only if the reporter has panicked.
             let _ = sender.send((index, (outcome, is_last.then_some(cell))));
         });
@@ -187,8 +199,9 @@ impl<F: FnMut(Vec<Finding>)> Reporter<'_, F> {
         let scripts = self.checker.inspect_scripts(&package.declarations, &package.errors);
         for mut finding in std::mem::take(&mut self.topics).into_values().chain(scripts) {
             if let Some(topic) = &finding.topic {
-                finding.message +=
-                    &format!(" ({} in this package)", plural(topic.names.len(), "name"));
+                let (count, names) =
+                    (plural(topic.names.len(), "name"), listed(topic.names.iter()));
+                finding.message += &format!(" ({count} in this package: {names})");
             }
             self.emit(vec![finding]);
         }

@@ -31,8 +31,8 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
     /// Whether warnings fail the check too.
     pub strict: bool,
-    /// Patterns, each with the folder that it starts from.
-    excludes: Vec<(PathBuf, GlobSet)>,
+    /// Patterns, each with the folder that it starts from and whether it holds outside that too.
+    excludes: Vec<(PathBuf, GlobSet, bool)>,
 }
 
 #[derive(Deserialize)]
@@ -92,12 +92,17 @@ impl Config {
     /// X-Plane folder, the one that `path` lies in is used.
     pub fn discover(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let real = path.canonicalize().unwrap_or_default();
-        let file =
-            real.ancestors().map(|folder| folder.join("objanim.toml")).find(|file| file.is_file());
-        let mut config = file.map_or(Ok(Self::default()), Self::open)?;
+        let mut config = Self::nearest(path).map_or(Ok(Self::default()), Self::open)?;
         config.xplane = config.xplane.or_else(|| crate::package::XPlane::above(path));
         Ok(config)
+    }
+
+    pub(crate) fn nearest(path: &Path) -> Option<PathBuf> {
+        path.canonicalize()
+            .ok()?
+            .ancestors()
+            .map(|folder| folder.join("objanim.toml"))
+            .find(|file| file.is_file())
     }
 
     /// Leaves out what matches a glob. One with a `/` inside starts from `folder`; one without
@@ -105,7 +110,8 @@ impl Config {
     pub fn exclude(&mut self, folder: impl AsRef<Path>, pattern: &str) -> Result<(), Error> {
         let glob = pattern.replace('\\', "/");
         let glob = glob.trim_end_matches('/');
-        let (folder, glob) = match glob.contains('/') {
+        let is_anywhere = !glob.contains('/');
+        let (folder, glob) = match !is_anywhere {
             true => {
                 // The fixed start is resolved as a path, so that `../a/*` and whole paths work.
                 let fixed = glob[..glob.find(['*', '?', '[', '{']).unwrap_or(glob.len())]
@@ -114,7 +120,7 @@ impl Config {
                 let folder = folder.as_ref().join(&glob[..fixed]);
                 (folder.canonicalize().unwrap_or(folder), glob[fixed..].to_owned())
             }
-            false => (PathBuf::new(), format!("**/{glob}")),
+            false => (folder.as_ref().canonicalize().unwrap_or_default(), format!("**/{glob}")),
         };
         let build = |glob: &str| {
             GlobBuilder::new(glob).literal_separator(true).case_insensitive(true).build()
@@ -123,16 +129,15 @@ impl Config {
         let set = set.map_err(|error| {
             Error::invalid(format!("{} is no pattern: {}", text::quote(pattern), error.kind()))
         })?;
-        self.excludes.push((folder, set));
+        self.excludes.push((folder, set, is_anywhere));
         Ok(())
     }
 
     /// `path` is canonical.
     pub(super) fn excludes(&self, path: &Path) -> bool {
-        self.excludes.iter().any(|(folder, set)| match path.strip_prefix(folder) {
-            Ok(rest) if folder.as_os_str().is_empty() => set.is_match(rest),
+        self.excludes.iter().any(|(folder, set, is_anywhere)| match path.strip_prefix(folder) {
             Ok(rest) => rest.ancestors().any(|it| !it.as_os_str().is_empty() && set.is_match(it)),
-            Err(_) => false,
+            Err(_) => *is_anywhere && set.is_match(path),
         })
     }
 

@@ -191,8 +191,8 @@ impl Checker {
         for error in errors {
             self.refusal(&shown(error.path().unwrap_or(&here)), error, &mut list);
         }
+        let known = list.len();
         for (name, first, second) in &declarations.clashes {
-            let known = list.len();
             self.raise(
                 &datarefs::declared_twice::RULE,
                 &shown(&second.path),
@@ -207,7 +207,9 @@ impl Checker {
                     );
                 },
             );
-            quote_sources_in(&second.path, &mut list[known..]);
+        }
+        for findings in list[known..].chunk_by_mut(|a, b| a.path == b.path) {
+            quote_sources_in(&findings[0].path.clone(), findings);
         }
         list
     }

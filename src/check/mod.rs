@@ -26,7 +26,7 @@ mod summary;
 mod walk;
 
 pub use baseline::Baseline;
-pub use checker::{Checker, Event, Report};
+pub use checker::{Checker, Progress, Report};
 pub use config::Config;
 pub use finding::Finding;
 pub use rule::Rule;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::Object;
-use crate::dataref::{Catalogue, Entry, Name};
+use crate::dataref::{Catalogue, Entry, split_index};
 use crate::obj8::Reference;
 use crate::package::{Declarations, XPlane};
 use crate::text::quote;
@@ -53,14 +53,6 @@ impl<'a> Use<'a> {
 
     pub(super) fn quoted(&self) -> String {
         quote(self.at.name)
-    }
-}
-
-/// A name without its index, and the index with its brackets.
-pub(super) fn split_index(name: &str) -> (&str, &str) {
-    match Name::parse(name) {
-        Name::Dataref { base, .. } => name.split_at(base.len()),
-        _ => (name, ""),
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Summary {
     /// The rules that were off for want of a catalogue.
     pub rules_off: Vec<&'static str>,
     /// How many findings each rule reported at each severity.
-    pub counts: BTreeMap<(Severity, &'static str), usize>,
+    pub(crate) counts: BTreeMap<(Severity, &'static str), usize>,
     /// Whether there is an error, or under [`Config::strict`](super::Config::strict) a warning.
     pub has_failed: bool,
 }

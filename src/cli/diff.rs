@@ -42,8 +42,8 @@ struct Json<'a> {
 
 #[derive(Serialize)]
 struct JsonDifference<'a> {
-    old: Option<String>,
-    new: Option<String>,
+    old_path: Option<String>,
+    new_path: Option<String>,
     #[serde(flatten)]
     difference: &'a Difference,
 }
@@ -63,8 +63,8 @@ impl Diff {
             let [old, new] =
                 it.paths.each_ref().map(|path| path.as_ref().map(|it| it.display().to_string()));
             it.differences.iter().flatten().map(move |difference| JsonDifference {
-                old: old.clone(),
-                new: new.clone(),
+                old_path: old.clone(),
+                new_path: new.clone(),
                 difference,
             })
         });

@@ -212,21 +212,21 @@ impl Eval {
 fn row((member, change): &(&Member, Change<'_>)) -> [String; 6] {
     let [first, last] = change.lines;
     let if_moved = |text: String| if change.has_moved() { text } else { String::new() };
-    let by = change.switched_by.map(|switch| {
+    let by = change.causes.switched_by.map(|switch| {
         format!(" by line {}, {}", switch.statement().line(), switch.dataref().unwrap_or("always"))
     });
     let state = match (change.visible, change.visible_at_rest, change.light_level) {
         (false, ..) => format!("hidden{}", by.unwrap_or_default()),
         (true, false, _) => format!("shown{}", by.unwrap_or_default()),
         (true, true, Some(level)) => format!("light level {}", rounded(level.into(), 3)),
-        (true, true, None) => String::new(),
+        (true, true, None) => change.causes.overshoot.map(|it| it.to_string()).unwrap_or_default(),
     };
     [
         member.label().unwrap_or_default().into(),
         if first == last { first.to_string() } else { format!("{first}-{last}") },
         if_moved(format!("{:.4} m", change.distance)),
         if_moved(format!("{:.2}°", change.angle)),
-        if_moved(change.moved_by.and_then(|it| it.dataref()).unwrap_or_default().into()),
+        if_moved(change.causes.moved_by.and_then(|it| it.dataref()).unwrap_or_default().into()),
         state,
     ]
 }

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use super::feeds::Feeds;
 use super::output::{Format, Output};
 use super::source::Source;
-use super::values::name_and_range;
+use super::values::{name_and_range, read_names, warn_if_unread};
 use super::{Failure, Status, spare_inputs, within};
 use crate::dataref::Name;
 use crate::drawing::Drawing;
 use crate::export::{self, Bake, Drive, Motion, Report};
 use crate::file::{self, Draft};
 use crate::scene::{Playback, Scene};
+use crate::spelling::Speller;
 use crate::{Error, text};
 
 const CLOCK: &str = "sim/time/total_running_time_sec";
@@ -172,6 +173,10 @@ impl Export {
             .find(name)
             .filter(|_| name != CLOCK)
             .and_then(|slot| Some((slot, *rest.spans().get(&slot)?)));
+        if read.is_none() && name != CLOCK {
+            let speller: Speller = read_names(rest.registry()).collect();
+            speller.within(name, 2).inspect(|_| warn_if_unread(name, rest.registry(), &speller));
+        }
         let range = range
             .or(read.map(|it| it.1))
             .unwrap_or([0.0, if name == CLOCK { seconds } else { 1.0 }]);
@@ -193,7 +198,7 @@ impl Export {
         object.write(&mut *draft).and_then(|()| draft.flush()).map_err(Error::from)?;
         let film = crate::render::Film { size: image.dimensions().into(), frames: 1, fps: 1.0 };
         film.save([image].into_iter(), &self.texture())?;
-        Ok(report)
+        Ok(Report { texture: Some(self.texture().display().to_string()), ..report })
     }
 
     fn print(&self, report: &Report, out: &mut Output) -> std::io::Result<()> {
@@ -202,6 +207,7 @@ impl Export {
         }
         let counts = report.counts.iter().map(|(name, count)| format!("{name} {count}"));
         out.line(format_args!("{}: {}", self.output.display(), text::listed(counts)))?;
+        report.texture.iter().try_for_each(|it| out.line(format_args!("Its texture: {it}")))?;
         for (name, error) in &report.errors_mm {
             let label = if *name == "loop" {
                 "Jump where the loop starts again".into()

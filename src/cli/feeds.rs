@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::values::{Values, read_names, warn_if_unread};
 use super::{Failure, output, source};
+use crate::check::Config;
 use crate::dataref::Type;
 use crate::package::XPlane;
 use crate::plugin::{TextPlugin, Timeline};
@@ -13,6 +14,9 @@ use crate::scene::{Playback, Scene};
 use crate::skeleton::Cycle;
 use crate::spelling::Speller;
 use crate::{Severity, text};
+
+/// In seconds: eleven days. A later time is a date, and would take as long to play up to.
+const LONGEST_TIMELINE: f64 = 1e6;
 
 #[derive(clap::Args)]
 pub(super) struct Feeds {
@@ -60,6 +64,11 @@ impl Feeds {
         }
         let timelines = self.timelines(playback.scene())?;
         let end = timelines.iter().map(Timeline::end).reduce(f64::max);
+        if let Some(end) = end.filter(|&it| it > LONGEST_TIMELINE) {
+            return Err(Failure::Usage(format!(
+                "a timeline ends at {end} seconds, and the limit is {LONGEST_TIMELINE}; count its time from 0"
+            )));
+        }
         timelines.into_iter().for_each(|timeline| playback.replay(timeline));
         self.values.apply(playback.scene_mut().registry_mut())?;
         Ok((playback, end.or(length)))
@@ -110,7 +119,9 @@ impl Feeds {
         let told = if others.len() == names().count() { others } else { slips };
         told.iter().take(10).for_each(|name| warn_if_unread(name, registry, &speller));
 
-        let folder = self.xplane.clone().or_else(|| XPlane::above(scene.path()));
+        let configured =
+            || Config::discover(scene.path()).map(|it| it.xplane).map_err(Failure::usage);
+        let folder = if self.xplane.is_some() { self.xplane.clone() } else { configured()? };
         let xplane = folder.as_deref().map(XPlane::open).transpose().map_err(Failure::usage)?;
         let is_integer = |name: &str| {
             let ty = xplane.as_ref().and_then(|it| it.type_of(name));

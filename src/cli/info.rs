@@ -6,8 +6,8 @@ use super::output::{BOLD, Output};
 use super::source::Source;
 use super::table::Table;
 use super::{Failure, Status, character};
-use crate::file::inert;
 use crate::scene::{Corners, Figure, Named, PartSummary, Placed, Scene, Summary};
+use crate::text::inert;
 use crate::text::rounded;
 
 /// Say what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips
@@ -108,12 +108,7 @@ fn print_all(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> io::Re
         write!(out, "{}", if is_aircraft || scene.rig().is_some() { "\n" } else { "" })?;
         print(summary, out)
     })?;
-    let parts = contents.parts.iter().map(|it| {
-        [
-            few(&it.lines),
-            format!("{}{}", it.selector, if it.ambiguous { " (ambiguous)" } else { "" }),
-        ]
-    });
+    let parts = contents.parts.iter().map(|it| [few(&it.lines), it.selector.to_string()]);
     Table::new(["line", "part"], parts).print(out)
 }
 
@@ -241,10 +236,7 @@ fn write_csv(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> csv::R
         }
     }
     for it in &contents.parts {
-        let (file, role) = (
-            inert(&scene.path().display().to_string()),
-            if it.ambiguous { "ambiguous" } else { "" },
-        );
+        let (file, role) = (inert(&scene.path().display().to_string()), "");
         csv.serialize((
             file,
             "part",

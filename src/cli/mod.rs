@@ -32,11 +32,15 @@ use crate::{Error, ErrorKind, Severity, file};
 
 /// Check, evaluate and play X-Plane OBJ8 objects without starting the simulator.
 #[derive(Parser)]
-#[command(version, max_term_width = 100, after_help = "\
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "\
 Examples:
   objanim check MyAircraft/
   objanim view MyAircraft/Plane.acf
-  objanim help eval")]
+  objanim help eval"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

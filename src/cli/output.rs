@@ -66,14 +66,40 @@ impl Output {
             #[serde(flatten)]
             body: T,
         }
-        serde_json::to_writer(&mut *self, &Versioned { version: 1, body })?;
+        self.value(&Versioned { version: 1, body })?;
         writeln!(self)
+    }
+
+    /// JSON, with no line end.
+    pub(super) fn value(&mut self, value: &impl Serialize) -> io::Result<()> {
+        Ok(value.serialize(&mut serde_json::Serializer::with_formatter(self, InertJson))?)
     }
 
     fn unless_closed<T>(&mut self, result: io::Result<T>, dropped: T) -> io::Result<T> {
         self.is_closed |=
             result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
         if self.is_closed { Ok(dropped) } else { result }
+    }
+}
+
+/// Also escapes the codes that JSON allows and a terminal or a workflow's log would obey.
+struct InertJson;
+
+impl serde_json::ser::Formatter for InertJson {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
+        let is_obeyed = |&(at, c): &(usize, char)| {
+            text::is_code(c) || c == '[' && fragment[..at].ends_with("##")
+        };
+        let mut start = 0;
+        for (at, code) in fragment.char_indices().filter(is_obeyed) {
+            write!(out, "{}\\u{:04x}", &fragment[start..at], u32::from(code))?;
+            start = at + code.len_utf8();
+        }
+        out.write_all(&fragment.as_bytes()[start..])
     }
 }
 

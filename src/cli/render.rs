@@ -224,7 +224,7 @@ impl Render {
         );
         let bar = output::progress("Drawing", paths.len());
         let thumbnail = |path: &PathBuf| {
-            let mut scene = Scene::open(path, &self.source.settings())?;
+            let mut scene = Scene::open(path, &self.source.without.settings())?;
             values.iter().for_each(|(name, value)| scene.registry_mut().set_by_name(name, *value));
             scene.update();
             // The whole name is kept, so that a thumbnail never takes the place of a texture.

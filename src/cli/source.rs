@@ -13,32 +13,36 @@ pub(super) struct Source {
     /// An OBJ8 object, an aircraft's .acf, a glTF model or a rig
     pub(super) file: PathBuf,
 
+    #[command(flatten)]
+    pub(super) without: Without,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Without {
     /// Turn off a setting that IF lines test, such as SCENERY_SHADOWS; all are on by default
-    #[arg(long, value_name = "SETTING")]
-    without: Vec<String>,
+    #[arg(long = "without", value_name = "SETTING")]
+    names: Vec<String>,
+}
+
+impl Without {
+    pub(super) fn settings(&self) -> Settings {
+        self.names.iter().fold(Settings::default(), Settings::without)
+    }
 }
 
 impl Source {
-    pub(super) fn settings(&self) -> Settings {
-        self.without.iter().fold(Settings::default(), Settings::without)
-    }
-
     /// Loads the scene, and reports its faults on standard error.
     pub(super) fn open(&self) -> Result<(Scene, Status), Failure> {
-        let scene = Scene::open(&self.file, &self.settings())?;
-        scene
-            .problems()
-            .iter()
-            .for_each(|(severity, problem)| output::tell(*severity, &problem.to_string()));
+        let scene = Scene::open(&self.file, &self.without.settings())?;
+        scene.problems().iter().for_each(|it| output::tell(it.severity, &it.error.to_string()));
         scene.files().for_each(report_faults);
         let tested: Vec<_> =
             scene.files().flat_map(|file| file.object().settings_tested()).collect();
-        for name in self.without.iter().filter(|name| !tested.contains(&name.as_str())) {
+        for name in self.without.names.iter().filter(|name| !tested.contains(&name.as_str())) {
             output::tell(Severity::Warning, &format!("no `IF` line tests `{name}`"));
         }
-        let is_broken = scene.files().any(|file| file.object().has_errors())
-            || scene.problems().iter().any(|it| it.0 == Severity::Error);
-        Ok((scene, if is_broken { Status::Faulty } else { Status::Fine }))
+        let status = if scene.error().is_some() { Status::Faulty } else { Status::Fine };
+        Ok((scene, status))
     }
 }
 

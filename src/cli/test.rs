@@ -70,7 +70,7 @@ fn describe(path: &str, miss: &Miss) -> impl Iterator<Item = String> {
         format!("  expected  {}", miss.expected),
         format!("  actual    {}", miss.actual),
     ];
-    lines.into_iter().chain(miss.object.iter().map(|it| format!("  see       {it}")))
+    lines.into_iter().chain(miss.see.iter().map(|it| format!("  see       {it}")))
 }
 
 fn print(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {

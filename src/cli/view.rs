@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use super::feeds::{Feeds, Links};
 use super::output::{self, Output};
+use super::source::Without;
 use super::{Failure, Status, interrupt};
 use crate::check::{Checker, Config, Finding};
-use crate::obj8::Settings;
 use crate::package::XPlane;
 use crate::scene::{Playback, Scene};
 use crate::view::{Subject, Viewer};
@@ -25,9 +25,8 @@ pub(super) struct View {
     #[arg(required = true)]
     paths: Vec<PathBuf>,
 
-    /// Turn off a setting that IF lines test, such as SCENERY_SHADOWS; all are on by default
-    #[arg(long, value_name = "SETTING")]
-    without: Vec<String>,
+    #[command(flatten)]
+    without: Without,
 
     #[command(flatten)]
     feeds: Feeds,
@@ -71,7 +70,7 @@ impl View {
 
 impl Subject for View {
     fn open(&self) -> Result<Playback, Error> {
-        let settings = self.without.iter().fold(Settings::default(), Settings::without);
+        let settings = self.without.settings();
         let mut scene = Scene::open(&self.paths[0], &settings)?;
         self.paths[1..].iter().try_for_each(|path| scene.join(path, &settings))?;
         Ok(self.feeds.start(scene, true).map_err(Failure::into_error)?.0)

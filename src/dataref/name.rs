@@ -55,6 +55,14 @@ impl<'a> Name<'a> {
     }
 }
 
+/// A name without its index, and the index as written, with its brackets.
+pub(crate) fn split_index(name: &str) -> (&str, &str) {
+    match Name::parse(name) {
+        Name::Dataref { base, .. } => name.split_at(base.len()),
+        _ => (name, ""),
+    }
+}
+
 impl fmt::Display for Name<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::registry::split;
 use super::{Access, Name, Registry, Slot, Source, Type};
+use crate::ErrorKind;
 
 /// The longest array. The simulator's own longest holds a few thousand numbers.
 const LONGEST_ARRAY: u32 = 1 << 16;
@@ -58,22 +59,35 @@ pub struct Description<'a> {
 pub enum PublishError {
     /// A plugin claimed a namespace of the simulator's.
     #[error("{owner} cannot publish under `{namespace}/`, which belongs to the simulator")]
+    #[non_exhaustive]
     Reserved { owner: String, namespace: String },
     /// A name lies outside its publisher's namespace.
     #[error("{owner} cannot publish `{name}`, which is outside its namespace `{namespace}/`")]
+    #[non_exhaustive]
     OutsideNamespace { owner: String, name: String, namespace: String },
     /// A name has an owner already.
     #[error("{second} cannot publish `{name}`, which {first} publishes already")]
+    #[non_exhaustive]
     Clash { name: String, first: String, second: String },
     /// No object could refer to such a name, or its type does not suit it.
     #[error("`{name}` cannot be published: {reason}")]
+    #[non_exhaustive]
     Malformed { name: String, reason: &'static str },
     /// A write to a dataref that is not writable.
     #[error("`{name}` is read-only; it belongs to {owner}")]
+    #[non_exhaustive]
     ReadOnly { name: String, owner: String },
     /// A write to a dataref that nobody publishes.
     #[error("nobody publishes `{name}`")]
+    #[non_exhaustive]
     Unpublished { name: String },
+}
+
+impl From<PublishError> for crate::Error {
+    fn from(error: PublishError) -> Self {
+        let is_clash = matches!(error, PublishError::Clash { .. });
+        Self::new(if is_clash { ErrorKind::Clash } else { ErrorKind::Invalid }, error.to_string())
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -172,7 +186,8 @@ impl Registry {
         ty: Type,
         access: Access,
     ) -> Result<Dataref, PublishError> {
-        self.admit(publisher, name, name)?;
+        let key = Name::parse(name).to_string();
+        self.admit(publisher, name, &key)?;
         let malformed = |reason| Err(PublishError::Malformed { name: name.into(), reason });
         if ty.is_array() && name.ends_with(']') {
             return malformed("an array's name has no index");
@@ -180,7 +195,20 @@ impl Registry {
         if ty.numbers() > LONGEST_ARRAY {
             return malformed("an array holds at most 65,536 numbers");
         }
-        Ok(self.enter(publisher, name, ty, access))
+        // `a/b` and `a/b[0]` are two names for one slot, and an array holds its elements.
+        let (base, first) = split(&key).unwrap_or((&key, 0));
+        let slots: Vec<_> =
+            (0..ty.numbers()).map(|it| self.element(base, first.saturating_add(it))).collect();
+        let owners = &self.publications.owners;
+        let mut rivals = slots.iter().filter_map(|&it| {
+            self.publications.entries[self.publications.feed(it)?.0 as usize].as_ref()
+        });
+        if let Some(rival) = rivals.find(|it| it.owner != publisher.id) {
+            let [first, second] =
+                [rival.owner, publisher.id].map(|it| owners[it as usize].name.clone());
+            return Err(PublishError::Clash { name: name.into(), first, second });
+        }
+        Ok(self.enter(publisher, &key, ty, access))
     }
 
     /// Publishes a command, and returns the slot of `CMND=name`. Anyone may hold it.

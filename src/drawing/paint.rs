@@ -71,14 +71,14 @@ impl Palette {
                 |directive| {
                     let written = Some(object.global(directive)?.text(0))
                         .filter(|it| !matches!(*it, "" | "none"))?;
+                    // Its path is watched, so it is kept from naming a root or another computer.
+                    let missing = || {
+                        Texture::Missing(
+                            folder.join(written.replace(['\\', ':'], "/").trim_start_matches('/')),
+                        )
+                    };
                     let found = finder.texture(folder, written).map(|it| Texture::File(it.path));
-                    Some(
-                        textures
-                            .insert_full(
-                                found.unwrap_or_else(|| Texture::Missing(folder.join(written))),
-                            )
-                            .0,
-                    )
+                    Some(textures.insert_full(found.unwrap_or_else(missing)).0)
                 },
             );
         Self {

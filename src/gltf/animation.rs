@@ -8,22 +8,22 @@ use super::{item, within};
 use crate::Error;
 use crate::skeleton::{Channel, Clip, Interpolation, MOST_FRAMES, Property, Skeleton};
 
+/// How many frames all clips may take beyond what the size of the buffers accounts for.
+const SPARE_FRAMES: usize = 1 << 18;
+
 pub(super) fn clips(data: &mut Data<'_>, skeleton: &Skeleton) -> Result<Vec<Clip>, Error> {
-    let mut frames = 0;
-    let clips = data.root.animations.iter().enumerate().map(|(index, animation)| {
-        let clip = clip(data, animation, skeleton).map_err(within("animation", index))?;
-        frames += clip.frames();
-        (frames <= MOST_FRAMES)
-            .then_some(clip)
-            .ok_or_else(|| Error::invalid("the animations have too many keys"))
-    });
-    clips.collect()
+    let mut room = MOST_FRAMES.min(SPARE_FRAMES + data.size / 8);
+    let animations = data.root.animations.iter().enumerate();
+    animations
+        .map(|(index, it)| clip(data, it, skeleton, &mut room).map_err(within("animation", index)))
+        .collect()
 }
 
 fn clip(
     data: &mut Data<'_>,
     animation: &json::Animation,
     skeleton: &Skeleton,
+    room: &mut usize,
 ) -> Result<Clip, Error> {
     let mut channels = Vec::new();
     for json::Channel { sampler, target, .. } in &animation.channels {
@@ -50,11 +50,12 @@ fn clip(
             continue;
         }
         let targets = skeleton.joints()[joint].morph_weights.len();
-        data.spend(targets.saturating_mul(times.len()))?;
+        // A channel takes as much room as some thirty numbers, even with no keys.
+        data.spend(targets.saturating_mul(times.len() + 32))?;
         channels.extend((0..targets).map(|target| {
             let values = values.iter().skip(target).step_by(targets).copied().collect();
             Channel::new(joint, Property::MorphWeight(target), interpolation, times.clone(), values)
         }));
     }
-    Clip::new(skeleton, animation.name.clone().unwrap_or_default(), channels)
+    Clip::within(skeleton, animation.name.clone().unwrap_or_default(), channels, room)
 }

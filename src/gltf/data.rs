@@ -1,6 +1,7 @@
 //! Buffers, and the numbers that accessors pick from them.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -18,7 +19,12 @@ const SPARE_NUMBERS: usize = 1 << 25;
 
 pub(super) struct Data<'a> {
     pub(super) root: &'a Root,
-    buffers: Vec<Cow<'a, [u8]>>,
+    /// Each file once, however many buffers name it.
+    contents: Vec<Cow<'a, [u8]>>,
+    /// Each buffer's place among those.
+    buffers: Vec<usize>,
+    /// Of all the contents, in bytes.
+    pub(super) size: usize,
     pub(super) paths: Vec<PathBuf>,
     room: usize,
 }
@@ -39,10 +45,13 @@ pub(super) fn resolve(uri: &str, model: &Path) -> Result<Source, Error> {
             .map(Source::Bytes)
             .ok_or_else(|| Error::invalid("its data URI is not valid base64"));
     }
-    if uri.contains("://") {
-        return Err(Error::invalid(format!("{} is not a file beside the model", text::quote(uri))));
-    }
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    if name.starts_with('/') || name.contains(':') {
+        return Err(Error::invalid(format!(
+            "{} is not a path from the model's folder",
+            text::quote(uri)
+        )));
+    }
     Ok(Source::File(model.with_file_name("").join(name)))
 }
 
@@ -52,35 +61,46 @@ impl<'a> Data<'a> {
         mut chunk: Option<Cow<'a, [u8]>>,
         model: &Path,
     ) -> Result<Self, Error> {
-        let mut paths = vec![model.to_owned()];
-        let mut load = |uri: Option<&str>| match uri.map(|uri| resolve(uri, model)).transpose()? {
-            None => Ok(chunk.take().unwrap_or_default()),
-            Some(Source::Bytes(bytes)) => Ok(bytes.into()),
-            Some(Source::File(path)) => {
-                let mut bytes = Vec::new();
-                file::read_into(&path, LARGEST_FILE, &mut bytes)
-                    .map_err(|it| Error::invalid(it.to_string()))?;
-                paths.push(path);
-                Ok(bytes.into())
-            }
+        let (mut paths, mut contents, mut known) =
+            (vec![model.to_owned()], Vec::new(), HashMap::new());
+        let mut load = |uri: Option<&str>| {
+            contents.push(match uri.map(|uri| resolve(uri, model)).transpose()? {
+                None => chunk.take().unwrap_or_default(),
+                Some(Source::Bytes(bytes)) => bytes.into(),
+                Some(Source::File(path)) => {
+                    let (real, mut bytes) =
+                        (path.canonicalize().unwrap_or(path.clone()), Vec::new());
+                    let place = *known.entry(real).or_insert(contents.len());
+                    if place < contents.len() {
+                        return Ok(place);
+                    }
+                    file::read_into(&path, LARGEST_FILE, &mut bytes)
+                        .map_err(|it| Error::invalid(it.to_string()))?;
+                    paths.push(path);
+                    bytes.into()
+                }
+            });
+            Ok(contents.len() - 1)
         };
         let buffers = root.buffers.iter().enumerate();
         let buffers =
             buffers.map(|(index, it)| load(it.uri.as_deref()).map_err(within("buffer", index)));
-        let buffers: Vec<Cow<'_, [u8]>> = buffers.collect::<Result<_, Error>>()?;
-        let room = buffers
-            .iter()
-            .map(|it| it.len())
-            .sum::<usize>()
-            .saturating_mul(16)
-            .saturating_add(SPARE_NUMBERS);
-        Ok(Self { root, buffers, paths, room })
+        let buffers = buffers.collect::<Result<_, Error>>()?;
+        let size = contents.iter().map(|it| it.len()).sum::<usize>();
+        Ok(Self {
+            root,
+            contents,
+            buffers,
+            size,
+            paths,
+            room: size.saturating_mul(16).saturating_add(SPARE_NUMBERS),
+        })
     }
 
     /// The bytes of a view, and its stride if it has one.
     pub(super) fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>), Error> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
-        let buffer = self.buffers.get(view.buffer.value());
+        let buffer = self.buffers.get(view.buffer.value()).map(|&it| &self.contents[it]);
         let start = view.byte_offset.map_or(0, |it| it.0) as usize;
         let bytes = buffer.and_then(|it| it.get(start..)?.get(..view.byte_length.0 as usize));
         let bytes = bytes.ok_or_else(|| {

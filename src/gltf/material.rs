@@ -47,10 +47,17 @@ pub(super) fn materials(root: &Root) -> Vec<Material> {
 }
 
 pub(super) fn images(data: &Data<'_>, model: &Path) -> Vec<Image> {
-    let mut copies = std::collections::HashMap::new();
+    // Views may overlap, so the copies are held to the size of what they are copied from.
+    let (mut copies, mut room) = (std::collections::HashMap::new(), data.size);
     let images = data.root.images.iter().map(|image| match (image.buffer_view, &image.uri) {
         (Some(view), _) => {
-            let copy = || data.view(view).map_or(Image::Broken, |it| Image::Bytes(it.0.into()));
+            let copy = || match data.view(view) {
+                Ok((bytes, _)) if bytes.len() <= room => {
+                    room -= bytes.len();
+                    Image::Bytes(bytes.into())
+                }
+                _ => Image::Broken,
+            };
             copies.entry(view.value()).or_insert_with(copy).clone()
         }
         (_, Some(uri)) => resolve(uri, model).map_or(Image::Broken, |source| match source {

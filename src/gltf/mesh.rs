@@ -81,28 +81,16 @@ fn geometry(
     let Some(positions) = attribute(Semantic::Positions) else { return Ok(Geometry::default()) };
     let positions: Vec<Vec3> = data.vectors::<3, _>(positions)?;
     let count = positions.len();
-    let each = |accessor: json::Index<json::Accessor>| match item(
-        &data.root.accessors,
-        accessor,
-        "accessor",
-    )?
-    .count
-    .0
-    {
-        found if found == count as u64 => Ok(accessor),
-        found => Err(Error::invalid(format!(
-            "accessor {accessor} has {found} elements for {count} vertices"
-        ))),
-    };
-    let targets = primitive.targets.iter().flatten();
-    for accessor in primitive
-        .attributes
-        .values()
-        .copied()
-        .chain(targets.clone().flat_map(|it| [it.positions, it.normals]).flatten())
-    {
-        each(accessor)?;
+    let morphs = primitive.targets.iter().flatten().flat_map(|it| [it.positions, it.normals]);
+    for accessor in primitive.attributes.values().copied().chain(morphs.flatten()) {
+        let found = item(&data.root.accessors, accessor, "accessor")?.count.0;
+        if found != count as u64 {
+            return Err(Error::invalid(format!(
+                "accessor {accessor} has {found} elements for {count} vertices"
+            )));
+        }
     }
+    let targets = primitive.targets.iter().flatten();
 
     let indices = primitive
         .indices

@@ -19,6 +19,20 @@ use crate::{Error, file, spelling};
 const LARGEST_FILE: u64 = u32::MAX as u64;
 
 /// What a glTF file holds. Every node is a joint, with the index that it has in the file.
+///
+/// ```
+/// use objanim::gltf::Model;
+/// use objanim::skeleton::Posture;
+///
+/// let model = Model::open("objs/crew.glb")?;
+/// let mut posture = Posture::new(model.skeleton());
+/// posture.sample(model.clip("Walk")?, 0.25);
+/// for mesh in model.meshes() {
+///     let vertices: Vec<_> = mesh.positions(&posture).collect();
+///     println!("{} vertices for {} triangles", vertices.len(), mesh.triangles().len());
+/// }
+/// # Ok::<(), objanim::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Model {
     skeleton: Skeleton,
@@ -76,8 +90,7 @@ impl Model {
     }
 
     pub(crate) fn clip_index(&self, name: &str) -> Result<usize, Error> {
-        let by_name = spelling::find("clip", name, self.clips.iter().map(Clip::name));
-        by_name.or_else(|error| name.parse().ok().filter(|&it| it < self.clips.len()).ok_or(error))
+        spelling::find_numbered("clip", name, self.clips.iter().map(Clip::name))
     }
 
     /// What had to be mended, if anything.

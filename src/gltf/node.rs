@@ -1,7 +1,7 @@
 //! Nodes as joints.
 
 use glam::{Mat4, Quat, Vec3, Vec4};
-use gltf::json::{Node, Root};
+use gltf::json::{Mesh, Node, Root};
 
 use super::{item, within};
 use crate::Error;
@@ -12,11 +12,12 @@ const MOST_MORPH_WEIGHTS: usize = 1 << 20;
 
 pub(super) fn skeleton(root: &Root) -> Result<Skeleton, Error> {
     let mut room = MOST_MORPH_WEIGHTS;
-    let joints = root
-        .nodes
-        .iter()
-        .enumerate()
-        .map(|(index, node)| joint(root, node, &mut room).map_err(within("node", index)));
+    let most = |mesh: &Mesh| mesh.primitives.iter().flat_map(|it| &it.targets).map(Vec::len).max();
+    let targets: Vec<_> = root.meshes.iter().map(|mesh| most(mesh).unwrap_or(0)).collect();
+    let joints =
+        root.nodes.iter().enumerate().map(|(index, node)| {
+            joint(root, node, &targets, &mut room).map_err(within("node", index))
+        });
     let mut joints: Vec<_> = joints.collect::<Result<_, _>>()?;
     for (parent, node) in root.nodes.iter().enumerate() {
         for &child in node.children.iter().flatten() {
@@ -29,7 +30,8 @@ pub(super) fn skeleton(root: &Root) -> Result<Skeleton, Error> {
     Skeleton::new(joints)
 }
 
-fn joint(root: &Root, node: &Node, room: &mut usize) -> Result<Joint, Error> {
+/// `targets` holds the number of morph targets of each mesh.
+fn joint(root: &Root, node: &Node, targets: &[usize], room: &mut usize) -> Result<Joint, Error> {
     let parts = || Transform {
         translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
         rotation: node
@@ -40,14 +42,8 @@ fn joint(root: &Root, node: &Node, room: &mut usize) -> Result<Joint, Error> {
     let rest =
         node.matrix.map_or_else(parts, |it| Transform::from_matrix(Mat4::from_cols_array(&it)));
     let mut joint = Joint::new(node.name.clone().unwrap_or_default(), None, rest);
-    if let Some(mesh) = node.mesh.map(|mesh| item(&root.meshes, mesh, "mesh")).transpose()? {
-        let count = mesh
-            .primitives
-            .iter()
-            .filter_map(|it| it.targets.as_ref())
-            .map(Vec::len)
-            .max()
-            .unwrap_or(0);
+    if let Some(index) = node.mesh {
+        let (mesh, count) = (item(&root.meshes, index, "mesh")?, targets[index.value()]);
         *room = room
             .checked_sub(count)
             .ok_or_else(|| Error::invalid("there are too many morph targets"))?;

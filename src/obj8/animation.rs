@@ -1,5 +1,7 @@
 //! Transforms, shows and hides, whichever way they were written.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use glam::DVec3;
 
 use super::link::AnimationLink;
@@ -47,6 +49,27 @@ impl Object {
     /// Every transform, show and hide in force, in file order.
     pub fn animations(&self) -> impl ExactSizeIterator<Item = Animation<'_>> + Clone {
         (0..self.links.animations.len() as u32).map(|index| self.animation(index))
+    }
+
+    /// For each animation, what `step` makes of it and of the result for the one just outside it.
+    pub(crate) fn fold_animations<'a, T: Clone>(
+        &'a self,
+        root: T,
+        mut step: impl FnMut(&T, Animation<'a>) -> T,
+    ) -> Vec<T> {
+        let mut results = Vec::with_capacity(self.animations().len());
+        for animation in self.animations() {
+            results
+                .push(step(animation.outer().map_or(&root, |it| &results[it.index()]), animation));
+        }
+        results
+    }
+
+    /// For each animation, a number that is equal for two if they and all outside them are alike.
+    pub(crate) fn chain_fingerprints(&self) -> Vec<u64> {
+        self.fold_animations(0, |outer: &u64, it| {
+            outer.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29) ^ it.fingerprint()
+        })
     }
 
     pub(crate) fn animation(&self, index: u32) -> Animation<'_> {
@@ -102,19 +125,36 @@ impl<'a> Animation<'a> {
         self.looped_by().map(|statement| statement.number(0)).filter(|&period| period > 0.0)
     }
 
-    /// Whether two are written alike, but for the order of their keys.
-    pub(crate) fn acts_as(self, other: Animation<'_>) -> bool {
-        let keys = |it: Animation<'_>| {
-            let mut keys: Vec<_> = it.keys().map(|key| (key.input + 0.0, key.output)).collect();
-            keys.sort_by(|a, b| a.0.total_cmp(&b.0));
-            keys
+    /// Equal for two that are written alike, but for the order of their keys.
+    pub(crate) fn fingerprint(self) -> u64 {
+        let mut keys: Vec<_> = self.keys().map(|key| (key.input + 0.0, key.output)).collect();
+        keys.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (motion, mut hasher) = (self.motion(), DefaultHasher::new());
+        let head = match motion {
+            Motion::Translate => [0.0; 3],
+            Motion::Rotate { axis } => axis.into(),
+            Motion::Show([from, to]) | Motion::Hide([from, to]) => [from, to, 0.0],
         };
-        let [own, others] =
-            [self.dataref(), other.dataref()].map(|it| it.map(|it| Name::parse(it).plain()));
-        own == others
-            && self.motion() == other.motion()
-            && self.period() == other.period()
-            && keys(self) == keys(other)
+        let keys = keys.iter().flat_map(|(input, it)| [*input, it.x, it.y, it.z]);
+        (std::mem::discriminant(&motion), self.dataref().map(|it| Name::parse(it).plain()))
+            .hash(&mut hasher);
+        keys.chain(head).chain(self.period()).for_each(|it| hasher.write_u64((it + 0.0).to_bits()));
+        hasher.finish()
+    }
+
+    /// Its first key and then its last, each with the side that it is on (-1 or 1), if the
+    /// transform goes on moving beyond that key.
+    pub(crate) fn open_ends(self) -> impl Iterator<Item = (Key, f64)> {
+        let mut keys: Vec<_> = self.keys().collect();
+        keys.sort_by(|a, b| a.input.total_cmp(&b.input));
+        let ends = [
+            (keys.first_chunk().map(|&[end, inner]| [end, inner]), -1.0),
+            (keys.last_chunk().map(|&[inner, end]| [end, inner]), 1.0),
+        ];
+        ends.into_iter().filter_map(|(pair, side)| {
+            pair.filter(|[end, inner]| end.input != inner.input && end.output != inner.output)
+                .map(|[end, _]| (end, side))
+        })
     }
 
     /// The inputs of its keys, or its bounds.

@@ -75,7 +75,9 @@ fn identify(head: &[u8]) -> Result<(), Error> {
     match words[..] {
         _ if head.starts_with(&APPLE_DOUBLE) => foreign("a macOS `._` metadata file"),
         [] if head.trim_ascii().is_empty() => Err(Error::invalid("the file is empty")),
-        [] => Err(Error::invalid("the file is empty but for comments")),
+        [] => Err(Error::invalid(
+            "there is no header: the file, or its first 16 KiB, is empty but for comments",
+        )),
         ["A" | "I", version @ ("700" | "2"), ..] => {
             let name = if version == "2" { "OBJ2" } else { "OBJ7" };
             let message = format!("this is an {name} file; only OBJ8 is read, so export it again");

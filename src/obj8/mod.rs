@@ -11,6 +11,8 @@ mod fault;
 mod header;
 mod line;
 mod link;
+#[cfg(feature = "tools")]
+mod load;
 mod number;
 mod object;
 mod read;

@@ -89,6 +89,8 @@ pub struct Builder {
     /// The tables and the globals, and what follows the tables.
     head: Piece,
     body: Piece,
+    /// Within an `IF`, even a global must stay where it is.
+    open_ifs: usize,
 }
 
 impl Builder {
@@ -121,8 +123,10 @@ impl Builder {
                 crate::text::quote(&line)
             )));
         }
-        if directive.section() == Section::Global { &mut self.head } else { &mut self.body }
-            .append(piece);
+        self.open_ifs += usize::from(directive == Directive::If);
+        self.open_ifs = self.open_ifs.saturating_sub(usize::from(directive == Directive::Endif));
+        let is_global = directive.section() == Section::Global && self.open_ifs == 0;
+        if is_global { &mut self.head } else { &mut self.body }.append(piece);
         Ok(())
     }
 

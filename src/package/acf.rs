@@ -101,9 +101,9 @@ fn parse(bytes: &[u8]) -> Result<Vec<Attachment>, Error> {
     let (mut slots, mut count) = (BTreeMap::<u32, Attachment>::new(), u32::MAX);
     let mut cursor = LineCursor::new(bytes);
     for start in memchr::memmem::find_iter(bytes, b"_obja/") {
-        let before =
-            &bytes[memchr::memrchr2(b'\n', b'\r', &bytes[..start]).map_or(0, |end| end + 1)..start];
-        if before.trim_ascii() != b"P" {
+        let near = &bytes[start.saturating_sub(256)..start];
+        let before = &near[memchr::memrchr2(b'\n', b'\r', near).map_or(0, |end| end + 1)..];
+        if before.trim_ascii() != b"P" || before.len() == near.len() {
             continue;
         }
         let line = text::string(text::split_line(&bytes[start..]).0);

@@ -38,6 +38,8 @@ impl Declarations {
         for lua::Call { name, offset, declares } in lua::declarations(&script) {
             match declares {
                 Declares::Command => self.commands.insert(name, Entry::default()),
+                // It would excuse every name, or all of the simulator's.
+                Declares::Prefix if "sim/".starts_with(name) => {}
                 Declares::Prefix => self.prefixes.push(name.into()),
                 Declares::Dataref(entry, Claim::Shared) => self.datarefs.insert(name, entry),
                 Declares::Dataref(entry, claim) => {

@@ -1,9 +1,12 @@
 //! Finds the files that objects and aircraft name, as loosely as the simulator does.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::spelling::Speller;
 
@@ -47,7 +50,11 @@ impl Finder {
             let mut listing = Listing::default();
             for entry in std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten() {
                 let name = entry.file_name();
-                listing.names.entry(name.to_string_lossy().to_lowercase()).or_default().push(name);
+                listing
+                    .names
+                    .entry(composed(&name.to_string_lossy()).to_lowercase())
+                    .or_default()
+                    .push(name);
             }
             Arc::new(listing)
         });
@@ -69,9 +76,9 @@ impl Finder {
                 continue;
             }
             let listing = self.listing(&found.path);
-            let names = listing.names.get(&part.to_lowercase())?;
+            let names = listing.names.get(&composed(part).to_lowercase())?;
             let name = names.iter().find(|name| *name == part).or(names.iter().min())?;
-            if name != part {
+            if composed(&name.to_string_lossy()) != composed(part) {
                 found.miscased.get_or_insert_with(|| name.to_string_lossy().into());
             }
             found.path.push(name);
@@ -106,6 +113,11 @@ impl Finder {
             .filter(|near| digits(near) == digits(name))
             .map(|near| format!("{parent}{near}"))
     }
+}
+
+/// macOS may store an accent apart from its letter.
+fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { name.nfc().collect::<String>().into() }
 }
 
 fn name_start(written: &str) -> usize {

@@ -1,6 +1,6 @@
 //! The aircraft or scenery pack that an object belongs to.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -63,21 +63,25 @@ pub(crate) struct Package {
 
 impl Package {
     /// Reads the aircraft in `root`, and the scripts down to `depth` folders below it.
-    pub(crate) fn open(root: &Path, depth: usize) -> Self {
-        let mut package = Self::default();
+    pub(crate) fn open(root: &Path, depth: usize, is_left_out: impl Fn(&Path) -> bool) -> Self {
+        let (mut package, mut links, mut seen) = (Self::default(), HashSet::new(), HashSet::new());
         let is_own = |it: &walkdir::DirEntry| {
             let is_hidden = it.file_name().as_encoded_bytes().starts_with(b".");
-            it.depth() == 0 || !(is_hidden || it.file_type().is_dir() && is_root(it.path()))
+            let is_repeat = it.path_is_symlink() && !links.insert(it.path().canonicalize().ok());
+            it.depth() == 0
+                || !(is_hidden || is_repeat || it.file_type().is_dir() && is_root(it.path()))
         };
         let walk = WalkDir::new(root).max_depth(depth.saturating_add(1)).follow_links(true);
         let mut paths: Vec<_> = (walk.into_iter().filter_entry(is_own).flatten())
             .filter(|entry| entry.file_type().is_file())
             .map(walkdir::DirEntry::into_path)
             .filter(|path| {
-                has_extension(path, "lua") || has_extension(path, "acf") || sam::is_sam(path)
+                has_extension(path, "acf")
+                    || (has_extension(path, "lua") || sam::is_sam(path)) && !is_left_out(path)
             })
             .collect();
         paths.sort();
+        paths.retain(|it| seen.insert(it.canonicalize().ok()));
         for path in paths {
             if has_extension(&path, "acf") {
                 package.add_aircraft(path);

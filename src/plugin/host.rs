@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Command, Frame, Phase, Plugin, Sender, Setup, order};
+use crate::ErrorKind;
+use crate::dataref::PublishError;
 use crate::dataref::{Dataref, Publisher, Slot};
 use crate::{Error, Registry};
 
@@ -69,8 +71,7 @@ impl Plugins {
     ) -> Result<PluginId, Error> {
         let name = plugin.name().to_owned();
         let namespace = plugin.namespace().trim_end_matches('/').to_owned();
-        let publisher =
-            registry.claim(&name, &namespace).map_err(|error| Error::invalid(error.to_string()))?;
+        let publisher = registry.claim(&name, &namespace)?;
         let mut setup = Setup {
             registry,
             publisher,
@@ -83,7 +84,12 @@ impl Plugins {
         };
         let started = plugin.start(&mut setup).map_err(|error| match error.downcast::<Error>() {
             Ok(error) => *error,
-            Err(error) => Error::invalid(format!("{name} did not start: {error}")),
+            Err(error) => {
+                let kind = error
+                    .downcast_ref::<PublishError>()
+                    .map_or(ErrorKind::Invalid, |it| Error::from(it.clone()).kind());
+                Error::new(kind, format!("{name} did not start: {error}"))
+            }
         });
         let Setup { mut reads, writes, commands, sender, jobs, .. } = setup;
         // A plugin may read back what it stores; that is no cycle.

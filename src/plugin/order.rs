@@ -44,11 +44,14 @@ pub(super) fn sort(jobs: &mut Vec<Job>) -> Result<(), Error> {
 
 fn describe(cycle: Vec<&Job>) -> Error {
     let rest: Vec<_> = cycle[1..].iter().chain(&cycle[..1]).map(|job| &*job.name).collect();
-    let error = Error::invalid(format!(
-        "a cycle, in which nothing can be computed first: {} reads {}",
-        cycle[0].name,
-        rest.join(", which reads ")
-    ));
+    let error = Error::new(
+        crate::ErrorKind::Circle,
+        format!(
+            "a cycle, in which nothing can be computed first: {} reads {}",
+            cycle[0].name,
+            rest.join(", which reads ")
+        ),
+    );
     match cycle.iter().find_map(|job| job.origin.as_ref()) {
         Some((path, line)) => error.at_line(*line).in_file(path),
         None => error,

@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use super::stage::{Anchor, Spot};
 use super::value::{Driven, Value};
-use super::{Body, Name, Reader, clips};
+use super::{Body, Name, Reader};
 use crate::skeleton::{Posture, Transform};
 use crate::toml_file::{Amount, Point};
 use crate::{Error, Registry};
@@ -63,7 +63,7 @@ impl Aim {
             let forward = reader.rest.matrices()[joint]
                 .inverse()
                 .transform_vector3(forward.map_or(front, |it| it.0));
-            let kind = Kind::Look { joint, forward, limit: clips::or(limit, 90.0) as f32 };
+            let kind = Kind::Look { joint, forward, limit: Amount::or(limit, 90.0) as f32 };
             aims.push(Self::new(kind, &target, weight, reader)?);
         }
         for IkTable { joints: names, target, pole, grip, weight } in iks {

@@ -10,7 +10,7 @@ use super::outlets::Outlets;
 use super::swing::{self, Scales};
 use super::{Name, Reader};
 use crate::Error;
-use crate::skeleton::spring::{Gust, GustEffect, Pulse, State};
+use crate::skeleton::spring::{Gust, GustEffect, PulseEffect, StateEffect};
 use crate::skeleton::{Clip, Cycle, Notify};
 use crate::text::{quote, rounded};
 use crate::toml_file::{Amount, Finite, Fraction, Keys, PlainOr, Point, Toml};
@@ -21,6 +21,7 @@ use crate::toml_file::{Amount, Finite, Fraction, Keys, PlainOr, Point, Toml};
 pub(super) struct ClipTable {
     weight: Option<Fraction>,
     cycle: Option<Cycle>,
+    #[serde(deserialize_with = "super::read::limited")]
     text_keys: Vec<(Spanned<Amount>, String)>,
     ranges: IndexMap<String, Spanned<Seconds>>,
     curves: IndexMap<String, Keys>,
@@ -152,10 +153,6 @@ struct GustTable {
     shared: bool,
 }
 
-pub(super) fn or(amount: Option<Amount>, default: f64) -> f64 {
-    amount.map_or(default, |it| it.0)
-}
-
 impl NotifyTable {
     pub(super) fn add(
         self,
@@ -188,7 +185,7 @@ impl NotifyTable {
             _ => return refuse("a notify takes one of `pulse`, `state` and `gust`"),
         };
         if let Some(dataref) = &self.dataref {
-            let hold = or(self.hold, if self.end.is_some() { 0.0 } else { 0.1 });
+            let hold = Amount::or(self.hold, if self.end.is_some() { 0.0 } else { 0.1 });
             notify.signal = Some((outlets.signal(dataref, reader)?, hold));
         }
         *reader.clip(&self.clip)? = clip.with_notify(notify);
@@ -197,29 +194,29 @@ impl NotifyTable {
 }
 
 impl PulseTable {
-    fn read(self, reader: &Reader<'_>) -> Result<Pulse, Error> {
-        let default = Pulse::default();
-        Ok(Pulse {
+    fn read(self, reader: &Reader<'_>) -> Result<PulseEffect, Error> {
+        let default = PulseEffect::default();
+        Ok(PulseEffect {
             scales: self.scales.0,
             duration: self.duration.map_or(default.duration, |it| it.0),
-            ease_in: or(self.ease_in, default.ease_in),
-            ease_out: or(self.ease_out, default.ease_out),
+            ease_in: Amount::or(self.ease_in, default.ease_in),
+            ease_out: Amount::or(self.ease_out, default.ease_out),
             filter: swing::filter(&self.tags, self.exact, reader)?,
         })
     }
 }
 
 impl StateTable {
-    fn read(self, clip: &Clip, reader: &Reader<'_>) -> Result<State, Error> {
+    fn read(self, clip: &Clip, reader: &Reader<'_>) -> Result<StateEffect, Error> {
         // A fallback says that the curve may be missing.
         if let Some(name) = self.curve.as_ref().filter(|_| self.fallback.is_none()) {
             clip.curve(name.get_ref()).map_err(|error| reader.toml.blame(name, error))?;
         }
-        let default = State::default();
-        Ok(State {
+        let default = StateEffect::default();
+        Ok(StateEffect {
             scales: self.scales.0,
-            ease_in: or(self.ease_in, default.ease_in),
-            ease_out: or(self.ease_out, default.ease_out),
+            ease_in: Amount::or(self.ease_in, default.ease_in),
+            ease_out: Amount::or(self.ease_out, default.ease_out),
             curve: self.curve.map(Spanned::into_inner),
             fallback: self.fallback.map_or(default.fallback, |it| it.0 as f32),
             filter: swing::filter(&self.tags, self.exact, reader)?,
@@ -230,7 +227,7 @@ impl StateTable {
 impl GustTable {
     fn read(self, reader: &Reader<'_>) -> Result<GustEffect, Error> {
         let [strength, rise, hold, decay] =
-            [self.strength, self.rise, self.hold, self.decay].map(|it| or(it, 0.0));
+            [self.strength, self.rise, self.hold, self.decay].map(|it| Amount::or(it, 0.0));
         Ok(GustEffect {
             gust: Gust { strength: strength as f32, rise, hold, decay },
             direction: self.direction.0,

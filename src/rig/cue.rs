@@ -6,7 +6,7 @@
 use super::layers::Layers;
 use super::value::Watch;
 use crate::Registry;
-use crate::skeleton::{Activation, DEFAULT_FADE, MixError, Mixer};
+use crate::skeleton::{Activation, MixError, Mixer};
 
 #[derive(Debug, Clone)]
 pub(super) struct Cue {
@@ -81,9 +81,7 @@ impl Layers {
             layer.set_speed(entry.speed.get(registry));
             let is_wanted = entry.cue.is_wanted(layer.is_finished());
             if is_wanted != entry.cue.wanted.is_some() {
-                let default =
-                    layer.default_ease(&["Blend", "BlendIn", "BlendOut"]).unwrap_or(DEFAULT_FADE);
-                self.turn(index, is_wanted, default);
+                self.turn(index, is_wanted, layer.default_fade());
             }
         }
         let mut has_started = false;
@@ -136,15 +134,18 @@ impl Layers {
         cue.is_new = is_on && !layer.is_active();
         if cue.is_new {
             let activation = Activation::new().priority(entry.priority);
-            let activation =
-                is_first.then_some(0.0).or(seconds).into_iter().fold(activation, Activation::ease);
+            let activation = is_first
+                .then_some(0.0)
+                .or(seconds)
+                .into_iter()
+                .fold(activation, Activation::ease_in);
             mixer.activate(entry.id, if cue.resumes { activation.resume() } else { activation })?;
         } else if is_on && !cue.is_on {
             // Rewinding a clip that can be seen would be a jump, so it first finishes easing out.
             if cue.ends_itself && layer.is_finished() {
                 return Ok(false);
             }
-            layer.ease_in(seconds.or(layer.default_ease(&["Blend", "BlendIn"])).unwrap_or(0.0));
+            layer.ease_in(seconds.or(layer.default_ease_in()).unwrap_or(0.0));
         } else if !is_on && cue.is_on {
             mixer.deactivate(entry.id, seconds)?;
         }

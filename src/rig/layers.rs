@@ -252,7 +252,7 @@ impl LayerTable {
         let mut reference = skeleton.rest().clone();
         if let Some(clip) = &clip {
             let range = clips::range(self.range.as_ref(), clip, reader.toml)?;
-            clip.sample(clips::or(self.reference, *range.start()), &mut reference);
+            clip.sample(Amount::or(self.reference, *range.start()), &mut reference);
             layer.set_range(range)?;
         }
         if self.additive {

@@ -196,7 +196,7 @@ impl Rig {
         let model = self.model().ok_or_else(|| Error::invalid("an object has no clips"))?;
         let clip = model.clip(clip)?.clone().with_cycle(cycle);
         let layer = self.mixer.add_clip(&clip)?;
-        self.mixer.activate(layer, Activation::new().priority(i16::MAX).ease(0.0))?;
+        self.mixer.activate(layer, Activation::new().priority(i16::MAX).ease_in(0.0))?;
         Ok(clip.duration())
     }
 

@@ -6,7 +6,7 @@ use super::clips::{self, Range};
 use super::value::{Driven, Value, Watch};
 use super::{Name, Reader};
 use crate::plugin::trigger::Trigger;
-use crate::skeleton::{MixError, Mixer, Mode, Sequence};
+use crate::skeleton::{Cycle, MixError, Mixer, Sequence};
 use crate::toml_file::{Amount, Finite};
 use crate::{Error, Registry};
 
@@ -25,7 +25,7 @@ pub(super) struct SequenceTable {
     clip: Name,
     range: Option<Range>,
     speed: Option<Finite>,
-    mode: Option<Mode>,
+    cycle: Option<Cycle>,
     transition: Option<Amount>,
     start: Option<Trigger>,
 }
@@ -33,7 +33,7 @@ pub(super) struct SequenceTable {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Sequencer {
     /// Each with the seconds of its transition.
-    sequences: Vec<(Mode, f64, Option<Watch>)>,
+    sequences: Vec<(Cycle, f64, Option<Watch>)>,
     choice: Option<Value>,
     chosen: Option<usize>,
     pause: Option<Watch>,
@@ -58,8 +58,8 @@ impl Sequencer {
             )?)?;
             let start = table.start.map(|it| Watch::new(it, reader.registry));
             sequences.push((
-                table.mode.unwrap_or(Mode::Loop),
-                clips::or(table.transition, 0.0),
+                table.cycle.unwrap_or(Cycle::Loop),
+                Amount::or(table.transition, 0.0),
                 start,
             ));
         }
@@ -105,9 +105,12 @@ impl Sequencer {
         }
         let mut player = mixer.player();
         if let Some(number) = number {
-            let sequence = self.sequences.get(number.wrapping_sub(1));
-            let (mode, transition) = sequence.map_or((Mode::Stop, 0.0), |it| (it.0, it.1));
-            player.play(number, mode, if is_first { 0.0 } else { transition })?;
+            match self.sequences.get(number.wrapping_sub(1)) {
+                Some(&(cycle, transition, _)) => {
+                    player.play(number, cycle, if is_first { 0.0 } else { transition })?
+                }
+                None => player.stop(),
+            }
             self.is_paused = false;
         }
         let pauses = self.pause.as_ref().is_some_and(|it| it.holds);

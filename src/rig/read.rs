@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{Mat4, Vec3};
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::aim::{Aim, IkTable, LookTable};
@@ -31,32 +31,41 @@ struct File {
     scale: Option<Spanned<Positive>>,
     heading: Option<Finite>,
     seat: Option<Spanned<Spot>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "limited")]
     object: Vec<ObjectTable>,
     #[serde(default)]
     clip: IndexMap<Name, ClipTable>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "limited")]
     notify: Vec<NotifyTable>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "limited")]
     layer: Vec<Spanned<LayerTable>>,
     #[serde(default)]
     player: PlayerTable,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "limited")]
     sequence: Vec<SequenceTable>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "limited")]
     ik: Vec<IkTable>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "limited")]
     look: Vec<LookTable>,
     #[serde(default)]
     publish: IndexMap<Name, PublishTable>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "limited")]
     chain: Vec<ChainTable>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "limited")]
     collider: Vec<Spanned<ColliderTable>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "limited")]
     multiplier: Vec<MultiplierTable>,
     #[serde(default)]
     wind: WindTable,
+}
+
+/// Refuses a long list, since layers are weighed against each other and chains against colliders.
+pub(super) fn limited<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    const MOST: usize = 1024;
+    let list = Some(Vec::deserialize(from)?).filter(|it| it.len() <= MOST);
+    list.ok_or_else(|| serde::de::Error::custom(format!("a rig has at most {MOST} of these")))
 }
 
 pub(super) type Name = Spanned<String>;
@@ -66,6 +75,16 @@ pub(crate) fn is_rig(path: &Path) -> bool {
     let names_model = |line: &str| line.split_once('=').is_some_and(|it| it.0.trim() == "model");
     file::has_extension(path, "toml")
         && file::read_text(path).is_ok_and(|it| text::lines(&it).any(names_model))
+}
+
+/// What else a TOML file is, if this line gives it away.
+fn other_use(line: &str) -> Option<&'static str> {
+    let uses = [
+        ("[[test]]", "a pose test, for `objanim test`"),
+        ("[dataref", "a plugin, for --plugin"),
+        ("[check", "the configuration of `objanim check`"),
+    ];
+    uses.into_iter().find_map(|(start, it)| line.trim_start().starts_with(start).then_some(it))
 }
 
 /// Resolves the names in a rig, and reports those that are wrong with their lines.
@@ -117,16 +136,22 @@ pub(super) fn read(
     registry: &mut Registry,
 ) -> Result<Rig, Error> {
     let toml = &Toml::read(path)?;
-    let file: File = toml.parse()?;
+    let file: File =
+        toml.parse().map_err(|error| match text::lines(&toml.text).find_map(other_use) {
+            Some(other) if !is_rig(path) => {
+                toml.error(0, format!("this is not a rig, but {other}"))
+            }
+            _ => error,
+        })?;
     let (model, mut props) = (stage::locate(toml, &file.model), Vec::new());
     let body = if gltf::is_model(&model) {
         Body::Model(Model::open(model).map_err(|error| toml.blame(&file.model, error))?)
     } else {
-        props.push(Prop::open(toml, &file.model, settings)?);
+        props.push(Prop::open(toml, &file.model, settings, &[])?);
         Body::Object(ObjectSkeleton::new(&props[0].object, registry)?)
     };
     for table in &file.object {
-        props.push(table.open(toml, settings)?);
+        props.push(table.open(toml, settings, &props)?);
     }
     if let Some(scale) = file.scale.as_ref().filter(|it| !(1e-6..=1e6).contains(&it.get_ref().0)) {
         return Err(toml.blame(scale, "the scale must be from a millionth to a million"));

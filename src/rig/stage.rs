@@ -46,22 +46,26 @@ impl Prop {
         toml: &Toml<'_>,
         file: &Spanned<String>,
         settings: &Settings,
+        earlier: &[Self],
     ) -> Result<Self, Error> {
         let path = locate(toml, file);
-        let object = Object::open(&path).map_err(|error| toml.blame(file, error))?;
-        Ok(Self {
-            path,
-            label: Some(file.get_ref().clone()),
-            object: Arc::new(object.with_settings(settings)),
-            placement: Mat4::IDENTITY,
-        })
+        let load =
+            || crate::file::size(&path).and_then(|_| Object::load(&path, settings)).map(Arc::new);
+        let shared = earlier.iter().find(|it| it.path == path).map(|it| it.object.clone());
+        let object = shared.map_or_else(load, Ok).map_err(|error| toml.blame(file, error))?;
+        Ok(Self { path, label: Some(file.get_ref().clone()), object, placement: Mat4::IDENTITY })
     }
 }
 
 impl ObjectTable {
-    pub(super) fn open(&self, toml: &Toml<'_>, settings: &Settings) -> Result<Prop, Error> {
+    pub(super) fn open(
+        &self,
+        toml: &Toml<'_>,
+        settings: &Settings,
+        earlier: &[Prop],
+    ) -> Result<Prop, Error> {
         let placement = Mat4::from_translation(self.position.0) * heading(self.heading);
-        Ok(Prop { placement, ..Prop::open(toml, &self.file, settings)? })
+        Ok(Prop { placement, ..Prop::open(toml, &self.file, settings, earlier)? })
     }
 }
 
@@ -78,6 +82,7 @@ impl<'de> Deserialize<'de> for Spot {
         struct OnPart {
             dataref: DatarefName,
             near: Option<Point>,
+            nth: Option<usize>,
             #[serde(default)]
             offset: Point,
         }
@@ -85,8 +90,8 @@ impl<'de> Deserialize<'de> for Spot {
             .expecting("[x, y, z], or a part such as { dataref = \"acme/seat\" }")
             .seq(|it| it.deserialize().map(|offset| Self { part: None, offset }))
             .map(|it| {
-                let OnPart { dataref, near, offset } = it.deserialize()?;
-                Ok(Self { part: Some(PartName { dataref, near }), offset })
+                let OnPart { dataref, near, nth, offset } = it.deserialize()?;
+                Ok(Self { part: Some(PartName { dataref, near, nth }), offset })
             })
             .deserialize(deserializer)
     }

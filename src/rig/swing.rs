@@ -5,7 +5,6 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::clips::or;
 use super::value::{Driven, Value};
 use super::{Name, Reader};
 use crate::skeleton::spring::{Chain, Collider, Filter, Handle, Setting, Settings, Shape, Springs};
@@ -176,9 +175,11 @@ impl ChainTable {
             (LimitAngle, self.limit_angle),
         ] {
             match along {
-                Some(PlainOr::Plain(number)) => chain.settings[setting] = number.0 as f32,
+                Some(PlainOr::Plain(number)) => {
+                    chain.settings = chain.settings.with(setting, number.0 as f32)
+                }
                 Some(PlainOr::Other(keys)) => {
-                    chain.settings[setting] = 1.0;
+                    chain.settings = chain.settings.with(setting, 1.0);
                     chain.curves.push((setting, keys.0));
                 }
                 None => {}
@@ -187,8 +188,8 @@ impl ChainTable {
         Chain {
             tag: self.tag,
             gravity: self.gravity.0,
-            wind: or(self.wind, 1.0) as f32,
-            tip: or(self.tip, 0.0) as f32,
+            wind: Amount::or(self.wind, 1.0) as f32,
+            tip: Amount::or(self.tip, 0.0) as f32,
             ..chain
         }
     }
@@ -199,14 +200,14 @@ fn collider(
     reader: &Reader<'_>,
 ) -> Result<(Collider, Filter), Error> {
     let table = written.get_ref();
-    let radius = or(table.radius, 0.05);
+    let radius = Amount::or(table.radius, 0.05);
     let is_rod = table.length.is_some() || table.top_radius.is_some();
     let shape = match (table.shape, table.radius, is_rod, table.size) {
         (Some(ShapeName::Sphere), _, false, None) => Shape::Sphere(radius as f32),
         (Some(ShapeName::InnerSphere), _, false, None) => Shape::InnerSphere(radius as f32),
         (Some(ShapeName::Capsule), _, _, None) => Shape::Capsule {
-            length: or(table.length, 0.1) as f32,
-            radii: [radius as f32, or(table.top_radius, radius) as f32],
+            length: Amount::or(table.length, 0.1) as f32,
+            radii: [radius as f32, Amount::or(table.top_radius, radius) as f32],
         },
         (Some(ShapeName::Box), None, false, size) => {
             Shape::Box(size.map_or(Vec3::splat(0.1), |it| it.0.abs()) / 2.0)

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::Deserialize;
 
 use super::value::{Driven, Value};
-use super::{Name, Reader, clips};
+use super::{Name, Reader};
 use crate::plugin::Plugins;
 use crate::skeleton::spring::{self, Effect, SharedWind, WindLink};
 use crate::skeleton::{Event, EventKind};
@@ -27,7 +27,7 @@ impl WindTable {
     }
 
     pub(super) fn time_scale(&self) -> f64 {
-        clips::or(self.time_scale, 1.0)
+        Amount::or(self.time_scale, 1.0)
     }
 }
 

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Scene, load};
+use super::{Problem, Scene};
 use crate::obj8::Settings;
 use crate::package::{Aircraft, Finder};
 use crate::text::quote;
-use crate::{Error, Severity};
+use crate::{Error, Object, Severity};
 
 /// How an aircraft holds one of its objects.
 #[derive(Debug, Serialize)]
@@ -44,17 +45,20 @@ impl Scene {
         let paths: Vec<_> = aircraft.attachments.iter().map(locate).collect();
         let distinct: indexmap::IndexSet<_> = paths.iter().flatten().collect();
         let distinct: Vec<_> = distinct.into_iter().collect();
-        let objects: HashMap<_, _> =
-            distinct.into_par_iter().map(|path| (path, load(path, settings))).collect();
+        let objects: HashMap<_, _> = distinct
+            .into_par_iter()
+            .map(|path| (path, Object::load(path, settings).map(Arc::new)))
+            .collect();
         for (attachment, found) in aircraft.attachments.iter().zip(&paths) {
             let name = quote(&attachment.file);
-            let problem = |message: String| {
-                Error::invalid(message).at_line(attachment.position.0).in_file(path)
+            let problem = |severity, message: String| Problem {
+                severity,
+                error: Error::invalid(message).at_line(attachment.position.0).in_file(path),
             };
             let Some(found) = found else {
-                self.problems.push((
+                self.problems.push(problem(
                     Severity::Error,
-                    problem(format!("cannot find the attached object {name}")),
+                    format!("cannot find the attached object {name}"),
                 ));
                 continue;
             };
@@ -62,11 +66,11 @@ impl Scene {
                 let message = format!(
                     "{name} rides on a wing, body or gear, so its place is only approximate"
                 );
-                self.problems.push((Severity::Warning, problem(message)));
+                self.problems.push(problem(Severity::Warning, message));
             }
             match objects[found].clone() {
                 Ok(object) => self.add(found, object, Some(attachment.clone())),
-                Err(error) => self.problems.push((Severity::Error, error)),
+                Err(error) => self.problems.push(Problem { severity: Severity::Error, error }),
             }
         }
         Ok(())

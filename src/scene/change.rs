@@ -2,9 +2,9 @@
 
 use glam::{Mat4, Vec3};
 
-use super::Member;
+use super::{Member, Overshoot};
 use crate::Registry;
-use crate::anim::{PosedDraw, in_range};
+use crate::anim::{PosedDraw, in_range, slot_of};
 use crate::obj8::{Animation, Draw, Motion};
 
 /// A part that is not as it is at rest, or is hidden. A part is a run of draws under one animation.
@@ -19,15 +19,44 @@ pub(crate) struct Change<'a> {
     pub(crate) visible: bool,
     pub(crate) visible_at_rest: bool,
     pub(crate) light_level: Option<f32>,
+    pub(crate) causes: Causes<'a>,
+}
+
+/// What acts on a draw, of the animations that are in force on it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Causes<'a> {
+    /// The nearest transform that is beyond its keys.
+    pub(crate) overshoot: Option<Overshoot>,
     /// The nearest transform whose dataref is not 0.
     pub(crate) moved_by: Option<Animation<'a>>,
     /// The show or hide that has the last word.
     pub(crate) switched_by: Option<Animation<'a>>,
 }
 
+impl<'a> Causes<'a> {
+    /// These, with a nearer animation.
+    fn then(self, animation: Animation<'a>, registry: &Registry) -> Self {
+        let value = registry.get(slot_of(animation, registry));
+        match animation.motion() {
+            Motion::Show(bounds) | Motion::Hide(bounds)
+                if in_range(value, animation.period(), bounds) =>
+            {
+                Self { switched_by: Some(animation), ..self }
+            }
+            Motion::Translate | Motion::Rotate { .. } if value != 0.0 => Self {
+                moved_by: Some(animation),
+                overshoot: Overshoot::of(animation, registry).or(self.overshoot),
+                ..self
+            },
+            _ => self,
+        }
+    }
+}
+
 impl Change<'_> {
     pub(crate) fn has_moved(&self) -> bool {
-        self.distance >= 5e-5 || self.angle >= 0.005
+        // An overshoot may come to whole turns.
+        self.distance >= 5e-5 || self.angle >= 0.005 || self.causes.overshoot.is_some()
     }
 }
 
@@ -50,17 +79,18 @@ impl Member {
             return Vec::new();
         }
         let (mut changes, mut previous) = (Vec::<Change<'_>>::new(), None);
-        for ((draw, now), then) in self
-            .draws()
-            .zip(
-                rest.posed()
-                    .zip(rest.pose.draws())
-                    .map(|(placed, own)| PosedDraw { visible: own.visible, ..placed }),
-            )
-            .filter(|((draw, _), _)| keep(draw))
-        {
-            let change = compare(&draw, &then, &now, registry);
-            let part = Some((draw.animations().next().map(Animation::index), change.light_level));
+        let causes =
+            self.object().fold_animations(Causes::default(), |outer, it| outer.then(it, registry));
+        // Whether the whole object is hidden at rest is no change in a part.
+        let rest = rest
+            .posed()
+            .zip(rest.pose.draws())
+            .map(|(placed, own)| PosedDraw { visible: own.visible, ..placed });
+        for ((draw, now), then) in self.draws().zip(rest).filter(|((draw, _), _)| keep(draw)) {
+            let nearest = draw.animations().next().map(Animation::index);
+            let change =
+                compare(&draw, &then, &now, nearest.map(|it| causes[it]).unwrap_or_default());
+            let part = Some((nearest, change.light_level));
             match changes.last_mut() {
                 Some(last) if previous == part => {
                     (last.lines[1], last.distance) =
@@ -81,25 +111,12 @@ fn compare<'a>(
     draw: &Draw<'a>,
     then: &PosedDraw,
     now: &PosedDraw,
-    registry: &Registry,
+    causes: Causes<'a>,
 ) -> Change<'a> {
-    let value = |animation: &Animation<'_>| {
-        animation
-            .dataref()
-            .and_then(|name| registry.find(name))
-            .map_or(0.0, |slot| registry.get(slot))
-    };
-    let acts = |animation: &Animation<'_>| match animation.motion() {
-        Motion::Show(bounds) | Motion::Hide(bounds) => {
-            in_range(value(animation), animation.period(), bounds)
-        }
-        _ => false,
-    };
     let travel = |point: Vec3| {
         now.matrix.transform_point3(point).distance(then.matrix.transform_point3(point))
     };
     let has_moved = now.matrix != then.matrix;
-    let is_switched = !now.visible || !then.visible;
     Change {
         lines: [draw.statement().line(); 2],
         distance: if has_moved { draw.points().map(travel).fold(0.0, f32::max) } else { 0.0 },
@@ -107,10 +124,6 @@ fn compare<'a>(
         visible: now.visible,
         visible_at_rest: then.visible,
         light_level: now.light_level.filter(|_| now.light_level != then.light_level),
-        moved_by: draw
-            .animations()
-            .take_while(|_| has_moved)
-            .find(|it| !it.is_switch() && value(it) != 0.0),
-        switched_by: draw.animations().take_while(|_| is_switched).find(acts),
+        causes,
     }
 }

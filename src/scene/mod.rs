@@ -5,6 +5,7 @@ mod change;
 mod figure;
 mod member;
 mod motion;
+mod overshoot;
 mod playback;
 mod span;
 mod summary;
@@ -26,6 +27,7 @@ pub(crate) use change::{Change, angle_between};
 pub(crate) use figure::{Figure, LayerState, Node, Share, Skinned};
 pub use member::Member;
 pub(crate) use motion::{Motion, Travel};
+pub(crate) use overshoot::Overshoot;
 pub use playback::Playback;
 pub(crate) use playback::frame_times;
 pub(crate) use summary::{Corners, Named, PartSummary, Summary};
@@ -37,7 +39,17 @@ pub struct Scene {
     registry: Registry,
     members: Vec<Member>,
     rig: Option<Rig>,
-    problems: Vec<(Severity, Error)>,
+    problems: Vec<Problem>,
+}
+
+/// Something of a [`Scene`] that could not be loaded, or only roughly.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// An error if something is missing from the scene.
+    pub severity: Severity,
+    /// What it is, and where.
+    pub error: Error,
 }
 
 impl Scene {
@@ -65,7 +77,7 @@ impl Scene {
         if file::has_extension(path, "acf") {
             self.add_aircraft(path, settings)?;
         } else if !Self::is_character(path) {
-            self.add(path, load(path, settings)?, None);
+            self.add(path, Arc::new(Object::load(path, settings)?), None);
         } else if self.rig.is_some() {
             return Err(
                 Error::invalid("only one model or rig can be shown at a time").in_file(path)
@@ -92,15 +104,33 @@ impl Scene {
         let props = rig.props.iter().cloned();
         // They come first, so that a model that is an object is member 0.
         self.members.splice(..0, props.map(|prop| Member::new(prop, None, &mut self.registry)));
-        self.problems
-            .extend(rig.model().and_then(gltf::Model::warning).map(|it| (Severity::Warning, it)));
+        self.problems.extend(
+            rig.model()
+                .and_then(gltf::Model::warning)
+                .map(|error| Problem { severity: Severity::Warning, error }),
+        );
         self.rig = Some(rig);
         self.update_members();
     }
 
     /// What could not be loaded, or only roughly. The faults of each object are in that object.
-    pub fn problems(&self) -> &[(Severity, Error)] {
+    pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    /// Its first problem or fault that is an error.
+    pub(crate) fn error(&self) -> Option<String> {
+        let problem = self.problems.iter().find(|it| it.severity == Severity::Error);
+        problem.map(|it| it.error.to_string()).or_else(|| {
+            self.files().find_map(|file| {
+                let fault = file
+                    .object()
+                    .faults()
+                    .iter()
+                    .find(|it| it.kind.severity() == Severity::Error)?;
+                Some(format!("{}:{fault}", file.path().display()))
+            })
+        })
     }
 
     /// The file that it was opened from.
@@ -144,7 +174,7 @@ impl Scene {
         }
     }
 
-    /// Finds a part among its objects.
+    /// Finds a part among its objects, and binds it to the scene's registry.
     pub fn part(&mut self, selector: &Selector) -> Result<Part, Error> {
         Ok(selector
             .find(self.members.iter().map(Member::placed_object))?
@@ -192,19 +222,11 @@ impl Scene {
         draws.filter(move |(_, draw, _)| distance.is_none_or(|distance| draw.is_drawn_at(distance)))
     }
 
-    /// The box around what can be seen now of those [draws](Self::draws), and of its character.
+    /// The box around what can be seen now of its character, and of the LODs that are drawn at
+    /// `distance` metres, or else of all.
     pub fn bounds(&self, distance: Option<f64>) -> Option<Bounds> {
         let meshes = self.meshes().filter_map(|(rig, mesh)| Bounds::around(rig.positions(mesh)));
         let draws = self.draws(distance).filter_map(|(_, draw, posed)| Bounds::seen(&draw, &posed));
         draws.chain(meshes).reduce(Bounds::union)
     }
-}
-
-fn load(path: &Path, settings: &Settings) -> Result<Arc<Object>, Error> {
-    let object = Object::open(path)?;
-    Ok(Arc::new(if *settings == Settings::default() {
-        object
-    } else {
-        object.with_settings(settings)
-    }))
 }

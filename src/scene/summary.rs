@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Member;
-use crate::anim::{Bounds, Selector, are_one};
+use crate::anim::{Bounds, Selector};
 use crate::obj8::{Directive, DrawKind, Group, Kind, Lod, Object, Role, Section, Statement, Step};
 
 #[derive(Debug, Serialize)]
@@ -182,8 +182,6 @@ pub(crate) struct PartSummary {
     pub(crate) selector: String,
     /// Of the last transform, show or hide in each block that it means.
     pub(crate) lines: Vec<u32>,
-    /// Several parts have this dataref and this pivot, so the selector is refused.
-    pub(crate) ambiguous: bool,
 }
 
 impl super::Scene {
@@ -192,7 +190,6 @@ impl super::Scene {
             |(selector, blocks)| PartSummary {
                 selector: selector.to_string(),
                 lines: blocks.iter().map(|it| it.animation.statement().line()).collect(),
-                ambiguous: !are_one(&blocks),
             },
         );
         parts.collect()

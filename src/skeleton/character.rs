@@ -4,6 +4,7 @@ use super::{Activation, LayerId, MixError, Mixer};
 
 /// Whose eyes a character is seen with.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum View {
     /// Its own.
     FirstPerson,

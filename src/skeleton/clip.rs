@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fearless_simd::dispatch;
 
-use super::keys::Keys;
+use super::keys::{Keys, MOST_FRAMES};
 use super::{Channel, Cycle, LocalPose, Notify, Skeleton};
 use crate::anim::Track;
 use crate::{Error, spelling, vector};
@@ -40,10 +40,20 @@ impl Clip {
         name: impl Into<String>,
         channels: Vec<Channel>,
     ) -> Result<Self, Error> {
+        Self::within(skeleton, name.into(), channels, &mut { MOST_FRAMES })
+    }
+
+    /// Takes its frames out of `room`, which several clips may share.
+    pub(crate) fn within(
+        skeleton: &Skeleton,
+        name: String,
+        channels: Vec<Channel>,
+        room: &mut usize,
+    ) -> Result<Self, Error> {
         let ends = channels.iter().filter_map(|channel| channel.times.last());
         let notes = Notes {
             skeleton: skeleton.clone(),
-            name: name.into(),
+            name,
             duration: ends.fold(0.0, |latest, &end| end.max(latest)).into(),
             weight: 1.0,
             cycle: Cycle::Loop,
@@ -53,7 +63,7 @@ impl Clip {
             priorities: Vec::new(),
             notifies: Vec::new(),
         };
-        Ok(Self { keys: Arc::new(Keys::new(skeleton, channels)?), notes: Arc::new(notes) })
+        Ok(Self { keys: Arc::new(Keys::new(skeleton, channels, room)?), notes: Arc::new(notes) })
     }
 
     fn with(mut self, change: impl FnOnce(&mut Notes)) -> Self {
@@ -162,11 +172,6 @@ impl Clip {
     /// How many joints and morph weights it controls.
     pub(crate) fn controls(&self) -> usize {
         self.keys.strips.iter().flat_map(|strip| strip.controls.0).filter(|&it| it > 0.0).count()
-    }
-
-    /// How many frames of a block it keeps in memory.
-    pub(crate) fn frames(&self) -> usize {
-        self.keys.strips.iter().map(|strip| strip.frames.len()).sum()
     }
 
     /// The keys that are `word`, or `word: text`, each with its time and that text.

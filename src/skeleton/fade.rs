@@ -9,7 +9,7 @@ use super::{Cycle, Layer, LayerId, MixError, Mixer, blend};
 use crate::vector;
 
 /// The seconds that a fade between two layers takes if neither the caller nor a text key says.
-pub(crate) const DEFAULT_FADE: f64 = 0.2;
+const DEFAULT_FADE: f64 = 0.2;
 
 /// How a layer starts.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,7 +48,7 @@ impl Activation {
 
     /// How many seconds it takes to come in.
     #[must_use]
-    pub fn ease(self, seconds: f64) -> Self {
+    pub fn ease_in(self, seconds: f64) -> Self {
         Self { ease: Some(seconds), ..self }
     }
 
@@ -73,8 +73,19 @@ impl Activation {
 }
 
 impl Layer {
-    pub(crate) fn default_ease(&self, words: &[&str]) -> Option<f64> {
-        self.clip()?.default_ease(words)
+    /// The seconds that its clip's text keys give for coming in.
+    pub(crate) fn default_ease_in(&self) -> Option<f64> {
+        self.clip()?.default_ease(&["Blend", "BlendIn"])
+    }
+
+    pub(crate) fn default_ease_out(&self) -> Option<f64> {
+        self.clip()?.default_ease(&["Blend", "BlendOut"])
+    }
+
+    /// For a fade from another layer to this one.
+    pub(crate) fn default_fade(&self) -> f64 {
+        let keyed = self.clip().and_then(|it| it.default_ease(&["Blend", "BlendIn", "BlendOut"]));
+        keyed.unwrap_or(DEFAULT_FADE)
     }
 
     /// Ramps the ease from where it is to 1, at the rate that takes `seconds` for all the way.
@@ -103,7 +114,7 @@ impl Mixer {
         layer.set_weight(weight.or(layer.clip().map(|clip| clip.notes.weight)).unwrap_or(1.0));
         (layer.is_active, layer.is_changed, layer.is_stopped) = (true, true, false);
         (layer.priority, layer.ramp, layer.frozen, layer.sought) = (priority, 0.0, 0.0, None);
-        layer.ease_in(ease.or(layer.default_ease(&["Blend", "BlendIn"])).unwrap_or(0.0));
+        layer.ease_in(ease.or(layer.default_ease_in()).unwrap_or(0.0));
         Ok(())
     }
 
@@ -139,7 +150,7 @@ impl Mixer {
         if !layer.is_active {
             return Err(MixError::Inactive);
         }
-        match seconds.or(layer.default_ease(&["Blend", "BlendOut"])) {
+        match seconds.or(layer.default_ease_out()) {
             Some(seconds) if seconds > 0.0 => layer.ramp_rate = -seconds.recip(),
             _ => self.halt(id),
         }
@@ -174,9 +185,9 @@ impl Mixer {
     /// As [`blend_to`](Self::blend_to), from a still of all that plays at the activation's
     /// priority. Those layers stop.
     pub fn blend_from_pose(&mut self, to: LayerId, activation: Activation) -> Result<(), MixError> {
-        let default = self.layer(to)?.default_ease(&["Blend", "BlendIn"]);
+        let default = self.layer(to)?.default_ease_in();
         let seconds = activation.ease.or(default).unwrap_or(DEFAULT_FADE).max(0.0);
-        self.activate(to, activation.ease(seconds))?;
+        self.activate(to, activation.ease_in(seconds))?;
         self.layers[to.0].frozen = seconds;
         let priority = activation.priority;
         let is_spare = |it: &Layer| matches!(it.source, Source::Capture(_)) && !it.is_active;
@@ -198,9 +209,8 @@ impl Mixer {
     ) -> Result<f64, MixError> {
         let priority =
             Some(self.layer(from)?).filter(|it| it.is_active).ok_or(MixError::Inactive)?.priority;
-        let default = self.layer(to)?.default_ease(&["Blend", "BlendIn", "BlendOut"]);
-        let seconds = activation.ease.or(default).unwrap_or(DEFAULT_FADE).max(0.0);
-        self.activate(to, activation.priority(priority).ease(seconds))?;
+        let seconds = activation.ease.unwrap_or(self.layer(to)?.default_fade()).max(0.0);
+        self.activate(to, activation.priority(priority).ease_in(seconds))?;
         self.deactivate(from, Some(seconds)).map(|()| seconds)
     }
 

@@ -93,9 +93,16 @@ impl Skeleton {
         &self.0.joints
     }
 
-    /// The one joint with this name.
+    /// The one joint with this name or, failing that, with this index. Exporters often name a
+    /// mesh after the joint that carries it, so a namesake just below a joint does not count.
     pub fn find(&self, name: &str) -> Result<usize, Error> {
-        spelling::find("joint", name, self.joints().iter().map(|joint| &*joint.name))
+        let joints = self.joints();
+        let is_echo = |joint: &Joint| joint.parent.is_some_and(|it| joints[it].name == joint.name);
+        spelling::find_numbered(
+            "joint",
+            name,
+            joints.iter().map(|it| if is_echo(it) { "" } else { &it.name }),
+        )
     }
 
     /// A joint and all that it carries, parents first.

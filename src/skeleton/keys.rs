@@ -47,7 +47,11 @@ fn rows(property: Property) -> Range<usize> {
 }
 
 impl Keys {
-    pub(super) fn new(skeleton: &Skeleton, channels: Vec<Channel>) -> Result<Self, Error> {
+    pub(super) fn new(
+        skeleton: &Skeleton,
+        channels: Vec<Channel>,
+        room: &mut usize,
+    ) -> Result<Self, Error> {
         let placed = channels.into_iter().map(|channel| {
             let lane = match channel.property {
                 Property::MorphWeight(target) => skeleton.morph_lanes(channel.joint).nth(target),
@@ -64,9 +68,9 @@ impl Keys {
         placed.sort_by_key(|(lane, channel)| (*lane, channel.property));
         placed.dedup_by_key(|(lane, channel)| (*lane, channel.property));
 
-        let (mut strips, mut room) = (Vec::<Strip>::new(), MOST_FRAMES);
+        let mut strips = Vec::<Strip>::new();
         for channels in placed.chunk_by(|a, b| a.0 / LANES == b.0 / LANES) {
-            let mut strip = Strip::new(skeleton.rest(), channels, &mut room)?;
+            let mut strip = Strip::new(skeleton.rest(), channels, room)?;
             strip.shares_times = strips.last().is_some_and(|last| last.times == strip.times);
             strips.push(strip);
         }

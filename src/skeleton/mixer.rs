@@ -10,6 +10,9 @@ use super::player::Deck;
 use super::{Clip, Cycle, Event, EventKind, Layer, LayerId, LocalPose, Posture, Skeleton};
 use crate::vector::{self, Line};
 
+/// The most events that room is made for beforehand.
+const MOST_RESERVED: usize = 4096;
+
 /// Blends layers by priority, weight and ease into one [`Posture`].
 ///
 /// Only the layers that control a joint compete for it. Within a priority, shares go by weight
@@ -105,7 +108,8 @@ impl Mixer {
     /// Also makes room for the events of several passes in one frame.
     pub(super) fn admit(&mut self, clip: &Clip) -> Result<(), MixError> {
         let events = &mut self.log.events;
-        events.reserve_exact(events.capacity() - events.len() + 8 * clip.notes.notifies.len());
+        let room = (events.capacity() + 8 * clip.notes.notifies.len()).min(MOST_RESERVED);
+        events.reserve_exact(room.saturating_sub(events.len()));
         clip.notes.skeleton.matches(self.skeleton()).then_some(()).ok_or(MixError::OtherSkeleton)
     }
 
@@ -128,13 +132,14 @@ impl Mixer {
         self.layers.get(id.0).ok_or(MixError::NoSuchLayer)
     }
 
-    /// A layer, to change before the next update.
+    /// A layer, to change before the next update. Replacing it with one from a mixer of another
+    /// skeleton makes that update panic.
     pub fn layer_mut(&mut self, id: LayerId) -> Result<&mut Layer, MixError> {
         self.layers.get_mut(id.0).ok_or(MixError::NoSuchLayer)
     }
 
     /// Lets `seconds` pass, and works out the posture. It allocates nothing, unless a frame has
-    /// more than eight events for each notify.
+    /// more than eight events for each notify, or 4,096 in all.
     pub fn update(&mut self, seconds: f64) {
         self.forget_events();
         self.advance(seconds);
@@ -146,7 +151,8 @@ impl Mixer {
         &self.posture
     }
 
-    /// The result of the last update, to apply inverse kinematics to.
+    /// The result of the last update, to apply inverse kinematics to. Replacing it with the posture
+    /// of another skeleton makes the next update panic.
     pub fn posture_mut(&mut self) -> &mut Posture {
         &mut self.posture
     }

@@ -12,7 +12,7 @@
 //! let walk = mixer.add_clip(model.clip("Walk")?)?;
 //! let wave = mixer.add_clip(model.clip("Wave")?)?;
 //! mixer.activate(walk, Activation::new().priority(0))?;
-//! mixer.activate(wave, Activation::new().ease(0.5))?;
+//! mixer.activate(wave, Activation::new().ease_in(0.5))?;
 //!
 //! mixer.update(0.25); // The wave has half of the arm, and the walk has the rest.
 //! let arm = model.skeleton().find("arm.R")?;
@@ -46,7 +46,6 @@ pub use character::{Character, View};
 pub use clip::Clip;
 pub use clock::Cycle;
 pub use fade::Activation;
-pub(crate) use fade::DEFAULT_FADE;
 pub use hierarchy::{Joint, Skeleton};
 pub(crate) use keys::MOST_FRAMES;
 pub use layer::{Layer, LayerId};
@@ -56,5 +55,5 @@ pub(crate) use mesh::{Geometry, Morph, Skin};
 pub use mixer::{MixError, Mixer};
 pub use notify::{Event, EventKind, Notify};
 pub use object::ObjectSkeleton;
-pub use player::{Mode, Player, Sequence};
+pub use player::{Player, Sequence};
 pub use posture::Posture;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::clock::{Clock, Leg, TOLERANCE};
-use super::spring::{Effect, GustEffect, Pulse, State};
+use super::spring::{Effect, GustEffect, PulseEffect, StateEffect};
 use super::{Clip, LayerId};
 
 /// Something that happens at a time of a clip, or lasts over an interval of it.
@@ -33,13 +33,13 @@ impl Notify {
 
     /// As it fires or begins, it also multiplies the settings of spring chains for a while.
     #[must_use]
-    pub fn with_pulse(self, pulse: Pulse) -> Self {
+    pub fn with_pulse(self, pulse: PulseEffect) -> Self {
         Self { effect: Some(Effect::Pulse(pulse)), ..self }
     }
 
     /// While this state lasts, it also multiplies the settings of spring chains.
     #[must_use]
-    pub fn with_state(self, state: State) -> Self {
+    pub fn with_state(self, state: StateEffect) -> Self {
         Self { effect: Some(Effect::State(state)), ..self }
     }
 

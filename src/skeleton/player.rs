@@ -2,8 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use serde::Deserialize;
-
 use super::clock::Clock;
 use super::layer::{Source, checked};
 use super::{Activation, Clip, Cycle, LayerId, MixError, Mixer};
@@ -21,21 +19,6 @@ impl Sequence {
     pub fn new(clip: &Clip, range: RangeInclusive<f64>, speed: f64) -> Result<Self, MixError> {
         Ok(Self { clip: clip.clone(), range: checked(range)?, speed })
     }
-}
-
-/// How a [`Player`] plays.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Mode {
-    /// It holds the present frame of whatever was playing.
-    Stop,
-    /// Over and over.
-    Loop,
-    /// Forth and back.
-    PingPong,
-    /// To the end, which it then holds.
-    Once,
 }
 
 /// What a mixer keeps for its player.
@@ -85,14 +68,10 @@ impl Player<'_> {
     }
 
     /// Plays a sequence from its start, fading for `transition` seconds from a still of what the
-    /// player shows now. [`Mode::Stop`] takes any number.
-    pub fn play(&mut self, number: usize, mode: Mode, transition: f64) -> Result<(), MixError> {
-        if mode == Mode::Stop {
-            self.stop();
-            return Ok(());
-        }
+    /// player shows now.
+    pub fn play(&mut self, number: usize, cycle: Cycle, transition: f64) -> Result<(), MixError> {
         let sequence = self.0.deck.sequences.get(number.wrapping_sub(1)).cloned();
-        self.play_range(&sequence.ok_or(MixError::NoSuchSequence)?, mode, transition)?;
+        self.play_range(&sequence.ok_or(MixError::NoSuchSequence)?, cycle, transition)?;
         self.0.deck.number = Some(number);
         Ok(())
     }
@@ -101,16 +80,10 @@ impl Player<'_> {
     pub fn play_range(
         &mut self,
         sequence: &Sequence,
-        mode: Mode,
+        cycle: Cycle,
         transition: f64,
     ) -> Result<(), MixError> {
         let Sequence { clip, range, speed } = sequence;
-        let cycle = match mode {
-            Mode::Loop => Cycle::Loop,
-            Mode::PingPong => Cycle::PingPong,
-            Mode::Once => Cycle::Once,
-            Mode::Stop => return self.play(0, mode, transition),
-        };
         if !clip.notes.skeleton.matches(self.0.skeleton()) {
             return Err(MixError::OtherSkeleton);
         }
@@ -121,7 +94,7 @@ impl Player<'_> {
             (Source::Clip(clip.clone()), Clock::new(range.clone(), cycle, *speed));
         layer.set_speed(*speed);
         self.0.deck.number = None;
-        self.0.activate(playing, Activation::new().priority(0).weight(1.0).ease(transition))
+        self.0.activate(playing, Activation::new().priority(0).weight(1.0).ease_in(transition))
     }
 
     fn set(&mut self, frozen: f64, is_stopped: bool) {
@@ -131,7 +104,8 @@ impl Player<'_> {
         }
     }
 
-    fn stop(&mut self) {
+    /// Holds the present frame of whatever was playing, and ends its notify states.
+    pub fn stop(&mut self) {
         self.set(f64::INFINITY, true);
     }
 

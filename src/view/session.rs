@@ -52,8 +52,8 @@ impl Loaded {
             let problems = scene
                 .problems()
                 .iter()
-                .filter(|it| it.0 == Severity::Error)
-                .map(|it| it.1.to_string());
+                .filter(|it| it.severity == Severity::Error)
+                .map(|it| it.error.to_string());
             let faults = scene.files().flat_map(|file| {
                 let faults = file
                     .object()

@@ -167,3 +167,55 @@ fn explain_tells_of_a_rule_or_suggests_one() {
     assert!(run("explain zero-axis").out.contains("    ANIM_rotate 0 0 0"));
     run("explain zero_axes").assert_tells(2, "did you mean `zero-axis`?");
 }
+
+#[test]
+fn a_baseline_replaces_nothing_but_a_baseline() {
+    let folder = Folder::samples();
+    folder.run("check plane.acf --write-baseline before.obj").assert_tells(2, "not a baseline");
+    assert_eq!(folder.read("before.obj"), folder.read("objects/door.obj"));
+    assert!(
+        folder
+            .run("check plane.acf --write-baseline baseline.json")
+            .out
+            .ends_with("in place of 1\n")
+    );
+}
+
+#[test]
+fn what_is_excluded_is_neither_checked_nor_read_as_a_script() {
+    let folder = Folder::samples();
+    folder
+        .file("backup/door.lua", folder.read("plugins/door.lua"))
+        .object("backup/a.obj", "ANIM_end");
+    assert!(folder.run("check objects").out.contains("declared-twice"));
+    assert_eq!(folder.run("check objects --exclude backup").status, 0);
+    folder.run("check backup/a.obj --exclude backup").assert_tells(0, "was found to check");
+}
+
+#[test]
+fn a_script_that_builds_whole_names_excuses_none() {
+    let folder = Folder::samples();
+    folder
+        .file("plugins/any.lua", "create_dataref('' .. name)")
+        .object("objects/a.obj", "ATTR_light_level 0 1 sim/time/totl");
+    assert!(folder.run("check objects/a.obj").out.contains("unknown-dataref"));
+}
+
+#[test]
+fn a_texture_is_found_however_its_accents_are_stored() {
+    let folder = Folder::samples();
+    folder
+        .file("tu\u{308}r.png", folder.read("objects/paint.png"))
+        .object("a.obj", "TEXTURE t\u{fc}r.png; TRIS 0 3");
+    assert_eq!(folder.run("check a.obj --select files").status, 0);
+}
+
+#[test]
+fn checks_can_run_on_all_of_rayons_threads_at_once() {
+    let checker = objanim::check::Checker::new(Default::default()).unwrap();
+    assert!(
+        rayon::broadcast(|_| checker.check(&["objs/yoke.obj"]).summary.files)
+            .iter()
+            .all(|&it| it == 1)
+    );
+}

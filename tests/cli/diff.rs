@@ -108,6 +108,12 @@ fn each_kind_of_change_is_named() {
         ("", "ATTR_draw_disable", "now under `ATTR_draw_disable`"),
         ("LIGHT_NAMED lamp 0 0 0", "", "`LIGHT_NAMED lamp 0 0 0` removed"),
         ("", "TRIS 0 3", "a part of 1 triangle added"),
+        ("", "ANIM_rotate 0 1", "it has a new error"),
+        (
+            "",
+            "IF NOT SCENERY_SHADOWS; ANIM_trans 0 1 0 0 1 0; ENDIF",
+            "with `SCENERY_SHADOWS` off, it is 1000 mm",
+        ),
         (
             "ANIM_rotate 0 1 0 0 360 0 1 a/x; ANIM_keyframe_loop 0.5",
             "ANIM_rotate 0 1 0 0 360 0 1 a/x",
@@ -200,4 +206,5 @@ fn folders_and_aircraft_are_compared_file_by_file() {
     assert_eq!(kinds("diff old new --format json --tolerance 400"), "added");
     insta::assert_snapshot!(folder.run("diff old new").out.replace('\\', "/"));
     folder.run("diff old/objects/b.obj lost.obj").assert_tells(2, "lost.obj");
+    folder.file("new/objects/b.obj", "v 0 0 0\n").run("diff old new").assert_tells(2, "Wavefront");
 }

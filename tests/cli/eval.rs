@@ -91,3 +91,16 @@ fn a_closed_pipe_is_no_error() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn an_overshoot_is_named_even_if_it_comes_to_a_whole_turn() {
+    let folder = Folder::new();
+    folder.object("a.obj", "ANIM_begin; ANIM_rotate_begin 0 1 0 a/b; ANIM_rotate_key 0 0; ANIM_rotate_key 0.25 90; ANIM_rotate_end; TRIS 0 3; ANIM_end");
+    assert!(
+        folder
+            .run("eval a.obj --set a/b=1")
+            .out
+            .contains("at 360°, past the last key (0.25 on line 13)")
+    );
+    assert!(!folder.run("eval a.obj --set a/b=0.25").out.contains("key"));
+}

@@ -45,13 +45,13 @@ impl Outcome {
     }
 }
 
-fn run_in<'a>(folder: &Path, words: impl Iterator<Item = &'a str>) -> Outcome {
+pub fn run_in<'a>(folder: &Path, words: impl Iterator<Item = &'a str>) -> Outcome {
     let mut command = cargo_bin_cmd!("objanim");
     command.current_dir(folder).args(words).env_remove("XPLANE_DIR").env_remove("CLICOLOR_FORCE");
     let output = command.timeout(std::time::Duration::from_secs(60)).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Outcome {
-        status: output.status.code().unwrap(),
+        status: output.status.code().unwrap_or(-1),
         out: text(output.stdout),
         err: text(output.stderr),
     }
@@ -81,6 +81,17 @@ pub fn own(name: &str) -> String {
 impl Folder {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With a sample of each format.
+    pub fn samples() -> Self {
+        let folder = Self::new();
+        crate::formats::lay_out(Path::new("."), folder.path());
+        folder
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path().join(name)).unwrap()
     }
 
     pub fn path(&self) -> &Path {

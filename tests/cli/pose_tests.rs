@@ -25,7 +25,7 @@ fn each_expectation_passes_when_it_is_met_and_says_what_is_when_not() {
     for (given, met, missed, actual) in [
         (&*half, "turned = 90", "turned = 89", "turned 90° about [0, 1, 0]"),
         (
-            &format!("{half}; about = [0, -1, 0]"),
+            &format!("{half}; axis = [0, -1, 0]"),
             "turned = 270",
             "turned = 90",
             "turned -90° about [0, -1, 0]",
@@ -113,4 +113,35 @@ fn the_selectors_that_info_lists_can_be_pasted() {
         folder(&tests.collect::<Vec<_>>().join("; [[test]]; ")).run("test").out,
         "Ran 3 tests: 3 passed, 0 failed.\n"
     );
+}
+
+#[test]
+fn every_part_of_the_landing_gear_has_a_selector_of_its_own() {
+    let (folder, parts) =
+        (Folder::new(), run("info objs/landing_gear.obj --format json").json()["parts"].clone());
+    // Door, carriage, middle tube, leg and wheels, by the object's keys.
+    let moves = ["[0, 0, 0]", "[0, 0, -1]", "[0, -0.35, -1]", "[0, -0.7, -1]", "[0, -0.7, -1]"];
+    let tests = parts.as_array().unwrap().iter().zip(moves).map(|(it, moved)| {
+        format!("[[test]]\nset = {{ 'sim/flightmodel2/gear/deploy_ratio[0]' = 1 }}\nmoved = {moved}\npart = {}\n", it["selector"].as_str().unwrap())
+    });
+    folder.file(
+        "a.test.toml",
+        format!(
+            "object = '{}'\n{}",
+            crate::folder::own("landing_gear.obj"),
+            tests.collect::<String>()
+        ),
+    );
+    assert_eq!(folder.run("test").out, "Ran 5 tests: 5 passed, 0 failed.\n");
+}
+
+#[test]
+fn an_aircraft_that_lacks_an_object_fails() {
+    let folder = folder("");
+    folder.file("a.acf", "I\n1200 Version\nACF\nP _obja/0/_v10_att_file_stl lost.obj");
+    folder.file(
+        "a.test.toml",
+        "object = 'a.acf'\n[[test]]\nwithin = { min = [0, 0, 0], max = [1, 1, 1] }",
+    );
+    assert!(folder.run("test").out.contains("cannot find the attached object"));
 }

@@ -6,10 +6,6 @@ use crate::folder::{Folder, HEAD, corpus};
 const BODY: &str = "# a/b\nANIM_begin\r\n\tANIM_hide 0 1  @[3]#a/b\rANIM_show 1 1 CMND=@\nANIM_hide 0 1 a/bc\nANIM_hide 0 1 x/a/b\n\
     IF NOT GLOBAL_SHADOWS\nATTR_light_level 0 1 @\nENDIF\nATTR_manip_command_knob hand @ @ a/b caf\u{e9}\nTEXTURE a/b\nANIM_end";
 
-fn read(folder: &Folder, name: &str) -> Vec<u8> {
-    std::fs::read(folder.path().join(name)).unwrap()
-}
-
 #[test]
 fn only_whole_names_change_in_any_encoding_and_only_with_write() {
     let encodings: [fn(String) -> Vec<u8>; 4] = [
@@ -24,11 +20,11 @@ fn only_whole_names_change_in_any_encoding_and_only_with_write() {
         let shown = folder.file("a.obj", with("a/b")).run("rename a/b new/t\u{fc}r .").out;
         assert!(
             shown.contains("a.obj:12: a/b[3] -> new/t\u{fc}r[3]")
-                && read(&folder, "a.obj") == with("a/b"),
+                && folder.read("a.obj") == with("a/b"),
             "{shown}"
         );
         assert_eq!(folder.run("rename a/b new/t\u{fc}r . --write").status, 0);
-        assert!(read(&folder, "a.obj") == with("new/t\u{fc}r"));
+        assert!(folder.read("a.obj") == with("new/t\u{fc}r"));
     }
 }
 
@@ -38,7 +34,7 @@ fn renamed(names: &str, map: &str, flags: &str) -> String {
         (Folder::new(), names.split(' ').map(|it| format!("ATTR_light_level 0 1 {it}")));
     folder.object("a.obj", &lines.collect::<Vec<_>>().join("; ")).file("map.csv", map);
     let outcome = folder.run(format!("rename --map map.csv . --write {flags}").trim());
-    let after = String::from_utf8(read(&folder, "a.obj"))
+    let after = String::from_utf8(folder.read("a.obj"))
         .unwrap()
         .lines()
         .skip(9)
@@ -60,6 +56,7 @@ fn a_map_renames_namespaces_and_elements_and_swaps() {
         renamed("a/n a/n[1] a/x", "a/n[0],a/first\na/x,a/n[2]", ""),
         "a/first a/n[1] a/n[2]"
     );
+    assert_eq!(renamed("door a/b", "door,hatch\na/b,a/c", ""), "hatch a/c");
     assert_eq!(renamed("a/b a/c", "a/b a/c", "--merge"), "a/c a/c");
 }
 
@@ -95,7 +92,7 @@ fn uses_in_other_files_are_listed_and_left() {
         .iter()
         .map(|it| format!("{} {}", it["line"], it["old"].as_str().unwrap()));
     assert_eq!(
-        (left.collect::<Vec<_>>(), read(&folder, "t.csv")),
+        (left.collect::<Vec<_>>(), folder.read("t.csv")),
         (vec!["2 a/b[2]".into(), "1 a/b".into()], b"time,CMND=a/b".into())
     );
 }
@@ -111,7 +108,7 @@ fn permissions_and_links_are_kept_and_a_failed_write_changes_nothing() {
         .and_then(|()| symlink(&real, &link))
         .unwrap();
     let (before, limited) =
-        (read(&folder, "a.obj"), "trap '' XFSZ; ulimit -f 4; exec \"$0\" rename a/b a/c . --write");
+        (folder.read("a.obj"), "trap '' XFSZ; ulimit -f 4; exec \"$0\" rename a/b a/c . --write");
     let full = std::process::Command::new("sh")
         .args(["-c", limited, env!("CARGO_BIN_EXE_objanim")])
         .current_dir(folder.path())
@@ -119,13 +116,13 @@ fn permissions_and_links_are_kept_and_a_failed_write_changes_nothing() {
         .unwrap();
     assert!(String::from_utf8_lossy(&full.stderr).contains("nothing was changed"), "{full:?}");
     assert_eq!(
-        (read(&folder, "a.obj"), std::fs::read_dir(folder.path()).unwrap().count()),
+        (folder.read("a.obj"), std::fs::read_dir(folder.path()).unwrap().count()),
         (before.clone(), 3)
     );
     folder.run("rename a/b a/c . --write");
     assert!(
         link.is_symlink()
-            && read(&folder, "real.txt") != before
+            && folder.read("real.txt") != before
             && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640
     );
 }
@@ -143,7 +140,7 @@ fn renaming_real_objects_there_and_back_restores_every_byte() {
         originals
             .iter()
             .enumerate()
-            .filter(|(index, bytes)| read(&folder, &format!("{index}.obj")) != **bytes)
+            .filter(|(index, bytes)| folder.read(&format!("{index}.obj")) != **bytes)
             .count()
     };
     assert!(folder.run("rename sim/ elsewhere/entirely/ . --write").status == 0 && changed() > 50);

@@ -89,3 +89,14 @@ fn mistakes_name_line_and_cause() {
         play(csv, "--seconds 0").assert_tells(1, message);
     }
 }
+
+#[test]
+fn a_negative_time_and_a_recorded_name_without_a_slash_are_read() {
+    let folder = Folder::new();
+    folder
+        .object("a.obj", "ATTR_light_level 0 1 door; TRIS 0 3")
+        .file("t.csv", "time,door step,a/b\n-1:30,1,0\n0:30,2,120");
+    let outcome = folder
+        .run("run a.obj --timeline t.csv --seconds 0 --format csv --dataref door --dataref a/b");
+    assert_eq!([outcome.column(1), outcome.column(2)], [[1.0], [90.0]]);
+}

@@ -140,3 +140,15 @@ fn a_command_is_apart_from_a_dataref_of_its_name_and_none_cannot_be_set() {
     }
     assert_eq!(["CMND=a/b", "a/b", "none"].map(|name| read(&mut registry, name)), [1.0, 0.0, 0.0]);
 }
+
+#[test]
+fn two_spellings_of_one_element_clash() {
+    let mut registry = Registry::new();
+    let [first, second] = ["one", "two"].map(|it| registry.claim(it, "acme").unwrap());
+    let padded = registry.publish(first, "acme/a[01]", Type::Float, ReadOnly).unwrap();
+    registry.store(padded, 2.0);
+    let slot = registry.slot("acme/a[1]");
+    assert_eq!(registry.get(slot), 2.0);
+    let clash = registry.publish(second, "acme/a", Type::FloatArray(2), ReadOnly);
+    assert_eq!(objanim::Error::from(clash.unwrap_err()).kind(), objanim::ErrorKind::Clash);
+}

@@ -61,7 +61,7 @@ fn of_layers_that_replace_each_other_the_later_start_wins() {
 fn a_dataref_or_a_command_picks_the_sequence() {
     let mut stage = Stage::written(
         "[player]; sequence = { dataref = 'a/n' }; pause = 'a/hold'; [[sequence]]; clip = 'Idle'; range = [1, 3]; speed = 2; \
-        [[sequence]]; clip = 'Run'; mode = 'once'; transition = 0.4; start = 'a/run'",
+        [[sequence]]; clip = 'Run'; cycle = 'once'; transition = 0.4; start = 'a/run'",
     );
     assert_eq!(stage.set("a/n", 1.0).at(0.0).at(1.25).time("Idle"), 1.5);
     assert_eq!(stage.set("CMND=a/hold", 1.0).at(1.5).at(5.0).time("Idle"), 2.0);

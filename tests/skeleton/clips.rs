@@ -84,3 +84,13 @@ fn an_objects_hierarchy_is_a_skeleton_that_takes_its_pose() {
         assert!(draw.matrix.abs_diff_eq(mixer.posture().matrices()[joint.unwrap()], 1e-5));
     }
 }
+
+#[test]
+fn a_joint_is_found_before_its_mesh_and_namesakes_by_number() {
+    use objanim::skeleton::{Joint, Skeleton, Transform};
+    let joints = [("head", None), ("head", Some(0)), ("ear", Some(0)), ("ear", Some(0))];
+    let skeleton =
+        Skeleton::new(joints.map(|it| Joint::new(it.0, it.1, Transform::IDENTITY))).unwrap();
+    assert_eq!([skeleton.find("head"), skeleton.find("3")], [Ok(0), Ok(3)]);
+    assert!(skeleton.find("ear").unwrap_err().message().contains("write the number"));
+}

@@ -62,7 +62,7 @@ fn a_cross_fade_plays_both_and_a_blend_freezes_both_and_nothing_leaks() {
             mixer.add_clip(&clip).unwrap(),
         );
         mixer.update(2.5);
-        pass(&mut mixer, from, to, Activation::new().ease(2.0).offset(0.5)).unwrap();
+        pass(&mut mixer, from, to, Activation::new().ease_in(2.0).offset(0.5)).unwrap();
         mixer.update(0.5);
         near(height(&mixer, 0), quarter);
         mixer.update(3.0);

@@ -19,7 +19,7 @@ fn after(mixer: &mut Mixer, seconds: f64) -> f32 {
 #[test]
 fn overshoot_carries_over_in_each_mode() {
     for (mode, first, next) in
-        [(Mode::Loop, 1.5, 1.7), (Mode::PingPong, 2.5, 2.3), (Mode::Once, 3.0, 3.0)]
+        [(Cycle::Loop, 1.5, 1.7), (Cycle::PingPong, 2.5, 2.3), (Cycle::Once, 3.0, 3.0)]
     {
         let mut mixer = mixer();
         mixer.player().play(1, mode, 0.0).unwrap();
@@ -27,7 +27,7 @@ fn overshoot_carries_over_in_each_mode() {
         near(after(&mut mixer, 0.1), next);
         assert_eq!(
             (mixer.player().is_playing(), mixer.player().sequence()),
-            (mode != Mode::Once, Some(1))
+            (mode != Cycle::Once, Some(1))
         );
     }
 }
@@ -35,10 +35,10 @@ fn overshoot_carries_over_in_each_mode() {
 #[test]
 fn a_transition_fades_from_a_still_even_in_mid_transition() {
     let mut mixer = mixer();
-    mixer.player().play(1, Mode::Loop, 0.0).unwrap();
-    mixer.player().play(2, Mode::Loop, 0.4).unwrap();
+    mixer.player().play(1, Cycle::Loop, 0.0).unwrap();
+    mixer.player().play(2, Cycle::Loop, 0.4).unwrap();
     near(after(&mut mixer, 0.1), 0.75 * 1.0 + 0.25 * 9.0);
-    mixer.player().play(1, Mode::Loop, 1.0).unwrap();
+    mixer.player().play(1, Cycle::Loop, 1.0).unwrap();
     near(after(&mut mixer, 0.0), 3.0);
     near(after(&mut mixer, 0.5), 0.5 * 3.0 + 0.5 * 2.0);
 }
@@ -46,13 +46,13 @@ fn a_transition_fades_from_a_still_even_in_mid_transition() {
 #[test]
 fn pause_and_stop_hold_the_frame() {
     let mut mixer = mixer();
-    mixer.player().play(1, Mode::Loop, 0.0).unwrap();
+    mixer.player().play(1, Cycle::Loop, 0.0).unwrap();
     mixer.update(0.25);
     mixer.player().pause();
     assert_eq!((after(&mut mixer, 5.0), mixer.player().is_playing()), (1.5, false));
     mixer.player().resume();
     assert_eq!((after(&mut mixer, 0.25), mixer.player().is_playing()), (2.0, true));
-    mixer.player().play(0, Mode::Stop, 0.0).unwrap();
+    mixer.player().stop();
     assert_eq!((after(&mut mixer, 5.3), mixer.player().is_playing()), (2.0, false));
 }
 
@@ -61,12 +61,12 @@ fn a_bare_range_has_no_number_and_lies_under_activated_layers() {
     let mut mixer = mixer();
     let clip = clock(mixer.skeleton(), 10.0);
     assert_eq!(
-        [0, 3].map(|it| mixer.player().play(it, Mode::Loop, 0.0)),
+        [0, 3].map(|it| mixer.player().play(it, Cycle::Loop, 0.0)),
         [Err(MixError::NoSuchSequence); 2]
     );
     mixer
         .player()
-        .play_range(&Sequence::new(&clip, 4.0..=6.0, -1.0).unwrap(), Mode::Once, 0.0)
+        .play_range(&Sequence::new(&clip, 4.0..=6.0, -1.0).unwrap(), Cycle::Once, 0.0)
         .unwrap();
     assert_eq!((after(&mut mixer, 0.5), mixer.player().sequence()), (5.5, None));
     play(&mut mixer, &clip, Activation::new());

@@ -41,7 +41,7 @@ proptest! {
         let ids: Vec<_> = clips.iter().map(|clip| mixer.add_clip(clip).unwrap()).collect();
         let pose = |mixer: &Mixer| JOINTS.map(|it| [height(mixer, it), degrees(mixer.posture(), it) / 90.0]).concat();
         for (order, [a, b], priority, seconds, frames) in orders {
-            let activation = Activation::new().priority(priority).ease(seconds);
+            let activation = Activation::new().priority(priority).ease_in(seconds);
             // A refusal is fine, so long as it makes no jump either.
             let _ = match order {
                 0..3 => mixer.activate(ids[a], activation),

@@ -77,9 +77,9 @@ fn the_first_two_steps_with_the_defaults() {
 #[test]
 fn a_swing_is_the_same_at_every_frame_rate() {
     let places = |fps: u32| {
-        let mut bench = Bench::new(6, |chain| chain.settings[Damping] = 0.01);
+        let mut bench = Bench::new(6, |chain| chain.settings = chain.settings.with(Damping, 0.01));
         let swing = turn(bench.mixer.skeleton(), 0, &[(0.0, 0.0), (0.37, -120.0), (0.83, 0.0)]);
-        let mut pulse = Pulse::default();
+        let mut pulse = PulseEffect::default();
         pulse.scales = Settings::ONE.with(Stiffness, 0.1);
         play(
             &mut bench.mixer,
@@ -134,7 +134,7 @@ fn a_chain_trails_behind_travel_but_ignores_a_teleport() {
 #[test]
 fn a_cone_and_a_collider_hold_a_bone_up() {
     let mut cone = Bench::new(2, |chain| {
-        (chain.settings[Stiffness], chain.settings[LimitAngle]) = (0.0, 30.0)
+        chain.settings = chain.settings.with(Stiffness, 0.0).with(LimitAngle, 30.0)
     });
     near(cone.wait(3.0).place(1).y, -0.05);
     cone.springs.start(&all(), Settings::ONE.with(LimitAngle, 0.0), Envelope::new(-1.0, 0.0, 0.0));
@@ -214,7 +214,7 @@ fn a_pulse_has_its_default_envelope_and_does_nothing_without_a_duration() {
     for (duration, expected) in
         [(None, [0.5, 1.0, 0.5]), (Some(0.0), [0.0; 3]), (Some(-1.0), [0.0; 3])]
     {
-        let mut pulse = Pulse::default();
+        let mut pulse = PulseEffect::default();
         (pulse.scales, pulse.duration) = (double(), duration.unwrap_or(pulse.duration));
         let (mut bench, _) = Bench::noting(Notify::instant("", 0.0).with_pulse(pulse));
         [0.1, 0.3, 0.35]
@@ -229,7 +229,7 @@ fn a_state_is_weighted_by_envelope_curve_or_fallback_and_fades_on_an_early_end()
     for (curve, fallback, early, late) in
         [(None, 1.0, 0.5, 1.0), (Some("rise"), 1.0, 0.3, 0.5), (Some("lost"), 0.7, 0.7, 0.7)]
     {
-        let mut state = State::default();
+        let mut state = StateEffect::default();
         (state.scales, state.curve, state.fallback) = (double(), curve.map(String::from), fallback);
         let (mut bench, id) = Bench::noting(Notify::state("", 0.5, 1.5).with_state(state));
         near(bench.wait(0.6).weight(), early);
@@ -286,15 +286,16 @@ fn a_new_shared_gust_replaces_the_last_and_is_lost_without_a_publisher() {
 
 #[test]
 fn frames_of_a_clone_allocate_nothing() {
-    let (mut bench, from) = Bench::noting(Notify::state("", 0.1, 0.3).with_state(State::default()));
+    let (mut bench, from) =
+        Bench::noting(Notify::state("", 0.1, 0.3).with_state(StateEffect::default()));
     let clip = clock(bench.mixer.skeleton(), 1.0)
-        .with_notify(Notify::instant("", 0.1).with_pulse(Pulse::default()));
+        .with_notify(Notify::instant("", 0.1).with_pulse(PulseEffect::default()));
     let to = bench.mixer.add_clip(&clip).unwrap();
     bench.mixer.player().define(Sequence::new(&clip, 0.0..=1.0, 1.0).unwrap()).unwrap();
     let mut bench = bench.clone();
     let counted = allocation_counter::measure(|| {
         bench.wait(0.2).mixer.cross_fade(from, to, Activation::new()).unwrap();
-        bench.mixer.player().play(1, Mode::PingPong, 0.3).unwrap();
+        bench.mixer.player().play(1, Cycle::PingPong, 0.3).unwrap();
         (0..100).for_each(|_| _ = bench.wait(0.03));
     });
     assert_eq!(counted.count_total, 0);

@@ -10,10 +10,11 @@ use indexmap::IndexMap;
 
 use super::context::{AircraftContext, CharacterContext, Context, differ, moves};
 use super::finding::{Findings, Place};
-use super::names::{Names, Standing, Use, split_index};
+use super::names::{Names, Standing, Use};
 use super::rule::{Logic, Needs, Rule, rule};
 use crate::anim::{Bounds, Track};
-use crate::dataref::{Access, Entry, Name, Type};
+
+use crate::dataref::{Access, Entry, Name, Type, split_index};
 use crate::obj8::*;
 use crate::package::{Found, TEXTURE_FORMATS, is_absolute};
 use crate::spelling::Speller;

@@ -13,7 +13,7 @@ pub(super) struct Github(pub(super) Listing);
 
 /// Text that cannot end its command or start another.
 fn data(text: &str) -> String {
-    printable(text).replace('%', "%25").replace("##[", "## [")
+    printable(text).replace('%', "%25")
 }
 
 impl Printer for Github {
@@ -23,7 +23,9 @@ impl Printer for Github {
         {
             let command =
                 if *severity == Severity::Note { "notice".into() } else { severity.to_string() };
-            let file = data(&path.to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
+            let file = data(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+                .replace(':', "%3A")
+                .replace(',', "%2C");
             let lines: Vec<_> =
                 [message].into_iter().chain(help).chain(&more).map(|line| data(line)).collect();
             writeln!(

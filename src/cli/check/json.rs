@@ -18,7 +18,7 @@ pub(super) struct Items {
 impl Items {
     pub(super) fn push(&mut self, item: &impl Serialize, out: &mut Output) -> io::Result<()> {
         out.write_all(if std::mem::replace(&mut self.has_any, true) { b",\n" } else { b"\n" })?;
-        Ok(serde_json::to_writer(out, item)?)
+        out.value(item)
     }
 }
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use super::output::{self, Output};
 use super::{Failure, Status};
-use crate::check::{Baseline, Checker, Config, Event, Finding, Summary};
+use crate::check::{Baseline, Checker, Config, Finding, Progress, Summary};
 use crate::text::plural;
 use crate::{Error, Severity};
 
@@ -122,6 +122,14 @@ impl Check {
         let first = &self.paths[0];
         let mut config =
             self.config.as_ref().map_or_else(|| Config::discover(first), Config::open)?;
+        let (used, mut others) =
+            (Config::nearest(first), self.paths[1..].iter().filter_map(|it| Config::nearest(it)));
+        if let Some(other) = others.find(|it| self.config.is_none() && Some(it) != used.as_ref()) {
+            output::tell(
+                Severity::Warning,
+                &format!("{} is not used, since the first path decides", other.display()),
+            );
+        }
         let above = || self.paths.iter().find_map(|path| crate::package::XPlane::above(path));
         config.xplane = self.xplane.clone().or(config.xplane.take()).or_else(above);
         config.datarefs.extend_from_slice(&self.datarefs);
@@ -160,9 +168,9 @@ impl Check {
         // The process ends with this command, and freeing the catalogues would only delay that.
         let checker = std::mem::ManuallyDrop::new(checker);
         let bar = super::output::progress("Checking", 0);
-        let progress = |event| match event {
-            Event::Started(files) => bar.set_length(files as u64),
-            Event::Advanced => bar.inc(1),
+        let progress = |it: Progress| {
+            bar.set_length(it.total as u64);
+            bar.inc(1);
         };
         if let Some(path) = &self.write_baseline {
             let mut baseline = Baseline::new(path);
@@ -174,9 +182,10 @@ impl Check {
                     "a path cannot be read, so no baseline was written".into(),
                 ));
             }
+            let replaced = Baseline::open(path).map(|it| format!(", in place of {}", it.len()));
             baseline.save()?;
-            let count = summary.count(Severity::Error) + summary.count(Severity::Warning);
-            out.line(format_args!("Saved {} in {}", plural(count, "finding"), path.display()))?;
+            let (count, path) = (plural(baseline.len(), "finding"), path.display());
+            out.line(format_args!("Saved {count} in {path}{}", replaced.unwrap_or_default()))?;
             return Ok(Status::Fine);
         }
         let mut printer = self.printer();
@@ -194,6 +203,9 @@ impl Check {
                 &format!("{} could not be read", plural(summary.unreadable_paths, "path")),
             );
             return Ok(Status::Unusable);
+        }
+        if summary.files + summary.aircraft + summary.characters == 0 && !summary.has_failed {
+            output::tell(Severity::Warning, "no object, aircraft, model or rig was found to check");
         }
         Ok(if summary.has_failed { Status::Faulty } else { Status::Fine })
     }

@@ -7,8 +7,8 @@ use crate::cli::Failure;
 use crate::cli::output::Output;
 use crate::cli::values::known_slot;
 use crate::dataref::Slot;
-use crate::file;
 use crate::scene::{Scene, angle_between};
+use crate::text;
 
 #[derive(clap::Args)]
 pub(super) struct Columns {
@@ -17,7 +17,7 @@ pub(super) struct Columns {
     dataref: Vec<String>,
 
     /// A part to plot in the CSV, by the dataref that drives it and a point near its pivot
-    #[arg(long, value_name = "DATAREF[@X,Y,Z]")]
+    #[arg(long, value_name = "DATAREF[@X,Y,Z][#N]")]
     part: Vec<String>,
 
     /// A joint of a model or a rig to plot in the CSV
@@ -69,7 +69,7 @@ impl Columns {
 impl Plot {
     pub(super) fn headings(&self, out: &mut Output) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(self.headings.iter().map(|heading| file::inert(heading)))?;
+        csv.write_record(self.headings.iter().map(|heading| text::inert(heading)))?;
         csv.flush()
     }
 

@@ -28,12 +28,17 @@ impl Atlas {
         left_out: &mut Vec<String>,
     ) -> Self {
         let cells: IndexSet<_> = paints.map(cell).collect();
+        let across = ((cells.len() as f64).sqrt().ceil() as u32).next_power_of_two();
+        let largest = (LARGEST_SIDE / across).max(1);
         let pictures = cells.iter().map(|(texture, tint)| {
             let picture = texture.and_then(|it| {
                 drawing.textures[it].decode().map_err(|error| left_out.push(error.to_string())).ok()
             });
             let mut picture =
                 picture.unwrap_or_else(|| RgbaImage::from_pixel(16, 16, [255; 4].into()));
+            if picture.width().max(picture.height()) > largest {
+                picture = imageops::resize(&picture, largest, largest, imageops::Triangle);
+            }
             picture
                 .iter_mut()
                 .zip(tint.iter().cycle())
@@ -41,14 +46,12 @@ impl Atlas {
             picture
         });
         let pictures: Vec<_> = pictures.collect();
-        let across = ((cells.len() as f64).sqrt().ceil() as u32).next_power_of_two();
         let side = pictures
             .iter()
             .map(|it| it.width().max(it.height()))
             .fold(1, u32::max)
             .next_power_of_two()
-            .min(LARGEST_SIDE / across)
-            .max(1);
+            .min(largest);
         let mut image = RgbaImage::from_pixel(across * side, across * side, [255; 4].into());
         for (index, picture) in (0..).zip(pictures) {
             let [x, y] = [index % across, index / across].map(|it| i64::from(it * side));

@@ -62,7 +62,8 @@ mod tests {
     #[test]
     fn only_corners_are_kept() {
         let samples = [0.0, 1.0, 2.05, 3.0, 1.0, -1.0].map(DVec3::splat);
-        assert_eq!([0.1, 0.05].map(|it| reduce(&samples, it).len()), [3, 5]);
+        // Sample 2 is 0.087 off the line from 0 to 3, and sample 1 is then 0.043 off.
+        assert_eq!(reduce(&samples, 0.05), [0, 2, 3, 5]);
         assert_eq!(reduce(&samples, 0.1), [0, 3, 5]);
     }
 

@@ -113,6 +113,7 @@ impl Bake {
         let keys =
             object.animations().filter(|it| it.dataref().is_some()).map(|it| it.keys().len()).sum();
         let report = Report {
+            texture: None,
             counts: [
                 ("blocks", bones.len()),
                 ("triangles", object.indices().len() / 3),

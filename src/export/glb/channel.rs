@@ -59,6 +59,10 @@ impl Channel {
         }
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.times.len()
+    }
+
     pub(super) fn show(&mut self, time: f32, is_visible: bool) {
         self.push(time, vec![is_visible.into(); 3]);
     }

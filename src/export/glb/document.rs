@@ -1,5 +1,6 @@
 //! A glTF file as it is being put together.
 
+use std::collections::HashMap;
 use std::io::Write;
 
 use indexmap::IndexMap;
@@ -9,8 +10,10 @@ use crate::Error;
 
 #[derive(Default)]
 pub(super) struct Document {
-    /// The top-level arrays, by name.
-    lists: IndexMap<&'static str, Vec<Value>>,
+    /// The top-level arrays, by name. Items are kept as text, which takes a tenth of the memory.
+    lists: IndexMap<&'static str, Vec<String>>,
+    /// The children of each node, and under `None` the top of the scene.
+    children: HashMap<Option<usize>, Vec<usize>>,
     buffer: Vec<u8>,
 }
 
@@ -35,7 +38,7 @@ impl Document {
     pub(super) fn add(&mut self, list: &'static str, mut item: Value) -> usize {
         prune(&mut item);
         let list = self.lists.entry(list).or_default();
-        list.push(item);
+        list.push(item.to_string());
         list.len() - 1
     }
 
@@ -51,14 +54,7 @@ impl Document {
     }
 
     pub(super) fn adopt(&mut self, parent: Option<usize>, child: usize) {
-        let siblings = match parent {
-            Some(parent) => &mut self.lists["nodes"][parent]["children"],
-            None => &mut self.lists.entry("scenes").or_insert_with(|| vec![json!({})])[0]["nodes"],
-        };
-        match siblings {
-            Value::Array(siblings) => siblings.push(child.into()),
-            _ => *siblings = json!([child]),
-        }
+        self.children.entry(parent).or_default().push(child);
     }
 
     pub(super) fn view(
@@ -104,9 +100,18 @@ impl Document {
         if !self.buffer.is_empty() {
             self.add("buffers", json!({ "byteLength": self.buffer.len() }));
         }
-        let mut root = json!({ "asset": { "version": "2.0", "generator": "objanim" }, "scene": 0 });
-        self.lists.into_iter().for_each(|(name, list)| root[name] = list.into());
-        let json = root.to_string().into_bytes();
+        for (parent, children) in std::mem::take(&mut self.children) {
+            match parent {
+                Some(parent) => self.lists["nodes"][parent]
+                    .insert_str(1, &format!(r#""children":{},"#, json!(children))),
+                None => _ = self.add("scenes", json!({ "nodes": children })),
+            }
+        }
+        let mut json = br#"{"asset":{"version":"2.0","generator":"objanim"},"scene":0"#.to_vec();
+        for (name, list) in self.lists {
+            write!(json, r#","{name}":[{}]"#, list.join(","))?;
+        }
+        json.push(b'}');
         let length = u32::try_from(json.len() + self.buffer.len() + 32)
             .map_err(|_| Error::invalid("a GLB cannot hold 4 GB"))?;
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length };

@@ -19,7 +19,7 @@ use super::Report;
 use crate::Error;
 use crate::drawing::{Drawing, Origin};
 use crate::obj8::{Directive, Draw, DrawKind, Group, Kind};
-use crate::scene::{Playback, Scene};
+use crate::scene::{Member, Playback, Scene};
 use crate::text::{listed, plural};
 
 /// What becomes clips.
@@ -40,6 +40,7 @@ pub(crate) fn to_glb(
     out: impl Write,
 ) -> Result<Report, Error> {
     let (scene, mut document) = (playback.scene(), Document::default());
+    scene.members().iter().try_for_each(limit_switches)?;
     let mut left_out = omissions(scene, distance);
     let batches: Vec<_> = drawing.batches.iter().filter(|it| it.lod.contains(&distance)).collect();
     let meshes = Meshes::new(drawing, &batches, &mut document, &mut left_out);
@@ -77,6 +78,22 @@ pub(crate) fn to_glb(
     ];
     let counts = counts.map(|(name, list)| (name, document.count(list))).into();
     document.write(out).map(|()| Report { counts, left_out, ..Report::default() })
+}
+
+fn limit_switches(member: &Member) -> Result<(), Error> {
+    /// Each draw has its own visibility in each clip, so this many, beyond 16 a draw, may act on them in all.
+    const SPARE: usize = 1 << 18;
+    let counts =
+        member.object().fold_animations(0, |outer: &usize, it| outer + usize::from(it.is_switch()));
+    let draws = member
+        .object()
+        .draws()
+        .map(|it| it.animations().next().map_or(0, |it| counts[it.index()].saturating_sub(16)));
+    let message =
+        "its draws are under more than 262,144 shows and hides in all, the limit for an export";
+    (draws.sum::<usize>() <= SPARE)
+        .then_some(())
+        .ok_or_else(|| Error::invalid(message).in_file(member.path()))
 }
 
 fn omissions(scene: &Scene, distance: f64) -> Vec<String> {

@@ -18,10 +18,14 @@ const SECONDS: f64 = 4.0;
 const HOLD: f64 = 0.025;
 /// In one channel.
 const MOST_KEYS: usize = 1 << 16;
+/// In all channels. Once they are spent, each still gets a few.
+const SPARE_KEYS: usize = 1 << 23;
 
 struct Sweep {
     slot: Slot,
     span: [f64; 2],
+    /// How many keys loops and turns may give one channel.
+    most_keys: usize,
 }
 
 pub(super) fn add_clips(
@@ -37,12 +41,14 @@ pub(super) fn add_clips(
             leaf.switches.iter().map(|it| it.slot).chain(leaf.hidden_by).collect();
         slots.into_iter().for_each(|slot| driven.entry(slot).or_default().1.push(leaf));
     }
+    let mut room = SPARE_KEYS;
     for (slot, span) in scene.spans() {
         let (Some((movers, leaves)), name) = (driven.get(&slot), registry.name(slot)) else {
             continue;
         };
+        let most_keys = (room / (movers.len() + leaves.len())).clamp(256, MOST_KEYS);
         let clip = |span| {
-            let sweep = Sweep { slot, span };
+            let sweep = Sweep { slot, span, most_keys };
             let channels = movers
                 .iter()
                 .map(|it| sweep.motion(it))
@@ -63,6 +69,7 @@ pub(super) fn add_clips(
                 kept[1]
             ));
         }
+        room = room.saturating_sub(channels.iter().map(Channel::len).sum());
         let extras = json!({ "dataref": name, "from": kept[0], "to": kept[1], "seconds": SECONDS, "rest": registry.get(slot) });
         channel::add_clip(&name, &channels, extras, document);
     }
@@ -78,12 +85,14 @@ impl Sweep {
         let ([low, high], mut stops) = (self.span, self.span.to_vec());
         match period {
             None => stops.extend(marks),
-            Some(period) if (high - low) / period * (marks.len() + 1) as f64 > MOST_KEYS as f64 => {
+            Some(period)
+                if (high - low) / period * (marks.len() + 1) as f64 > self.most_keys as f64 =>
+            {
                 return None;
             }
             Some(period) => {
                 for start in ((low / period) as i64..=(high / period) as i64)
-                    .take(MOST_KEYS)
+                    .take(self.most_keys)
                     .map(|it| it as f64 * period)
                 {
                     // A remainder keeps the sign of its input.
@@ -115,8 +124,8 @@ impl Sweep {
         });
         // Not every reader turns at a steady speed between keys, so they are close unless too many.
         let degrees: f64 = stretches.clone().map(|it| it.2).sum();
-        let stride = Some((degrees / 2000.0).clamp(15.0, 120.0))
-            .filter(|it| degrees / it <= MOST_KEYS as f64)?;
+        let stride = Some((degrees / self.most_keys.min(2000) as f64).clamp(15.0, 120.0))
+            .filter(|it| degrees / it <= self.most_keys as f64)?;
         let mut channel = Channel::new(mover.node, path);
         for (ends, wrapped, degrees) in stretches {
             let steps = (degrees / stride).ceil().max(1.0);

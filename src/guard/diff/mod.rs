@@ -1,5 +1,6 @@
 //! How two versions of an object, an aircraft or a folder differ in what they do.
 
+mod aircraft;
 mod matching;
 mod motion;
 mod object;
@@ -14,10 +15,10 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::aircraft::{attachments, file_key};
 use crate::dataref::Slot;
 use crate::file::{self, has_extension};
-use crate::package::{Aircraft, Attachment, Finder};
-use crate::text::rounded;
+use crate::package::{Aircraft, Finder};
 use crate::{Error, ErrorKind, Object};
 
 /// Datarefs that are not 0.
@@ -44,6 +45,7 @@ pub(crate) enum Kind {
     LightLevel,
     Lods,
     Attachment,
+    Syntax,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -103,6 +105,9 @@ pub(crate) fn compare(paths: [&Path; 2], tolerance: f32) -> Result<Vec<Compariso
                         aircraft.locate(it, &finder).map(|it| it.path);
                 }
             }
+            if found != path {
+                file::size(&found)?;
+            }
             files.entry((name, false)).or_default()[side] = Some(found);
         }
     }
@@ -113,9 +118,10 @@ pub(crate) fn compare(paths: [&Path; 2], tolerance: f32) -> Result<Vec<Compariso
         .with_max_len(1)
         .map(|paths| Comparison { differences: differences(&paths, tolerance), paths });
     // In a folder, what only shares an extension with X-Plane's files is passed over.
+    let is_foreign =
+        |path: &PathBuf| Object::open(path).is_err_and(|it| it.kind() == ErrorKind::Foreign);
     let is_foreign = |it: &Comparison| {
-        paths[0].is_dir()
-            && it.differences.as_ref().is_err_and(|it| it.kind() == ErrorKind::Foreign)
+        paths[0].is_dir() && it.differences.is_err() && it.paths.iter().flatten().all(is_foreign)
     };
     Ok(comparisons.filter(|it| !is_foreign(it)).collect())
 }
@@ -132,54 +138,14 @@ fn differences(paths: &[Option<PathBuf>; 2], tolerance: f32) -> Result<Vec<Diffe
     if has_extension(old, "acf") || has_extension(new, "acf") {
         return Ok(attachments([&Aircraft::open(old)?, &Aircraft::open(new)?], tolerance));
     }
-    match rayon::join(|| Object::open(old), || Object::open(new)) {
+    let load = |path| Object::load(path, &Default::default());
+    match rayon::join(|| load(old), || load(new)) {
         (Ok(old), Ok(new)) if old == new => Ok(Vec::new()),
-        (Ok(old), Ok(new)) => Ok(object::compare([&old, &new], tolerance)),
+        (Ok(old), Ok(new)) => Ok(object::compare([old, new], tolerance)),
         // A file that cannot be read, such as OBJ7, is at least unchanged.
         (Err(_), Err(_)) if file::read(old).is_ok_and(|it| file::read(new) == Ok(it)) => {
             Ok(Vec::new())
         }
         (Err(error), _) | (_, Err(error)) => Err(error),
     }
-}
-
-fn file_key(attachment: &Attachment) -> String {
-    attachment.file.to_lowercase().replace(['\\', ':'], "/")
-}
-
-/// Which slot an object is in makes no difference.
-fn attachments(aircraft: [&Aircraft; 2], tolerance: f32) -> Vec<Difference> {
-    let is_same = |a: &Attachment, b: &Attachment| {
-        file_key(a) == file_key(b)
-            && a.is_cockpit == b.is_cockpit
-            && a.hidden_by.as_ref().map(|it| &it.0) == b.hidden_by.as_ref().map(|it| &it.0)
-            && a.offset.distance(b.offset) <= tolerance.into()
-            && a.angles.abs_diff_eq(b.angles, 0.005)
-    };
-    let [mut old, mut new] = aircraft.map(|it| Vec::from_iter(&it.attachments));
-    old.retain(|a| new.iter().position(|b| is_same(a, b)).map(|at| new.remove(at)).is_none());
-    let lone =
-        [(0, old, "no longer"), (1, new, "now")].into_iter().flat_map(|(side, all, when)| {
-            all.into_iter().map(move |it| {
-                let [offset, angles] = [it.offset, it.angles]
-                    .map(|it| it.to_array().map(|it| rounded(it, 4)).join(" "));
-                let hidden = it
-                    .hidden_by
-                    .as_ref()
-                    .map(|it| format!(", hidden by {}", it.0))
-                    .unwrap_or_default();
-                let mut lines = [Vec::new(), Vec::new()];
-                lines[side].push(it.position.0);
-                let role = if it.is_cockpit { " as the cockpit" } else { "" };
-                Difference::new(
-                    Kind::Attachment,
-                    lines,
-                    format!(
-                        "`{}` is {when} attached{role} at {offset} m, turned {angles}{hidden}",
-                        it.file
-                    ),
-                )
-            })
-        });
-    lone.collect()
 }

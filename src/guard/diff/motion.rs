@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 
 use super::side::Side;
 use super::{Pair, Values};
@@ -27,15 +27,22 @@ pub(super) struct Prober<'a> {
 pub(super) struct Gap {
     pub(super) metres: f32,
     pub(super) at: Values,
+    matrices: [Mat4; 2],
 }
 
-impl Gap {
-    /// The first of nearly equal finds is kept, since simpler values are tried first.
-    fn offer(&mut self, metres: f32, at: impl FnOnce() -> Values) {
-        if metres > self.metres * 1.002 + 1e-5 {
-            *self = Self { metres, at: at() };
-        }
-    }
+fn apart([old, new]: [Mat4; 2], points: &[[Vec3; 2]]) -> f32 {
+    points
+        .iter()
+        .map(|it| old.transform_point3(it[0]).distance(new.transform_point3(it[1])))
+        .fold(0.0, f32::max)
+}
+
+/// One dataref, the values to try and the pairs that it moves.
+struct Sweep {
+    slot: Slot,
+    /// The last is 0, which puts it back at rest.
+    values: std::vec::IntoIter<f64>,
+    pairs: Vec<usize>,
 }
 
 impl<'a> Prober<'a> {
@@ -74,12 +81,14 @@ impl<'a> Prober<'a> {
         self.pose(&values.collect::<Vec<_>>());
     }
 
-    fn apart(&self, pair: &Pair, points: &[[Vec3; 2]]) -> f32 {
-        let [old, new] = [0, 1].map(|side| self.sides[side].matrix(pair.draws[side]));
-        points
-            .iter()
-            .map(|it| old.transform_point3(it[0]).distance(new.transform_point3(it[1])))
-            .fold(0.0, f32::max)
+    /// Takes the present pose if it is worse. The first of nearly equal finds is kept, since simpler
+    /// values are tried first.
+    fn offer(&self, pair: &Pair, gap: &mut Gap, at: impl FnOnce() -> Values) {
+        let matrices = [0, 1].map(|side| self.sides[side].matrix(pair.draws[side]));
+        let metres = apart(matrices, &pair.extremes);
+        if metres > gap.metres * 1.002 + 1e-5 {
+            *gap = Gap { metres, at: at(), matrices };
+        }
     }
 
     fn movers(&self, pair: &Pair) -> impl Iterator<Item = Slot> {
@@ -89,45 +98,65 @@ impl<'a> Prober<'a> {
             .copied()
     }
 
+    /// Sweeps in batches. Those of one batch have no pair in common, so they can run at once.
+    fn batches(&self, pairs: &[Pair], unlike: &[usize]) -> Vec<Vec<Sweep>> {
+        let mut moved = BTreeMap::<Slot, Vec<usize>>::new();
+        for &index in unlike {
+            self.movers(&pairs[index]).for_each(|slot| moved.entry(slot).or_default().push(index));
+        }
+        let (mut batches, mut first_free) = (Vec::<Vec<_>>::new(), vec![0; pairs.len()]);
+        for (slot, pairs) in moved {
+            let batch = pairs.iter().map(|&it| first_free[it]).max().unwrap_or(0);
+            pairs.iter().for_each(|&it| first_free[it] = batch + 1);
+            let (animations, [low, high]) = &self.drives[&slot];
+            let (low, high, beyond) = (*low, *high, 0.25 * (high - low));
+            let spans = [[low, high], [high, high + beyond], [low - beyond, low]];
+            let values = spans
+                .into_iter()
+                .flat_map(|it| samples(animations, it))
+                .chain([0.0])
+                .collect::<Vec<_>>()
+                .into_iter();
+            batches.resize_with(batches.len().max(batch + 1), Vec::new);
+            batches[batch].push(Sweep { slot, values, pairs });
+        }
+        batches
+    }
+
     /// Each dataref is tried by itself, at, between and beyond its keys. What that does not find
     /// may still show with all of them away from rest, as swapped rotations do.
     pub(super) fn gaps(&mut self, pairs: &[Pair], tolerance: f32) -> Vec<Gap> {
         let mut gaps = vec![Gap::default(); pairs.len()];
-        let mut moved = BTreeMap::<Slot, Vec<usize>>::new();
-        for (index, pair) in pairs.iter().enumerate() {
-            gaps[index].offer(self.apart(pair, &pair.extremes), Vec::new);
-            self.movers(pair).for_each(|slot| moved.entry(slot).or_default().push(index));
-        }
-        for (slot, moved) in moved {
-            let (animations, [low, high]) = self.drives[&slot].clone();
-            let beyond = 0.25 * (high - low);
-            for value in [[low, high], [high, high + beyond], [low - beyond, low]]
-                .into_iter()
-                .flat_map(|it| samples(&animations, it))
-            {
-                self.pose(&[(slot, value)]);
-                moved.iter().for_each(|&it| {
-                    gaps[it]
-                        .offer(self.apart(&pairs[it], &pairs[it].extremes), || vec![(slot, value)])
-                });
+        pairs.iter().zip(&mut gaps).for_each(|(pair, gap)| self.offer(pair, gap, Vec::new));
+        // Under the same animations, two draws are always as far apart as they are at rest.
+        let chains =
+            |pair: &Pair| [0, 1].map(|side| self.sides[side].draws[pair.draws[side]].chain);
+        let mut unlike: Vec<_> =
+            (0..pairs.len()).filter(|&it| matches!(chains(&pairs[it]), [a, b] if a != b)).collect();
+        for mut batch in self.batches(pairs, &unlike) {
+            while !batch.is_empty() {
+                self.pose(&Vec::from_iter(
+                    batch.iter_mut().filter_map(|it| Some((it.slot, it.values.next()?))),
+                ));
+                for Sweep { slot, pairs: moved, .. } in &batch {
+                    let at = || vec![(*slot, self.registry.get(*slot))];
+                    moved.iter().for_each(|&it| self.offer(&pairs[it], &mut gaps[it], at));
+                }
+                batch.retain(|it| it.values.len() > 0);
             }
-            self.pose(&[(slot, 0.0)]);
         }
-        let unseen: Vec<_> = (0..pairs.len()).filter(|&it| gaps[it].metres <= tolerance).collect();
+        unlike.retain(|&it| gaps[it].metres <= tolerance);
         for round in 0..STIRS {
             self.stir(Some(round));
-            for (pair, index) in unseen.iter().map(|&it| (&pairs[it], it)) {
-                gaps[index].offer(self.apart(pair, &pair.extremes), || {
-                    self.movers(pair).map(|it| (it, self.registry.get(it))).collect()
-                });
+            for &it in &unlike {
+                let at = || self.movers(&pairs[it]).map(|it| (it, self.registry.get(it))).collect();
+                self.offer(&pairs[it], &mut gaps[it], at);
             }
         }
         self.stir(None);
         // The extremes only stood for all the points.
         for (gap, pair) in gaps.iter_mut().zip(pairs).filter(|it| it.0.metres > 0.5 * tolerance) {
-            self.pose(&gap.at);
-            gap.metres = self.apart(pair, &pair.points);
-            gap.at.iter().for_each(|it| self.registry.set(it.0, 0.0));
+            gap.metres = apart(gap.matrices, &pair.points);
         }
         gaps
     }

@@ -10,12 +10,48 @@ use super::motion::Prober;
 use super::side::Side;
 use super::wording::{Wording, name};
 use super::{Difference, Kind, Pair};
-use crate::obj8::DrawKind;
+use crate::obj8::{DrawKind, Settings};
 use crate::text::plural;
-use crate::{Object, Registry};
+use crate::{Object, Registry, Severity};
 
-/// `tolerance` is in metres.
-pub(super) fn compare(objects: [&Object; 2], tolerance: f32) -> Vec<Difference> {
+/// With all settings on, and then with each that an `IF` line tests off. `tolerance` is in metres.
+pub(super) fn compare(mut objects: [Object; 2], tolerance: f32) -> Vec<Difference> {
+    const MOST_SETTINGS: usize = 8;
+    let mut differences = Vec::from_iter(new_error(objects.each_ref()));
+    differences.extend(compare_once(objects.each_ref(), tolerance));
+    let place =
+        |it: &Difference| (it.kind, it.old_lines.first().copied(), it.new_lines.first().copied());
+    let mut known: BTreeSet<_> = differences.iter().map(place).collect();
+    let tested =
+        BTreeSet::from_iter(objects.iter().flat_map(Object::settings_tested).map(String::from));
+    for setting in tested.iter().take(MOST_SETTINGS) {
+        objects = objects.map(|it| it.with_settings(&Settings::default().without(setting)));
+        let found = compare_once(objects.each_ref(), tolerance)
+            .into_iter()
+            .filter(|it| known.insert(place(it)));
+        differences.extend(found.map(|it| Difference {
+            message: format!("with `{setting}` off, {}", it.message),
+            ..it
+        }));
+    }
+    differences
+}
+
+/// The first error that only the new one has. X-Plane may refuse the whole file for it.
+fn new_error([old, new]: [&Object; 2]) -> Option<Difference> {
+    let known: BTreeSet<_> = old.faults().iter().map(|it| &it.message).collect();
+    let fault = new
+        .faults()
+        .iter()
+        .find(|it| it.kind.severity() == Severity::Error && !known.contains(&it.message))?;
+    Some(Difference::new(
+        Kind::Syntax,
+        [Vec::new(), vec![fault.line]],
+        format!("it has a new error: {}", fault.message),
+    ))
+}
+
+fn compare_once(objects: [&Object; 2], tolerance: f32) -> Vec<Difference> {
     let mut registry = Registry::new();
     let mut prober = Prober::new(objects.map(|it| Side::new(it, &mut registry)), registry);
     prober.stir(Some(0));

@@ -14,6 +14,8 @@ pub(super) struct Side<'a> {
     pub(super) pose: Pose,
     pub(super) draws: Vec<Drawn<'a>>,
     pub(super) elements: Vec<Element>,
+    /// Of each animation by itself.
+    pub(super) fingerprints: Vec<u64>,
     /// The lines that add to a manipulator, in file order.
     modifiers: Vec<Statement<'a>>,
     manipulators: Vec<u32>,
@@ -23,6 +25,8 @@ pub(super) struct Drawn<'a> {
     pub(super) draw: Draw<'a>,
     /// With every dataref at 0.
     pub(super) rest: Mat4,
+    /// The fingerprint of all the animations that act on it.
+    pub(super) chain: u64,
     /// The slots that move it.
     pub(super) movers: BTreeSet<Slot>,
     pub(super) switches: Vec<Switch>,
@@ -52,7 +56,7 @@ impl<'a> Side<'a> {
             .animations()
             .map(|it| if moves(it) { slot_of(it, registry) } else { Slot::NONE })
             .collect();
-        let mut elements = Vec::new();
+        let (mut elements, chains) = (Vec::new(), object.chain_fingerprints());
         let draws = object.draws().zip(pose.draws()).enumerate().map(|(index, (draw, rest))| {
             let plain = |corners| Element { draw: index, corners, uvs: [Vec2::ZERO; 3] };
             let line_end = |it: u32| object.line_vertices()[it as usize].position;
@@ -91,7 +95,8 @@ impl<'a> Side<'a> {
                 .chain(level)
                 .filter(|it| *it != Slot::NONE)
                 .collect();
-            Drawn { draw, rest: rest.matrix, movers, switches, slots }
+            let chain = draw.animations().next().map_or(0, |it| chains[it.index()]);
+            Drawn { draw, rest: rest.matrix, chain, movers, switches, slots }
         });
         let draws = draws.collect();
         let of = |section| object.states().filter(move |it| it.directive().section() == section);
@@ -100,6 +105,7 @@ impl<'a> Side<'a> {
             object,
             draws,
             elements,
+            fingerprints: object.animations().map(Animation::fingerprint).collect(),
             modifiers: of(Section::Modifier).collect(),
             manipulators,
             pose,

@@ -48,23 +48,19 @@ impl Wording<'_> {
 
     /// On each side, the lines of the chosen animations that the other side does not have.
     fn causes(&self, is_chosen: impl Fn(Animation<'_>) -> bool) -> [Vec<u32>; 2] {
-        let [old, new] =
-            self.drawn.map(|it| Vec::from_iter(it.draw.animations().filter(|it| is_chosen(*it))));
-        let mut others = HashMap::<_, Vec<_>>::new();
-        new.iter().for_each(|it| others.entry(it.keys().len()).or_default().push(*it));
-        let take = |it: &Animation<'_>| {
-            let alike = others.entry(it.keys().len()).or_default();
-            alike
-                .iter()
-                .take(64)
-                .position(|other| it.acts_as(*other))
-                .map(|at| alike.remove(at))
-                .is_none()
+        let chosen = |side: usize| {
+            let (all, fingerprints) =
+                (self.drawn[side].draw.animations(), &self.prober.sides[side].fingerprints);
+            all.filter(|it| is_chosen(*it))
+                .map(|it| (fingerprints[it.index()], it.statement().line()))
         };
-        let lost: Vec<_> = old.into_iter().filter(take).collect();
-        [lost, others.into_values().flatten().collect()].map(|all| {
-            BTreeSet::from_iter(all.iter().map(|it| it.statement().line())).into_iter().collect()
-        })
+        let mut others = HashMap::<_, Vec<_>>::new();
+        chosen(1).for_each(|(fingerprint, line)| others.entry(fingerprint).or_default().push(line));
+        let lost = chosen(0)
+            .filter(|it| others.get_mut(&it.0).and_then(Vec::pop).is_none())
+            .map(|it| it.1)
+            .collect();
+        [lost, BTreeSet::from_iter(others.into_values().flatten())].map(Vec::from_iter)
     }
 
     fn at(&self, values: &Values) -> (IndexMap<String, f64>, String) {

@@ -10,13 +10,13 @@ use serde::Deserialize;
 use serde::Serialize;
 use toml::Spanned;
 
+use crate::Error;
 use crate::anim::Candidate;
 use crate::dataref::Slot;
 use crate::scene::{Member, Scene};
 use crate::spelling;
 use crate::text::{self, LineCursor};
 use crate::toml_file::{Amount, DatarefName, Finite, PartName, Point, Toml};
-use crate::{Error, Severity};
 
 /// What the names of test files end in.
 pub(crate) const SUFFIX: &str = ".test.toml";
@@ -35,15 +35,15 @@ struct Table {
     set: IndexMap<Spanned<String>, Finite>,
     part: Option<Spanned<PartName>>,
     turned: Option<Spanned<Finite>>,
-    about: Option<Point>,
+    axis: Option<Point>,
     moved: Option<Spanned<Point>>,
     hidden: Option<Spanned<bool>>,
     sweep: Option<Spanned<DatarefName>>,
-    over: Option<[Finite; 2]>,
+    range: Option<[Finite; 2]>,
     only: Option<Vec<Spanned<PartName>>>,
     within: Option<Spanned<sweep::Corners>>,
-    tolerance: Option<Amount>,
-    angle_tolerance: Option<Amount>,
+    tolerance_mm: Option<Amount>,
+    tolerance_deg: Option<Amount>,
 }
 
 /// One test, or a file that could not be run.
@@ -64,7 +64,7 @@ pub(crate) struct Miss {
     pub(crate) expected: String,
     pub(crate) actual: String,
     /// The line of the object that it is about, as `file:line: text`.
-    pub(crate) object: Option<String>,
+    pub(crate) see: Option<String>,
 }
 
 /// One test as it runs.
@@ -91,7 +91,7 @@ pub(crate) fn run(path: &Path) -> Vec<Outcome> {
             source: source.unwrap_or_default(),
             expected: "a file that can be run".into(),
             actual: error.message().into(),
-            object: None,
+            see: None,
         };
         vec![Outcome {
             path: path.display().to_string(),
@@ -106,14 +106,11 @@ fn run_file(path: &Path) -> Result<Vec<Outcome>, Error> {
     let toml = Toml::read(path)?;
     let File { object, test } = toml.parse()?;
     let subject: PathBuf = toml.beside(object.get_ref().replace('\\', "/"));
-    let scene =
-        Scene::open(&subject, &Default::default()).map_err(|error| toml.blame(&object, error))?;
-    let fault = scene.files().find_map(|file| {
-        let fault =
-            file.object().faults().iter().find(|it| it.kind.severity() == Severity::Error)?;
-        Some(format!("{}:{fault}", file.path().display()))
-    });
-    let refusal = fault
+    let scene = crate::file::size(&subject)
+        .and_then(|_| Scene::open(&subject, &Default::default()))
+        .map_err(|error| toml.blame(&object, error))?;
+    let refusal = scene
+        .error()
         .or(scene.rig().map(|_| "pose tests are for objects and aircraft".into()))
         .or(test.is_empty().then(|| "there is no [[test]]".into()));
     refusal.map_or(Ok(()), |cause| Err(toml.blame(&object, cause)))?;
@@ -156,12 +153,12 @@ impl Table {
                 "`sweep` goes with `only` and `within`; give other values with `set`",
             ),
             (
-                self.sweep.is_none() && (self.only.is_some() || self.over.is_some()),
-                "`only` and `over` need a `sweep`",
+                self.sweep.is_none() && (self.only.is_some() || self.range.is_some()),
+                "`only` and `range` need a `sweep`",
             ),
             (
-                self.about.is_some_and(|it| self.turned.is_none() || it.0 == glam::Vec3::ZERO),
-                "`about` needs `turned`, and must not be zero",
+                self.axis.is_some_and(|it| self.turned.is_none() || it.0 == glam::Vec3::ZERO),
+                "`axis` needs `turned`, and must not be zero",
             ),
         ];
         conflicts.into_iter().find_map(|(is_met, cause)| is_met.then_some(cause))
@@ -169,7 +166,7 @@ impl Table {
 
     /// In metres.
     fn tolerance(&self) -> f32 {
-        self.tolerance.map_or(1.0, |it| it.0 as f32) / 1000.0
+        self.tolerance_mm.map_or(1.0, |it| it.0 as f32) / 1000.0
     }
 }
 
@@ -177,14 +174,14 @@ fn miss<T>(
     at: &Spanned<T>,
     expected: impl Into<String>,
     actual: impl Into<String>,
-    object: Option<String>,
+    see: Option<String>,
 ) -> Miss {
     Miss {
         line: at.span().start as u32,
         source: String::new(),
         expected: expected.into(),
         actual: actual.into(),
-        object,
+        see,
     }
 }
 

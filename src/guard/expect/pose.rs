@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3};
 
 use super::{Miss, Trial, cite, find, miss, triple};
 use crate::anim::Switch;
-use crate::scene::angle_between;
+use crate::scene::{Overshoot, angle_between};
 use crate::skeleton::Transform;
 use crate::text::rounded;
 
@@ -16,26 +16,31 @@ impl Trial<'_> {
         let (member, part) =
             (&scene.members()[member], found.follow(&mut scene.registry().clone()));
         let line = || Some(cite(member, found.animation.statement()));
+        let mut chain = std::iter::successors(Some(found.animation), |it| it.outer());
+        let overshoot = chain
+            .find_map(|it| Overshoot::of(it, scene.registry()))
+            .map(|it| format!("; it is {it}"))
+            .unwrap_or_default();
         let turn = Transform::from_matrix(part.displacement()).rotation;
 
         if let Some(turned) = &table.turned {
             let (expected, whole) =
                 (turned.get_ref().0, angle_between(&part.rest(), &part.matrix()));
             let radians = (expected % 360.0).to_radians() as f32;
-            let error = match table.about {
+            let error = match table.axis {
                 Some(axis) => angle_between(
                     &Mat4::from_axis_angle(axis.0.normalize(), radians),
                     &Mat4::from_quat(turn),
                 ),
                 None => (radians.sin().atan2(radians.cos()).abs().to_degrees() - whole).abs(),
             };
-            if f64::from(error) > table.angle_tolerance.map_or(0.1, |it| it.0) {
+            if f64::from(error) > table.tolerance_deg.map_or(0.1, |it| it.0) {
                 let axis = turn.xyz().normalize_or(Vec3::X) * turn.w.signum();
-                let sense = table.about.map_or(1.0, |it| it.0.dot(axis).signum());
+                let sense = table.axis.map_or(1.0, |it| it.0.dot(axis).signum());
                 let about =
-                    table.about.map(|it| format!(" about {}", triple(it.0))).unwrap_or_default();
+                    table.axis.map(|it| format!(" about {}", triple(it.0))).unwrap_or_default();
                 let actual = format!(
-                    "turned {}° about {}",
+                    "turned {}° about {}{overshoot}",
                     rounded((sense * whole).into(), 2),
                     triple(sense * axis)
                 );
@@ -55,7 +60,7 @@ impl Trial<'_> {
                 self.misses.push(miss(
                     moved,
                     format!("moved by {}", triple(expected)),
-                    format!("moved by {}, which is {off} mm off", triple(actual)),
+                    format!("moved by {}, which is {off} mm off{overshoot}", triple(actual)),
                     line(),
                 ));
             }

@@ -55,7 +55,7 @@ impl Trial<'_> {
             .transpose()?
             .unwrap_or_default();
         let [from, to] = table
-            .over
+            .range
             .map(|it| it.map(|it| it.0))
             .or(scene.spans().get(&slot).copied())
             .unwrap_or_default();

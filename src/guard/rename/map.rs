@@ -4,7 +4,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use crate::dataref::Name;
+use crate::dataref::{Name, split_index};
 use crate::text::{self, quote};
 use crate::{Error, file};
 
@@ -12,21 +12,23 @@ use crate::{Error, file};
 #[derive(Debug, Default)]
 pub(crate) struct Map(IndexMap<String, String>);
 
-/// A name without its index, and that index as written.
-pub(super) fn split(name: &str) -> (&str, &str) {
-    if let Name::Dataref { base, .. } = Name::parse(name) {
-        name.split_at(base.len())
-    } else {
-        (name, "")
-    }
-}
-
 /// The same for every way to write one element.
 pub(super) fn element(name: &str) -> String {
     match Name::parse(name) {
         Name::Dataref { base, index } => format!("{base}[{}]", index.unwrap_or(0)),
         _ => name.into(),
     }
+}
+
+/// A title has no `/`. Two words without one are names, unless they say that they are headings.
+fn is_heading(line: &str, words: &[&str]) -> bool {
+    let says_so = |word: &&str| {
+        ["old", "new", "from", "to", "before", "after", "source", "target"]
+            .iter()
+            .any(|it| word.to_lowercase().starts_with(it))
+    };
+    !line.contains('/')
+        && (words.len() != 2 || !line.contains([',', ';', '\t']) || words.iter().all(says_so))
 }
 
 impl Map {
@@ -42,8 +44,8 @@ impl Map {
             let words: Vec<_> =
                 words.filter(|it| !matches!(*it, "" | "->" | "=>" | "=" | "→")).collect();
             let added = match words[..] {
-                // Headings and titles have no `/`.
-                _ if words.is_empty() || map.0.is_empty() && !line.contains('/') => Ok(()),
+                [] => Ok(()),
+                _ if map.0.is_empty() && is_heading(line, &words) => Ok(()),
                 [old, new] => map.add(old, new),
                 _ => Err(Error::invalid("write an old name and a new one on each line")),
             };
@@ -70,7 +72,7 @@ impl Map {
         if old.ends_with('/') != new.ends_with('/') {
             return Err(Error::invalid("to rename a namespace, end both names with `/`"));
         }
-        let key = if split(old).1.is_empty() { old.into() } else { element(old) };
+        let key = if split_index(old).1.is_empty() { old.into() } else { element(old) };
         match self.0.insert(key, new.into()) {
             Some(other) if other != new => {
                 Err(Error::invalid(format!("{} is given two new names", quote(old))))
@@ -85,7 +87,7 @@ impl Map {
 
     /// The rule for a name: that of its element, else its own, else its nearest namespace's.
     pub(super) fn rule(&self, name: &str) -> Option<(usize, &String, &String)> {
-        let (base, _) = split(name);
+        let (base, _) = split_index(name);
         let mut namespaces = base.rmatch_indices('/').map(|(at, _)| &base[..=at]);
         self.0
             .get_full(&element(name))

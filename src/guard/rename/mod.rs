@@ -13,6 +13,7 @@ use serde::Serialize;
 pub(crate) use map::Map;
 
 use self::edit::Use;
+use crate::dataref::split_index;
 use crate::file::{self, Draft, has_extension};
 use crate::obj8::LARGEST_FILE;
 use crate::spelling::Speller;
@@ -124,7 +125,16 @@ impl Plan {
                     .in_file(path)
             })
         });
-        drafts.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(file::Sealed::finish)
+        for (done, draft) in drafts.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
+            draft.finish().map_err(|error| {
+                let before = text::plural(done, "file");
+                Error::new(
+                    error.kind(),
+                    format!("{error}; {before} changed before it, in the order of their paths"),
+                )
+            })?;
+        }
+        Ok(())
     }
 }
 
@@ -154,15 +164,15 @@ fn merges(map: &Map, names: &Names) -> Vec<String> {
         // Moving one element into an array is what its author asked for. Joining two arrays may not be.
         if !map.rule(old).is_some_and(|(_, old, new)| old.ends_with(']') || new.ends_with(']')) {
             sources
-                .entry((is_command, map::split(new).0.into()))
+                .entry((is_command, split_index(new).0.into()))
                 .or_default()
-                .insert(map::split(old).0.into());
+                .insert(split_index(old).0.into());
         }
     }
     let (mut merged, mut told): (Vec<_>, _) =
         (sources.iter().filter(|it| it.1.len() > 1).collect(), IndexSet::new());
     merged.sort_by_key(|it| it.0.1.len());
-    merged.retain(|it| told.insert(map::split(&it.0.1).0));
+    merged.retain(|it| told.insert(split_index(&it.0.1).0));
     merged
         .iter()
         .map(|((_, new), olds)| {
@@ -173,7 +183,7 @@ fn merges(map: &Map, names: &Names) -> Vec<String> {
 
 fn unused(map: &Map, names: &Names) -> Vec<String> {
     let used: IndexSet<_> = names.keys().filter_map(|it| Some(map.rule(&it.1)?.0)).collect();
-    let speller: Speller = names.keys().map(|it| map::split(&it.1).0).collect();
+    let speller: Speller = names.keys().map(|it| split_index(&it.1).0).collect();
     let unused = map.olds().enumerate().filter(|it| !used.contains(&it.0)).map(|(_, old)| {
         let help = match speller.suggest(old) {
             _ if names.keys().any(|it| crate::dataref::is_under(&it.1, old)) => {

@@ -62,9 +62,11 @@ fn is_time(cell: &str) -> bool {
     matches!(unit, Some("" | "s" | "sec" | "seconds"))
 }
 
-/// Whether a heading is that of a column for people. Every dataref's name has a slash.
+/// Whether a heading is that of a column for people. A dataref's name has a slash, or is
+/// marked as `--record` marks it.
 fn is_remark(heading: &str) -> bool {
-    !heading.is_empty() && !heading.contains('/') && !is_time(heading)
+    let is_recorded = heading.split_once(' ').is_some_and(|it| it.1 == "step");
+    !heading.is_empty() && !heading.contains('/') && !is_time(heading) && !is_recorded
 }
 
 struct Sheet {
@@ -169,9 +171,13 @@ impl Numbers {
 
     /// Seconds, `m:ss` or `h:mm:ss`.
     fn time(&mut self, cell: &str, line: u32) -> Result<f64, String> {
-        let mut parts = cell.splitn(3, ':');
-        let seconds = parts.try_fold(0.0, |sum, part| Ok(60.0 * sum + self.value(part, line)?));
-        seconds.map_err(|_: String| format!("{} is not a number of seconds", quote(cell)))
+        let (sign, digits) = cell.strip_prefix('-').map_or((1.0, cell), |it| (-1.0, it));
+        let seconds = digits.splitn(3, ':').try_fold(0.0, |sum, part| {
+            let is_signed_twice = sign < 0.0 && part.starts_with(['-', '+']);
+            Some(60.0 * sum + self.value(part, line).ok().filter(|_| !is_signed_twice)?)
+        });
+        let seconds = seconds.map(|it| sign * it + 0.0).filter(|it| it.is_finite());
+        seconds.ok_or_else(|| format!("{} is not a number of seconds", quote(cell)))
     }
 
     fn value(&mut self, cell: &str, line: u32) -> Result<f64, String> {

@@ -4,8 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::dataref::Slot;
-use crate::file::{self, Draft};
-use crate::{Error, Registry};
+use crate::file::Draft;
+use crate::{Error, Registry, text};
 
 /// Writes every value that anything reads, stepped, and only where it changes.
 pub(crate) struct Recorder {
@@ -20,7 +20,7 @@ pub(crate) struct Recorder {
 impl Recorder {
     pub(crate) fn new(path: &Path, registry: &Registry) -> Result<Self, Error> {
         let mut csv = csv::Writer::from_writer(Draft::new(path)?);
-        let names = registry.wanted().map(|slot| file::inert(&registry.name(slot)) + " step");
+        let names = registry.wanted().map(|slot| text::inert(&registry.name(slot)) + " step");
         csv.write_record(["time".into()].into_iter().chain(names)).map_err(|it| blame(it, path))?;
         let slots = registry.wanted().map(|slot| (slot, f64::NAN)).collect();
         Ok(Self { path: path.into(), csv, slots, unwritten: None })

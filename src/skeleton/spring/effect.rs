@@ -7,15 +7,15 @@ use crate::skeleton::Event;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Effect {
-    Pulse(Pulse),
-    State(State),
+    Pulse(PulseEffect),
+    State(StateEffect),
     Gust(GustEffect),
 }
 
 /// Multiplies settings for a fixed time. Start from the default, and set what differs.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Pulse {
+pub struct PulseEffect {
     /// The factors at full weight.
     pub scales: Settings,
     /// Seconds with both fades, 1 by default. At 0 or less it does nothing.
@@ -28,7 +28,7 @@ pub struct Pulse {
     pub filter: Filter,
 }
 
-impl Default for Pulse {
+impl Default for PulseEffect {
     fn default() -> Self {
         Self {
             scales: Settings::ONE,
@@ -43,7 +43,7 @@ impl Default for Pulse {
 /// Multiplies settings while a notify state lasts. Start from the default, and set what differs.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct State {
+pub struct StateEffect {
     /// The factors at full weight.
     pub scales: Settings,
     /// Seconds of frame time, 0.2 by default.
@@ -58,7 +58,7 @@ pub struct State {
     pub filter: Filter,
 }
 
-impl Default for State {
+impl Default for StateEffect {
     fn default() -> Self {
         let filter = Filter::default();
         Self {
@@ -72,7 +72,7 @@ impl Default for State {
     }
 }
 
-impl State {
+impl StateEffect {
     pub(super) fn weight(&self, event: &Event) -> f32 {
         let length = event.notify().length();
         match &self.curve {

@@ -17,7 +17,7 @@ mod wind;
 pub use chain::Chain;
 pub use collider::{Collider, Shape};
 pub(crate) use effect::Effect;
-pub use effect::{Gust, GustEffect, Pulse, State};
+pub use effect::{Gust, GustEffect, PulseEffect, StateEffect};
 pub use envelope::Envelope;
 pub use multiplier::Handle;
 pub use settings::{Setting, Settings};

@@ -1,6 +1,6 @@
 //! The six numbers that say how a chain swings.
 
-use std::ops::{Index, IndexMut};
+use std::ops::Index;
 
 use serde::Deserialize;
 
@@ -36,7 +36,7 @@ impl Settings {
     /// These, with one replaced. What is below 0 or not finite counts as 0.
     #[must_use]
     pub fn with(mut self, setting: Setting, value: f32) -> Self {
-        self[setting] = if value.is_finite() { value.max(0.0) } else { 0.0 };
+        self.0[setting as usize] = if value.is_finite() { value.max(0.0) } else { 0.0 };
         self
     }
 
@@ -50,7 +50,7 @@ impl Settings {
         let mut result = self.scaled(scales, 1.0);
         result.0[..4].iter_mut().for_each(|it| *it = it.min(1.0));
         if self[Setting::LimitAngle] > 0.0 {
-            result[Setting::LimitAngle] = result[Setting::LimitAngle].max(1e-4);
+            result.0[Setting::LimitAngle as usize] = result[Setting::LimitAngle].max(1e-4);
         }
         result
     }
@@ -61,11 +61,5 @@ impl Index<Setting> for Settings {
 
     fn index(&self, setting: Setting) -> &f32 {
         &self.0[setting as usize]
-    }
-}
-
-impl IndexMut<Setting> for Settings {
-    fn index_mut(&mut self, setting: Setting) -> &mut f32 {
-        &mut self.0[setting as usize]
     }
 }

@@ -7,6 +7,7 @@ mod frozen_track;
 mod idle_show;
 mod misplaced_loop;
 mod missing_dataref;
+mod missing_hold_key;
 mod mistyped_key;
 mod never_visible;
 mod outside_block;
@@ -31,6 +32,7 @@ pub(super) static RULES: &[&Rule] = &[
     &short_table::RULE,
     &conflicting_keys::RULE,
     &mistyped_key::RULE,
+    &missing_hold_key::RULE,
     &misplaced_loop::RULE,
     &zero_axis::RULE,
     &scaled_axis::RULE,

@@ -1,9 +1,12 @@
 //! Text as users save it: encodings and line endings.
 
+mod show;
+
 use std::borrow::Cow;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
+pub(crate) use self::show::*;
 use crate::vector;
 
 /// How a file spells its characters.
@@ -129,57 +132,12 @@ pub(crate) fn line_at(text: &str, offset: usize) -> u32 {
     LineCursor::new(text.as_bytes()).line_at(offset.min(text.len()))
 }
 
-/// A word of a file in backticks, cut short so that a message stays one line.
-pub(crate) fn quote(word: &str) -> String {
-    const LONGEST: usize = 120;
-    match word.char_indices().nth(LONGEST) {
-        Some((cut, _)) => format!("`{}...`", &word[..cut]),
-        None => format!("`{word}`"),
-    }
-}
-
 /// A whole file as text, however it was saved.
 pub(crate) fn decode(file: &[u8]) -> Cow<'_, str> {
     match narrow(file) {
         Cow::Borrowed(bytes) => string(bytes),
         Cow::Owned(bytes) => Cow::Owned(string(&bytes).into_owned()),
     }
-}
-
-/// The text with control characters and direction overrides spelt out, so that a terminal shows
-/// them rather than obeys them.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let is_code =
-        |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_code) {
-        return Cow::Borrowed(text);
-    }
-    let spelt = text.chars().map(|c| match c {
-        '\t' => " ".into(),
-        c if is_code(c) => c.escape_default().to_string(),
-        c => c.to_string(),
-    });
-    Cow::Owned(spelt.collect())
-}
-
-/// A number to at most `decimals` places, without idle zeros.
-pub(crate) fn rounded(value: f64, decimals: usize) -> String {
-    let text = format!("{value:.decimals$}");
-    let text =
-        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
-    if text == "-0" { "0".into() } else { text.into() }
-}
-
-/// `1 key`, `2 keys`.
-pub(crate) fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The first dozen, with commas between.
-pub(crate) fn listed(items: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> String {
-    const MOST: usize = 12;
-    let more = items.len().checked_sub(MOST + 1).map(|more| format!("and {} more", more + 1));
-    items.take(MOST).map(|it| it.to_string()).chain(more).collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]

@@ -16,17 +16,28 @@ const MODEL: &[&str] = &[
 ];
 
 pub const FORMATS: [(&str, &[&str]); 22] = [
-    ("objects/door.obj", &[
-        "check objects/door.obj --notes",
-        "eval objects/door.obj --values values.json",
-        "info objects/door.obj",
-        "diff objects/door.obj before.obj",
-        "rename acme/ field/ objects",
-        "test",
-        DRAW,
-        EXPORT,
-    ]),
-    ("every_directive.obj", &["check every_directive.obj --notes", "info every_directive.obj", "diff before.obj every_directive.obj", "export every_directive.obj -o out.glb"]),
+    (
+        "objects/door.obj",
+        &[
+            "check objects/door.obj --notes",
+            "eval objects/door.obj --values values.json",
+            "info objects/door.obj",
+            "diff objects/door.obj before.obj",
+            "rename acme/ field/ objects",
+            "test",
+            DRAW,
+            EXPORT,
+        ],
+    ),
+    (
+        "every_directive.obj",
+        &[
+            "check every_directive.obj --notes",
+            "info every_directive.obj",
+            "diff before.obj every_directive.obj",
+            "export every_directive.obj -o out.glb",
+        ],
+    ),
     ("plane.acf", &[CHECK, "eval plane.acf", "info plane.acf", "export plane.acf -o out.glb"]),
     ("Resources/plugins/DataRefs.txt", &[CHECK, "run objects/door.obj --xplane . --seconds 0.1"]),
     ("Resources/plugins/Commands.txt", &[CHECK]),
@@ -41,7 +52,15 @@ pub const FORMATS: [(&str, &[&str]); 22] = [
     ("sam.xml", &[CHECK, PLAY]),
     ("plugin.toml", &[PLAY]),
     ("timeline.csv", &[PLAY]),
-    ("rig.toml", &["run rig.toml --timeline timeline.csv --seconds 0.5", "info rig.toml", "check rig.toml --select characters", "export rig.toml -o out.obj --seconds 0.1"]),
+    (
+        "rig.toml",
+        &[
+            "run rig.toml --timeline timeline.csv --seconds 0.5",
+            "info rig.toml",
+            "check rig.toml --select characters",
+            "export rig.toml -o out.obj --seconds 0.1",
+        ],
+    ),
     ("arm.gltf", MODEL),
     ("arm.bin", MODEL),
     ("crew.glb", &["eval crew.glb --clip 0 --time 0.4"]),

@@ -1,0 +1,233 @@
+//! Names a part of an object by what moves it, since OBJ8 has no names and lines change.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use glam::{Mat4, Vec3};
+use indexmap::IndexMap;
+
+use super::probe;
+use crate::dataref::Name;
+use crate::obj8::{Animation, Step};
+use crate::spelling::Speller;
+use crate::text::{listed, rounded};
+use crate::{Error, Object, Registry};
+
+/// Names the frame just after the last transform, show or hide that a dataref drives in a block.
+///
+/// ```
+/// use objanim::anim::{Part, Selector};
+/// use objanim::{Object, Registry};
+///
+/// let (object, mut registry) = (Object::open("objs/yoke.obj")?, Registry::new());
+/// let pitch = "sim/cockpit2/controls/yoke_pitch_ratio";
+/// let mut column = Part::new(&object, &Selector::new(pitch), &mut registry)?;
+///
+/// let slot = registry.slot(pitch);
+/// registry.set(slot, 1.0);
+/// column.update(&registry);
+/// assert!(column.matrix().w_axis.z > column.rest().w_axis.z, "pulling brings it aft");
+/// # Ok::<(), objanim::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Selector {
+    dataref: String,
+    near: Option<Vec3>,
+    nth: Option<usize>,
+}
+
+impl Selector {
+    /// The part that `dataref` drives.
+    pub fn new(dataref: impl Into<String>) -> Self {
+        Self { dataref: dataref.into(), near: None, nth: None }
+    }
+
+    /// Of several such parts, the one whose pivot at rest is nearest to `point`.
+    #[must_use]
+    pub fn near(self, point: Vec3) -> Self {
+        Self { near: Some(point), ..self }
+    }
+
+    /// Of several that are still left, the `number`th in the file, counted from 1.
+    #[must_use]
+    pub fn nth(self, number: usize) -> Self {
+        Self { nth: Some(number), ..self }
+    }
+
+    /// The one part that it means among objects, each with its place in the scene.
+    pub(crate) fn find<'a>(
+        &self,
+        objects: impl Iterator<Item = (&'a Object, Mat4)> + Clone,
+    ) -> Result<Candidate<'a>, Error> {
+        self.find_all(objects).map(|all| all[0])
+    }
+
+    /// That part, and its repeats in other blocks. An error lists the candidates.
+    pub(crate) fn find_all<'a>(
+        &self,
+        objects: impl Iterator<Item = (&'a Object, Mat4)> + Clone,
+    ) -> Result<Vec<Candidate<'a>>, Error> {
+        let wanted = Name::parse(&self.dataref).plain();
+        let candidates =
+            objects.clone().flat_map(|(object, place)| candidates(object, place, Some(wanted)));
+        let mut candidates: Vec<_> = candidates.collect();
+        let distance = |it: &Candidate<'_>| self.near.map_or(0.0, |near| it.pivot.distance(near));
+        let least = candidates.iter().map(distance).fold(f32::INFINITY, f32::min);
+        candidates.retain(|it| distance(it) <= least + 1e-4);
+        let (mut parts, name) = (distinct(candidates), &self.dataref);
+        let choices = listed(parts.iter().map(|it| it[0]));
+        match (parts.len(), self.nth) {
+            (0, _) => Err(self.unmatched(
+                objects.flat_map(|it| it.0.animations()).filter_map(Animation::dataref),
+            )),
+            (1, None) => Ok(parts.swap_remove(0)),
+            (count, Some(nth)) if (1..=count).contains(&nth) => Ok(parts.swap_remove(nth - 1)),
+            (count, Some(_)) => Err(Error::invalid(format!(
+                "`nth` must be from 1 to {count} for `{name}`: {choices}"
+            ))),
+            _ => Err(Error::invalid(format!(
+                "`{name}` drives several parts; choose one with `near` or `nth`: {choices}"
+            ))),
+        }
+    }
+
+    /// A selector for each part of some objects, with the blocks that it means.
+    pub(crate) fn list<'a>(
+        objects: impl Iterator<Item = (&'a Object, Mat4)>,
+    ) -> Vec<(Self, Vec<Candidate<'a>>)> {
+        let mut by_name = IndexMap::<_, IndexMap<_, Vec<_>>>::new();
+        for it in objects.flat_map(|(object, place)| candidates(object, place, None)) {
+            let name = Name::parse(it.animation.dataref().unwrap_or_default()).plain();
+            let pivot = it.pivot.to_array().map(|it| (f64::from(it) * 1e4).round() as i64);
+            by_name.entry(name).or_default().entry(pivot).or_default().push(it);
+        }
+        let mut selectors = Vec::new();
+        for by_pivot in by_name.into_values() {
+            let pivots = by_pivot.len();
+            for (pivot, all) in by_pivot {
+                let near =
+                    (pivots > 1).then(|| Vec3::from(pivot.map(|it| (it as f64 / 1e4) as f32)));
+                let parts = distinct(all);
+                let is_shared = parts.len() > 1;
+                selectors.extend(parts.into_iter().zip(1..).map(|(all, number)| {
+                    let dataref = all[0].animation.dataref().unwrap_or_default().into();
+                    (Self { dataref, near, nth: is_shared.then_some(number) }, all)
+                }));
+            }
+        }
+        selectors
+    }
+
+    fn unmatched<'a>(&self, names: impl Iterator<Item = &'a str>) -> Error {
+        let names: indexmap::IndexSet<_> = names.collect();
+        let help = match names.iter().copied().collect::<Speller>().suggest(&self.dataref) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None if names.is_empty() => "nothing is animated".into(),
+            None => format!("parts are driven by {}", listed(names.iter())),
+        };
+        Error::invalid(format!("`{}` drives no part; {help}", self.dataref))
+    }
+}
+
+/// The parts of `object` that one name drives, or any name. `placement` puts it in the scene.
+fn candidates<'a>(
+    object: &'a Object,
+    placement: Mat4,
+    wanted: Option<Name<'_>>,
+) -> Vec<Candidate<'a>> {
+    // For each open block, where each name's candidate is among those found.
+    let (mut blocks, mut found) = (vec![HashMap::new()], Vec::new());
+    for step in object.steps() {
+        match (*step, blocks.last_mut()) {
+            (Step::Begin(_), _) => blocks.push(HashMap::new()),
+            (Step::End, _) => drop(blocks.pop()),
+            (Step::Lod(_), _) => blocks = vec![HashMap::new()],
+            (Step::Animate(index), Some(block)) => {
+                let name = object.animation(index).dataref().map(|it| Name::parse(it).plain());
+                match name
+                    .filter(|&it| wanted.is_none_or(|wanted| wanted == it))
+                    .map(|it| *block.entry(it).or_insert(found.len()))
+                {
+                    Some(at) if at < found.len() => found[at] = index as usize,
+                    Some(_) => found.push(index as usize),
+                    None => {}
+                }
+            }
+            _ => {}
+        }
+    }
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let (rest, fingerprints) =
+        (probe(object, &found, &mut Registry::new()), object.chain_fingerprints());
+    let candidates = found.iter().zip(rest.draws()).map(|(&index, rest)| Candidate {
+        object,
+        placement,
+        animation: object.animation(index as u32),
+        fingerprint: fingerprints[index],
+        pivot: (placement * rest.matrix).w_axis.truncate(),
+    });
+    candidates.collect()
+}
+
+/// Exporters repeat a part's whole chain for each LOD and material. Those are one part.
+fn distinct(candidates: Vec<Candidate<'_>>) -> Vec<Vec<Candidate<'_>>> {
+    let mut parts = IndexMap::<_, Vec<_>>::new();
+    for it in candidates {
+        parts
+            .entry((it.fingerprint, it.placement.to_cols_array().map(f32::to_bits)))
+            .or_default()
+            .push(it);
+    }
+    parts.into_values().collect()
+}
+
+/// As a rig or a pose test writes it.
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{{ dataref = \"{}\"", self.dataref.replace('\\', "\\\\").replace('"', "\\\""))?;
+        self.near.iter().try_for_each(|it| write!(f, ", near = [{}, {}, {}]", it.x, it.y, it.z))?;
+        self.nth.iter().try_for_each(|it| write!(f, ", nth = {it}"))?;
+        f.write_str(" }")
+    }
+}
+
+/// Reads `DATAREF`, and after it perhaps `@X,Y,Z` for `near` and `#N` for `nth`.
+impl std::str::FromStr for Selector {
+    type Err = Error;
+
+    fn from_str(written: &str) -> Result<Self, Error> {
+        if let Some((rest, number)) = written.split_once('#') {
+            let number = number
+                .parse()
+                .map_err(|_| Error::invalid("write a whole number after the #, as in #2"))?;
+            return Ok(rest.parse::<Self>()?.nth(number));
+        }
+        let Some((dataref, point)) = written.rsplit_once('@') else {
+            return Ok(Self::new(written));
+        };
+        let numbers =
+            point.split(',').map(|it| it.trim().parse().ok().filter(|it: &f32| it.is_finite()));
+        match numbers.collect::<Option<Vec<_>>>().as_deref() {
+            Some(&[x, y, z]) => Ok(Self::new(dataref).near(Vec3::new(x, y, z))),
+            _ => Err(Error::invalid("write three numbers after the @, as in @0,1.5,-2")),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate<'a> {
+    pub(crate) object: &'a Object,
+    pub(crate) placement: Mat4,
+    pub(crate) animation: Animation<'a>,
+    pivot: Vec3,
+    fingerprint: u64,
+}
+
+impl fmt::Display for Candidate<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [x, y, z] = self.pivot.to_array().map(|it| rounded(it.into(), 3));
+        write!(f, "[{x}, {y}, {z}] on line {}", self.animation.statement().line())
+    }
+}

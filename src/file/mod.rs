@@ -1,0 +1,72 @@
+//! Whole files, with errors that name file and line.
+
+mod draft;
+mod find;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+pub(crate) use self::draft::Draft;
+pub(crate) use self::find::find;
+use crate::{Error, ErrorKind, text};
+
+/// The limit for every text format but objects. The largest real `.acf` files are a few megabytes.
+const LARGEST_TEXT: u64 = 256 << 20;
+
+/// The size of a regular file. A pipe or a device, which might never end, is refused unopened.
+pub(crate) fn size(path: &Path) -> Result<u64, Error> {
+    let metadata = path.metadata().map_err(|error| Error::from(error).in_file(path))?;
+    let what = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
+    let refusal = || Error::new(ErrorKind::Io, format!("this is {what}, not a file")).in_file(path);
+    metadata.is_file().then_some(metadata.len()).ok_or_else(refusal)
+}
+
+/// Reads a regular file of at most `limit` bytes into `bytes`.
+pub(crate) fn read_into(path: &Path, limit: u64, bytes: &mut Vec<u8>) -> Result<(), Error> {
+    let size = size(path)?;
+    if size > limit {
+        let message = format!("the file is over the limit of {} MB", limit / 1_000_000);
+        return Err(Error::invalid(message).in_file(path));
+    }
+    bytes.clear();
+    bytes.reserve(size as usize + 1);
+    let read = File::open(path).and_then(|file| file.take(limit).read_to_end(bytes));
+    read.map(drop).map_err(|error| Error::from(error).in_file(path))
+}
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    read_into(path, LARGEST_TEXT, &mut bytes).map(|()| bytes)
+}
+
+/// Reads a text file, however it was saved.
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    Ok(text::decode(&read(path)?).into_owned())
+}
+
+/// `expected` completes "the file must hold".
+pub(crate) fn parse_json<T: DeserializeOwned>(
+    path: &Path,
+    text: &str,
+    expected: &str,
+) -> Result<T, Error> {
+    serde_json::from_str(text).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let message = format!("{cause}; the file must hold {expected}");
+        Error::invalid(message).at_line(error.line().max(1) as u32).in_file(path)
+    })
+}
+
+/// Whether a path ends in `.extension`, in any letter case.
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Whether two paths lead to one existing file.
+pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}

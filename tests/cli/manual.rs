@@ -1,0 +1,69 @@
+//! The commands in the README and in `docs/` run as they are written.
+
+use crate::folder::{Folder, run, run_in};
+
+/// The lines of `sh` blocks that run this command, as words.
+fn commands(page: &str) -> Vec<Vec<String>> {
+    let blocks = page.split("```").skip(1).step_by(2).filter(|it| it.starts_with("sh"));
+    let lines = blocks.flat_map(str::lines).filter_map(|it| it.strip_prefix("objanim "));
+    let words = |line: &str| {
+        line.split(" #")
+            .next()
+            .unwrap()
+            .split_whitespace()
+            .map(|it| it.trim_matches('\'').into())
+            .collect()
+    };
+    lines.map(words).collect()
+}
+
+fn assert_runs(page: &std::path::Path) -> usize {
+    let folder = Folder::new();
+    for entry in std::fs::read_dir("objs").unwrap().map(Result::unwrap) {
+        folder.file(
+            &format!("objs/{}", entry.file_name().display()),
+            std::fs::read(entry.path()).unwrap(),
+        );
+    }
+    let mut commands = commands(&std::fs::read_to_string(page).unwrap());
+    // Servers run in real time, and have tests of their own.
+    commands.retain(|it| it[0] != "view" && !it.contains(&"--listen".into()));
+    for words in &commands {
+        // A debug build is too slow for a whole animation.
+        let is_animation = words.iter().any(|it| it.ends_with(".gif"));
+        let smaller = ["--size", "16x16", "--fps", "2"].into_iter().filter(|_| is_animation);
+        let outcome = run_in(folder.path(), words.iter().map(String::as_str).chain(smaller));
+        assert_eq!(outcome.status, 0, "{}: {words:?}: {outcome:?}", page.display());
+    }
+    commands.len()
+}
+
+#[test]
+fn the_readmes_commands_run() {
+    assert!(assert_runs("README.md".as_ref()) >= 4);
+}
+
+#[test]
+fn the_manuals_commands_run() {
+    let pages = std::fs::read_dir("docs").unwrap().map(|it| it.unwrap().path());
+    let pages = pages.filter(|it| it.extension().is_some_and(|it| it == "md"));
+    assert!(pages.map(|it| assert_runs(&it)).sum::<usize>() >= 10);
+}
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let (help, script) = (run("--help").out, run("completions bash").out);
+    let listed = help.split("Commands:").nth(1).unwrap().split("Options:").next().unwrap();
+    let names = listed
+        .lines()
+        .filter_map(|it| it.strip_prefix("  ")?.split(' ').next())
+        .filter(|it| !["", "help"].contains(it));
+    let names: Vec<_> = names.collect();
+    assert!(names.contains(&"diff") && script.contains("--write-baseline"));
+    for name in names {
+        assert!(
+            run(&format!("{name} --help")).out.contains(&format!("Examples:\n  objanim {name}")),
+            "{name}"
+        );
+    }
+}
