@@ -69,6 +69,8 @@ fn toml_hint(line: &str, message: &str) -> &'static str {
     let value = line.split_once('=').map_or("", |(_, value)| value.trim());
     if line.contains(['\u{201C}', '\u{201D}', '\u{2018}', '\u{2019}']) {
         "; use straight quotes, not curly ones"
+    } else if line.contains('\u{A0}') {
+        "; replace the no-break space with a plain one"
     } else if value.contains(',') && value.replacen(',', ".", 1).parse::<f64>().is_ok() {
         "; write the number with a point, not a comma"
     } else if line.contains('/') && !line.contains(['"', '\'']) {

@@ -56,6 +56,10 @@ pub(crate) fn parse_json<T: DeserializeOwned>(
     serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let cause = cause.replace("f64", "a number").replace(
+            "expected value",
+            "this is not JSON, which has no comments, NaN or bare words",
+        );
         let message = format!("{cause}; the file must hold {expected}");
         Error::invalid(message).at_line(error.line().max(1) as u32).in_file(path)
     })

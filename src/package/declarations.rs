@@ -72,9 +72,10 @@ impl Declarations {
     pub(crate) fn add_list(&mut self, path: &Path) -> Result<(), Error> {
         let list = Catalogue::parse(&file::read_text(path)?);
         if list.iter().len() == 0 {
-            return Err(
-                Error::invalid("no line starts with a name such as `acme/door`").in_file(path)
-            );
+            return Err(Error::invalid(
+                "no line starts with a name such as `acme/door`; put the names in the first column",
+            )
+            .in_file(path));
         }
         for (name, entry) in list.iter() {
             self.datarefs.insert(name, entry.clone());

@@ -56,6 +56,7 @@ fn a_map_renames_namespaces_and_elements_and_swaps() {
         renamed("a/n a/n[1] a/x", "a/n[0],a/first\na/x,a/n[2]", ""),
         "a/first a/n[1] a/n[2]"
     );
+    assert_eq!(renamed("a/b", "Why,New name,Old name\nshort and/or clear,a/c,a/b", ""), "a/c");
     assert_eq!(renamed("door a/b", "door,hatch\na/b,a/c", ""), "hatch a/c");
     assert_eq!(renamed("a/b a/c", "a/b a/c", "--merge"), "a/c a/c");
 }

@@ -20,32 +20,45 @@ pub(super) fn element(name: &str) -> String {
     }
 }
 
-/// A title has no `/`. Two words without one are names, unless they say that they are headings.
-fn is_heading(line: &str, words: &[&str]) -> bool {
-    let says_so = |word: &&str| {
-        ["old", "new", "from", "to", "before", "after", "source", "target"]
-            .iter()
-            .any(|it| word.to_lowercase().starts_with(it))
-    };
-    !line.contains('/')
-        && (words.len() != 2 || !line.contains([',', ';', '\t']) || words.iter().all(says_so))
+fn cells(line: &str) -> Vec<&str> {
+    line.split([',', ';', '\t']).map(|it| it.trim().trim_matches('"').trim()).collect()
+}
+
+/// The columns of the old and the new names, if a line holds their headings.
+fn columns(line: &str) -> Option<[usize; 2]> {
+    let first_word =
+        |cell: &str| cell.split([' ', '_', '-']).next().unwrap_or_default().to_lowercase();
+    let column =
+        |words: [&str; 4]| cells(line).iter().position(|it| words.contains(&&*first_word(it)));
+    let old = column(["old", "from", "before", "source"]).filter(|_| !line.contains('/'))?;
+    Some([old, column(["new", "to", "after", "target"])?])
 }
 
 impl Map {
     /// Two names to a line, as a list or as a spreadsheet saves them.
     pub(crate) fn open(path: &Path) -> Result<Self, Error> {
-        let (mut map, text) = (Self::default(), file::read_text(path)?);
+        let (mut map, mut headed, text) = (Self::default(), None, file::read_text(path)?);
         for (line, number) in text::lines(&text).zip(1..) {
-            let words = line
-                .split('#')
-                .next()
-                .unwrap_or_default()
-                .split(|it: char| it.is_whitespace() || ",;\"".contains(it));
-            let words: Vec<_> =
-                words.filter(|it| !matches!(*it, "" | "->" | "=>" | "=" | "→")).collect();
+            let line = line.split('#').next().unwrap_or_default();
+            if let Some(found) = columns(line) {
+                headed = Some(found);
+                continue;
+            }
+            let cells = cells(line);
+            let mut words: Vec<_> = match headed.filter(|_| cells.len() > 1) {
+                Some(columns) => columns.iter().filter_map(|&it| cells.get(it).copied()).collect(),
+                None => cells
+                    .iter()
+                    .flat_map(|it| it.split_whitespace())
+                    .map(|it| it.trim_matches('"'))
+                    .collect(),
+            };
+            words.retain(|it| !matches!(*it, "" | "->" | "=>" | "=" | "→"));
+            // Two cells without a `/` are names, but two words in one are more likely a title.
+            let is_title =
+                map.0.is_empty() && !line.contains('/') && (words.len(), cells.len()) != (2, 2);
             let added = match words[..] {
-                [] => Ok(()),
-                _ if map.0.is_empty() && is_heading(line, &words) => Ok(()),
+                _ if words.is_empty() || is_title && headed.is_none() => Ok(()),
                 [old, new] => map.add(old, new),
                 _ => Err(Error::invalid("write an old name and a new one on each line")),
             };
