@@ -52,6 +52,11 @@ impl<'a> Toml<'a> {
     pub(crate) fn beside(&self, path: impl AsRef<Path>) -> std::path::PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(path)
     }
+
+    /// As [`beside`](Self::beside), for a name that may have Windows' separators.
+    pub(crate) fn locate(&self, name: &Spanned<String>) -> std::path::PathBuf {
+        self.beside(name.get_ref().replace('\\', "/"))
+    }
 }
 
 /// For a file of another kind than the one that was asked for.

@@ -1,5 +1,7 @@
 //! Key tracks: a number as a piecewise linear function of another.
 
+use crate::obj8::Animation;
+
 /// A function given by keys: linear between them, and linear past both ends.
 ///
 /// Nothing clamps. To hold a value, end the track with two keys of equal output.
@@ -33,6 +35,11 @@ impl Track {
             is_equal
         });
         Self { keys, period: None }
+    }
+
+    /// One number of a transform's outputs, without its loop. A rotation has only the first.
+    pub(crate) fn of(animation: Animation<'_>, axis: usize) -> Self {
+        Self::new(animation.keys().map(|key| (key.input, key.output[axis])))
     }
 
     /// This track, with its input replaced by the remainder by `period`, which keeps the input's

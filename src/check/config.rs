@@ -111,8 +111,8 @@ impl Config {
         let glob = pattern.replace('\\', "/");
         let glob = glob.trim_end_matches('/');
         let is_anywhere = !glob.contains('/');
-        let (folder, glob) = match !is_anywhere {
-            true => {
+        let (folder, glob) = match is_anywhere {
+            false => {
                 // The fixed start is resolved as a path, so that `../a/*` and whole paths work.
                 let fixed = glob[..glob.find(['*', '?', '[', '{']).unwrap_or(glob.len())]
                     .rfind('/')
@@ -120,7 +120,7 @@ impl Config {
                 let folder = folder.as_ref().join(&glob[..fixed]);
                 (folder.canonicalize().unwrap_or(folder), glob[fixed..].to_owned())
             }
-            false => (folder.as_ref().canonicalize().unwrap_or_default(), format!("**/{glob}")),
+            true => (folder.as_ref().canonicalize().unwrap_or_default(), format!("**/{glob}")),
         };
         let build = |glob: &str| {
             GlobBuilder::new(glob).literal_separator(true).case_insensitive(true).build()

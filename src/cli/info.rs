@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::output::{BOLD, Output};
+use super::output::{BOLD, Output, TableFormat};
 use super::source::Source;
 use super::table::Table;
 use super::{Failure, Status, character};
@@ -22,15 +22,7 @@ pub(super) struct Info {
 
     /// Text for people, JSON, or CSV for a spreadsheet
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Csv,
+    format: TableFormat,
 }
 
 #[derive(serde::Serialize)]
@@ -52,9 +44,9 @@ impl Info {
         let contents =
             Contents { bounds, attachments, objects: summaries, parts: scene.parts(), character };
         match self.format {
-            Format::Text => print_all(&scene, &contents, out)?,
-            Format::Json => out.json(&contents)?,
-            Format::Csv => write_csv(&scene, &contents, out).map_err(io::Error::from)?,
+            TableFormat::Text => print_all(&scene, &contents, out)?,
+            TableFormat::Json => out.json(&contents)?,
+            TableFormat::Csv => write_csv(&scene, &contents, out).map_err(io::Error::from)?,
         }
         Ok(status)
     }

@@ -20,6 +20,15 @@ pub(super) enum Format {
     Json,
 }
 
+/// For the commands whose result is also a table.
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub(super) enum TableFormat {
+    #[default]
+    Text,
+    Json,
+    Csv,
+}
+
 pub(super) fn style(severity: Severity) -> Style {
     let color = match severity {
         Severity::Note => AnsiColor::Cyan,

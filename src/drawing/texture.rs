@@ -31,11 +31,8 @@ impl Texture {
     }
 
     fn bytes(&self) -> Result<Cow<'_, [u8]>, Error> {
-        let mut bytes = Vec::new();
         match self {
-            Self::File(path) => {
-                file::read_into(path, LARGEST_FILE, &mut bytes).map(|()| bytes.into())
-            }
+            Self::File(path) => file::read_up_to(path, LARGEST_FILE).map(Cow::Owned),
             Self::Embedded(_, bytes) => Ok(Cow::Borrowed(bytes)),
             Self::Missing(path) => Err(Error::invalid("cannot find this texture").in_file(path)),
         }

@@ -37,9 +37,13 @@ pub(crate) fn read_into(path: &Path, limit: u64, bytes: &mut Vec<u8>) -> Result<
     read.map(drop).map_err(|error| Error::from(error).in_file(path))
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+pub(crate) fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
-    read_into(path, LARGEST_TEXT, &mut bytes).map(|()| bytes)
+    read_into(path, limit, &mut bytes).map(|()| bytes)
+}
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    read_up_to(path, LARGEST_TEXT)
 }
 
 /// Reads a text file, however it was saved.

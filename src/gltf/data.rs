@@ -68,13 +68,12 @@ impl<'a> Data<'a> {
                 None => chunk.take().unwrap_or_default(),
                 Some(Source::Bytes(bytes)) => bytes.into(),
                 Some(Source::File(path)) => {
-                    let (real, mut bytes) =
-                        (path.canonicalize().unwrap_or(path.clone()), Vec::new());
+                    let real = path.canonicalize().unwrap_or(path.clone());
                     let place = *known.entry(real).or_insert(contents.len());
                     if place < contents.len() {
                         return Ok(place);
                     }
-                    file::read_into(&path, LARGEST_FILE, &mut bytes)
+                    let bytes = file::read_up_to(&path, LARGEST_FILE)
                         .map_err(|it| Error::invalid(it.to_string()))?;
                     paths.push(path);
                     bytes.into()

@@ -53,8 +53,8 @@ pub(crate) fn is_model(path: &Path) -> bool {
 impl Model {
     /// Reads a `.gltf` or `.glb` file, and the buffers beside it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
-        file::read_into(path, LARGEST_FILE, &mut bytes)?;
+        let path = path.as_ref();
+        let bytes = file::read_up_to(path, LARGEST_FILE)?;
         Self::read(&bytes, path).map_err(|error| error.in_file(path))
     }
 

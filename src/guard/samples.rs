@@ -22,7 +22,7 @@ pub(super) fn samples(animations: &[Animation<'_>], [low, high]: [f64; 2]) -> Ve
             );
         }
         if let Motion::Rotate { .. } = animation.motion() {
-            let track = Track::new(animation.keys().map(|key| (key.input, key.output.x)));
+            let track = Track::of(*animation, 0);
             let outputs: Vec<_> = [low]
                 .into_iter()
                 .chain(track.keys().iter().map(|it| it.0.clamp(low, high)))

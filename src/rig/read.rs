@@ -143,7 +143,7 @@ pub(super) fn read(
             }
             _ => error,
         })?;
-    let (model, mut props) = (stage::locate(toml, &file.model), Vec::new());
+    let (model, mut props) = (toml.locate(&file.model), Vec::new());
     let body = if gltf::is_model(&model) {
         Body::Model(Model::open(model).map_err(|error| toml.blame(&file.model, error))?)
     } else {

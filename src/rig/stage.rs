@@ -37,10 +37,6 @@ pub(super) fn heading(degrees: Option<Finite>) -> Mat4 {
     Mat4::from_rotation_y(-degrees.map_or(0.0, |it| it.0 % 360.0).to_radians() as f32)
 }
 
-pub(super) fn locate(toml: &Toml<'_>, file: &Spanned<String>) -> PathBuf {
-    toml.beside(file.get_ref().replace('\\', "/"))
-}
-
 impl Prop {
     pub(super) fn open(
         toml: &Toml<'_>,
@@ -48,7 +44,7 @@ impl Prop {
         settings: &Settings,
         earlier: &[Self],
     ) -> Result<Self, Error> {
-        let path = locate(toml, file);
+        let path = toml.locate(file);
         let load =
             || crate::file::size(&path).and_then(|_| Object::load(&path, settings)).map(Arc::new);
         let shared = earlier.iter().find(|it| it.path == path).map(|it| it.object.clone());

@@ -23,7 +23,7 @@ impl Overshoot {
         let (key, side) =
             animation.open_ends().find(|(key, side)| (input - key.input) * side > 1e-6)?;
         let degrees = matches!(animation.motion(), Motion::Rotate { .. })
-            .then(|| Track::new(animation.keys().map(|it| (it.input, it.output.x))).sample(input));
+            .then(|| Track::of(animation, 0).sample(input));
         Some(Self { key, is_last: side > 0.0, degrees })
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::catalog::{self, Manipulator};
 use super::session::Loaded;
-use crate::anim::{Track, in_range, probe, wrap};
+use crate::anim::{Track, in_range, probe, slot_of, wrap};
 use crate::dataref::Slot;
 use crate::drawing::Origin;
 use crate::obj8::{Animation, Draw, Group, Motion};
@@ -142,10 +142,9 @@ fn mesh(scene: &Scene, batch: usize, (joint, primitive): (usize, usize)) -> Opti
 }
 
 fn link<'a>(animation: Animation<'a>, frame: glam::Mat4, registry: &Registry) -> Link<'a> {
-    let value =
-        animation.dataref().and_then(|it| registry.find(it)).map_or(0.0, |it| registry.get(it));
+    let value = registry.get(slot_of(animation, registry));
     let input = wrap(value, animation.period());
-    let track = |axis: usize| Track::new(animation.keys().map(|key| (key.input, key.output[axis])));
+    let track = |axis| Track::of(animation, axis);
     let keyed =
         |count| (0..count).map(track).map(|it| (it.sample(input), it.keys().to_vec())).unzip();
     let switch = |bounds: [f64; 2]| {

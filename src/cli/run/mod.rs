@@ -14,7 +14,7 @@ use self::summary::Summary;
 use super::character::{JsonCharacter, JsonEvent};
 use super::eval::JsonDraw;
 use super::feeds::{Feeds, Links};
-use super::output::{self, Output};
+use super::output::{self, Output, TableFormat};
 use super::source::Source;
 use super::{Failure, Status, interrupt, within};
 use crate::Severity;
@@ -59,15 +59,7 @@ pub(super) struct Run {
 
     /// A summary for people, a line of JSON for each frame, or a row for each frame to plot
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Csv,
+    format: TableFormat,
 }
 
 #[derive(Serialize)]
@@ -82,7 +74,7 @@ struct Json<'a> {
 
 impl Run {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
-        if self.format != Format::Csv && !self.columns.is_empty() {
+        if self.format != TableFormat::Csv && !self.columns.is_empty() {
             return Err(Failure::Usage(
                 "--dataref, --part and --joint choose columns of --format csv".into(),
             ));
@@ -118,7 +110,7 @@ impl Run {
     ) -> Result<(), Failure> {
         let (start, is_live) = (Instant::now(), self.links.is_live());
         let mut summary = None;
-        if self.format == Format::Csv {
+        if self.format == TableFormat::Csv {
             plot.headings(out)?;
         }
         for time in frame_times(end, self.fps) {
@@ -130,16 +122,16 @@ impl Run {
             tell_news(playback);
             let scene: &Scene = playback.scene();
             match self.format {
-                Format::Text => {
+                TableFormat::Text => {
                     summary.get_or_insert_with(|| Summary::new(scene, self.all)).add(scene, time)
                 }
-                Format::Json => out.json(Json {
+                TableFormat::Json => out.json(Json {
                     time,
                     draws: JsonDraw::all(scene, None),
                     character: JsonCharacter::of(scene),
                     events: scene.rig().map(|rig| JsonEvent::all(rig).collect()),
                 })?,
-                Format::Csv => plot.row(scene, time, out)?,
+                TableFormat::Csv => plot.row(scene, time, out)?,
             }
 
             // A recording is still wanted when the reader of the frames has gone.

@@ -109,7 +109,7 @@ impl Sweep {
 
     /// `None` if it takes too many keys.
     fn motion(&self, mover: &Mover) -> Option<Channel> {
-        let path = if mover.axis.is_some() { Path::Rotation } else { Path::Translation };
+        let path = mover.path();
         let stops = self
             .stops(&Vec::from_iter(mover.tracks[0].keys().iter().map(|it| it.0)), mover.period)?;
         let stretches = stops.windows(2).map(|pair| {

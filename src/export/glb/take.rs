@@ -13,7 +13,7 @@ use crate::skeleton::Transform;
 fn properties(scene: &Scene, tree: &Tree) -> Vec<(usize, Path, Vec<f32>)> {
     let (registry, mut all) = (scene.registry(), Vec::new());
     for mover in &tree.movers {
-        let path = if mover.axis.is_some() { Path::Rotation } else { Path::Translation };
+        let path = mover.path();
         all.push((mover.node, path, path.of(rigid(mover.now(registry)))));
     }
     all.extend(tree.leaves.iter().map(|it| {

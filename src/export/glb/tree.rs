@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
 
+use super::channel::Path;
 use super::document::Document;
 use super::meshes::Meshes;
 use crate::Registry;
@@ -34,7 +35,7 @@ pub(super) struct Mover {
     pub(super) period: Option<f64>,
     before: DAffine3,
     /// Of a rotation, whose degrees are the first track.
-    pub(super) axis: Option<DVec3>,
+    axis: Option<DVec3>,
     pub(super) tracks: [Track; 3],
 }
 
@@ -53,8 +54,7 @@ impl Mover {
         } else {
             None
         };
-        let tracks =
-            [0, 1, 2].map(|it| Track::new(animation.keys().map(|key| (key.input, key.output[it]))));
+        let tracks = [0, 1, 2].map(|it| Track::of(animation, it));
         Self {
             node: 0,
             slot: slot_of(animation, registry),
@@ -63,6 +63,10 @@ impl Mover {
             axis,
             tracks,
         }
+    }
+
+    pub(super) fn path(&self) -> Path {
+        if self.axis.is_some() { Path::Rotation } else { Path::Translation }
     }
 
     fn moves(&self) -> bool {

@@ -43,9 +43,7 @@ pub(super) struct Element {
 }
 
 fn moves(animation: Animation<'_>) -> bool {
-    let varies = |axis| {
-        Track::new(animation.keys().map(|key| (key.input, key.output[axis]))).constant().is_none()
-    };
+    let varies = |axis| Track::of(animation, axis).constant().is_none();
     animation.motion() != Motion::Rotate { axis: glam::DVec3::ZERO } && (0..3).any(varies)
 }
 

@@ -3,7 +3,7 @@
 mod pose;
 mod sweep;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -105,7 +105,7 @@ pub(crate) fn run(path: &Path) -> Vec<Outcome> {
 fn run_file(path: &Path) -> Result<Vec<Outcome>, Error> {
     let toml = Toml::read(path)?;
     let File { object, test } = toml.parse()?;
-    let subject: PathBuf = toml.beside(object.get_ref().replace('\\', "/"));
+    let subject = toml.locate(&object);
     let scene = crate::file::size(&subject)
         .and_then(|_| Scene::open(&subject, &Default::default()))
         .map_err(|error| toml.blame(&object, error))?;

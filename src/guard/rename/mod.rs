@@ -47,11 +47,6 @@ pub(crate) struct Plan {
     pub(crate) unused: Vec<String>,
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    file::read_into(path, LARGEST_FILE, &mut bytes).map(|()| bytes)
-}
-
 impl Plan {
     pub(crate) fn new(
         map: &Map,
@@ -69,7 +64,7 @@ impl Plan {
             map_file.and_then(|it| it.canonicalize().ok()).into_iter().collect();
         files.retain(|path| seen.insert(path.canonicalize().unwrap_or(path.clone())));
         let scan = |path: PathBuf| {
-            let bytes = read(&path)?;
+            let bytes = file::read_up_to(&path, LARGEST_FILE)?;
             match has_extension(&path, "obj").then(|| edit::uses(&bytes)) {
                 Some(Ok(uses)) => Ok((path, uses, Vec::new())),
                 _ => Ok((path.clone(), Vec::new(), mentions(map, &path, &bytes))),
@@ -112,7 +107,7 @@ impl Plan {
     pub(crate) fn write(&self) -> Result<(), Error> {
         let drafts = self.files.iter().map(|(path, uses, changes)| {
             let draft = || {
-                let bytes = read(path)?;
+                let bytes = file::read_up_to(path, LARGEST_FILE)?;
                 if edit::uses(&bytes)? != *uses {
                     return Err(Error::new(ErrorKind::Io, "it has changed since it was read"));
                 }
