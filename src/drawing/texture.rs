@@ -44,19 +44,46 @@ impl Texture {
 
     /// Its content decides its format, whatever its name.
     pub(crate) fn decode(&self) -> Result<RgbaImage, Error> {
-        decode(&self.bytes()?).map_err(|cause| self.fault(cause))
+        self.pixels(&self.bytes()?)
     }
 
-    /// As a PNG or a JPEG, with its media type. One that is either already is not checked.
-    pub(crate) fn portable(&self) -> Result<(Vec<u8>, &'static str), Error> {
+    /// One that is a PNG or a JPEG already is not checked.
+    pub(crate) fn portable(&self) -> Result<Portable, Error> {
         let bytes = self.bytes()?;
-        if let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = image::guess_format(&bytes) {
-            return Ok((bytes.into_owned(), format.to_mime_type()));
+        match media_type(&bytes) {
+            Some(kind) => Ok((bytes.into_owned(), kind)),
+            None => self.encode(&self.pixels(&bytes)?),
         }
-        let (image, mut png) = (decode(&bytes).map_err(|cause| self.fault(cause))?, Vec::new());
+    }
+
+    /// As [`portable`](Self::portable), but always checked, and with whether it has any alpha.
+    pub(crate) fn portable_with_alpha(&self) -> Result<(Portable, bool), Error> {
+        let bytes = self.bytes()?;
+        let image = self.pixels(&bytes)?;
+        let portable = match media_type(&bytes) {
+            Some(kind) => (bytes.into_owned(), kind),
+            None => self.encode(&image)?,
+        };
+        Ok((portable, image.pixels().any(|it| it[3] < u8::MAX)))
+    }
+
+    fn pixels(&self, bytes: &[u8]) -> Result<RgbaImage, Error> {
+        decode(bytes).map_err(|cause| self.fault(cause))
+    }
+
+    fn encode(&self, image: &RgbaImage) -> Result<Portable, Error> {
+        let mut png = Vec::new();
         image.write_with_encoder(PngEncoder::new(&mut png)).map_err(|cause| self.fault(cause))?;
         Ok((png, "image/png"))
     }
+}
+
+/// A PNG or a JPEG, with its media type.
+type Portable = (Vec<u8>, &'static str);
+
+fn media_type(bytes: &[u8]) -> Option<&'static str> {
+    let format = image::guess_format(bytes).ok()?;
+    matches!(format, ImageFormat::Png | ImageFormat::Jpeg).then(|| format.to_mime_type())
 }
 
 fn decode(bytes: &[u8]) -> Result<RgbaImage, Box<dyn std::error::Error>> {

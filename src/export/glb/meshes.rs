@@ -28,14 +28,11 @@ impl<'a> Meshes<'a> {
     ) -> Self {
         let used: IndexSet<_> =
             batches.iter().flat_map(|it| [it.paint.texture, it.paint.lit]).flatten().collect();
-        let read = |index: usize| {
-            let texture = &drawing.textures[index];
-            let has_alpha = texture.decode()?.pixels().any(|it| it[3] < u8::MAX);
-            Ok::<_, crate::Error>((index, texture.portable()?, has_alpha))
-        };
+        let read =
+            |index: usize| drawing.textures[index].portable_with_alpha().map(|it| (index, it));
         let mut textures = HashMap::new();
         for read in Vec::from_iter(used).into_par_iter().map(read).collect::<Vec<_>>() {
-            let Ok((index, (bytes, kind), has_alpha)) =
+            let Ok((index, ((bytes, kind), has_alpha))) =
                 read.map_err(|error| left_out.push(error.to_string()))
             else {
                 continue;
