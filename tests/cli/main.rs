@@ -14,6 +14,7 @@ mod limits;
 mod manual;
 mod mutations;
 mod pose_tests;
+mod release;
 mod rename;
 mod render;
 mod rules;

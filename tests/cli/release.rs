@@ -1,0 +1,89 @@
+//! What users stored and scripted with the first release keeps working.
+//!
+//! `tests/release/format-1` holds a file of each stored format, and `tests/release/expected` what
+//! commit 5356c52 printed for them. Neither folder is ever regenerated.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::folder::{Folder, run, run_in};
+
+const SAMPLES: &str = "tests/release/format-1";
+
+/// The wording of these fields may change between releases.
+const PROSE: [&str; 4] = ["message", "help", "expected", "actual"];
+
+/// Asserts that `now` has every field of `released`, with the same value. It may have more fields.
+fn assert_kept(released: &Value, now: &Value, place: &str) {
+    match (released, now) {
+        (Value::Object(released), Value::Object(now)) => {
+            for (key, value) in released {
+                let place = format!("{place}.{key}");
+                let kept = now.get(key).unwrap_or_else(|| panic!("{place} is gone"));
+                if !PROSE.contains(&key.as_str()) {
+                    assert_kept(value, kept, &place);
+                }
+            }
+        }
+        (Value::Array(released), Value::Array(now)) => {
+            assert_eq!(released.len(), now.len(), "the length of {place}");
+            for (index, (released, now)) in released.iter().zip(now).enumerate() {
+                assert_kept(released, now, &format!("{place}[{index}]"));
+            }
+        }
+        (Value::Number(released), Value::Number(now)) => {
+            let difference = released.as_f64().unwrap() - now.as_f64().unwrap();
+            assert!(difference.abs() < 1e-4, "{place} was {released}, and is {now}");
+        }
+        (Value::String(released), Value::String(now)) => {
+            assert_eq!(*released, now.replace('\\', "/"), "{place}");
+        }
+        _ => assert_eq!(released, now, "{place}"),
+    }
+}
+
+fn documents(json: &str) -> Value {
+    serde_json::Deserializer::from_str(json).into_iter::<Value>().map(Result::unwrap).collect()
+}
+
+#[test]
+fn each_stored_format_gives_the_result_that_it_gave() {
+    for line in std::fs::read_to_string("tests/release/commands.txt").unwrap().lines() {
+        let mut words = line.split_whitespace();
+        let name = words.next().unwrap();
+        let outcome = run_in(SAMPLES.as_ref(), words.chain(["--format", "json"]));
+        let released = std::fs::read_to_string(format!("tests/release/expected/{name}.json"));
+        assert!(!outcome.out.is_empty(), "{name}: {}", outcome.err);
+        assert_kept(&documents(&released.unwrap()), &documents(&outcome.out), name);
+    }
+}
+
+/// The name and the `extras` of each node and each clip.
+fn extras(path: &Path) -> Value {
+    let bytes = std::fs::read(path).unwrap();
+    let json: Value = serde_json::from_slice(&gltf::Glb::from_slice(&bytes).unwrap().json).unwrap();
+    let items = ["nodes", "animations"].into_iter().flat_map(|list| json[list].as_array().unwrap());
+    items.map(|item| serde_json::json!([item["name"], item["extras"]])).collect()
+}
+
+#[test]
+fn an_exported_glb_keeps_its_extras() {
+    let (folder, samples) = (Folder::new(), std::path::absolute(SAMPLES).unwrap());
+    assert_eq!(folder.run_on("export {} -o door.glb", samples.join("plane.acf")).status, 0);
+    let [released, now] = [&samples, folder.path()].map(|folder| extras(&folder.join("door.glb")));
+    assert_kept(&released, &now, "extras");
+}
+
+#[test]
+fn every_released_flag_is_still_there() {
+    for line in std::fs::read_to_string("tests/release/flags.txt").unwrap().lines() {
+        let (command, flags) = line.split_once(' ').unwrap();
+        let help = run(&format!("{command} --help")).out;
+        let options = help.lines().map(str::trim_start).filter(|line| line.starts_with('-'));
+        let listed: Vec<_> = options.flat_map(|line| line.split([' ', ',']).take(3)).collect();
+        for flag in flags.split(' ') {
+            assert!(listed.contains(&flag), "`{command} {flag}` is gone");
+        }
+    }
+}
