@@ -43,6 +43,8 @@ pub mod check;
 pub mod cli;
 pub mod dataref;
 #[cfg(feature = "cli")]
+mod diff;
+#[cfg(feature = "cli")]
 mod drawing;
 mod error;
 #[cfg(feature = "cli")]
@@ -51,12 +53,14 @@ mod export;
 mod file;
 #[cfg(feature = "tools")]
 pub mod gltf;
-#[cfg(feature = "cli")]
-mod guard;
 pub mod obj8;
-#[cfg(feature = "tools")]
-mod package;
 pub mod plugin;
+#[cfg(feature = "cli")]
+mod pose_test;
+#[cfg(feature = "tools")]
+mod project;
+#[cfg(feature = "cli")]
+mod rename;
 #[cfg(feature = "cli")]
 mod render;
 #[cfg(feature = "tools")]

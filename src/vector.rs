@@ -28,9 +28,9 @@ pub(crate) fn levels() -> Vec<Level> {
 /// Sixteen floats on a cache line of their own: one matrix, or one number of sixteen instances.
 #[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Line(pub(crate) [f32; 16]);
+pub(crate) struct AlignedLanes(pub(crate) [f32; 16]);
 
-impl Line {
+impl AlignedLanes {
     #[inline(always)]
     pub(crate) fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
         f32x16::load_array_ref(simd, &self.0)
@@ -56,11 +56,11 @@ impl Doubles {
 
 /// The cosines and the sines of any number of turns. They are within 3e-7, and exact at right angles.
 #[inline(always)]
-pub(crate) fn cos_sin<S: Simd>([low, high]: [f64x8<S>; 2]) -> [Line; 2] {
+pub(crate) fn cos_sin<S: Simd>([low, high]: [f64x8<S>; 2]) -> [AlignedLanes; 2] {
     let turns = (low - low.round_ties_even()).narrow(high - high.round_ties_even());
     let cos = quarter_sine(turns.abs().mul_add(-4.0, 1.0));
     let sin = quarter_sine(turns.max(-0.25).min(0.25).mul_add(8.0, turns * -4.0));
-    [Line(cos.to_array()), Line(sin.to_array())]
+    [AlignedLanes(cos.to_array()), AlignedLanes(sin.to_array())]
 }
 
 /// `sin(u pi / 2) = u + u (1 - u^2) p(u^2)` for `u` in -1..=1, with `p` a least-squares fit.
@@ -75,7 +75,7 @@ const P: [f32; 4] = [0.5707963, -0.075167015, 0.004521233, -0.00015064693];
 
 /// `left * right`, both column-major.
 #[inline(always)]
-pub(crate) fn multiply<S: Simd>(left: &Line, right: f32x16<S>) -> f32x16<S> {
+pub(crate) fn multiply<S: Simd>(left: &AlignedLanes, right: f32x16<S>) -> f32x16<S> {
     let near = term::<S, 0>(left, right);
     let far = term::<S, 2>(left, right);
     let (column, row) = factors::<S, 1>(left, right);
@@ -85,14 +85,14 @@ pub(crate) fn multiply<S: Simd>(left: &Line, right: f32x16<S>) -> f32x16<S> {
 }
 
 #[inline(always)]
-fn term<S: Simd, const K: u8>(left: &Line, right: f32x16<S>) -> f32x16<S> {
+fn term<S: Simd, const K: u8>(left: &AlignedLanes, right: f32x16<S>) -> f32x16<S> {
     let (column, row) = factors::<S, K>(left, right);
     column * row
 }
 
 /// Column `K` of `left` four times over, and row `K` of `right` with each entry four times over.
 #[inline(always)]
-fn factors<S: Simd, const K: u8>(left: &Line, right: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
+fn factors<S: Simd, const K: u8>(left: &AlignedLanes, right: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     let simd = right.token();
     let column = f32x4::load_array_ref(simd, &left.0.as_chunks().0[usize::from(K)]);
     let entry = u8x16::from_fn(simd, |byte| 4 * K + byte as u8 % 4);
@@ -128,8 +128,8 @@ mod tests {
 
     #[test]
     fn multiply_matches_glam_at_every_level() {
-        let left = Line(std::array::from_fn(|i| i as f32 - 3.0));
-        let right = Line(std::array::from_fn(|i| (i * i % 7) as f32));
+        let left = AlignedLanes(std::array::from_fn(|i| i as f32 - 3.0));
+        let right = AlignedLanes(std::array::from_fn(|i| (i * i % 7) as f32));
         for level in levels() {
             let product = dispatch!(level, simd => multiply(&left, right.load(simd)).to_array());
             assert_eq!(product, (left.matrix() * right.matrix()).to_cols_array());

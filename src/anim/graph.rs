@@ -15,25 +15,25 @@ pub(super) struct Input {
 }
 
 /// A rotation that moves. Its track gives turns, not degrees.
-pub(super) struct Turn {
+pub(super) struct Rotation {
     pub(super) input: Input,
     pub(super) axis: DVec3,
     pub(super) track: Track,
 }
 
 /// A translation that moves, along the axes of its node's parent.
-pub(super) struct Shift {
+pub(super) struct Translation {
     pub(super) input: Input,
     pub(super) tracks: [Track; 3],
 }
 
-/// `world = parent's world * shift * before * turn * after`. Node 0 is the object itself.
+/// `world = parent's world * translation * before * rotation * after`. Node 0 is the object itself.
 /// Nodes are in order of depth, so that one seldom has to wait for the one just before it.
 pub(super) struct Node {
     pub(super) parent: usize,
-    pub(super) shift: Option<Shift>,
+    pub(super) translation: Option<Translation>,
     pub(super) before: DAffine3,
-    pub(super) turn: Option<Turn>,
+    pub(super) rotation: Option<Rotation>,
     pub(super) after: DAffine3,
 }
 
@@ -66,8 +66,8 @@ struct State {
 /// A transform that moves, and the state that it started from.
 struct Mover {
     from: State,
-    shift: Option<Shift>,
-    turn: Option<Turn>,
+    translation: Option<Translation>,
+    rotation: Option<Rotation>,
     /// The offset of the first draw that hangs directly on it, which it takes on as its own.
     after: Option<DAffine3>,
     /// How many of the transforms that hang directly on it lead to a draw.
@@ -88,11 +88,16 @@ const REST: State = State { mover: 0, offset: DAffine3::IDENTITY, switch: 0 };
 impl Graph {
     /// With `probes`, the outputs are the frames after those animations rather than the draws.
     pub(super) fn new(object: &Object, registry: &mut Registry, probes: Option<&[usize]>) -> Self {
-        let root =
-            Mover { from: REST, shift: None, turn: None, after: Some(REST.offset), children: 0 };
+        let root = Mover {
+            from: REST,
+            translation: None,
+            rotation: None,
+            after: Some(REST.offset),
+            children: 0,
+        };
         let input = Input { slot: Slot::NONE, period: None };
         let visible = Switch { parent: 0, input, bounds: [0.0; 2], shows: true };
-        let mut folder = Folder { movers: vec![root], switches: vec![visible], registry };
+        let mut folder = ConstantFolder { movers: vec![root], switches: vec![visible], registry };
         let (mut state, mut stack) = (REST, Vec::new());
         let (mut wanted, mut after_animation) = (Vec::new(), Vec::new());
         for step in object.steps() {
@@ -115,13 +120,13 @@ impl Graph {
     }
 }
 
-struct Folder<'a> {
+struct ConstantFolder<'a> {
     movers: Vec<Mover>,
     switches: Vec<Switch>,
     registry: &'a mut Registry,
 }
 
-impl Folder<'_> {
+impl ConstantFolder<'_> {
     fn animate(&mut self, state: State, animation: Animation<'_>) -> State {
         let slot = animation.dataref().map_or(Slot::NONE, |name| self.registry.slot(name));
         let input = Input { slot, period: animation.period() };
@@ -136,7 +141,7 @@ impl Folder<'_> {
                 let along = |axis| track(&|offset| state.offset.transform_vector3(offset)[axis]);
                 let tracks = [0, 1, 2].map(along);
                 let [Some(x), Some(y), Some(z)] = tracks.each_ref().map(still) else {
-                    return self.add(state, Some(Shift { input, tracks }), None);
+                    return self.add(state, Some(Translation { input, tracks }), None);
                 };
                 State {
                     offset: DAffine3::from_translation(DVec3::new(x, y, z)) * state.offset,
@@ -147,7 +152,7 @@ impl Folder<'_> {
                 let Some(axis) = axis.try_normalize() else { return state };
                 let track = track(&|angle| angle.x / 360.0);
                 let Some(turns) = still(&track) else {
-                    return self.add(state, None, Some(Turn { input, axis, track }));
+                    return self.add(state, None, Some(Rotation { input, axis, track }));
                 };
                 let rotation =
                     DAffine3::from_axis_angle(axis, turns.fract() * std::f64::consts::TAU);
@@ -161,8 +166,13 @@ impl Folder<'_> {
         }
     }
 
-    fn add(&mut self, from: State, shift: Option<Shift>, turn: Option<Turn>) -> State {
-        self.movers.push(Mover { from, shift, turn, after: None, children: 0 });
+    fn add(
+        &mut self,
+        from: State,
+        translation: Option<Translation>,
+        rotation: Option<Rotation>,
+    ) -> State {
+        self.movers.push(Mover { from, translation, rotation, after: None, children: 0 });
         State { mover: self.movers.len() - 1, offset: DAffine3::IDENTITY, ..from }
     }
 
@@ -203,31 +213,45 @@ impl Folder<'_> {
 /// Makes nodes of the movers that lead to a draw, each followed by the nodes of its extra offsets.
 /// Also returns the node of each mover.
 fn lay_out(movers: Vec<Mover>, extras: &[Vec<DAffine3>]) -> (Vec<Node>, Vec<usize>) {
-    let still =
-        |parent, before| Node { parent, shift: None, before, turn: None, after: REST.offset };
+    let still = |parent, before| Node {
+        parent,
+        translation: None,
+        before,
+        rotation: None,
+        after: REST.offset,
+    };
     let mut nodes = vec![still(0, REST.offset)];
     let mut node_of = vec![0; movers.len()];
     // A translation that only carries one other transform: a rotation may share its node.
-    let mut open_shift = None;
+    let mut open_translation = None;
     for (index, mover) in movers.into_iter().enumerate().skip(1) {
-        let Mover { from, mut shift, turn, after, children } = mover;
+        let Mover { from, mut translation, rotation, after, children } = mover;
         if after.is_none() && children == 0 {
             continue;
         }
         let parent = node_of[from.mover];
         let own = after.unwrap_or(REST.offset);
-        if open_shift == Some(from.mover) && turn.is_some() {
+        if open_translation == Some(from.mover) && rotation.is_some() {
             let node = &mut nodes[parent];
-            (node.before, node.turn, node.after) = (node.before * from.offset, turn, own);
-            open_shift = None;
+            (node.before, node.rotation, node.after) = (node.before * from.offset, rotation, own);
+            open_translation = None;
         } else {
             // The parent took on an offset that this node must not inherit.
             let undo = nodes[parent].after.inverse();
-            if let Some(shift) = shift.as_mut().filter(|_| undo.matrix3 != REST.offset.matrix3) {
-                shift.tracks = turned(&shift.tracks, &undo);
+            if let Some(translation) =
+                translation.as_mut().filter(|_| undo.matrix3 != REST.offset.matrix3)
+            {
+                translation.tracks = turned(&translation.tracks, &undo);
             }
-            open_shift = (shift.is_some() && after.is_none() && children == 1).then_some(index);
-            nodes.push(Node { parent, shift, before: undo * from.offset, turn, after: own });
+            open_translation =
+                (translation.is_some() && after.is_none() && children == 1).then_some(index);
+            nodes.push(Node {
+                parent,
+                translation,
+                before: undo * from.offset,
+                rotation,
+                after: own,
+            });
         }
         let node = nodes.len() - 1;
         node_of[index] = node;

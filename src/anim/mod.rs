@@ -5,15 +5,15 @@
 
 mod animator;
 mod bounds;
-mod drive;
+mod dirty_mask;
 mod graph;
 mod instances;
-mod page;
+mod key_table;
 mod part;
 mod pose;
 mod program;
-mod reach;
 mod selector;
+mod slot_chunk;
 mod switch;
 mod track;
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, prelude::*, u64x8};
 use glam::Mat4;
 
+use super::dirty_mask::{DirtyMask, Work, ones};
 use super::program::{Link, Local, Program};
-use super::reach::{Reach, Work, ones};
 use crate::Registry;
-use crate::dataref::PAGE;
-use crate::vector::{self, Doubles, Line};
+use crate::dataref::SLOTS_PER_CHUNK;
+use crate::vector::{self, AlignedLanes, Doubles};
 
 /// Where every draw of an object is, for one set of dataref values.
 ///
@@ -20,13 +20,13 @@ pub struct Pose {
     program: Arc<Program>,
     level: Level,
     /// The values that were last seen, page by page.
-    values: Vec<[f64; PAGE]>,
+    values: Vec<[f64; SLOTS_PER_CHUNK]>,
     /// Each rotation in turns, and its cosine and its sine.
     turns: Vec<Doubles>,
-    sines: Vec<[Line; 2]>,
-    shifts: Vec<[f32; 4]>,
+    sines: Vec<[AlignedLanes; 2]>,
+    translations: Vec<[f32; 4]>,
     /// The matrix of each node.
-    frames: Vec<Line>,
+    frames: Vec<AlignedLanes>,
     /// The flag after each switch.
     visible: Vec<bool>,
 }
@@ -52,11 +52,11 @@ impl Pose {
         let mut pose = Self {
             level,
             // No value is NaN, so the first update finds every one changed.
-            values: vec![[f64::NAN; PAGE]; program.pages.len()],
-            turns: vec![Doubles::default(); program.drives.turns.div_ceil(16)],
-            sines: vec![[Line::default(); 2]; program.drives.turns.div_ceil(16)],
-            shifts: vec![[0.0; 4]; program.drives.shifts],
-            frames: vec![Line(Mat4::IDENTITY.to_cols_array()); program.links.len()],
+            values: vec![[f64::NAN; SLOTS_PER_CHUNK]; program.slot_chunks.len()],
+            turns: vec![Doubles::default(); program.key_tables.turns.div_ceil(16)],
+            sines: vec![[AlignedLanes::default(); 2]; program.key_tables.turns.div_ceil(16)],
+            translations: vec![[0.0; 4]; program.key_tables.translations],
+            frames: vec![AlignedLanes(Mat4::IDENTITY.to_cols_array()); program.links.len()],
             visible: vec![true; program.switches.len()],
 
             program,
@@ -68,13 +68,13 @@ impl Pose {
     /// Evaluates the object at the registry's present values. It allocates nothing, looks up no
     /// name, and redoes only what depends on a value that has changed.
     pub fn update(&mut self, registry: &Registry) {
-        let Self { program, level, values, turns, sines, shifts, frames, visible } = self;
+        let Self { program, level, values, turns, sines, translations, frames, visible } = self;
         dispatch!(*level, simd => {
-            let stale = sample(simd, program, registry, values, turns, shifts);
+            let stale = sample(simd, program, registry, values, turns, translations);
             stale.for_each(Work::Sines, turns.len(), #[inline(always)] |line| {
                 sines[line] = vector::cos_sin(turns[line].load(simd));
             });
-            compose(simd, program, &stale, sines, shifts, frames);
+            compose(simd, program, &stale, sines, translations, frames);
             switch(program, &stale, values.as_flattened(), visible);
         });
     }
@@ -112,9 +112,8 @@ impl Pose {
             matrix: line.matrix(),
             visible: self.visible[output.switch as usize],
             light_level: output.level.map(|level| {
-                level
-                    .at(self.values.as_flattened()
-                        [self.program.cells[level.drive as usize] as usize])
+                level.at(self.values.as_flattened()
+                    [self.program.cells[level.key_table as usize] as usize])
             }),
         }
     }
@@ -126,25 +125,30 @@ fn sample<S: Simd>(
     simd: S,
     program: &Program,
     registry: &Registry,
-    values: &mut [[f64; PAGE]],
+    values: &mut [[f64; SLOTS_PER_CHUNK]],
     turns: &mut [Doubles],
-    shifts: &mut [[f32; 4]],
-) -> Reach {
-    let (turns, drives) = (bytemuck::cast_slice_mut(turns), &program.drives.list[..]);
+    translations: &mut [[f32; 4]],
+) -> DirtyMask {
+    let (turns, key_tables) = (bytemuck::cast_slice_mut(turns), &program.key_tables.list[..]);
     let mut stale = u64x8::splat(simd, 0);
-    for (pages, values) in program.pages.chunks(64 / PAGE).zip(values.chunks_mut(64 / PAGE)) {
+    for (slot_chunks, values) in program
+        .slot_chunks
+        .chunks(64 / SLOTS_PER_CHUNK)
+        .zip(values.chunks_mut(64 / SLOTS_PER_CHUNK))
+    {
         // Which values changed cannot be predicted, so they are found without a branch.
         let mut changed = 0;
-        for (page, last) in pages.iter().zip(&mut *values).rev() {
-            changed = changed << PAGE | page.refresh(simd, registry, last);
+        for (slot_chunk, last) in slot_chunks.iter().zip(&mut *values).rev() {
+            changed = changed << SLOTS_PER_CHUNK | slot_chunk.refresh(simd, registry, last);
         }
         for cell in ones(changed) {
-            let drive = &drives[pages[cell / PAGE].drives[cell % PAGE] as usize];
-            drive.sample(simd, values.as_flattened()[cell], turns, shifts);
-            stale |= u64x8::load_array_ref(simd, &drive.reach.0);
+            let key_table = &key_tables
+                [slot_chunks[cell / SLOTS_PER_CHUNK].key_tables[cell % SLOTS_PER_CHUNK] as usize];
+            key_table.sample(simd, values.as_flattened()[cell], turns, translations);
+            stale |= u64x8::load_array_ref(simd, &key_table.dirty_mask.0);
         }
     }
-    Reach(stale.to_array())
+    DirtyMask(stale.to_array())
 }
 
 /// Redoes the stale nodes. Parents have lower numbers, so they are done first.
@@ -152,10 +156,10 @@ fn sample<S: Simd>(
 fn compose<S: Simd>(
     simd: S,
     program: &Program,
-    stale: &Reach,
-    sines: &[[Line; 2]],
-    shifts: &[[f32; 4]],
-    frames: &mut [Line],
+    stale: &DirtyMask,
+    sines: &[[AlignedLanes; 2]],
+    translations: &[[f32; 4]],
+    frames: &mut [AlignedLanes],
 ) {
     let (links, locals) = (&program.links[..frames.len()], &program.locals[..frames.len()]);
 
@@ -168,12 +172,14 @@ fn compose<S: Simd>(
             let node = item + 1;
             let (Link { parent, channels }, Local { fixed, by_cos, by_sin }) =
                 (links[node], &locals[node]);
-            let [cos, sin] = sines[channels.turn as usize / 16]
+            let [cos, sin] = sines[channels.rotation as usize / 16]
                 .each_ref()
-                .map(|it| it.0[channels.turn as usize % 16]);
-            let shift =
-                f32x16::block_splat(f32x4::load_array(simd, shifts[channels.shift as usize]));
-            let local = shift.mul_add(last_column, fixed.load(simd));
+                .map(|it| it.0[channels.rotation as usize % 16]);
+            let translation = f32x16::block_splat(f32x4::load_array(
+                simd,
+                translations[channels.translation as usize],
+            ));
+            let local = translation.mul_add(last_column, fixed.load(simd));
             let local = by_sin.load(simd).mul_add(sin, by_cos.load(simd).mul_add(cos, local));
             frames[node].0 = match parent {
                 0 => local.to_array(),
@@ -184,15 +190,15 @@ fn compose<S: Simd>(
 }
 
 #[inline(always)]
-fn switch(program: &Program, stale: &Reach, values: &[f64], visible: &mut [bool]) {
+fn switch(program: &Program, stale: &DirtyMask, values: &[f64], visible: &mut [bool]) {
     stale.for_each(
         Work::Switches,
         visible.len() - 1,
         #[inline(always)]
         |item| {
-            let (switch, drive) = &program.switches[item + 1];
+            let (switch, key_table) = &program.switches[item + 1];
             visible[item + 1] = switch.is_visible(
-                values[program.cells[*drive as usize] as usize],
+                values[program.cells[*key_table as usize] as usize],
                 visible[switch.parent],
             );
         },

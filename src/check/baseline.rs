@@ -97,11 +97,11 @@ impl Baseline {
         }
         let findings =
             self.counts.iter().map(|(key, &count)| Row { key: key.clone(), count }).collect();
-        let mut draft = file::Draft::new(&self.path)?;
-        let written = serde_json::to_writer_pretty(&mut draft, &File { version: 1, findings });
-        let written = written.map_err(std::io::Error::from).and_then(|()| writeln!(draft));
+        let mut file_out = file::AtomicFile::new(&self.path)?;
+        let written = serde_json::to_writer_pretty(&mut file_out, &File { version: 1, findings });
+        let written = written.map_err(std::io::Error::from).and_then(|()| writeln!(file_out));
         written.map_err(|error| Error::from(error).in_file(&self.path))?;
-        draft.finish()
+        file_out.finish()
     }
 
     pub(crate) fn len(&self) -> usize {

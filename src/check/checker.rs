@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::inspect::Outcome;
 use super::walk::{Job, Walker};
 use super::{Baseline, Config, Finding, Rule, Summary};
-use crate::package::{Declarations, Package, XPlane};
+use crate::project::{Declarations, Package, XPlane};
 use crate::text::{listed, plural};
 use crate::{Error, Severity};
 

@@ -93,7 +93,7 @@ impl Config {
     pub fn discover(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut config = Self::nearest(path).map_or(Ok(Self::default()), Self::open)?;
-        config.xplane = config.xplane.or_else(|| crate::package::XPlane::above(path));
+        config.xplane = config.xplane.or_else(|| crate::project::XPlane::above(path));
         Ok(config)
     }
 

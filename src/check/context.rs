@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::names::{Names, Standing, Use};
 use crate::obj8::{Animation, Argument, Draw, Key, Kind, Statement};
-use crate::package::{Aircraft, Package};
+use crate::project::{Aircraft, Package};
 use crate::rig::Rig;
 use crate::{Error, Object, Registry, text};
 

@@ -40,14 +40,14 @@ impl Ignores {
                 (next, rest) = text::split_line(rest);
                 (target, is_alone) = (target + 1, matches!(next.trim_ascii(), [] | [b'#', ..]));
             }
-            if let Err(mistake) = ignores.obey(&text::string(comment), target) {
+            if let Err(mistake) = ignores.handle(&text::string(comment), target) {
                 ignores.mistakes.push((line, mistake));
             }
         }
         ignores
     }
 
-    fn obey(&mut self, comment: &str, target: u32) -> Result<(), String> {
+    fn handle(&mut self, comment: &str, target: u32) -> Result<(), String> {
         let request = comment.split_once("--").map_or(comment, |(request, _reason)| request);
         let words: Vec<_> =
             request.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();

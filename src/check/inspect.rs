@@ -12,7 +12,7 @@ use super::rules::{datarefs, files, syntax};
 use super::walk::Job;
 use super::{Checker, Finding, Rule, Summary};
 use crate::obj8::{Fault, FaultKind, LARGEST_FILE, Settings};
-use crate::package::{Aircraft, Declarations, Package};
+use crate::project::{Aircraft, Declarations, Package};
 use crate::rig::{self, Rig};
 use crate::text::{self, LineCursor};
 use crate::{Error, ErrorKind, Object, Registry, file, gltf};
@@ -45,7 +45,7 @@ impl Checker {
                 Err(Error::new(ErrorKind::Foreign, ""))
             }
             None => file::read_into(&job.real, LARGEST_FILE, buffer).and_then(|()| {
-                self.object(job, &text::narrow(buffer), package, names, &mut outcome)
+                self.object(job, &text::to_utf8(buffer), package, names, &mut outcome)
             }),
         };
         match result {
@@ -244,7 +244,7 @@ fn faults(mut object: Object) -> Vec<Fault> {
 
 fn quote_sources_in(path: &Path, findings: &mut [Finding]) {
     if !findings.is_empty() {
-        quote_sources(&text::narrow(&file::read(path).unwrap_or_default()), findings);
+        quote_sources(&text::to_utf8(&file::read(path).unwrap_or_default()), findings);
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::Object;
 use crate::dataref::{Catalogue, Entry, split_index};
 use crate::obj8::Reference;
-use crate::package::{Declarations, XPlane};
+use crate::project::{Declarations, XPlane};
 use crate::text::quote;
 
 /// Everything that is known to be published.

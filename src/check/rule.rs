@@ -4,7 +4,7 @@ use super::context::{AircraftContext, CharacterContext, Context};
 use super::finding::Findings;
 use super::rules::GROUPS;
 use crate::obj8::FaultKind;
-use crate::package::XPlane;
+use crate::project::XPlane;
 use crate::spelling::Speller;
 use crate::{Error, Severity, text};
 

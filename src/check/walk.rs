@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::Config;
 use crate::file::has_extension;
-use crate::package::{Aircraft, Finder, Roots};
+use crate::project::{Aircraft, Finder, Roots};
 use crate::{Error, gltf, rig};
 
 /// One file to check.

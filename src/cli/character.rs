@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::output::{BOLD, Output};
 use super::table::Table;
 use crate::rig::Rig;
-use crate::scene::{Figure, LayerState, Node, Scene};
+use crate::scene::{CharacterSummary, LayerState, Node, Scene};
 use crate::skeleton::{Event, EventKind};
 use crate::text::{plural, rounded};
 
@@ -83,14 +83,14 @@ pub(super) fn print_pose(rig: &Rig, all: bool, out: &mut Output) -> io::Result<(
 
 pub(super) fn print_contents(
     scene: &Scene,
-    figure: &Figure<'_>,
+    character_summary: &CharacterSummary<'_>,
     out: &mut Output,
 ) -> io::Result<()> {
     writeln!(out, "{}", out.paint(BOLD, scene.path().display()))?;
     let counts = [
-        ("joints", figure.joints.len()),
-        ("vertices", figure.vertices),
-        ("triangles", figure.triangles),
+        ("joints", character_summary.joints.len()),
+        ("vertices", character_summary.vertices),
+        ("triangles", character_summary.triangles),
     ];
     for (name, count) in counts.into_iter().filter(|it| it.1 > 0) {
         writeln!(out, "  {name:16} {count}")?;
@@ -103,7 +103,7 @@ pub(super) fn print_contents(
             super::info::describe_bounds(&bounds.into())
         )?;
     }
-    let clips = figure.clips.iter().map(|it| {
+    let clips = character_summary.clips.iter().map(|it| {
         let keys: Vec<_> = it.text_keys.iter().map(|key| key.1).collect();
         [
             it.index.to_string(),
@@ -116,13 +116,14 @@ pub(super) fn print_contents(
     });
     Table::new([">clip", "name", ">seconds", ">moves", "text keys", "notifies"], clips)
         .print(out)?;
-    let layers = figure
+    let layers = character_summary
         .layers
         .iter()
         .map(|it| [it.name.into(), it.clip.unwrap_or("(parts)").into(), it.priority.to_string()]);
     Table::new(["layer", "clip", ">priority"], layers).print(out)?;
-    let joints = figure.joints.iter().map(|it| {
-        let parent = it.parent.map(|parent| format!("{parent} {}", figure.joints[parent].name));
+    let joints = character_summary.joints.iter().map(|it| {
+        let parent =
+            it.parent.map(|parent| format!("{parent} {}", character_summary.joints[parent].name));
         let morphs = (it.morph_targets > 0).then(|| plural(it.morph_targets, "target"));
         [
             it.index.to_string(),
@@ -132,6 +133,6 @@ pub(super) fn print_contents(
         ]
     });
     Table::new([">joint", "name", "parent", "morphs"], joints).print(out)?;
-    let names = figure.datarefs.iter().map(|it| [it.name.clone(), it.role.into()]);
+    let names = character_summary.datarefs.iter().map(|it| [it.name.clone(), it.role.into()]);
     Table::new(["dataref or command", "role"], names).print(out)
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::output::{self, BOLD, Format, Output};
 use super::{Failure, Status, within};
 use crate::Severity;
-use crate::guard::diff::{self, Comparison, Difference};
+use crate::diff::{self, Comparison, Difference};
 use crate::text::{listed, plural};
 
 /// Say how two objects, aircraft or folders differ in what they do

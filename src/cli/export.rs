@@ -11,7 +11,7 @@ use super::{Failure, Status, spare_inputs, within};
 use crate::dataref::Name;
 use crate::drawing::Drawing;
 use crate::export::{self, Bake, Drive, Motion, Report};
-use crate::file::{self, Draft};
+use crate::file::{self, AtomicFile};
 use crate::scene::{Playback, Scene};
 use crate::spelling::Speller;
 use crate::{Error, text};
@@ -108,13 +108,13 @@ impl Export {
         let period = playback.scene().rig().and_then(|it| it.period());
         let seconds = self.seconds.or(length).or(period).filter(|it| *it > 0.0).unwrap_or(10.0);
 
-        let mut draft = Draft::new(&self.output)?;
+        let mut file_out = AtomicFile::new(&self.output)?;
         let report = match is_glb {
-            true => self.glb(&mut playback, &drawing, seconds, &mut draft),
-            false => self.obj(&rest, &mut playback, &drawing, seconds, &mut draft),
+            true => self.glb(&mut playback, &drawing, seconds, &mut file_out),
+            false => self.obj(&rest, &mut playback, &drawing, seconds, &mut file_out),
         };
         let report = report.map_err(|failure| failure.into_error().in_file(&self.output))?;
-        draft.finish()?;
+        file_out.finish()?;
         self.print(&report, out)?;
         Ok(status)
     }
@@ -124,7 +124,7 @@ impl Export {
         playback: &mut Playback,
         drawing: &Drawing,
         seconds: f64,
-        draft: &mut Draft,
+        file_out: &mut AtomicFile,
     ) -> Result<Report, Failure> {
         let is_run =
             self.seconds.is_some() || self.feeds.is_timed() || playback.scene().rig().is_some();
@@ -140,7 +140,7 @@ impl Export {
             drawing,
             self.distance.unwrap_or_else(|| drawing.nearest()),
             motion,
-            draft,
+            file_out,
         )?)
     }
 
@@ -161,7 +161,7 @@ impl Export {
         playback: &mut Playback,
         drawing: &Drawing,
         seconds: f64,
-        draft: &mut Draft,
+        file_out: &mut AtomicFile,
     ) -> Result<Report, Failure> {
         let usage = |cause: &str| Failure::Usage(format!("--dataref: {cause}"));
         let (name, range) =
@@ -195,9 +195,10 @@ impl Export {
             texture: self.texture().file_name().unwrap_or_default().to_string_lossy().into(),
         };
         let (object, image, report) = bake.run(rest, playback, drawing)?;
-        object.write(&mut *draft).and_then(|()| draft.flush()).map_err(Error::from)?;
-        let film = crate::render::Film { size: image.dimensions().into(), frames: 1, fps: 1.0 };
-        film.save([image].into_iter(), &self.texture())?;
+        object.write(&mut *file_out).and_then(|()| file_out.flush()).map_err(Error::from)?;
+        let image_writer =
+            crate::render::ImageWriter { size: image.dimensions().into(), frames: 1, fps: 1.0 };
+        image_writer.save([image].into_iter(), &self.texture())?;
         Ok(Report { texture: Some(self.texture().display().to_string()), ..report })
     }
 

@@ -6,8 +6,8 @@ use super::output::{BOLD, Output, TableFormat};
 use super::source::Source;
 use super::table::Table;
 use super::{Failure, Status, character};
-use crate::scene::{Corners, Figure, Named, PartSummary, Placed, Scene, Summary};
-use crate::text::inert;
+use crate::scene::{CharacterSummary, Corners, Named, PartSummary, Placed, Scene, Summary};
+use crate::text::escape_csv_formula;
 use crate::text::rounded;
 
 /// Say what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips
@@ -32,7 +32,7 @@ struct Contents<'a> {
     objects: Vec<Summary<'a>>,
     parts: Vec<PartSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    character: Option<Figure<'a>>,
+    character: Option<CharacterSummary<'a>>,
 }
 
 impl Info {
@@ -40,7 +40,7 @@ impl Info {
         let (scene, status) = self.source.open()?;
         let summaries: Vec<_> = scene.files().map(|file| file.summary()).collect();
         let (attachments, bounds) = (scene.attachments(), scene.bounds(None).map(Corners::from));
-        let character = scene.rig().map(|rig| Figure::of(rig, scene.registry()));
+        let character = scene.rig().map(|rig| CharacterSummary::of(rig, scene.registry()));
         let contents =
             Contents { bounds, attachments, objects: summaries, parts: scene.parts(), character };
         match self.format {
@@ -148,39 +148,53 @@ fn write_csv(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> csv::R
     csv.write_record([
         "file", "section", "name", "role", "min", "max", "count", "lines", "tooltip",
     ])?;
-    if let Some(figure) = &contents.character {
-        let file = inert(&scene.path().display().to_string());
+    if let Some(character_summary) = &contents.character {
+        let file = escape_csv_formula(&scene.path().display().to_string());
         let mut row = |section, name, role, max: Option<f32>, count: Option<usize>| {
-            csv.serialize((&file, section, inert(name), inert(role), "", max, count, "", ""))
+            csv.serialize((
+                &file,
+                section,
+                escape_csv_formula(name),
+                escape_csv_formula(role),
+                "",
+                max,
+                count,
+                "",
+                "",
+            ))
         };
-        figure.joints.iter().try_for_each(|it| row("joint", it.name, "", None, None))?;
-        figure
+        character_summary.joints.iter().try_for_each(|it| row("joint", it.name, "", None, None))?;
+        character_summary
             .clips
             .iter()
             .try_for_each(|it| row("clip", it.name, "", Some(it.duration), Some(it.controls)))?;
-        figure
+        character_summary
             .layers
             .iter()
             .try_for_each(|it| row("layer", it.name, it.clip.unwrap_or(""), None, None))?;
-        figure.datarefs.iter().try_for_each(|it| row("dataref", &it.name, it.role, None, None))?;
+        character_summary
+            .datarefs
+            .iter()
+            .try_for_each(|it| row("dataref", &it.name, it.role, None, None))?;
     }
     for summary in &contents.objects {
         let mut row =
             |section, name: &str, role, range: Option<[f64; 2]>, count, lines: &[u32], tooltip| {
                 let [min, max] =
                     range.map(|ends| ends.map(|end| end.to_string())).unwrap_or_default();
-                let (file, lines): (_, String) = (inert(&summary.path), joined(lines, " "));
+                let (file, lines): (_, String) =
+                    (escape_csv_formula(&summary.path), joined(lines, " "));
                 let count: Option<usize> = count;
                 csv.serialize((
                     file,
                     section,
-                    inert(name),
+                    escape_csv_formula(name),
                     role,
                     min,
                     max,
                     count,
                     lines,
-                    inert(tooltip),
+                    escape_csv_formula(tooltip),
                 ))
             };
         for it in contents.attachments.iter().filter(|it| it.path == summary.path) {
@@ -228,11 +242,11 @@ fn write_csv(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> csv::R
         }
     }
     for it in &contents.parts {
-        let (file, role) = (inert(&scene.path().display().to_string()), "");
+        let (file, role) = (escape_csv_formula(&scene.path().display().to_string()), "");
         csv.serialize((
             file,
             "part",
-            inert(&it.selector),
+            escape_csv_formula(&it.selector),
             role,
             "",
             "",

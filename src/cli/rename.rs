@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::output::{self, Format, Output};
 use super::{Failure, Status};
 use crate::Severity;
-use crate::guard::rename::{Change, Map, Plan};
+use crate::rename::{Change, Map, Plan};
 use crate::text::plural;
 
 /// Rename datarefs, commands or a namespace in objects, and leave every other byte alone

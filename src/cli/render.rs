@@ -11,7 +11,7 @@ use super::source::Source;
 use super::values::known_slot;
 use super::{Failure, Status, within};
 use crate::drawing::{Drawing, Shot};
-use crate::render::{Film, Look, Renderer};
+use crate::render::{ImageWriter, Look, Renderer};
 use crate::scene::Scene;
 use crate::text::plural;
 use crate::{Error, ErrorKind, Severity, file};
@@ -203,7 +203,7 @@ impl Render {
         let camera = renderer.camera(shots);
         let pictures =
             shots.iter().map(|shot| renderer.picture(shot, &camera)).inspect(|_| bar.inc(1));
-        Film { size: look.size, frames: shots.len(), fps: self.fps }.save(pictures, path)?;
+        ImageWriter { size: look.size, frames: shots.len(), fps: self.fps }.save(pictures, path)?;
         let is_empty = shots.iter().all(|shot| drawing.seen(shot, look.distance).next().is_none());
         let empty = is_empty.then(|| {
             Error::invalid("nothing can be seen at these values, so the picture is empty")

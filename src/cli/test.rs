@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::output::{BOLD, Output, style};
 use super::{Failure, Status};
-use crate::guard::expect::{self, Miss, Outcome};
+use crate::pose_test::{self, Miss, Outcome};
 use crate::text::{plural, printable};
 use crate::{Severity, file};
 
@@ -40,16 +40,17 @@ impl Test {
         let files = self
             .paths
             .iter()
-            .map(|path| file::find(path, expect::is_test))
+            .map(|path| file::find(path, pose_test::is_test))
             .collect::<Result<Vec<_>, _>>()?
             .concat();
         if files.is_empty() {
             return Err(Failure::Usage(format!(
                 "there is no file here whose name ends in {}",
-                expect::SUFFIX
+                pose_test::SUFFIX
             )));
         }
-        let outcomes: Vec<_> = files.par_iter().flat_map_iter(|path| expect::run(path)).collect();
+        let outcomes: Vec<_> =
+            files.par_iter().flat_map_iter(|path| pose_test::run(path)).collect();
         let failed = count_failed(&outcomes);
         match self.format {
             Format::Text => print(&outcomes, out)?,

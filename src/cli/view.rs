@@ -8,7 +8,7 @@ use super::output::{self, Output};
 use super::source::Without;
 use super::{Failure, Status, interrupt};
 use crate::check::{Checker, Config, Finding};
-use crate::package::XPlane;
+use crate::project::XPlane;
 use crate::scene::{Playback, Scene};
 use crate::view::{Subject, Viewer};
 use crate::{Error, Severity};

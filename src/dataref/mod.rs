@@ -12,6 +12,6 @@ pub(crate) use catalogue::{Catalogue, Entry};
 pub(crate) use name::{Name, split_index};
 pub(crate) use publish::is_under;
 pub use publish::{Dataref, Description, PublishError, Publisher};
-pub(crate) use registry::PAGE;
+pub(crate) use registry::SLOTS_PER_CHUNK;
 pub use registry::{Registry, Slot, Source};
 pub use types::{Access, Type};

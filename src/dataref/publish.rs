@@ -220,7 +220,7 @@ impl Registry {
         let key = Name::Command(name).to_string();
         self.admit(publisher, name, &key)?;
         self.enter(publisher, &key, Type::Int, Access::Writable);
-        Ok(self.outlet(&key))
+        Ok(self.supplied_slot(&key))
     }
 
     /// Withdraws one dataref. Its slots read 0 until the name is published again.

@@ -37,14 +37,14 @@ pub struct Registry {
     /// What each slot reads. Always finite, and never written for [`Slot::NONE`]. Zeros fill the
     /// last page.
     values: Vec<f64>,
-    offers: Vec<Offers>,
+    source_values: Vec<SourceValues>,
     /// The values over which a rig responds to some slots, for sliders and sweeps.
     pub(crate) spans: Vec<(Slot, [f64; 2])>,
     pub(super) publications: Publications,
 }
 
 /// How many neighbouring slots can be read at once.
-pub(crate) const PAGE: usize = 8;
+pub(crate) const SLOTS_PER_CHUNK: usize = 8;
 
 /// One number in a [`Registry`]: a scalar, an element of an array, or a command's state.
 ///
@@ -81,7 +81,7 @@ pub enum Source {
 
 /// What the sources below the host offer for one slot, kept for when a higher one lets go.
 #[derive(Debug, Clone, Copy, Default)]
-struct Offers {
+struct SourceValues {
     values: [f64; Source::Host as usize],
     /// One bit for each source that supplies the slot.
     sources: u8,
@@ -103,8 +103,8 @@ impl Registry {
         Self {
             bases: IndexSet::from(["none".into()]),
             keys: IndexSet::from([(0, 0)]),
-            values: vec![0.0; PAGE],
-            offers: vec![Offers::default()],
+            values: vec![0.0; SLOTS_PER_CHUNK],
+            source_values: vec![SourceValues::default()],
             spans: Vec::new(),
             publications: Publications::default(),
         }
@@ -112,31 +112,32 @@ impl Registry {
 
     /// The slot of `name`, `name[index]` or `CMND=name`. `name` and `name[0]` share one.
     pub fn slot(&mut self, name: &str) -> Slot {
-        let slot = self.outlet(name);
-        let offers = &mut self.offers[slot.index()];
-        offers.is_wanted = true;
-        offers.is_indexed |= matches!(Name::parse(name), Name::Dataref { index: Some(_), .. });
+        let slot = self.supplied_slot(name);
+        let source_values = &mut self.source_values[slot.index()];
+        source_values.is_wanted = true;
+        source_values.is_indexed |=
+            matches!(Name::parse(name), Name::Dataref { index: Some(_), .. });
         slot
     }
 
     /// As [`slot`](Self::slot), for one who only supplies the value, and so creates no demand.
-    pub(crate) fn outlet(&mut self, name: &str) -> Slot {
+    pub(crate) fn supplied_slot(&mut self, name: &str) -> Slot {
         split(name).map_or(Slot::NONE, |(base, index)| self.element(base, index))
     }
 
     pub(crate) fn is_wanted(&self, slot: Slot) -> bool {
-        self.offers.get(slot.index()).is_some_and(|offers| offers.is_wanted)
+        self.source_values.get(slot.index()).is_some_and(|source_values| source_values.is_wanted)
     }
 
     /// The slots that somebody reads, oldest first.
     pub(crate) fn wanted(&self) -> impl Iterator<Item = Slot> {
-        (1..self.offers.len() as u32).map(Slot).filter(|&slot| self.is_wanted(slot))
+        (1..self.source_values.len() as u32).map(Slot).filter(|&slot| self.is_wanted(slot))
     }
 
     /// The source whose value the slot reads now.
     pub(crate) fn source(&self, slot: Slot) -> Option<Source> {
         use Source::*;
-        let highest = self.offers.get(slot.index())?.sources.checked_ilog2()?;
+        let highest = self.source_values.get(slot.index())?.sources.checked_ilog2()?;
         Some([StandIn, Plugin, Timeline, Link, Host][highest as usize])
     }
 
@@ -155,13 +156,13 @@ impl Registry {
     /// The name of a slot, with its index unless that is 0 and was never written.
     pub fn name(&self, slot: Slot) -> String {
         let (base, index) = self.parts(slot);
-        let is_indexed = self.offers.get(slot.index()).is_some_and(|it| it.is_indexed);
+        let is_indexed = self.source_values.get(slot.index()).is_some_and(|it| it.is_indexed);
         Name::Dataref { base, index: (index > 0 || is_indexed).then_some(index) }.to_string()
     }
 
     /// The name of every slot so far, oldest first.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        (1..self.offers.len() as u32).map(|slot| self.name(Slot(slot)))
+        (1..self.source_values.len() as u32).map(|slot| self.name(Slot(slot)))
     }
 
     /// The present value, from the highest [`Source`] that supplies one, or 0.
@@ -171,8 +172,8 @@ impl Registry {
     }
 
     #[inline(always)]
-    pub(crate) fn page(&self, number: usize) -> &[f64; PAGE] {
-        self.values.as_chunks().0.get(number).unwrap_or(&[0.0; PAGE])
+    pub(crate) fn slot_chunk(&self, number: usize) -> &[f64; SLOTS_PER_CHUNK] {
+        self.values.as_chunks().0.get(number).unwrap_or(&[0.0; SLOTS_PER_CHUNK])
     }
 
     /// Supplies a value as the host, over every other source and whoever owns the name. It is
@@ -184,33 +185,35 @@ impl Registry {
 
     /// As [`set`](Self::set), without making the name one that is read.
     pub(crate) fn set_by_name(&mut self, name: &str, value: f64) {
-        let slot = self.outlet(name);
+        let slot = self.supplied_slot(name);
         self.set(slot, value);
     }
 
     /// Supplies a value as `source`. It is read unless a higher source supplies one too.
     #[inline]
     pub fn supply(&mut self, source: Source, slot: Slot, value: f64) {
-        let Some(offers) = self.offers.get_mut(slot.index()).filter(|_| slot != Slot::NONE) else {
+        let Some(source_values) =
+            self.source_values.get_mut(slot.index()).filter(|_| slot != Slot::NONE)
+        else {
             return;
         };
         let value = if value.is_finite() { value } else { 0.0 };
-        offers.sources |= 1 << source as u8;
+        source_values.sources |= 1 << source as u8;
         if source != Source::Host {
-            offers.values[source as usize] = value;
+            source_values.values[source as usize] = value;
         }
-        if source == Source::Host || offers.sources >> source as u8 == 1 {
+        if source == Source::Host || source_values.sources >> source as u8 == 1 {
             self.values[slot.index()] = value;
         }
     }
 
     /// Takes back what `source` supplied, so that the next lower source shows through.
     pub fn release(&mut self, source: Source, slot: Slot) {
-        let Some(offers) = self.offers.get_mut(slot.index()) else { return };
-        offers.sources &= !(1 << source as u8);
+        let Some(source_values) = self.source_values.get_mut(slot.index()) else { return };
+        source_values.sources &= !(1 << source as u8);
         let value = &mut self.values[slot.index()];
-        *value = match offers.sources.checked_ilog2() {
-            Some(highest) => offers.values.get(highest as usize).copied().unwrap_or(*value),
+        *value = match source_values.sources.checked_ilog2() {
+            Some(highest) => source_values.values.get(highest as usize).copied().unwrap_or(*value),
             None => 0.0,
         };
     }
@@ -225,8 +228,8 @@ impl Registry {
         let base = known.unwrap_or_else(|| self.bases.insert_full(base.into()).0);
         let (slot, is_new) = self.keys.insert_full((base as u32, index));
         if is_new {
-            self.offers.push(Offers::default());
-            self.values.resize(self.offers.len().next_multiple_of(PAGE), 0.0);
+            self.source_values.push(SourceValues::default());
+            self.values.resize(self.source_values.len().next_multiple_of(SLOTS_PER_CHUNK), 0.0);
         }
         Slot(slot as u32)
     }

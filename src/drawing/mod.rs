@@ -1,6 +1,6 @@
 //! A scene as plain things to draw, for pictures, the viewer and exports alike.
 
-mod paint;
+mod material;
 mod texture;
 
 use std::borrow::Cow;
@@ -11,20 +11,20 @@ use glam::{Mat4, Vec2, Vec3};
 use indexmap::IndexSet;
 use serde::Serialize;
 
-pub(crate) use paint::{Alpha, Paint};
+pub(crate) use material::{Alpha, Material};
 pub(crate) use texture::Texture;
 
 use crate::Object;
 use crate::anim::{Bounds, PosedDraw};
 use crate::obj8::{ColoredVertex, Draw, DrawKind, Group};
-use crate::package::Finder;
+use crate::project::Finder;
 use crate::scene::{Member, Scene};
 use crate::skeleton::{Mesh, Posture};
 
 /// What does not change as a scene moves.
 #[derive(Debug, Default)]
 pub(crate) struct Drawing {
-    pub(crate) sheets: Vec<Sheet>,
+    pub(crate) buffers: Vec<MeshBuffer>,
     /// In the order of drawing.
     pub(crate) batches: Vec<Batch>,
     pub(crate) textures: IndexSet<Texture>,
@@ -33,7 +33,7 @@ pub(crate) struct Drawing {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Corner {
+pub(crate) struct Vertex {
     pub(crate) position: Vec3,
     /// Of a line or a light, its colour.
     pub(crate) normal: Vec3,
@@ -43,8 +43,8 @@ pub(crate) struct Corner {
 
 /// The geometry of one file or mesh.
 #[derive(Debug, Default)]
-pub(crate) struct Sheet {
-    pub(crate) corners: Vec<Corner>,
+pub(crate) struct MeshBuffer {
+    pub(crate) vertices: Vec<Vertex>,
     /// Triangles are counter-clockwise from the front.
     pub(crate) indices: Vec<u32>,
     /// The mesh that deforms its corners, if one does.
@@ -63,10 +63,10 @@ pub(crate) enum Shape {
 #[derive(Debug, Clone)]
 pub(crate) struct Batch {
     pub(crate) origin: Origin,
-    pub(crate) sheet: usize,
+    pub(crate) buffer: usize,
     pub(crate) indices: Range<usize>,
     pub(crate) shape: Shape,
-    pub(crate) paint: Paint,
+    pub(crate) material: Material,
     /// The distances at which it is drawn.
     pub(crate) lod: Range<f64>,
     /// `ATTR_draw_disable`: it is there only to be clicked or walked on.
@@ -109,19 +109,19 @@ impl Drawing {
         drawing.front = facing.map_or(0.0, |it| it.x.atan2(-it.z).to_degrees());
         for (rig, mesh) in scene.meshes().filter(|it| !it.1.triangles().is_empty()) {
             let (geometry, Some(model)) = (&mesh.geometry, rig.model()) else { continue };
-            let corners = geometry.positions.iter().zip(&geometry.normals).zip(&geometry.uvs);
+            let vertices = geometry.positions.iter().zip(&geometry.normals).zip(&geometry.uvs);
             drawing.batches.push(Batch {
                 origin: Origin::Mesh { joint: mesh.joint(), primitive: mesh.primitive() },
-                sheet: drawing.sheets.len(),
+                buffer: drawing.buffers.len(),
                 indices: 0..3 * mesh.triangles().len(),
                 shape: Shape::Triangles,
-                paint: Paint::of_mesh(mesh, model, &mut drawing.textures),
+                material: Material::of_mesh(mesh, model, &mut drawing.textures),
                 lod: 0.0..f64::INFINITY,
                 is_disabled: false,
             });
-            drawing.sheets.push(Sheet {
-                corners: corners
-                    .map(|((&position, &normal), &uv)| Corner { position, normal, uv })
+            drawing.buffers.push(MeshBuffer {
+                vertices: vertices
+                    .map(|((&position, &normal), &uv)| Vertex { position, normal, uv })
                     .collect(),
                 indices: mesh.triangles().as_flattened().into(),
                 deformer: (mesh.is_skinned() || !geometry.morphs.is_empty()).then(|| mesh.clone()),
@@ -132,21 +132,21 @@ impl Drawing {
 
     /// Adds its sheet, and returns each batch with the number of its draw.
     fn add_object(&mut self, member: &Member, finder: &Finder) -> Vec<(usize, Batch)> {
-        let (object, mut sheet) = (member.object(), Sheet::default());
-        let corners = object.vertices().iter();
-        sheet.corners.extend(corners.map(|it| Corner {
+        let (object, mut buffer) = (member.object(), MeshBuffer::default());
+        let vertices = object.vertices().iter();
+        buffer.vertices.extend(vertices.map(|it| Vertex {
             position: it.position,
             normal: it.normal.normalize_or(Vec3::Y),
             uv: Vec2::new(it.uv.x, 1.0 - it.uv.y),
         }));
-        sheet.corners.extend(object.line_vertices().iter().map(tinted));
-        let palette = paint::Palette::new(member, finder, &mut self.textures);
+        buffer.vertices.extend(object.line_vertices().iter().map(tinted));
+        let object_materials = material::ObjectMaterials::new(member, finder, &mut self.textures);
         // Many draws may name one range, and that must not multiply the memory.
         let mut ranges = HashMap::new();
         let batches = object.draws().enumerate().filter_map(|(index, draw)| {
             let mut add = || {
-                let start = sheet.indices.len();
-                Some((sheet.add(object, &draw)?, start..sheet.indices.len()))
+                let start = buffer.indices.len();
+                Some((buffer.add(object, &draw)?, start..buffer.indices.len()))
             };
             let (shape, indices) = match draw.indices() {
                 [] => add()?,
@@ -156,11 +156,11 @@ impl Drawing {
             };
             let batch = Batch {
                 origin: Origin::Draw { member: 0, draw: index },
-                sheet: self.sheets.len(),
-                paint: if shape == Shape::Triangles {
-                    palette.paint(&draw)
+                buffer: self.buffers.len(),
+                material: if shape == Shape::Triangles {
+                    object_materials.material(&draw)
                 } else {
-                    Paint::default()
+                    Material::default()
                 },
                 lod: object.lods().get(draw.lod()).map_or(0.0..f64::INFINITY, |it| it.near..it.far),
                 is_disabled: shape != Shape::Lights
@@ -171,7 +171,7 @@ impl Drawing {
             (!batch.indices.is_empty()).then_some((index, batch))
         });
         let batches = batches.collect();
-        self.sheets.push(sheet);
+        self.buffers.push(buffer);
         batches
     }
 
@@ -189,7 +189,7 @@ impl Drawing {
         let place = |batch: &Batch| match batch.origin {
             Origin::Draw { member, draw } => scene.members()[member].posed_draw(draw),
             Origin::Mesh { joint, .. } => scene.rig().map(|rig| {
-                let is_rigid = self.sheets[batch.sheet].deformer.is_none();
+                let is_rigid = self.buffers[batch.buffer].deformer.is_none();
                 let own =
                     if is_rigid { rig.mixer().posture().matrices()[joint] } else { Mat4::IDENTITY };
                 PosedDraw { matrix: rig.placement() * own, visible: true, light_level: None }
@@ -202,13 +202,13 @@ impl Drawing {
     }
 
     /// A sheet's corners, deformed as they are in a shot.
-    pub(crate) fn corners(&self, sheet: usize, shot: &Shot) -> Cow<'_, [Corner]> {
-        let Sheet { corners, deformer, .. } = &self.sheets[sheet];
+    pub(crate) fn vertices(&self, buffer: usize, shot: &Shot) -> Cow<'_, [Vertex]> {
+        let MeshBuffer { vertices, deformer, .. } = &self.buffers[buffer];
         let Some((mesh, posture)) = deformer.as_ref().zip(shot.posture.as_ref()) else {
-            return corners.into();
+            return vertices.into();
         };
-        let deformed = mesh.positions(posture).zip(mesh.normals(posture)).zip(corners);
-        deformed.map(|((position, normal), it)| Corner { position, normal, uv: it.uv }).collect()
+        let deformed = mesh.positions(posture).zip(mesh.normals(posture)).zip(vertices);
+        deformed.map(|((position, normal), it)| Vertex { position, normal, uv: it.uv }).collect()
     }
 
     /// The batches that can be seen from so many metres away, each with its number.
@@ -231,13 +231,13 @@ impl Drawing {
     /// Where a batch's corners are in a shot. A shared one comes once for each use.
     pub(crate) fn points(&self, index: usize, shot: &Shot) -> impl Iterator<Item = Vec3> {
         let (batch, matrix) = (&self.batches[index], shot.batches[index].matrix);
-        let (corners, indices) = (
-            self.corners(batch.sheet, shot),
-            &self.sheets[batch.sheet].indices[batch.indices.clone()],
+        let (vertices, indices) = (
+            self.vertices(batch.buffer, shot),
+            &self.buffers[batch.buffer].indices[batch.indices.clone()],
         );
         indices
             .iter()
-            .map(move |&it| matrix.transform_point3(corners[it as usize].position))
+            .map(move |&it| matrix.transform_point3(vertices[it as usize].position))
             .filter(|it| it.is_finite())
     }
 
@@ -256,15 +256,15 @@ impl Drawing {
 }
 
 /// Old lights have colours outside 0..1, which make them flash.
-fn tinted(vertex: &ColoredVertex) -> Corner {
-    Corner { position: vertex.position, normal: vertex.color.abs().min(Vec3::ONE), uv: Vec2::ZERO }
+fn tinted(vertex: &ColoredVertex) -> Vertex {
+    Vertex { position: vertex.position, normal: vertex.color.abs().min(Vec3::ONE), uv: Vec2::ZERO }
 }
 
-impl Sheet {
+impl MeshBuffer {
     /// Emitters and markers have no shape.
     fn add(&mut self, object: &Object, draw: &Draw<'_>) -> Option<Shape> {
         const LAMP: Vec3 = Vec3::new(1.0, 0.85, 0.4);
-        let first_light = self.corners.len() as u32;
+        let first_light = self.vertices.len() as u32;
         match draw.kind() {
             DrawKind::Tris => {
                 self.indices
@@ -276,16 +276,16 @@ impl Sheet {
                     .extend(draw.indices().iter().map(|it| it + object.vertices().len() as u32));
                 return Some(Shape::Lines);
             }
-            DrawKind::Lights => self.corners.extend(draw.light_vertices().iter().map(tinted)),
+            DrawKind::Lights => self.vertices.extend(draw.light_vertices().iter().map(tinted)),
             DrawKind::Light => {
                 let channel = |name| Some(draw.statement().argument(name)?.value.number()? as f32);
                 let color = (|| Some(Vec3::new(channel("r")?, channel("g")?, channel("b")?)))();
                 let color = color.filter(|it| *it != Vec3::ZERO).unwrap_or(LAMP);
-                self.corners.push(tinted(&ColoredVertex { position: draw.position()?, color }));
+                self.vertices.push(tinted(&ColoredVertex { position: draw.position()?, color }));
             }
             _ => return None,
         }
-        self.indices.extend(first_light..self.corners.len() as u32);
+        self.indices.extend(first_light..self.vertices.len() as u32);
         Some(Shape::Lights)
     }
 }

@@ -1,6 +1,6 @@
 //! Whole files, with errors that name file and line.
 
-mod draft;
+mod atomic;
 mod find;
 
 use std::fs::File;
@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-pub(crate) use self::draft::Draft;
+pub(crate) use self::atomic::AtomicFile;
 pub(crate) use self::find::find;
 use crate::{Error, ErrorKind, text};
 

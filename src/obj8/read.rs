@@ -29,7 +29,7 @@ impl Object {
     /// Reads an object from memory, as [`open`](Self::open) does from a file.
     pub fn parse(bytes: impl AsRef<[u8]>) -> Result<Self, Error> {
         check_size(bytes.as_ref().len() as u64)?;
-        let bytes = text::narrow(bytes.as_ref());
+        let bytes = text::to_utf8(bytes.as_ref());
         let head = &bytes[..HEAD.min(bytes.len())];
         read(head, 0, bytes.len() as u64, Source::Memory(&bytes))
     }
@@ -90,7 +90,7 @@ fn open(path: &Path) -> Result<Object, Error> {
         // UTF-16 and pipes cannot be read in place. The header is tried first, so that an
         // endless device is refused at once.
         _ => {
-            header::parse(&text::narrow(&head))?;
+            header::parse(&text::to_utf8(&head))?;
             file.take(LARGEST_FILE).read_to_end(&mut head)?;
             Object::parse(head)
         }

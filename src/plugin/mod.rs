@@ -6,10 +6,10 @@
 mod frame;
 mod host;
 mod order;
-#[cfg(feature = "tools")]
-pub(crate) mod sam;
+
 mod sender;
 mod setup;
+pub(crate) mod shared_wind;
 mod stand_in;
 #[cfg(feature = "tools")]
 mod text;

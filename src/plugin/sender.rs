@@ -9,10 +9,10 @@ use crate::dataref::Dataref;
 #[derive(Debug, Clone, Default)]
 pub struct Sender {
     /// The values that no frame has taken yet. Taking them keeps the buffers, so it frees nothing.
-    unread: Arc<Mutex<Vec<Letter>>>,
+    unread: Arc<Mutex<Vec<PendingUpdate>>>,
 }
 
-type Letter = (Dataref, Vec<f64>);
+type PendingUpdate = (Dataref, Vec<f64>);
 
 impl Sender {
     /// Sends values for scalars or the start of arrays. A frame sees all of them or none, and of

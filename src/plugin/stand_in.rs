@@ -42,7 +42,7 @@ const SIGNALS: [(&str, Signal); 14] = [
 impl StandIn {
     /// Resolves its names in `registry`.
     pub fn new(registry: &mut Registry) -> Self {
-        Self { slots: SIGNALS.map(|(name, _)| registry.outlet(name)), time: None }
+        Self { slots: SIGNALS.map(|(name, _)| registry.supplied_slot(name)), time: None }
     }
 
     /// Supplies the values at `time` seconds after the simulator started, at midnight.

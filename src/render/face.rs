@@ -7,7 +7,7 @@ use super::mipmap::{self, Mipmap};
 use super::raster::Triangle;
 use super::{Camera, Renderer};
 use crate::anim::PosedDraw;
-use crate::drawing::{Alpha, Batch, Corner, Paint, Shape};
+use crate::drawing::{Alpha, Batch, Material, Shape, Vertex};
 
 /// What stands for a texture that is missing.
 const GREY: Vec4 = Vec4::new(0.68, 0.68, 0.68, 1.0);
@@ -16,7 +16,7 @@ const LAMP: Vec3 = Vec3::new(-0.36, 0.66, 0.66);
 
 /// What all the faces of a batch share.
 pub(super) struct Surface<'a> {
-    pub(super) paint: &'a Paint,
+    pub(super) material: &'a Material,
     texture: Option<&'a Mipmap>,
     /// The lit texture, and how bright it is.
     glow: Option<(&'a Mipmap, f32)>,
@@ -35,13 +35,17 @@ pub(super) struct Face<'a> {
 }
 
 impl<'a> Surface<'a> {
-    pub(super) fn new(renderer: &'a Renderer<'_>, paint: &'a Paint, posed: &PosedDraw) -> Self {
+    pub(super) fn new(
+        renderer: &'a Renderer<'_>,
+        material: &'a Material,
+        posed: &PosedDraw,
+    ) -> Self {
         let find = |index: Option<usize>| renderer.textures[index?].as_ref();
         let level = posed.light_level.unwrap_or(f32::from(renderer.look.is_night));
-        let glow = find(paint.lit).filter(|_| level > 0.0).map(|it| (it, level));
+        let glow = find(material.lit).filter(|_| level > 0.0).map(|it| (it, level));
         Self {
-            paint,
-            texture: find(paint.texture),
+            material,
+            texture: find(material.texture),
             glow,
             daylight: if renderer.look.is_night { 0.2 } else { 1.0 },
         }
@@ -49,8 +53,8 @@ impl<'a> Surface<'a> {
 
     /// Whether nothing can ever be seen through it.
     pub(super) fn is_solid(&self) -> bool {
-        self.paint.alpha == Alpha::Cutoff(0.0)
-            || self.paint.color[3] == 1.0 && self.texture.is_none_or(|it| it.is_opaque)
+        self.material.alpha == Alpha::Cutoff(0.0)
+            || self.material.color[3] == 1.0 && self.texture.is_none_or(|it| it.is_opaque)
     }
 
     /// `size` is that of the picture, and `dot` the width of a line, both in samples.
@@ -58,26 +62,26 @@ impl<'a> Surface<'a> {
         &'a self,
         batch: &Batch,
         posed: &PosedDraw,
-        (corners, indices): (&[Corner], &[u32]),
+        (vertices, indices): (&[Vertex], &[u32]),
         (camera, size, dot): (&Camera, Vec2, f32),
     ) -> Vec<Face<'a>> {
         let project = |index: u32| {
-            camera.project(posed.matrix.transform_point3(corners[index as usize].position), size)
+            camera.project(posed.matrix.transform_point3(vertices[index as usize].position), size)
         };
-        let color = |index: u32| corners[index as usize].normal;
+        let color = |index: u32| vertices[index as usize].normal;
         let basis = Mat3::from_mat4(posed.matrix);
         let (to_camera, is_mirrored) =
             (camera.turn * basis.inverse().transpose(), basis.determinant() < 0.0);
         let triangle = |&[a, b, c]: &[u32; 3]| {
             let (triangle, is_swapped) = Triangle::new([project(a)?, project(b)?, project(c)?])?;
             let is_front = is_swapped != is_mirrored;
-            if !is_front && !self.paint.is_two_sided
+            if !is_front && !self.material.is_two_sided
                 || triangle.reach(0, 0..size.x as usize).is_empty()
             {
                 return None;
             }
             let three =
-                if is_swapped { [a, c, b] } else { [a, b, c] }.map(|it| corners[it as usize]);
+                if is_swapped { [a, c, b] } else { [a, b, c] }.map(|it| vertices[it as usize]);
             let ([p, q, r], uvs) = (three.map(|it| it.normal), three.map(|it| it.uv));
             let coverage =
                 0.5 * (uvs[1] - uvs[0]).perp_dot(uvs[2] - uvs[0]).abs() / triangle.area();
@@ -136,9 +140,9 @@ impl Face<'_> {
 
     /// Its colour in even light, and its alpha.
     pub(super) fn albedo(&self, weights: Vec3) -> Vec4 {
-        let bare = if self.surface.paint.is_plain { Vec4::ONE } else { GREY };
+        let bare = if self.surface.material.is_plain { Vec4::ONE } else { GREY };
         self.texture.map_or(bare, |it| mipmap::sample(it, self.uv(weights)))
-            * Vec4::from(self.surface.paint.color)
+            * Vec4::from(self.surface.material.color)
     }
 
     pub(super) fn shade(&self, weights: Vec3, albedo: Vec4) -> Vec3 {

@@ -2,7 +2,7 @@
 
 mod camera;
 mod face;
-mod film;
+mod image_writer;
 mod mipmap;
 mod raster;
 
@@ -13,7 +13,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 pub(crate) use camera::Camera;
-pub(crate) use film::Film;
+pub(crate) use image_writer::ImageWriter;
 
 use self::face::{Face, Surface};
 use self::mipmap::Mipmap;
@@ -53,11 +53,11 @@ impl<'a> Renderer<'a> {
         for (_, batch, posed) in shots.iter().flat_map(|shot| drawing.seen(shot, look.distance)) {
             let glows = posed.light_level.map_or(look.is_night, |it| it > 0.0);
             batch
-                .paint
+                .material
                 .lit
                 .filter(|_| glows)
                 .into_iter()
-                .chain(batch.paint.texture)
+                .chain(batch.material.texture)
                 .for_each(|it| is_needed[it] = true);
         }
         let read = |(index, is_needed): (usize, bool)| {
@@ -95,14 +95,14 @@ impl<'a> Renderer<'a> {
         let size = Vec2::new(width as f32, height as f32) * fineness as f32;
         let seen = drawing.seen(shot, self.look.distance);
         let seen: Vec<_> = seen
-            .map(|(_, batch, posed)| (batch, posed, Surface::new(self, &batch.paint, posed)))
+            .map(|(_, batch, posed)| (batch, posed, Surface::new(self, &batch.material, posed)))
             .collect();
         let faces = seen.par_iter().map(|(batch, posed, surface)| {
-            let (corners, indices) = (
-                drawing.corners(batch.sheet, shot),
-                &drawing.sheets[batch.sheet].indices[batch.indices.clone()],
+            let (vertices, indices) = (
+                drawing.vertices(batch.buffer, shot),
+                &drawing.buffers[batch.buffer].indices[batch.indices.clone()],
             );
-            surface.faces(batch, posed, (&corners, indices), (camera, size, fineness as f32))
+            surface.faces(batch, posed, (&vertices, indices), (camera, size, fineness as f32))
         });
         let (faces, tall): (Vec<_>, _) = (faces.collect(), BAND * fineness);
         let mut bands = vec![Vec::new(); (height as usize).div_ceil(BAND)];
@@ -146,10 +146,10 @@ impl<'a> Renderer<'a> {
 /// be seen through is then laid over it in file order, as the simulator does.
 fn samples(faces: &[&Face<'_>], width: usize, rows: Range<usize>) -> Vec<Vec4> {
     let at = |x: usize, y: usize| (y - rows.start) * width + x;
-    let lift = |face: &Face<'_>| if face.surface.paint.is_decal { 1.0 + 1e-4 } else { 1.0 };
+    let lift = |face: &Face<'_>| if face.surface.material.is_decal { 1.0 + 1e-4 } else { 1.0 };
     let mut nearest: Vec<(f32, Option<&Face<'_>>)> = vec![(0.0, None); rows.len() * width];
     for &face in faces {
-        let least = if let Alpha::Cutoff(cutoff) = face.surface.paint.alpha {
+        let least = if let Alpha::Cutoff(cutoff) = face.surface.material.alpha {
             cutoff
         } else {
             NEARLY_SOLID
@@ -172,8 +172,9 @@ fn samples(faces: &[&Face<'_>], width: usize, rows: Range<usize>) -> Vec<Vec4> {
         })
     };
     let mut colors: Vec<_> = nearest.iter().enumerate().map(shade).collect();
-    for face in
-        faces.iter().filter(|it| it.surface.paint.alpha == Alpha::Blend && !it.surface.is_solid())
+    for face in faces
+        .iter()
+        .filter(|it| it.surface.material.alpha == Alpha::Blend && !it.surface.is_solid())
     {
         face.triangle.cover(width, rows.clone(), |x, y, weights| {
             let (behind, solid) = nearest[at(x, y)];

@@ -11,7 +11,7 @@ const GRID: i64 = 256;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Triangle {
     /// Clockwise on the screen, whose Y points down.
-    corners: [I64Vec2; 3],
+    vertices: [I64Vec2; 3],
     /// Twice the area, on the grid.
     area: i64,
     /// One over the depth of each corner.
@@ -28,10 +28,11 @@ impl Triangle {
         let (area, [p, q, r]) = ((b - a).perp_dot(c - a), projected.map(|it| it.z));
         match area {
             0 => None,
-            1.. => Some((Self { corners: [a, b, c], area, nearness: Vec3::new(p, q, r) }, false)),
-            _ => {
-                Some((Self { corners: [a, c, b], area: -area, nearness: Vec3::new(p, r, q) }, true))
-            }
+            1.. => Some((Self { vertices: [a, b, c], area, nearness: Vec3::new(p, q, r) }, false)),
+            _ => Some((
+                Self { vertices: [a, c, b], area: -area, nearness: Vec3::new(p, r, q) },
+                true,
+            )),
         }
     }
 
@@ -42,7 +43,7 @@ impl Triangle {
 
     /// The columns (axis 0) or rows (axis 1) among `within` whose samples it may cover.
     pub(super) fn reach(&self, axis: usize, within: Range<usize>) -> Range<usize> {
-        let [a, b, c] = self.corners.map(|it| it[axis] - GRID / 2);
+        let [a, b, c] = self.vertices.map(|it| it[axis] - GRID / 2);
         let clamp = |it: i64| it.clamp(within.start as i64, within.end as i64) as usize;
         clamp((a.min(b).min(c) + GRID - 1).div_euclid(GRID))
             ..clamp(a.max(b).max(c).div_euclid(GRID) + 1)
@@ -51,7 +52,7 @@ impl Triangle {
     /// Twice the area between a sample and the side across from each corner.
     fn sides(&self, x: usize, y: usize) -> [i64; 3] {
         let sample = I64Vec2::new(x as i64, y as i64) * GRID + GRID / 2;
-        let [a, b, c] = self.corners.map(|it| it - sample);
+        let [a, b, c] = self.vertices.map(|it| it - sample);
         [b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)]
     }
 
@@ -67,7 +68,7 @@ impl Triangle {
         rows: Range<usize>,
         mut visit: impl FnMut(usize, usize, Vec3),
     ) {
-        let ([a, b, c], columns) = (self.corners, self.reach(0, 0..width));
+        let ([a, b, c], columns) = (self.vertices, self.reach(0, 0..width));
         let edges = [c - b, a - c, b - a];
         // A sample on an edge belongs to the triangle on its right, or else below it.
         let least = edges.map(|it| i64::from(it.y > 0 || it.y == 0 && it.x < 0));

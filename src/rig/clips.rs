@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::outlets::Outlets;
+use super::published::PublishedDatarefs;
 use super::swing::{self, Scales};
 use super::{Name, Reader};
 use crate::Error;
@@ -157,7 +157,7 @@ impl NotifyTable {
     pub(super) fn add(
         self,
         has_shared_wind: bool,
-        outlets: &mut Outlets,
+        published: &mut PublishedDatarefs,
         reader: &mut Reader<'_>,
     ) -> Result<(), Error> {
         let (toml, clip, name) =
@@ -186,7 +186,7 @@ impl NotifyTable {
         };
         if let Some(dataref) = &self.dataref {
             let hold = Amount::or(self.hold, if self.end.is_some() { 0.0 } else { 0.1 });
-            notify.signal = Some((outlets.signal(dataref, reader)?, hold));
+            notify.signal = Some((published.signal(dataref, reader)?, hold));
         }
         *reader.clip(&self.clip)? = clip.with_notify(notify);
         Ok(())

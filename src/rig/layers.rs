@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::clips::{self, Range};
-use super::cue::Cue;
+use super::layer_trigger::LayerTrigger;
 use super::parts::Mapping;
 use super::value::{Driven, Value, Watch};
 use super::{Body, Name, Reader};
@@ -61,7 +61,7 @@ pub(super) struct Entry {
     pub(super) name: String,
     pub(super) id: LayerId,
     pub(super) priority: i16,
-    pub(super) cue: Cue,
+    pub(super) cue: LayerTrigger,
     pub(super) speed: Value,
     weight: Option<Value>,
     ease: Value,
@@ -278,7 +278,7 @@ impl LayerTable {
                 .or(self.clip.clone().map(Spanned::into_inner))
                 .unwrap_or(default_name),
             priority: self.priority.unwrap_or(1),
-            cue: Cue::new(triggers, eases, self.resume, self.time.is_none()),
+            cue: LayerTrigger::new(triggers, eases, self.resume, self.time.is_none()),
             weight: self.weight.clone().map(|it| it.into_inner().resolve(registry)),
             ease: Value::or(self.ease.clone(), 1.0, registry),
             time: self

@@ -21,11 +21,11 @@
 
 mod aim;
 mod clips;
-mod cue;
+mod layer_trigger;
 mod layers;
-mod outlets;
 mod parts;
 mod player;
+mod published;
 mod read;
 mod stage;
 mod swing;
@@ -38,8 +38,8 @@ use glam::{Mat4, Vec3};
 
 use self::aim::Aim;
 use self::layers::Layers;
-use self::outlets::Outlets;
 use self::player::Sequencer;
+use self::published::PublishedDatarefs;
 use self::read::{Name, Reader};
 use self::stage::Anchor;
 use self::swing::Swing;
@@ -73,7 +73,7 @@ pub struct Rig {
     aims: Vec<Aim>,
     swing: Option<Swing>,
     wind: Wind,
-    outlets: Outlets,
+    published: PublishedDatarefs,
     /// Of the last advance.
     time: Option<f64>,
 }
@@ -116,7 +116,7 @@ impl Rig {
             aims: Vec::new(),
             swing: None,
             wind: Wind::Calm,
-            outlets: Outlets::default(),
+            published: PublishedDatarefs::default(),
             time: None,
         })
     }
@@ -215,14 +215,14 @@ impl Rig {
     /// Forgets the events so far. A frame may take several advances.
     pub(crate) fn begin_frame(&mut self) {
         self.mixer.forget_events();
-        self.outlets.begin_frame();
+        self.published.begin_frame();
     }
 
     /// Goes on to `time` with the registry's present values. It allocates nothing.
     pub(crate) fn advance(&mut self, registry: &mut Registry, time: f64) {
         self.seat.update(registry);
         let (placements, last) = ([self.placement, self.placement()], self.time.replace(time));
-        let Self { body, mixer, seat, layers, sequencer, aims, swing, wind, outlets, .. } = self;
+        let Self { body, mixer, seat, layers, sequencer, aims, swing, wind, published, .. } = self;
         let (seconds, mut is_first) =
             (last.map_or(0.0, |last| (time - last).max(0.0)), last.is_none());
         layers.look(registry);
@@ -235,12 +235,12 @@ impl Rig {
         }
 
         let mut play = |mixer: &mut Mixer, seconds: f64, hear: &mut dyn FnMut(&Event)| {
-            outlets.age(seconds);
+            published.age(seconds);
             // Time passes as things were. What starts now is then taken up, at its own time 0.
             for (seconds, may_cue) in [(seconds, wait < INSTANT), (0.0, false)] {
                 layers.drive(body, seat.displacement, mixer, registry);
                 for event in mixer.advance(seconds) {
-                    outlets.hear(event);
+                    published.hear(event);
                     wind.hear(event, time + wait, registry);
                     hear(event);
                 }
@@ -263,6 +263,6 @@ impl Rig {
             Some(swing) => swing.springs.advance(mixer, placements[1], seconds, play),
             None => play(mixer, seconds, &mut |_| {}),
         }
-        outlets.store(mixer, registry);
+        published.store(mixer, registry);
     }
 }

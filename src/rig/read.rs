@@ -10,8 +10,8 @@ use toml::Spanned;
 use super::aim::{Aim, IkTable, LookTable};
 use super::clips::{self, ClipTable, NotifyTable};
 use super::layers::{LayerTable, Layers};
-use super::outlets::{Outlets, PublishTable};
 use super::player::{PlayerTable, SequenceTable, Sequencer};
+use super::published::{PublishTable, PublishedDatarefs};
 use super::stage::{self, Anchor, ObjectTable, Prop, Spot};
 use super::swing::{ChainTable, ColliderTable, MultiplierTable, Swing};
 use super::wind::{Wind, WindTable};
@@ -166,14 +166,14 @@ pub(super) fn read(
     reader.placement =
         Mat4::from_translation(seat.rest) * stage::heading(file.heading) * Mat4::from_scale(scale);
 
-    let mut outlets = Outlets::new(file.namespace.as_ref(), &mut reader)?;
+    let mut published = PublishedDatarefs::new(file.namespace.as_ref(), &mut reader)?;
     clips::annotate(file.clip, &mut reader)?;
     for table in file.notify {
-        table.add(file.wind.is_shared(), &mut outlets, &mut reader)?;
+        table.add(file.wind.is_shared(), &mut published, &mut reader)?;
     }
     let layers = Layers::read(file.layer, !file.sequence.is_empty(), &mut mixer, &mut reader)?;
     let sequencer = Sequencer::read(file.player, file.sequence, &mut mixer, &mut reader)?;
-    outlets.read(file.publish, &layers, &mut reader)?;
+    published.read(file.publish, &layers, &mut reader)?;
     Ok(Rig {
         aims: Aim::read(file.ik, file.look, &mut reader)?,
         swing: Swing::read(
@@ -193,6 +193,6 @@ pub(super) fn read(
         seat,
         layers,
         sequencer,
-        outlets,
+        published,
     })
 }

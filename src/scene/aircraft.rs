@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{Problem, Scene};
 use crate::obj8::Settings;
-use crate::package::{Aircraft, Finder};
+use crate::project::{Aircraft, Finder};
 use crate::text::quote;
 use crate::{Error, Object, Severity};
 

@@ -8,7 +8,7 @@ use glam::Mat4;
 use crate::anim::{Bounds, PosedDraw};
 use crate::dataref::Slot;
 use crate::obj8::Draw;
-use crate::package::Attachment;
+use crate::project::Attachment;
 use crate::rig::Prop;
 use crate::{Animator, Object, Pose, Registry};
 

@@ -2,7 +2,7 @@
 
 mod aircraft;
 mod change;
-mod figure;
+mod character;
 mod member;
 mod motion;
 mod overshoot;
@@ -17,14 +17,14 @@ use glam::Mat4;
 
 use crate::anim::{Bounds, Part, PosedDraw, Selector};
 use crate::obj8::{Draw, Settings};
-use crate::package::Attachment;
+use crate::project::Attachment;
 use crate::rig::{Prop, Rig};
 use crate::skeleton::Mesh;
 use crate::{Error, Object, Registry, Severity, file, gltf};
 
 pub(crate) use aircraft::Placed;
 pub(crate) use change::{Change, angle_between};
-pub(crate) use figure::{Figure, LayerState, Node, Share, Skinned};
+pub(crate) use character::{CharacterSummary, LayerState, Node, Share, Skinned};
 pub use member::Member;
 pub(crate) use motion::{Motion, Travel};
 pub(crate) use overshoot::Overshoot;

@@ -3,19 +3,19 @@
 use fearless_simd::{Simd, f32x16, prelude::*};
 
 use super::local::{Block, LocalPose, ROTATION, SCALE, TRANSLATION};
-use crate::vector::Line;
+use crate::vector::AlignedLanes;
 
 /// What one layer asks of each joint, and what it gets.
 #[derive(Debug, Clone)]
-pub(super) struct Stake {
+pub(super) struct LayerWeights {
     /// Above 0.
     pub(super) weight: f32,
     /// In 0..=1. At 0 the layer takes no part.
     pub(super) ease: f32,
     /// 1 where it controls the joint and 0 where not. A captured pose may hold a joint in part.
-    pub(super) holds: Vec<Line>,
-    pub(super) priorities: Vec<Line>,
-    pub(super) shares: Vec<Line>,
+    pub(super) holds: Vec<AlignedLanes>,
+    pub(super) priorities: Vec<AlignedLanes>,
+    pub(super) shares: Vec<AlignedLanes>,
 }
 
 /// Works out the shares in one block of the stakes that are `active`, and returns what is left.
@@ -25,17 +25,19 @@ pub(super) struct Stake {
 #[inline(always)]
 pub(super) fn share_out<S: Simd>(
     simd: S,
-    stakes: &mut [Stake],
+    all_layer_weights: &mut [LayerWeights],
     active: &[usize],
     block: usize,
 ) -> f32x16<S> {
     let (zero, none) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, f32::MIN));
     let (mut left, mut ceiling) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, f32::MAX));
-    active.iter().for_each(|&index| stakes[index].shares[block] = Line::default());
+    active
+        .iter()
+        .for_each(|&index| all_layer_weights[index].shares[block] = AlignedLanes::default());
     while left.simd_gt(zero).any_true() {
         let mut top = none;
         for &index in active {
-            let priority = stakes[index].priorities[block].load(simd);
+            let priority = all_layer_weights[index].priorities[block].load(simd);
             top = top.max(priority.simd_lt(ceiling).select(priority, none));
         }
         if top.simd_eq(none).all_true() {
@@ -43,16 +45,18 @@ pub(super) fn share_out<S: Simd>(
         }
         let (mut eases, mut weights) = (zero, zero);
         for &index in active {
-            let ease = ease_at(&stakes[index], block, top);
-            (eases, weights) = (eases + ease, ease.mul_add(stakes[index].weight, weights));
+            let ease = ease_at(&all_layer_weights[index], block, top);
+            (eases, weights) =
+                (eases + ease, ease.mul_add(all_layer_weights[index].weight, weights));
         }
         // Eases that add up to 1 but for rounding must let nothing through.
         let cover = eases.simd_gt(1.0 - 1e-6).select(left, eases * left);
         let unit = cover / weights.max(f32::MIN_POSITIVE);
         for &index in active {
-            let stake = &mut stakes[index];
-            let weight = ease_at(stake, block, top) * stake.weight;
-            stake.shares[block].0 = weight.mul_add(unit, stake.shares[block].load(simd)).to_array();
+            let layer_weights = &mut all_layer_weights[index];
+            let weight = ease_at(layer_weights, block, top) * layer_weights.weight;
+            layer_weights.shares[block].0 =
+                weight.mul_add(unit, layer_weights.shares[block].load(simd)).to_array();
         }
         (left, ceiling) = (left - cover, top);
     }
@@ -60,10 +64,13 @@ pub(super) fn share_out<S: Simd>(
 }
 
 #[inline(always)]
-fn ease_at<S: Simd>(stake: &Stake, block: usize, priority: f32x16<S>) -> f32x16<S> {
+fn ease_at<S: Simd>(layer_weights: &LayerWeights, block: usize, priority: f32x16<S>) -> f32x16<S> {
     let simd = priority.token();
-    let is_here = stake.priorities[block].load(simd).simd_eq(priority);
-    is_here.select(stake.holds[block].load(simd) * stake.ease, f32x16::splat(simd, 0.0))
+    let is_here = layer_weights.priorities[block].load(simd).simd_eq(priority);
+    is_here.select(
+        layer_weights.holds[block].load(simd) * layer_weights.ease,
+        f32x16::splat(simd, 0.0),
+    )
 }
 
 type Quats<S> = [f32x16<S>; 4];
@@ -104,7 +111,7 @@ pub(super) fn normalize<S: Simd>(simd: S, block: &mut Block) {
 }
 
 /// Makes a sum whose shares came to only `total` a whole pose.
-pub(super) fn rescale(pose: &mut LocalPose, totals: &[Line]) {
+pub(super) fn rescale(pose: &mut LocalPose, totals: &[AlignedLanes]) {
     for (block, total) in pose.blocks.iter_mut().zip(totals) {
         for row in TRANSLATION.chain(SCALE) {
             block[row].0 =

@@ -65,7 +65,8 @@ impl Character {
     ) -> Result<LayerId, MixError> {
         let mixer = self.mixer_mut(view)?;
         let plays = |id: &LayerId| {
-            mixer.layers[id.0].clip().is_some_and(|it| it.name() == clip) && !mixer.deck.owns(*id)
+            mixer.layers[id.0].clip().is_some_and(|it| it.name() == clip)
+                && !mixer.player_state.owns(*id)
         };
         let id = (0..mixer.layers.len()).map(LayerId).find(plays).ok_or(MixError::NoSuchLayer)?;
         mixer.activate(id, activation).map(|()| id)

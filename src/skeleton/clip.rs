@@ -14,11 +14,11 @@ use crate::{Error, spelling, vector};
 #[derive(Debug, Clone)]
 pub struct Clip {
     pub(super) keys: Arc<Keys>,
-    pub(super) notes: Arc<Notes>,
+    pub(super) metadata: Arc<ClipMetadata>,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Notes {
+pub(super) struct ClipMetadata {
     pub(super) skeleton: Skeleton,
     name: String,
     duration: f64,
@@ -51,7 +51,7 @@ impl Clip {
         room: &mut usize,
     ) -> Result<Self, Error> {
         let ends = channels.iter().filter_map(|channel| channel.times.last());
-        let notes = Notes {
+        let metadata = ClipMetadata {
             skeleton: skeleton.clone(),
             name,
             duration: ends.fold(0.0, |latest, &end| end.max(latest)).into(),
@@ -63,24 +63,27 @@ impl Clip {
             priorities: Vec::new(),
             notifies: Vec::new(),
         };
-        Ok(Self { keys: Arc::new(Keys::new(skeleton, channels, room)?), notes: Arc::new(notes) })
+        Ok(Self {
+            keys: Arc::new(Keys::new(skeleton, channels, room)?),
+            metadata: Arc::new(metadata),
+        })
     }
 
-    fn with(mut self, change: impl FnOnce(&mut Notes)) -> Self {
-        change(Arc::make_mut(&mut self.notes));
+    fn with(mut self, change: impl FnOnce(&mut ClipMetadata)) -> Self {
+        change(Arc::make_mut(&mut self.metadata));
         self
     }
 
     /// With the weight that an activation has by default.
     #[must_use]
     pub fn with_weight(self, weight: f32) -> Self {
-        self.with(|notes| notes.weight = weight)
+        self.with(|metadata| metadata.weight = weight)
     }
 
     /// With what its layers do at its end.
     #[must_use]
     pub fn with_cycle(self, cycle: Cycle) -> Self {
-        self.with(|notes| notes.cycle = cycle)
+        self.with(|metadata| metadata.cycle = cycle)
     }
 
     /// With a text key. These have a meaning, in any letter case:
@@ -93,74 +96,74 @@ impl Clip {
     /// | `morph: left foot down` | A moment by which two clips are kept in step |
     #[must_use]
     pub fn with_text_key(self, time: f64, text: impl Into<String>) -> Self {
-        let place = self.notes.text_keys.partition_point(|key| key.0 <= time);
-        self.with(|notes| notes.text_keys.insert(place, (time, text.into())))
+        let place = self.metadata.text_keys.partition_point(|key| key.0 <= time);
+        self.with(|metadata| metadata.text_keys.insert(place, (time, text.into())))
     }
 
     /// With a named number that varies over its time.
     #[must_use]
     pub fn with_curve(self, name: impl Into<String>, curve: Track) -> Self {
-        self.with(|notes| notes.curves.push((name.into(), curve)))
+        self.with(|metadata| metadata.curves.push((name.into(), curve)))
     }
 
     /// With a named part of its time.
     #[must_use]
     pub fn with_range(self, name: impl Into<String>, range: RangeInclusive<f64>) -> Self {
-        self.with(|notes| notes.ranges.push((name.into(), range)))
+        self.with(|metadata| metadata.ranges.push((name.into(), range)))
     }
 
     /// With a priority for one joint, which outranks that of any activation.
     #[must_use]
     pub fn with_priority(self, joint: usize, priority: i16) -> Self {
-        self.with(|notes| notes.priorities.push((joint, priority)))
+        self.with(|metadata| metadata.priorities.push((joint, priority)))
     }
 
     /// With an event on its time line.
     #[must_use]
     pub fn with_notify(self, notify: Notify) -> Self {
-        self.with(|notes| notes.notifies.push(Arc::new(notify)))
+        self.with(|metadata| metadata.notifies.push(Arc::new(notify)))
     }
 
     /// It may be empty.
     pub fn name(&self) -> &str {
-        &self.notes.name
+        &self.metadata.name
     }
 
     /// The time of its latest key, in seconds.
     pub fn duration(&self) -> f64 {
-        self.notes.duration
+        self.metadata.duration
     }
 
     /// The curve with this name.
     pub fn curve(&self, name: &str) -> Result<&Track, Error> {
-        let curves = &self.notes.curves;
+        let curves = &self.metadata.curves;
         spelling::find("curve", name, curves.iter().map(|it| &*it.0)).map(|at| &curves[at].1)
     }
 
     /// Unlike [`curve`](Self::curve), it allocates nothing when there is none.
     pub(super) fn find_curve(&self, name: &str) -> Option<&Track> {
-        self.notes.curves.iter().find(|it| it.0 == name).map(|it| &it.1)
+        self.metadata.curves.iter().find(|it| it.0 == name).map(|it| &it.1)
     }
 
     /// The range with this name.
     pub fn range(&self, name: &str) -> Result<RangeInclusive<f64>, Error> {
-        let ranges = &self.notes.ranges;
+        let ranges = &self.metadata.ranges;
         spelling::find("range", name, ranges.iter().map(|it| &*it.0)).map(|at| ranges[at].1.clone())
     }
 
     /// Its text keys, by rising time.
     pub fn text_keys(&self) -> impl Iterator<Item = (f64, &str)> + Clone {
-        self.notes.text_keys.iter().map(|(time, text)| (*time, &**text))
+        self.metadata.text_keys.iter().map(|(time, text)| (*time, &**text))
     }
 
     /// Its notifies, in the order in which they were added.
     pub fn notifies(&self) -> impl Iterator<Item = &Notify> {
-        self.notes.notifies.iter().map(|it| &**it)
+        self.metadata.notifies.iter().map(|it| &**it)
     }
 
     /// Replaces `pose` with the clip's at `time` seconds. Outside its keys the nearest holds.
     pub fn sample(&self, time: f64, pose: &mut LocalPose) {
-        let rest = self.notes.skeleton.rest();
+        let rest = self.metadata.skeleton.rest();
         if pose.blocks.len() == rest.blocks.len() {
             pose.blocks.copy_from_slice(&rest.blocks);
         } else {

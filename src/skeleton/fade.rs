@@ -111,7 +111,7 @@ impl Mixer {
                 layer.clock.jump(layer.clock.start + offset);
             }
         }
-        layer.set_weight(weight.or(layer.clip().map(|clip| clip.notes.weight)).unwrap_or(1.0));
+        layer.set_weight(weight.or(layer.clip().map(|clip| clip.metadata.weight)).unwrap_or(1.0));
         (layer.is_active, layer.is_changed, layer.is_stopped) = (true, true, false);
         (layer.priority, layer.ramp, layer.frozen, layer.sought) = (priority, 0.0, 0.0, None);
         layer.ease_in(ease.or(layer.default_ease_in()).unwrap_or(0.0));
@@ -193,7 +193,7 @@ impl Mixer {
         let is_spare = |it: &Layer| matches!(it.source, Source::Capture(_)) && !it.is_active;
         let spare = (0..self.layers.len())
             .map(LayerId)
-            .find(|&id| is_spare(&self.layers[id.0]) && !self.deck.owns(id));
+            .find(|&id| is_spare(&self.layers[id.0]) && !self.player_state.owns(id));
         let still = spare.unwrap_or_else(|| self.add_capture());
         self.fade_from_still(still, priority, seconds, |id, layer| {
             id != to && layer.priority == priority && layer.reference.is_none()

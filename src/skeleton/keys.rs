@@ -12,7 +12,7 @@ use glam::Vec4;
 use super::local::{self, Block, LANES, LocalPose, ROTATION, SCALE, TRANSLATION};
 use super::{Channel, Property, Skeleton};
 use crate::Error;
-use crate::vector::Line;
+use crate::vector::AlignedLanes;
 
 /// The cosine of half the widest turn between two frames, 45 degrees. See [`slerp_series`].
 const WIDEST_TURN: f32 = 0.9238;
@@ -31,7 +31,7 @@ pub(super) struct Keys {
 pub(super) struct Strip {
     pub(super) block: usize,
     /// 1 in each lane that the clip controls.
-    pub(super) controls: Line,
+    pub(super) controls: AlignedLanes,
     times: Vec<f32>,
     /// Its times are those of the strip before, so the search need not be repeated.
     shares_times: bool,
@@ -110,7 +110,7 @@ impl Strip {
         channels: &[(usize, Channel)],
         room: &mut usize,
     ) -> Result<Self, Error> {
-        let (block, mut controls) = (channels[0].0 / LANES, Line::default());
+        let (block, mut controls) = (channels[0].0 / LANES, AlignedLanes::default());
         let mut still = rest.blocks[block];
         for (lane, channel) in channels {
             controls.0[lane % LANES] = 1.0;

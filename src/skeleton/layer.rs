@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::blend::Stake;
+use super::blend::LayerWeights;
 use super::clock::Clock;
 use super::local::lanes;
-use super::notify::{Announcer, Log, Tracker};
+use super::notify::{EventEmitter, Log, Tracker};
 use super::sync::TimeMap;
 use super::{Clip, Cycle, LocalPose, MixError, Skeleton};
-use crate::vector::Line;
+use crate::vector::AlignedLanes;
 
 /// A layer of a [`Mixer`](super::Mixer), and of its clones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ pub struct Layer {
     pub(super) skeleton: Skeleton,
     pub(super) source: Source,
     /// For each lane, how far the layer may hold it.
-    pub(super) mask: Vec<Line>,
+    pub(super) mask: Vec<AlignedLanes>,
     /// The pose whose difference an additive layer adds.
     pub(super) reference: Option<LocalPose>,
     pub(super) is_active: bool,
@@ -65,7 +65,7 @@ impl Layer {
         let mut layer = Self {
             skeleton: skeleton.clone(),
             source,
-            mask: vec![Line([1.0; 16]); skeleton.rest().blocks.len()],
+            mask: vec![AlignedLanes([1.0; 16]); skeleton.rest().blocks.len()],
             reference: None,
             is_active: false,
             priority: 0,
@@ -85,7 +85,7 @@ impl Layer {
             is_changed: true,
         };
         if let Source::Clip(clip) = &layer.source {
-            layer.clock = Clock::new(clip.span(), clip.notes.cycle, 1.0);
+            layer.clock = Clock::new(clip.span(), clip.metadata.cycle, 1.0);
             layer.map = TimeMap::new(clip);
             layer.tracker.make_room(clip);
         }
@@ -194,43 +194,51 @@ impl Layer {
         fits.then(|| self.reference = Some(reference)).ok_or(MixError::OtherSkeleton)
     }
 
-    pub(super) fn announcer<'a>(
+    pub(super) fn event_emitter<'a>(
         &'a mut self,
         layer: LayerId,
         log: &'a mut Log,
-    ) -> Option<(Announcer<'a>, &'a mut Clock)> {
+    ) -> Option<(EventEmitter<'a>, &'a mut Clock)> {
         let Source::Clip(clip) = &self.source else { return None };
-        Some((Announcer { tracker: &mut self.tracker, log, clip, layer }, &mut self.clock))
+        Some((EventEmitter { tracker: &mut self.tracker, log, clip, layer }, &mut self.clock))
     }
 
     pub(super) fn end_states(&mut self, id: LayerId, log: &mut Log) {
-        if let Some((mut announcer, clock)) = self.announcer(id, log) {
-            announcer.close(clock.time);
+        if let Some((mut event_emitter, clock)) = self.event_emitter(id, log) {
+            event_emitter.close(clock.time);
         }
     }
 
-    pub(super) fn stake(&self) -> Stake {
+    pub(super) fn layer_weights(&self) -> LayerWeights {
         let lines = || self.mask.clone();
-        Stake { weight: 1.0, ease: 0.0, holds: lines(), priorities: lines(), shares: lines() }
+        LayerWeights {
+            weight: 1.0,
+            ease: 0.0,
+            holds: lines(),
+            priorities: lines(),
+            shares: lines(),
+        }
     }
 
-    pub(super) fn renew(&mut self, stake: &mut Stake) {
-        (stake.weight, stake.ease) = (self.weight.max(1e-6), self.ease());
+    pub(super) fn renew(&mut self, layer_weights: &mut LayerWeights) {
+        (layer_weights.weight, layer_weights.ease) = (self.weight.max(1e-6), self.ease());
         if !std::mem::take(&mut self.is_changed) {
             return;
         }
-        stake.priorities.fill(Line([self.priority.into(); 16]));
-        let Some(clip) = self.clip() else { return stake.holds.copy_from_slice(&self.mask) };
-        stake.holds.fill(Line::default());
+        layer_weights.priorities.fill(AlignedLanes([self.priority.into(); 16]));
+        let Some(clip) = self.clip() else {
+            return layer_weights.holds.copy_from_slice(&self.mask);
+        };
+        layer_weights.holds.fill(AlignedLanes::default());
         for strip in &clip.keys.strips {
             let allowed = &self.mask[strip.block].0;
-            stake.holds[strip.block].0 =
+            layer_weights.holds[strip.block].0 =
                 std::array::from_fn(|lane| strip.controls.0[lane] * allowed[lane]);
         }
-        for &(joint, priority) in &clip.notes.priorities {
+        for &(joint, priority) in &clip.metadata.priorities {
             self.skeleton
                 .lanes(joint)
-                .for_each(|lane| lanes(&mut stake.priorities)[lane] = priority.into());
+                .for_each(|lane| lanes(&mut layer_weights.priorities)[lane] = priority.into());
         }
     }
 }

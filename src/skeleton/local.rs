@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Mat3, Mat4, Quat, Vec3};
 
-use crate::vector::Line;
+use crate::vector::AlignedLanes;
 
 /// Scale, then rotation, then translation.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,7 +48,7 @@ impl Default for Transform {
 pub(super) const LANES: usize = 16;
 
 /// Sixteen joints, with one row for each of a transform's ten numbers.
-pub(super) type Block = [Line; 10];
+pub(super) type Block = [AlignedLanes; 10];
 
 pub(super) const TRANSLATION: Range<usize> = 0..3;
 pub(super) const ROTATION: Range<usize> = 3..7;
@@ -65,7 +65,8 @@ pub struct LocalPose {
 
 impl LocalPose {
     pub(super) fn identity(joints: usize, lanes: usize) -> Self {
-        let block = std::array::from_fn(|row| Line([f32::from(row >= ROTATION.end - 1); LANES]));
+        let block =
+            std::array::from_fn(|row| AlignedLanes([f32::from(row >= ROTATION.end - 1); LANES]));
         Self { blocks: vec![block; lanes.div_ceil(LANES)], joints }
     }
 
@@ -102,6 +103,6 @@ pub(super) fn write(block: &mut Block, lane: usize, rows: Range<usize>, numbers:
 }
 
 /// The numbers of some lines, one for each lane.
-pub(super) fn lanes(lines: &mut [Line]) -> &mut [f32] {
+pub(super) fn lanes(lines: &mut [AlignedLanes]) -> &mut [f32] {
     bytemuck::cast_slice_mut(lines)
 }

@@ -2,13 +2,13 @@
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 
-use super::blend::{self, Stake};
+use super::blend::{self, LayerWeights};
 use super::layer::Source;
 use super::local::{Block, LANES};
 use super::notify::Log;
-use super::player::Deck;
+use super::player::PlayerState;
 use super::{Clip, Cycle, Event, EventKind, Layer, LayerId, LocalPose, Posture, Skeleton};
-use crate::vector::{self, Line};
+use crate::vector::{self, AlignedLanes};
 
 /// The most events that room is made for beforehand.
 const MOST_RESERVED: usize = 4096;
@@ -21,16 +21,16 @@ const MOST_RESERVED: usize = 4096;
 #[derive(Debug, Clone)]
 pub struct Mixer {
     pub(super) layers: Vec<Layer>,
-    pub(super) stakes: Vec<Stake>,
+    pub(super) all_layer_weights: Vec<LayerWeights>,
     /// For each layer, its time before the present advance and how far it then went, once known.
     moves: Vec<Option<(f64, f64)>>,
     /// Room for the places of the layers that take part in a blend.
     active: Vec<usize>,
     /// For each lane, the share that no layer took.
-    pub(super) left: Vec<Line>,
+    pub(super) left: Vec<AlignedLanes>,
     sample: LocalPose,
     pub(super) posture: Posture,
-    pub(super) deck: Deck,
+    pub(super) player_state: PlayerState,
     pub(super) log: Log,
     /// How many of the events the caller has had. Later ones came from calls between updates.
     reported: usize,
@@ -75,13 +75,13 @@ impl Mixer {
         let rest = skeleton.rest();
         Self {
             layers: Vec::new(),
-            stakes: Vec::new(),
+            all_layer_weights: Vec::new(),
             moves: Vec::new(),
             active: Vec::new(),
-            left: vec![Line([1.0; LANES]); rest.blocks.len()],
+            left: vec![AlignedLanes([1.0; LANES]); rest.blocks.len()],
             sample: rest.clone(),
             posture: Posture::new(skeleton),
-            deck: Deck::default(),
+            player_state: PlayerState::default(),
             log: Log::default(),
             reported: 0,
         }
@@ -108,14 +108,14 @@ impl Mixer {
     /// Also makes room for the events of several passes in one frame.
     pub(super) fn admit(&mut self, clip: &Clip) -> Result<(), MixError> {
         let events = &mut self.log.events;
-        let room = (events.capacity() + 8 * clip.notes.notifies.len()).min(MOST_RESERVED);
+        let room = (events.capacity() + 8 * clip.metadata.notifies.len()).min(MOST_RESERVED);
         events.reserve_exact(room.saturating_sub(events.len()));
-        clip.notes.skeleton.matches(self.skeleton()).then_some(()).ok_or(MixError::OtherSkeleton)
+        clip.metadata.skeleton.matches(self.skeleton()).then_some(()).ok_or(MixError::OtherSkeleton)
     }
 
     pub(super) fn add(&mut self, source: Source) -> LayerId {
         let layer = Layer::new(self.skeleton(), source);
-        self.stakes.push(layer.stake());
+        self.all_layer_weights.push(layer.layer_weights());
         self.layers.push(layer);
         self.moves.push(None);
         self.active.push(0);
@@ -166,10 +166,13 @@ impl Mixer {
     /// went to the rest pose.
     pub fn shares(&self, joint: usize) -> impl Iterator<Item = (LayerId, f32)> {
         let exists = joint < self.skeleton().joints().len();
-        let stakes =
-            self.stakes.iter().enumerate().filter(move |(_, stake)| exists && stake.ease > 0.0);
-        let shares = stakes.map(move |(index, stake)| {
-            (LayerId(index), stake.shares[joint / LANES].0[joint % LANES])
+        let all_layer_weights = self
+            .all_layer_weights
+            .iter()
+            .enumerate()
+            .filter(move |(_, layer_weights)| exists && layer_weights.ease > 0.0);
+        let shares = all_layer_weights.map(move |(index, layer_weights)| {
+            (LayerId(index), layer_weights.shares[joint / LANES].0[joint % LANES])
         });
         shares.filter(|&(_, share)| share > 0.0)
     }
@@ -241,10 +244,12 @@ impl Mixer {
             }
         };
         let (from, has_jumped) = (layer.clock.time, layer.clock.time != before);
-        match layer.announcer(LayerId(index), &mut self.log) {
-            Some((mut announcer, clock)) if is_heard => announcer.play(clock, distance, seconds),
-            Some((mut announcer, clock)) => {
-                announcer.close(clock.time);
+        match layer.event_emitter(LayerId(index), &mut self.log) {
+            Some((mut event_emitter, clock)) if is_heard => {
+                event_emitter.play(clock, distance, seconds)
+            }
+            Some((mut event_emitter, clock)) => {
+                event_emitter.close(clock.time);
                 clock.advance(distance, |_| {});
             }
             None => {}
@@ -262,7 +267,7 @@ impl Mixer {
         let outweighs = |it: &Layer| {
             it.priority == layer.priority && it.reference.is_none() && it.weight * it.ease() > 0.0
         };
-        layer.clip().is_some_and(|clip| !clip.notes.notifies.is_empty())
+        layer.clip().is_some_and(|clip| !clip.metadata.notifies.is_empty())
             && !layer.is_stopped
             && (layer.ease() > 0.0 || layer.ramp_rate > 0.0 && layer.ramp == 0.0)
             && (layer.weight > 0.0 || !self.layers.iter().any(outweighs))
@@ -287,21 +292,23 @@ impl Mixer {
     #[inline(always)]
     pub(super) fn blend<S: Simd>(&mut self, simd: S, is_chosen: impl Fn(LayerId, &Layer) -> bool) {
         let mut count = 0;
-        for (index, (layer, stake)) in self.layers.iter_mut().zip(&mut self.stakes).enumerate() {
-            layer.renew(stake);
-            stake.ease *= f32::from(is_chosen(LayerId(index), layer));
+        for (index, (layer, layer_weights)) in
+            self.layers.iter_mut().zip(&mut self.all_layer_weights).enumerate()
+        {
+            layer.renew(layer_weights);
+            layer_weights.ease *= f32::from(is_chosen(LayerId(index), layer));
             self.active[count] = index;
-            count += usize::from(stake.ease > 0.0);
+            count += usize::from(layer_weights.ease > 0.0);
         }
         let (active, sums) = (&self.active[..count], &mut self.posture.local.blocks);
         for (block, left) in self.left.iter_mut().enumerate() {
-            left.0 = blend::share_out(simd, &mut self.stakes, active, block).to_array();
+            left.0 = blend::share_out(simd, &mut self.all_layer_weights, active, block).to_array();
         }
         sums.fill(Block::default());
         for &index in active {
             let pose = self.layers[index].pose(simd, &mut self.sample);
             for ((sum, term), share) in
-                sums.iter_mut().zip(&pose.blocks).zip(&self.stakes[index].shares)
+                sums.iter_mut().zip(&pose.blocks).zip(&self.all_layer_weights[index].shares)
             {
                 blend::accumulate(sum, term, share.load(simd));
             }
@@ -310,7 +317,7 @@ impl Mixer {
 
     #[inline(always)]
     fn add_differences<S: Simd>(&mut self, simd: S) {
-        for (layer, stake) in self.layers.iter().zip(&self.stakes) {
+        for (layer, layer_weights) in self.layers.iter().zip(&self.all_layer_weights) {
             let amount = layer.weight * layer.ease();
             let Some(reference) = layer.reference.as_ref().filter(|_| amount > 0.0) else {
                 continue;
@@ -318,7 +325,7 @@ impl Mixer {
             let pose = layer.pose(simd, &mut self.sample);
             let blocks =
                 self.posture.local.blocks.iter_mut().zip(&pose.blocks).zip(&reference.blocks);
-            for (((base, pose), reference), holds) in blocks.zip(&stake.holds) {
+            for (((base, pose), reference), holds) in blocks.zip(&layer_weights.holds) {
                 blend::add(base, pose, reference, holds.load(simd) * amount);
             }
         }

@@ -97,7 +97,7 @@ pub struct Event {
 impl Event {
     /// The notify itself.
     pub fn notify(&self) -> &Notify {
-        &self.clip.notes.notifies[self.index]
+        &self.clip.metadata.notifies[self.index]
     }
 }
 
@@ -119,7 +119,7 @@ struct Open {
 }
 
 /// Turns the time that one layer plays into events.
-pub(super) struct Announcer<'a> {
+pub(super) struct EventEmitter<'a> {
     pub(super) tracker: &'a mut Tracker,
     pub(super) log: &'a mut Log,
     pub(super) clip: &'a Clip,
@@ -128,11 +128,11 @@ pub(super) struct Announcer<'a> {
 
 impl Tracker {
     pub(super) fn make_room(&mut self, clip: &Clip) {
-        self.0.resize(self.0.len().max(clip.notes.notifies.len()), None);
+        self.0.resize(self.0.len().max(clip.metadata.notifies.len()), None);
     }
 }
 
-impl Announcer<'_> {
+impl EventEmitter<'_> {
     fn tell(&mut self, kind: EventKind, index: usize, time: f64, Open { play, elapsed }: Open) {
         let (layer, clip) = (self.layer, self.clip.clone());
         self.log.events.push(Event { kind, layer, clip, time, elapsed, play, index });
@@ -169,7 +169,7 @@ impl Announcer<'_> {
         let is_to_come =
             |time| ahead(time) > if leg.includes_from { -TOLERANCE } else { TOLERANCE };
         let time_since = |time| (leg.left - ahead(time).max(0.0)).max(0.0) * pace;
-        let notifies: &[Arc<Notify>] = &self.clip.notes.notifies;
+        let notifies: &[Arc<Notify>] = &self.clip.metadata.notifies;
         for (index, notify) in notifies.iter().enumerate() {
             let (low, high) = (notify.time.max(start), (notify.time + notify.length()).min(end));
             let [entry, exit] = if leg.sense < 0.0 { [high, low] } else { [low, high] };

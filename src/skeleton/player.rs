@@ -23,14 +23,14 @@ impl Sequence {
 
 /// What a mixer keeps for its player.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Deck {
+pub(super) struct PlayerState {
     sequences: Vec<Sequence>,
     /// The layer that plays, and the still that a transition fades from.
     layers: Option<[LayerId; 2]>,
     number: Option<usize>,
 }
 
-impl Deck {
+impl PlayerState {
     pub(super) fn owns(&self, id: LayerId) -> bool {
         self.layers.is_some_and(|layers| layers.contains(&id))
     }
@@ -53,26 +53,26 @@ impl Player<'_> {
     pub fn define(&mut self, sequence: Sequence) -> Result<usize, MixError> {
         self.0.admit(&sequence.clip)?;
         self.prepare(&sequence.clip);
-        self.0.deck.sequences.push(sequence);
-        Ok(self.0.deck.sequences.len())
+        self.0.player_state.sequences.push(sequence);
+        Ok(self.0.player_state.sequences.len())
     }
 
     fn prepare(&mut self, clip: &Clip) -> [LayerId; 2] {
         let mixer = &mut *self.0;
         let layers = mixer
-            .deck
+            .player_state
             .layers
             .unwrap_or_else(|| [mixer.add(Source::Clip(clip.clone())), mixer.add_capture()]);
         mixer.layers[layers[0].0].tracker.make_room(clip);
-        *mixer.deck.layers.insert(layers)
+        *mixer.player_state.layers.insert(layers)
     }
 
     /// Plays a sequence from its start, fading for `transition` seconds from a still of what the
     /// player shows now.
     pub fn play(&mut self, number: usize, cycle: Cycle, transition: f64) -> Result<(), MixError> {
-        let sequence = self.0.deck.sequences.get(number.wrapping_sub(1)).cloned();
+        let sequence = self.0.player_state.sequences.get(number.wrapping_sub(1)).cloned();
         self.play_range(&sequence.ok_or(MixError::NoSuchSequence)?, cycle, transition)?;
-        self.0.deck.number = Some(number);
+        self.0.player_state.number = Some(number);
         Ok(())
     }
 
@@ -84,7 +84,7 @@ impl Player<'_> {
         transition: f64,
     ) -> Result<(), MixError> {
         let Sequence { clip, range, speed } = sequence;
-        if !clip.notes.skeleton.matches(self.0.skeleton()) {
+        if !clip.metadata.skeleton.matches(self.0.skeleton()) {
             return Err(MixError::OtherSkeleton);
         }
         let layers @ [playing, still] = self.prepare(clip);
@@ -93,7 +93,7 @@ impl Player<'_> {
         (layer.source, layer.clock) =
             (Source::Clip(clip.clone()), Clock::new(range.clone(), cycle, *speed));
         layer.set_speed(*speed);
-        self.0.deck.number = None;
+        self.0.player_state.number = None;
         self.0.activate(playing, Activation::new().priority(0).weight(1.0).ease_in(transition))
     }
 
@@ -129,11 +129,11 @@ impl Player<'_> {
 
     /// The number of the sequence that it was last told to play, unless that was a bare range.
     pub fn sequence(&self) -> Option<usize> {
-        self.0.deck.number
+        self.0.player_state.number
     }
 
     /// The layer that it plays on, which tells its clip and time.
     pub fn layer(&self) -> Option<LayerId> {
-        self.0.deck.layers.map(|[playing, _]| playing)
+        self.0.player_state.layers.map(|[playing, _]| playing)
     }
 }

@@ -5,7 +5,7 @@ use glam::{Mat3, Mat4, Quat, Vec3};
 
 use super::local::{Block, LANES, LocalPose};
 use super::{Clip, Skeleton};
-use crate::vector::{self, Line};
+use crate::vector::{self, AlignedLanes};
 
 /// Where every joint of a skeleton is.
 #[derive(Debug, Clone)]
@@ -13,7 +13,7 @@ pub struct Posture {
     pub(super) skeleton: Skeleton,
     pub(super) local: LocalPose,
     /// For each block, the three columns of each joint's rotation and scale.
-    bases: Vec<[Line; 9]>,
+    bases: Vec<[AlignedLanes; 9]>,
     matrices: Vec<Mat4>,
 }
 
@@ -32,7 +32,7 @@ impl Posture {
 
     /// Becomes one clip at `time` seconds. A clip of another skeleton changes nothing.
     pub fn sample(&mut self, clip: &Clip, time: f64) {
-        if clip.notes.skeleton.matches(&self.skeleton) {
+        if clip.metadata.skeleton.matches(&self.skeleton) {
             clip.sample(time, &mut self.local);
             self.refresh();
         }
@@ -121,7 +121,7 @@ impl Posture {
 }
 
 #[inline(always)]
-fn write_basis<S: Simd>(simd: S, block: &Block, basis: &mut [Line; 9]) {
+fn write_basis<S: Simd>(simd: S, block: &Block, basis: &mut [AlignedLanes; 9]) {
     let [x, y, z, w] = super::blend::rotation(simd, block);
     let (x2, y2, z2, one) = (x + x, y + y, z + z, f32x16::splat(simd, 1.0));
     let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);

@@ -33,7 +33,7 @@ impl Encoding {
 }
 
 /// The file without its byte order mark, and as UTF-8 if it was UTF-16.
-pub(crate) fn narrow(file: &[u8]) -> Cow<'_, [u8]> {
+pub(crate) fn to_utf8(file: &[u8]) -> Cow<'_, [u8]> {
     let (encoding, mark) = Encoding::sniff(file);
     let unit = match encoding {
         Encoding::Bytes => return Cow::Borrowed(&file[mark..]),
@@ -134,7 +134,7 @@ pub(crate) fn line_at(text: &str, offset: usize) -> u32 {
 
 /// A whole file as text, however it was saved.
 pub(crate) fn decode(file: &[u8]) -> Cow<'_, str> {
-    match narrow(file) {
+    match to_utf8(file) {
         Cow::Borrowed(bytes) => string(bytes),
         Cow::Owned(bytes) => Cow::Owned(string(&bytes).into_owned()),
     }
@@ -147,9 +147,9 @@ mod tests {
     #[test]
     fn utf16_narrows_with_or_without_a_mark() {
         for file in [&b"\xFF\xFEA\0\xE9\0"[..], b"\xFE\xFF\0A\0\xE9"] {
-            assert_eq!(narrow(file), "Aé".as_bytes());
+            assert_eq!(to_utf8(file), "Aé".as_bytes());
         }
-        assert_eq!(narrow(b"A\0\n\0"), &b"A\n"[..]);
+        assert_eq!(to_utf8(b"A\0\n\0"), &b"A\n"[..]);
     }
 
     #[test]

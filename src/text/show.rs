@@ -36,7 +36,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// A CSV cell that a spreadsheet will not take for a formula, even if it splits at semicolons.
-pub(crate) fn inert(text: &str) -> String {
+pub(crate) fn escape_csv_formula(text: &str) -> String {
     let guarded = |piece: &str| {
         let is_formula = piece.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
         format!("{}{piece}", if is_formula { "'" } else { "" })

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::session::{Loaded, Session};
 use super::watch;
 use crate::dataref::{Slot, Type};
-use crate::drawing::{Batch, Corner, Origin, Paint, Shape, Texture};
+use crate::drawing::{Batch, Material, Origin, Shape, Texture, Vertex};
 use crate::obj8::{Draw, Group, Kind, Role};
 use crate::scene::Scene;
 
@@ -29,7 +29,7 @@ struct BatchInfo<'a> {
     first: usize,
     count: usize,
     shape: Shape,
-    paint: Paint,
+    paint: Material,
     lod: [f64; 2],
     is_disabled: bool,
     manipulator: Option<Manipulator<'a>>,
@@ -70,7 +70,7 @@ pub(super) fn controls(scene: &mut Scene) -> IndexMap<Slot, [f64; 2]> {
         .collect();
     for (name, range) in written {
         controls
-            .entry(scene.registry_mut().outlet(&name))
+            .entry(scene.registry_mut().supplied_slot(&name))
             .or_insert(range.filter(|it| it[0] < it[1]).unwrap_or([0.0, 1.0]));
     }
     controls
@@ -93,8 +93,8 @@ pub(super) fn manipulator<'a>(draw: &Draw<'a>) -> Option<Manipulator<'a>> {
     })
 }
 
-pub(super) fn push_corners(corners: &[Corner], words: &mut Vec<u32>) {
-    for Corner { position, normal, uv } in corners {
+pub(super) fn push_vertices(vertices: &[Vertex], words: &mut Vec<u32>) {
+    for Vertex { position, normal, uv } in vertices {
         words.extend(
             [position.x, position.y, position.z, normal.x, normal.y, normal.z, uv.x, uv.y]
                 .map(f32::to_bits),
@@ -106,18 +106,18 @@ impl<'a> Catalog<'a> {
     /// Adds the geometry to `words`.
     pub(super) fn new(session: &'a Session, words: &mut Vec<u32>) -> Self {
         let (Loaded { drawing, controls, .. }, scene) = (&session.loaded, session.loaded.scene());
-        for sheet in &drawing.sheets {
-            push_corners(&sheet.corners, words);
+        for sheet in &drawing.buffers {
+            push_vertices(&sheet.vertices, words);
             words.extend(&sheet.indices);
         }
         let draws: Vec<Vec<_>> =
             scene.members().iter().map(|it| it.object().draws().collect()).collect();
         let batch = |it: &Batch| BatchInfo {
-            sheet: it.sheet,
+            sheet: it.buffer,
             first: it.indices.start,
             count: it.indices.len(),
             shape: it.shape,
-            paint: it.paint,
+            paint: it.material,
             lod: [it.lod.start, it.lod.end.min(f64::MAX)],
             is_disabled: it.is_disabled,
             manipulator: if let Origin::Draw { member, draw } = it.origin {
@@ -154,7 +154,11 @@ impl<'a> Catalog<'a> {
         };
         Self {
             title: scene.path().file_name().unwrap_or_default().to_string_lossy().into(),
-            sheets: drawing.sheets.iter().map(|it| [it.corners.len(), it.indices.len()]).collect(),
+            sheets: drawing
+                .buffers
+                .iter()
+                .map(|it| [it.vertices.len(), it.indices.len()])
+                .collect(),
             batches: drawing.batches.iter().map(batch).collect(),
             textures: drawing.textures.iter().map(texture).collect(),
             controls: controls.iter().map(control).collect(),

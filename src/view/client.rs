@@ -107,7 +107,7 @@ impl Client {
             (self.shot, self.values) = (None, vec![None; session.loaded.controls.len()]);
         }
         let mut answer = Answer::default();
-        orders.into_iter().for_each(|order| self.obey(order, session, &mut answer));
+        orders.into_iter().for_each(|order| self.handle(order, session, &mut answer));
 
         let (session, loaded) = (&*session, &session.loaded);
         let (scene, registry) = (loaded.scene(), loaded.scene().registry());
@@ -140,19 +140,19 @@ impl Client {
             answer.moved += 1;
         }
         if last.is_none_or(|it| !it.deforms_as(&shot)) {
-            answer.deformed = (0..loaded.drawing.sheets.len())
-                .filter(|&it| loaded.drawing.sheets[it].deformer.is_some())
+            answer.deformed = (0..loaded.drawing.buffers.len())
+                .filter(|&it| loaded.drawing.buffers[it].deformer.is_some())
                 .collect();
             answer
                 .deformed
                 .iter()
-                .for_each(|&it| catalog::push_corners(&loaded.drawing.corners(it, &shot), words));
+                .for_each(|&it| catalog::push_vertices(&loaded.drawing.vertices(it, &shot), words));
         }
         self.shot = Some(shot);
         answer
     }
 
-    fn obey(&mut self, order: Order, session: &mut Session, answer: &mut Answer<'_>) {
+    fn handle(&mut self, order: Order, session: &mut Session, answer: &mut Answer<'_>) {
         let loaded = &session.loaded;
         match order {
             Order::Give(name, value) => {

@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use self::session::{Loaded, Session};
 use self::watch::Watch;
 use crate::check::Finding;
-use crate::package::XPlane;
+use crate::project::XPlane;
 use crate::scene::Playback;
 use crate::{Error, ErrorKind};
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::check::Finding;
 use crate::dataref::{Slot, Source};
 use crate::drawing::{Drawing, Texture};
-use crate::package::{TEXTURE_FORMATS, XPlane};
+use crate::project::{TEXTURE_FORMATS, XPlane};
 use crate::scene::{Playback, Scene};
 use crate::{Error, Severity};
 
@@ -47,7 +47,7 @@ impl Loaded {
     }
 
     /// Why it looks half-written beside the scene that is shown, if it does.
-    fn doubt(&self, shown: &Self) -> Option<String> {
+    fn looks_partially_written(&self, shown: &Self) -> Option<String> {
         let errors = |scene: &Scene| {
             let problems = scene
                 .problems()
@@ -192,7 +192,9 @@ impl Session {
         (self.findings, self.checks, self.status.can_accept) =
             (findings, self.checks + 1, loaded.is_ok());
         self.status.trouble = match &loaded {
-            Ok(loaded) => loaded.doubt(&self.loaded).filter(|_| request != Some(Request::Accept)),
+            Ok(loaded) => loaded
+                .looks_partially_written(&self.loaded)
+                .filter(|_| request != Some(Request::Accept)),
             Err(error) => Some(error.to_string()),
         };
         let (Ok(loaded), None) = (loaded, &self.status.trouble) else { return false };

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use fearless_simd::{Simd, f32x16, f64x8, prelude::*};
 use glam::{Affine3A, Mat4};
 
-use crate::anim::drive::{Channels, Columns, Drive, Segment};
+use crate::anim::key_table::{Channels, Columns, KeyTable, Segment};
 use crate::anim::program::{Local, Program};
 use crate::anim::track::wrap;
 use crate::dataref::Slot;
-use crate::vector::{self, Doubles, Line};
+use crate::vector::{self, AlignedLanes, Doubles};
 
 pub(super) const LANES: usize = 16;
 
@@ -43,7 +43,7 @@ struct Frame {
 
 impl Layout {
     pub(super) fn new(program: Arc<Program>) -> Self {
-        let mut slots = program.drives.slots.clone();
+        let mut slots = program.key_tables.slots.clone();
         slots.sort();
         slots.dedup();
         let mut columns = vec![u32::MAX; slots.last().map_or(0, |slot| slot.index() + 1)];
@@ -52,12 +52,16 @@ impl Layout {
         }
         let nodes = program.links.iter().zip(&program.locals);
         let nodes = nodes.map(|(link, &local)| (link.parent as usize, link.channels, local));
-        let still = |&fixed| Local { fixed, by_cos: Line::default(), by_sin: Line::default() };
+        let still = |&fixed| Local {
+            fixed,
+            by_cos: AlignedLanes::default(),
+            by_sin: AlignedLanes::default(),
+        };
         let fixed = program.fixed.iter().map(|line| (0, Channels::default(), still(line)));
         let (mut frames, mut lines) = (Vec::<Frame>::new(), 0);
         for (parent, channels, local) in nodes.chain(fixed) {
-            let turns =
-                channels.turn != 0 || local.fixed.0[..12] != Mat4::IDENTITY.to_cols_array()[..12];
+            let turns = channels.rotation != 0
+                || local.fixed.0[..12] != Mat4::IDENTITY.to_cols_array()[..12];
             let shared = frames.get(parent).filter(|_| !turns).map(|parent| parent.basis);
             let origin = lines + if shared.is_some() { 0 } else { 9 };
             frames.push(Frame { local, channels, parent, basis: shared.unwrap_or(lines), origin });
@@ -72,8 +76,8 @@ impl Layout {
     }
 
     #[inline(always)]
-    fn column_of(&self, drive: usize) -> usize {
-        let slot = self.program.drives.slots[drive];
+    fn column_of(&self, key_table: usize) -> usize {
+        let slot = self.program.key_tables.slots[key_table];
         if slot == Slot::NONE { 0 } else { self.column(slot) }
     }
 }
@@ -81,18 +85,18 @@ impl Layout {
 /// What a thread needs while it works on one block.
 #[derive(Debug, Clone)]
 pub(super) struct Scratch {
-    sines: Vec<[Line; 2]>,
-    shifts: Vec<[Line; 3]>,
+    sines: Vec<[AlignedLanes; 2]>,
+    translations: Vec<[AlignedLanes; 3]>,
     /// How far each instance's input runs into each row.
     runs: Box<[Doubles; SUMMED_ROWS]>,
 }
 
 impl Scratch {
     pub(super) fn new(layout: &Layout) -> Self {
-        let drives = &layout.program.drives;
-        let sines = vec![Default::default(); drives.turns];
-        let shifts = vec![Default::default(); drives.shifts];
-        Self { sines, shifts, runs: Box::new([Doubles([0.0; LANES]); SUMMED_ROWS]) }
+        let key_tables = &layout.program.key_tables;
+        let sines = vec![Default::default(); key_tables.turns];
+        let translations = vec![Default::default(); key_tables.translations];
+        Self { sines, translations, runs: Box::new([Doubles([0.0; LANES]); SUMMED_ROWS]) }
     }
 }
 
@@ -117,7 +121,7 @@ pub(super) struct Block {
     /// For each column, the values that the last update used.
     values: Box<[Doubles]>,
     /// The placements, then the other frames.
-    lines: Box<[Line]>,
+    lines: Box<[AlignedLanes]>,
     /// For each switch, a bit for each instance.
     visible: Box<[u16]>,
 }
@@ -126,7 +130,7 @@ impl Block {
     pub(super) fn new(layout: &Layout) -> Self {
         let mut block = Self {
             values: vec![Doubles::default(); layout.slots.len()].into(),
-            lines: vec![Line::default(); layout.lines].into(),
+            lines: vec![AlignedLanes::default(); layout.lines].into(),
             visible: vec![u16::MAX; layout.program.switches.len()].into(),
         };
         (0..LANES).for_each(|lane| block.place(lane, Affine3A::IDENTITY));
@@ -150,8 +154,8 @@ impl Block {
         self.visible[switch] >> lane & 1 == 1
     }
 
-    pub(super) fn value(&self, layout: &Layout, drive: u32, lane: usize) -> f64 {
-        self.values[layout.column_of(drive as usize)].0[lane]
+    pub(super) fn value(&self, layout: &Layout, key_table: u32, lane: usize) -> f64 {
+        self.values[layout.column_of(key_table as usize)].0[lane]
     }
 
     #[inline(always)]
@@ -167,17 +171,17 @@ impl Block {
         for (used, Column { global, own }) in self.values.iter_mut().zip(columns) {
             used.0 = own[index].0.map(|own| if own.is_nan() { *global } else { own });
         }
-        for (index, drive) in
-            program.drives.list.iter().enumerate().filter(|(_, it)| !it.origins().is_empty())
+        for (index, key_table) in
+            program.key_tables.list.iter().enumerate().filter(|(_, it)| !it.origins().is_empty())
         {
-            sample(simd, drive, self.values[layout.column_of(index)], scratch);
+            sample(simd, key_table, self.values[layout.column_of(index)], scratch);
         }
         for frame in &layout.frames[1..] {
             compose(simd, frame, &layout.frames[frame.parent], scratch, &mut self.lines);
         }
-        for (index, (switch, drive)) in program.switches.iter().enumerate().skip(1) {
+        for (index, (switch, key_table)) in program.switches.iter().enumerate().skip(1) {
             let values =
-                looped(self.values[layout.column_of(*drive as usize)], switch.input.period);
+                looped(self.values[layout.column_of(*key_table as usize)], switch.input.period);
             let [low, high] = values.load(simd);
             let (value, [v1, v2]) = (low.narrow(high), switch.bounds.map(|bound| bound as f32));
             let matches = (value.simd_ge(v1) & value.simd_le(v2)).to_bitmask() as u16;
@@ -194,9 +198,9 @@ fn looped(values: Doubles, period: Option<f64>) -> Doubles {
 
 /// Samples every track of one drive.
 #[inline(always)]
-fn sample<S: Simd>(simd: S, drive: &Drive, values: Doubles, scratch: &mut Scratch) {
-    let (origins, inputs) = (drive.origins(), looped(values, drive.period));
-    let Scratch { sines, shifts, runs } = scratch;
+fn sample<S: Simd>(simd: S, key_table: &KeyTable, values: Doubles, scratch: &mut Scratch) {
+    let (origins, inputs) = (key_table.origins(), looped(values, key_table.period));
+    let Scratch { sines, translations, runs } = scratch;
     let mut rows = [0; LANES];
     if origins.len() <= SUMMED_ROWS {
         for (row, run) in runs.iter_mut().enumerate().take(origins.len()) {
@@ -208,19 +212,19 @@ fn sample<S: Simd>(simd: S, drive: &Drive, values: Doubles, scratch: &mut Scratc
         }
     } else {
         for ((row, run), input) in rows.iter_mut().zip(&mut runs[0].0).zip(inputs.0) {
-            *row = drive.find_row(simd, input);
+            *row = key_table.find_row(simd, input);
             *run = input - origins[*row];
         }
     }
     let runs = runs.get(..origins.len()).map_or(Runs::Own(&rows, &runs[0]), Runs::Every);
-    for column in 0..drive.turns.count as usize {
-        let [turns] = tracks(simd, runs, &drive.turns, column, std::slice::from_ref);
-        sines[drive.turns.first as usize + column] = vector::cos_sin(turns);
+    for column in 0..key_table.turns.count as usize {
+        let [turns] = tracks(simd, runs, &key_table.turns, column, std::slice::from_ref);
+        sines[key_table.turns.first as usize + column] = vector::cos_sin(turns);
     }
-    for column in 0..drive.shifts.count as usize {
-        let axes: [_; 3] = tracks(simd, runs, &drive.shifts, column, |axes| axes);
+    for column in 0..key_table.translations.count as usize {
+        let axes: [_; 3] = tracks(simd, runs, &key_table.translations, column, |axes| axes);
         for (result, [low, high]) in
-            shifts[drive.shifts.first as usize + column].iter_mut().zip(axes)
+            translations[key_table.translations.first as usize + column].iter_mut().zip(axes)
         {
             result.0 = low.narrow(high).to_array();
         }
@@ -272,11 +276,20 @@ fn tracks<S: Simd, T, const N: usize>(
 
 /// `frame = parent * local`, one matrix entry to a vector.
 #[inline(always)]
-fn compose<S: Simd>(simd: S, frame: &Frame, parent: &Frame, scratch: &Scratch, lines: &mut [Line]) {
+fn compose<S: Simd>(
+    simd: S,
+    frame: &Frame,
+    parent: &Frame,
+    scratch: &Scratch,
+    lines: &mut [AlignedLanes],
+) {
     let Local { fixed, by_cos, by_sin } = &frame.local;
-    let [cos, sin] = &scratch.sines[frame.channels.turn as usize];
-    let (cos, sin, shift) =
-        (cos.load(simd), sin.load(simd), &scratch.shifts[frame.channels.shift as usize]);
+    let [cos, sin] = &scratch.sines[frame.channels.rotation as usize];
+    let (cos, sin, translation) = (
+        cos.load(simd),
+        sin.load(simd),
+        &scratch.translations[frame.channels.translation as usize],
+    );
     let zero = f32x16::splat(simd, 0.0);
     let (mut basis, mut origin) = ([zero; 9], [zero; 3]);
     for (entry, line) in basis.iter_mut().zip(&lines[parent.basis..parent.basis + 9]) {
@@ -291,7 +304,7 @@ fn compose<S: Simd>(simd: S, frame: &Frame, parent: &Frame, scratch: &Scratch, l
             for row in 0..3 {
                 let at = 4 * column + row;
                 let base = if column == 3 {
-                    shift[row].load(simd) + fixed.0[at]
+                    translation[row].load(simd) + fixed.0[at]
                 } else {
                     f32x16::splat(simd, fixed.0[at])
                 };

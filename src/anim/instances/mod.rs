@@ -195,7 +195,7 @@ impl Instances {
             visible: block.is_visible(output.switch as usize, lane),
             light_level: output
                 .level
-                .map(|level| level.at(block.value(&self.layout, level.drive, lane))),
+                .map(|level| level.at(block.value(&self.layout, level.key_table, lane))),
         })
     }
 

@@ -16,7 +16,7 @@ use crate::anim::{Bounds, Track};
 
 use crate::dataref::{Access, Entry, Name, Type, split_index};
 use crate::obj8::*;
-use crate::package::{Found, TEXTURE_FORMATS, is_absolute};
+use crate::project::{Found, TEXTURE_FORMATS, is_absolute};
 use crate::spelling::Speller;
 use crate::text::{plural, quote, rounded};
 use crate::{Severity, file};

@@ -130,7 +130,7 @@ impl Check {
                 &format!("{} is not used, since the first path decides", other.display()),
             );
         }
-        let above = || self.paths.iter().find_map(|path| crate::package::XPlane::above(path));
+        let above = || self.paths.iter().find_map(|path| crate::project::XPlane::above(path));
         config.xplane = self.xplane.clone().or(config.xplane.take()).or_else(above);
         config.datarefs.extend_from_slice(&self.datarefs);
         config.plugins.extend_from_slice(&self.plugin);

@@ -69,7 +69,7 @@ impl Columns {
 impl Plot {
     pub(super) fn headings(&self, out: &mut Output) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(self.headings.iter().map(|heading| text::inert(heading)))?;
+        csv.write_record(self.headings.iter().map(|heading| text::escape_csv_formula(heading)))?;
         csv.flush()
     }
 

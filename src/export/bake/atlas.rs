@@ -4,7 +4,7 @@ use glam::Vec2;
 use image::{RgbaImage, imageops};
 use indexmap::IndexSet;
 
-use crate::drawing::{Drawing, Paint};
+use crate::drawing::{Drawing, Material};
 
 const LARGEST_SIDE: u32 = 4096;
 
@@ -17,17 +17,17 @@ pub(super) struct Atlas {
 
 type Cell = (Option<usize>, [u8; 4]);
 
-fn cell(paint: &Paint) -> Cell {
-    (paint.texture, paint.color.map(|it| (it * 255.0).round() as u8))
+fn cell(material: &Material) -> Cell {
+    (material.texture, material.color.map(|it| (it * 255.0).round() as u8))
 }
 
 impl Atlas {
     pub(super) fn new<'a>(
         drawing: &Drawing,
-        paints: impl Iterator<Item = &'a Paint>,
+        materials: impl Iterator<Item = &'a Material>,
         left_out: &mut Vec<String>,
     ) -> Self {
-        let cells: IndexSet<_> = paints.map(cell).collect();
+        let cells: IndexSet<_> = materials.map(cell).collect();
         let across = ((cells.len() as f64).sqrt().ceil() as u32).next_power_of_two();
         let largest = (LARGEST_SIDE / across).max(1);
         let pictures = cells.iter().map(|(texture, tint)| {
@@ -66,17 +66,17 @@ impl Atlas {
     }
 
     /// Whether a place lies where only a texture by itself can repeat.
-    pub(super) fn cuts(&self, paint: &Paint, uv: Vec2) -> bool {
-        self.across > 1 && paint.texture.is_some() && (uv - 0.5).abs().max_element() > 0.51
+    pub(super) fn cuts(&self, material: &Material, uv: Vec2) -> bool {
+        self.across > 1 && material.texture.is_some() && (uv - 0.5).abs().max_element() > 0.51
     }
 
     /// From glTF's place on a paint's own texture to OBJ8's on the atlas.
-    pub(super) fn place(&self, paint: &Paint, uv: Vec2) -> Vec2 {
+    pub(super) fn place(&self, material: &Material, uv: Vec2) -> Vec2 {
         let (index, edge) = (
-            self.cells.get_index_of(&cell(paint)).unwrap_or(0) as u32,
+            self.cells.get_index_of(&cell(material)).unwrap_or(0) as u32,
             0.5 * self.across as f32 / self.image.width() as f32,
         );
-        let uv = match paint.texture {
+        let uv = match material.texture {
             None => Vec2::splat(0.5),
             Some(_) if self.across == 1 => uv,
             Some(_) => uv.clamp(Vec2::splat(edge), Vec2::splat(1.0 - edge)),

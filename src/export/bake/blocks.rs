@@ -3,9 +3,9 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::pieces::Piece;
-use super::take::Take;
+use super::samples::Samples;
 use super::{Bake, curve};
-use crate::drawing::{Alpha, Drawing, Paint};
+use crate::drawing::{Alpha, Drawing, Material};
 use crate::export::between;
 use crate::obj8::{Builder, Directive, Value};
 use crate::skeleton::Skeleton;
@@ -26,7 +26,7 @@ pub(super) struct Bone {
 }
 
 /// Parents first, with each one's descendants just after it.
-pub(super) fn bones(skeleton: &Skeleton, take: &Take, pieces: &[Piece]) -> Vec<Bone> {
+pub(super) fn bones(skeleton: &Skeleton, take: &Samples, pieces: &[Piece]) -> Vec<Bone> {
     let joints = skeleton.joints();
     let order: Vec<_> = (0..joints.len())
         .filter(|&it| joints[it].parent.is_none())
@@ -78,7 +78,7 @@ pub(super) struct Writer<'a> {
     /// In metres, for each table.
     tolerance: f64,
     /// The last that was drawn with.
-    paint: Paint,
+    material: Material,
     transforms: usize,
 }
 
@@ -89,8 +89,8 @@ pub(super) fn write(
     (drawing, pieces): (&Drawing, &[Piece]),
     tolerance: f64,
 ) -> Result<(Object, Vec<usize>), Error> {
-    let paint = Paint { alpha: Alpha::Blend, ..Paint::default() };
-    let mut writer = Writer { bake, builder: Builder::new(), tolerance, paint, transforms: 0 };
+    let material = Material { alpha: Alpha::Blend, ..Material::default() };
+    let mut writer = Writer { bake, builder: Builder::new(), tolerance, material, transforms: 0 };
     writer.builder.add(Directive::Texture, &[Value::Text(&bake.texture)])?;
     let mut by_joint = std::collections::HashMap::<_, Vec<_>>::new();
     pieces.iter().for_each(|it| by_joint.entry(it.joint).or_default().push(it));
@@ -101,7 +101,7 @@ pub(super) fn write(
         writer.bone(bone)?;
         lasts.push(writer.transforms - 1);
         for piece in by_joint.get(&bone.joint).into_iter().flatten() {
-            writer.piece(piece, drawing.batches[piece.batch].paint)?;
+            writer.piece(piece, drawing.batches[piece.batch].material)?;
         }
     }
     (0..open).try_for_each(|_| writer.builder.add(Directive::End, &[]))?;
@@ -183,13 +183,15 @@ impl Writer<'_> {
         Ok(true)
     }
 
-    fn piece(&mut self, piece: &Piece, paint: Paint) -> Result<(), Error> {
-        let last = std::mem::replace(&mut self.paint, paint);
-        if paint.is_two_sided != last.is_two_sided {
-            self.builder
-                .add(if paint.is_two_sided { Directive::NoCull } else { Directive::Cull }, &[])?;
+    fn piece(&mut self, piece: &Piece, material: Material) -> Result<(), Error> {
+        let last = std::mem::replace(&mut self.material, material);
+        if material.is_two_sided != last.is_two_sided {
+            self.builder.add(
+                if material.is_two_sided { Directive::NoCull } else { Directive::Cull },
+                &[],
+            )?;
         }
-        match paint.alpha {
+        match material.alpha {
             alpha if alpha == last.alpha => {}
             Alpha::Blend => self.builder.add(Directive::Blend, &[])?,
             Alpha::Cutoff(cutoff) => self.line(Directive::NoBlend, &[cutoff.into()], false)?,

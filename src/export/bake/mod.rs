@@ -4,7 +4,7 @@ mod atlas;
 mod blocks;
 mod curve;
 mod pieces;
-mod take;
+mod samples;
 
 use glam::{DAffine3, DVec3};
 use image::RgbaImage;
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use self::atlas::Atlas;
 use self::blocks::Bone;
-use self::take::Take;
+use self::samples::Samples;
 use super::{Report, between};
 use crate::anim::probe;
 use crate::dataref::Slot;
@@ -58,8 +58,10 @@ impl Bake {
             Error::invalid("only a glTF model with triangles, or its rig, can be baked")
                 .in_file(rest.path())
         })?;
-        let (take, mut left_out) =
-            (Take::new(playback, drawing, &self.drive)?, self.unfollowed(rest, playback.scene()));
+        let (take, mut left_out) = (
+            Samples::new(playback, drawing, &self.drive)?,
+            self.unfollowed(rest, playback.scene()),
+        );
         let skin_error = |pieces: &[pieces::Piece], frames: &[Vec<DAffine3>]| {
             take.shots
                 .par_iter()
@@ -68,7 +70,7 @@ impl Bake {
         };
         // A pilot is best cut sitting, and a running fox standing still.
         let [at_rest, at_start] = [
-            pieces::cut(drawing, &drawing.shot(rest), &take::frame(rest)),
+            pieces::cut(drawing, &drawing.shot(rest), &samples::frame(rest)),
             pieces::cut(drawing, &take.shots[0].1, &take.frames[0]),
         ];
         let mut pieces =
@@ -80,11 +82,11 @@ impl Bake {
 
         let meshes = drawing.batches.iter().filter(|it| matches!(it.origin, Origin::Mesh { .. }));
         let (atlas, mut is_cut) =
-            (Atlas::new(drawing, meshes.map(|it| &it.paint), &mut left_out), false);
+            (Atlas::new(drawing, meshes.map(|it| &it.material), &mut left_out), false);
         for piece in &mut pieces {
-            let paint = &drawing.batches[piece.batch].paint;
-            is_cut |= piece.vertices.iter().any(|it| atlas.cuts(paint, it.uv));
-            piece.vertices.iter_mut().for_each(|it| it.uv = atlas.place(paint, it.uv));
+            let material = &drawing.batches[piece.batch].material;
+            is_cut |= piece.vertices.iter().any(|it| atlas.cuts(material, it.uv));
+            piece.vertices.iter_mut().for_each(|it| it.uv = atlas.place(material, it.uv));
         }
         left_out.extend(is_cut.then(|| "The repeats of textures, which now share one file".into()));
 
@@ -133,7 +135,7 @@ impl Bake {
         &self,
         object: &Object,
         bones: impl Iterator<Item = (&'a Bone, &'a usize)>,
-        take: &Take,
+        take: &Samples,
     ) -> Vec<Vec<DAffine3>> {
         let ((joints, lasts), mut registry): ((Vec<_>, Vec<_>), _) =
             (bones.map(|it| (it.0.joint, *it.1)).unzip(), Registry::new());
@@ -162,7 +164,7 @@ impl Bake {
         let trial = |given: Option<(Slot, f64)>, seconds| {
             let mut playback = Playback::new(rest.clone());
             given.inspect(|it| playback.scene_mut().registry_mut().set(it.0, it.1));
-            playback.play_to(seconds).map(|()| take::frame(playback.scene())).ok()
+            playback.play_to(seconds).map(|()| samples::frame(playback.scene())).ok()
         };
         let (plain, registry) = (trial(None, 0.77), played.registry());
         let (driven, is_timed) = if let Drive::Dataref(slot, _) = self.drive {

@@ -10,8 +10,8 @@ use crate::obj8::Vertex;
 pub(super) struct Piece {
     pub(super) joint: usize,
     pub(super) batch: usize,
-    /// Which corner of the batch's sheet each vertex is.
-    pub(super) corners: IndexSet<usize>,
+    /// For each vertex, its index in the batch's mesh buffer.
+    pub(super) source_indices: IndexSet<usize>,
     /// Clockwise.
     pub(super) triangles: Vec<[u32; 3]>,
     /// In the joint's frame.
@@ -23,16 +23,16 @@ pub(super) struct Piece {
 pub(super) fn cut(drawing: &Drawing, shot: &Shot, frame: &[DAffine3]) -> Vec<Piece> {
     let mut all = Vec::new();
     for (index, batch) in drawing.batches.iter().enumerate() {
-        let (Origin::Mesh { joint, .. }, sheet) = (batch.origin, &drawing.sheets[batch.sheet])
+        let (Origin::Mesh { joint, .. }, buffer) = (batch.origin, &drawing.buffers[batch.buffer])
         else {
             continue;
         };
-        let (corners, matrix) = (drawing.corners(batch.sheet, shot), shot.batches[index].matrix);
+        let (posed, matrix) = (drawing.vertices(batch.buffer, shot), shot.batches[index].matrix);
         let (turn, mut pieces) =
             (glam::Mat3::from_mat4(matrix).inverse().transpose(), IndexMap::new());
-        for &[a, b, c] in sheet.indices.as_chunks().0 {
+        for &[a, b, c] in buffer.indices.as_chunks().0 {
             let mut weights = IndexMap::<usize, f32>::new();
-            for (joint, _, weight) in sheet
+            for (joint, _, weight) in buffer
                 .deformer
                 .iter()
                 .flat_map(|mesh| [a, b, c].into_iter().flat_map(|it| mesh.influences(it as usize)))
@@ -44,33 +44,34 @@ pub(super) fn cut(drawing: &Drawing, shot: &Shot, frame: &[DAffine3]) -> Vec<Pie
             let piece = pieces.entry(joint).or_insert_with(|| Piece {
                 joint,
                 batch: index,
-                corners: IndexSet::new(),
+                source_indices: IndexSet::new(),
                 triangles: Vec::new(),
                 vertices: Vec::new(),
             });
             let clockwise = if matrix.determinant() < 0.0 { [a, b, c] } else { [a, c, b] };
-            let triangle = clockwise.map(|it| piece.corners.insert_full(it as usize).0 as u32);
+            let triangle =
+                clockwise.map(|it| piece.source_indices.insert_full(it as usize).0 as u32);
             piece.triangles.push(triangle);
         }
         for mut piece in pieces.into_values() {
             let inward = frame[piece.joint].inverse();
             let tidy = |it: Vec3| (it * 1e6).round() / 1e6 + 0.0;
-            piece.vertices.extend(piece.corners.iter().map(|&it| {
+            piece.vertices.extend(piece.source_indices.iter().map(|&it| {
                 Vertex {
                     position: tidy(
                         inward
                             .transform_point3(
-                                matrix.transform_point3(corners[it].position).as_dvec3(),
+                                matrix.transform_point3(posed[it].position).as_dvec3(),
                             )
                             .as_vec3(),
                     ),
                     normal: tidy(
                         inward
-                            .transform_vector3((turn * corners[it].normal).as_dvec3())
+                            .transform_vector3((turn * posed[it].normal).as_dvec3())
                             .as_vec3()
                             .normalize_or(Vec3::Y),
                     ),
-                    uv: corners[it].uv,
+                    uv: posed[it].uv,
                 }
             }));
             all.push(piece);
@@ -82,17 +83,17 @@ pub(super) fn cut(drawing: &Drawing, shot: &Shot, frame: &[DAffine3]) -> Vec<Pie
 /// How far the farthest vertex is from where the skin has it in `shot`, with joints at `frame`.
 pub(super) fn error(pieces: &[Piece], drawing: &Drawing, shot: &Shot, frame: &[DAffine3]) -> f64 {
     let errors = pieces.chunk_by(|a, b| a.batch == b.batch).map(|pieces| {
-        let (corners, matrix) = (
-            drawing.corners(drawing.batches[pieces[0].batch].sheet, shot),
+        let (posed, matrix) = (
+            drawing.vertices(drawing.batches[pieces[0].batch].buffer, shot),
             shot.batches[pieces[0].batch].matrix,
         );
         let pairs = pieces.iter().flat_map(|piece| {
-            piece.vertices.iter().zip(&piece.corners).map(|it| (piece.joint, it))
+            piece.vertices.iter().zip(&piece.source_indices).map(|it| (piece.joint, it))
         });
-        let gaps = pairs.map(|(joint, (vertex, &corner))| {
+        let gaps = pairs.map(|(joint, (vertex, &index))| {
             frame[joint]
                 .transform_point3(vertex.position.as_dvec3())
-                .distance(matrix.transform_point3(corners[corner].position).as_dvec3())
+                .distance(matrix.transform_point3(posed[index].position).as_dvec3())
         });
         gaps.fold(0.0, f64::max)
     });

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::document::{Document, Target};
-use crate::drawing::{Alpha, Batch, Corner, Drawing, Shape};
+use crate::drawing::{Alpha, Batch, Drawing, Shape, Vertex};
 use crate::skeleton::Mesh;
 
 pub(super) struct Meshes<'a> {
@@ -26,8 +26,11 @@ impl<'a> Meshes<'a> {
         document: &mut Document,
         left_out: &mut Vec<String>,
     ) -> Self {
-        let used: IndexSet<_> =
-            batches.iter().flat_map(|it| [it.paint.texture, it.paint.lit]).flatten().collect();
+        let used: IndexSet<_> = batches
+            .iter()
+            .flat_map(|it| [it.material.texture, it.material.lit])
+            .flatten()
+            .collect();
         let read =
             |index: usize| drawing.textures[index].portable_with_alpha().map(|it| (index, it));
         let mut textures = HashMap::new();
@@ -51,18 +54,19 @@ impl<'a> Meshes<'a> {
 
     /// The lit texture glows by `level`. What is never drawn is there, but wholly clear.
     fn material(&mut self, batch: &Batch, level: f32, document: &mut Document) -> usize {
-        let paint = &batch.paint;
-        let [day, lit] = [paint.texture, paint.lit].map(|it| self.textures.get(&it?).copied());
-        let bare = if day.is_none() && !paint.is_plain { 0.68 } else { 1.0 };
-        let [r, g, b] = [0, 1, 2].map(|it| (paint.color[it] * bare).powf(2.2));
-        let (mode, cutoff) = match paint.alpha {
+        let material = &batch.material;
+        let [day, lit] =
+            [material.texture, material.lit].map(|it| self.textures.get(&it?).copied());
+        let bare = if day.is_none() && !material.is_plain { 0.68 } else { 1.0 };
+        let [r, g, b] = [0, 1, 2].map(|it| (material.color[it] * bare).powf(2.2));
+        let (mode, cutoff) = match material.alpha {
             _ if batch.is_disabled => ("MASK", None),
-            _ if paint.color[3] == 1.0 && day.is_none_or(|it| !it.1) => ("OPAQUE", None),
+            _ if material.color[3] == 1.0 && day.is_none_or(|it| !it.1) => ("OPAQUE", None),
             Alpha::Cutoff(..=0.0) => ("OPAQUE", None),
             Alpha::Cutoff(cutoff) => ("MASK", Some(cutoff)),
             Alpha::Blend => ("BLEND", None),
         };
-        let name = paint
+        let name = material
             .texture
             .and_then(|it| self.drawing.textures[it].name().file_stem())
             .map(|it| it.to_string_lossy());
@@ -70,7 +74,7 @@ impl<'a> Meshes<'a> {
         let material = json!({
             "name": if batch.is_disabled { Some("not drawn".into()) } else { name },
             "pbrMetallicRoughness": {
-                "baseColorFactor": [r, g, b, if batch.is_disabled { 0.0 } else { paint.color[3] }],
+                "baseColorFactor": [r, g, b, if batch.is_disabled { 0.0 } else { material.color[3] }],
                 "baseColorTexture": reference(day),
                 "metallicFactor": 0,
             },
@@ -78,7 +82,7 @@ impl<'a> Meshes<'a> {
             "emissiveFactor": lit.map(|_| [level; 3]),
             "alphaMode": mode,
             "alphaCutoff": cutoff,
-            "doubleSided": paint.is_two_sided,
+            "doubleSided": material.is_two_sided,
         });
         *self
             .materials
@@ -96,15 +100,15 @@ impl<'a> Meshes<'a> {
         if batch.shape == Shape::Lights {
             return None;
         }
-        let (material, sheet) = (
+        let (material, buffer) = (
             self.material(batch, level.unwrap_or(0.0), document),
-            &self.drawing.sheets[batch.sheet],
+            &self.drawing.buffers[batch.buffer],
         );
-        let mesh = self.meshes.entry((batch.sheet, batch.indices.clone(), material)).or_insert_with(|| {
+        let mesh = self.meshes.entry((batch.buffer, batch.indices.clone(), material)).or_insert_with(|| {
             let mut used = IndexSet::new();
-            let indices: Vec<_> = sheet.indices[batch.indices.clone()].iter().map(|&it| used.insert_full(it as usize).0 as u32).collect();
-            let mut attribute = |width, get: fn(&Corner) -> [f32; 3]| {
-                let numbers: Vec<_> = used.iter().flat_map(|&it| get(&sheet.corners[it]).into_iter().take(width)).collect();
+            let indices: Vec<_> = buffer.indices[batch.indices.clone()].iter().map(|&it| used.insert_full(it as usize).0 as u32).collect();
+            let mut attribute = |width, get: fn(&Vertex) -> [f32; 3]| {
+                let numbers: Vec<_> = used.iter().flat_map(|&it| get(&buffer.vertices[it]).into_iter().take(width)).collect();
                 document.floats(&numbers, width, Some(Target::Vertices))
             };
             let mut primitive = json!({ "material": material, "attributes": { "POSITION": attribute(3, |it| it.position.into()) } });
@@ -116,7 +120,7 @@ impl<'a> Meshes<'a> {
                 primitive["attributes"]["TEXCOORD_0"] = attribute(2, |it| it.uv.extend(0.0).into()).into();
             }
             primitive["indices"] = document.indices(&indices).into();
-            sheet.deformer.iter().for_each(|mesh| deform(mesh, &used, &mut primitive, document));
+            buffer.deformer.iter().for_each(|mesh| deform(mesh, &used, &mut primitive, document));
             document.add("meshes", json!({ "primitives": [primitive] }))
         });
         Some(*mesh)

@@ -3,9 +3,9 @@
 mod channel;
 mod document;
 mod meshes;
+mod nodes;
+mod run;
 mod sweep;
-mod take;
-mod tree;
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 
 use self::document::Document;
 use self::meshes::Meshes;
-use self::tree::{Planter, Tree};
+use self::nodes::{NodeBuilder, Tree};
 use super::Report;
 use crate::Error;
 use crate::drawing::{Drawing, Origin};
@@ -44,8 +44,8 @@ pub(crate) fn to_glb(
     let mut left_out = omissions(scene, distance);
     let batches: Vec<_> = drawing.batches.iter().filter(|it| it.lod.contains(&distance)).collect();
     let meshes = Meshes::new(drawing, &batches, &mut document, &mut left_out);
-    let mut planter = Planter { scene, document: &mut document, meshes, tree: Tree::default() };
-    scene.rig().inspect(|rig| planter.character(rig, &batches));
+    let mut builder = NodeBuilder { scene, document: &mut document, meshes, tree: Tree::default() };
+    scene.rig().inspect(|rig| builder.character(rig, &batches));
     let mut by_member = vec![HashMap::new(); scene.members().len()];
     for &batch in &batches {
         if let Origin::Draw { member, draw } = batch.origin {
@@ -53,22 +53,20 @@ pub(crate) fn to_glb(
         }
     }
     for (index, (member, batches)) in scene.members().iter().zip(&by_member).enumerate() {
-        planter.object(
+        builder.object(
             member,
             batches,
             scene.rig().filter(|_| index == 0).and_then(|it| it.draw_joints()),
             distance,
         );
     }
-    let tree = planter.tree;
+    let tree = builder.tree;
     if document.count("nodes") == 0 {
         return Err(Error::invalid("there is nothing to export").in_file(scene.path()));
     }
     match motion {
         Motion::Sweeps => sweep::add_clips(scene, &tree, &mut document, &mut left_out),
-        Motion::Run(seconds, fps) => {
-            take::add_clip(playback, &tree, (seconds, fps), &mut document)?
-        }
+        Motion::Run(seconds, fps) => run::add_clip(playback, &tree, (seconds, fps), &mut document)?,
     }
     let counts = [
         ("nodes", "nodes"),

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::channel::{self, Channel, Path};
 use super::document::Document;
-use super::tree::{Leaf, Mover, Tree, rigid};
+use super::nodes::{Leaf, Mover, Tree, rigid};
 use crate::Registry;
 use crate::dataref::Slot;
 use crate::export::between;

@@ -6,9 +6,10 @@ mod signal;
 use std::path::{Path, PathBuf};
 
 use self::signal::Signal;
-use super::{Input, Plugin, Setup, StartError, sam};
+use super::{Input, Plugin, Setup, StartError};
 use crate::anim::Track;
 use crate::dataref::{Access, PublishError, Type};
+use crate::project::sam;
 use crate::{Error, file};
 
 /// Datarefs that a TOML file invents, or those of a `sam.xml`.

@@ -106,7 +106,7 @@ impl Replay {
         });
         let columns = timeline.columns.into_iter().filter(|it| !it.samples.is_empty());
         let columns = columns.map(|column| {
-            let slot = registry.outlet(&column.name);
+            let slot = registry.supplied_slot(&column.name);
             let presses = column.name.starts_with("CMND=").then(Presses::default);
             (column, slot, presses)
         });

@@ -4,13 +4,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::dataref::Slot;
-use crate::file::Draft;
+use crate::file::AtomicFile;
 use crate::{Error, Registry, text};
 
 /// Writes every value that anything reads, stepped, and only where it changes.
 pub(crate) struct Recorder {
     path: PathBuf,
-    csv: csv::Writer<Draft>,
+    csv: csv::Writer<AtomicFile>,
     /// Each with the value last written.
     slots: Vec<(Slot, f64)>,
     /// The time of the latest frame, if it wrote no row.
@@ -19,8 +19,9 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub(crate) fn new(path: &Path, registry: &Registry) -> Result<Self, Error> {
-        let mut csv = csv::Writer::from_writer(Draft::new(path)?);
-        let names = registry.wanted().map(|slot| text::inert(&registry.name(slot)) + " step");
+        let mut csv = csv::Writer::from_writer(AtomicFile::new(path)?);
+        let names =
+            registry.wanted().map(|slot| text::escape_csv_formula(&registry.name(slot)) + " step");
         csv.write_record(["time".into()].into_iter().chain(names)).map_err(|it| blame(it, path))?;
         let slots = registry.wanted().map(|slot| (slot, f64::NAN)).collect();
         Ok(Self { path: path.into(), csv, slots, unwritten: None })

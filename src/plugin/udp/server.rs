@@ -129,7 +129,7 @@ impl State {
         registry.find(name).or_else(|| {
             (self.new_names < MOST_NEW_NAMES).then(|| {
                 self.new_names += 1;
-                registry.outlet(name)
+                registry.supplied_slot(name)
             })
         })
     }

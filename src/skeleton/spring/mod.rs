@@ -24,5 +24,8 @@ pub use settings::{Setting, Settings};
 pub use springs::Springs;
 pub(crate) use springs::{MOST_STEPS, STEP};
 pub use tag::Filter;
-pub(crate) use wind::velocity;
-pub use wind::{SharedWind, WindLink};
+pub use wind::WindLink;
+pub(crate) use wind::{GUST_REQUEST_LEN, velocity, wind_dataref};
+
+// The released path of a plugin. Nothing in `skeleton` uses it.
+pub use crate::plugin::shared_wind::SharedWind;

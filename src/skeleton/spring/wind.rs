@@ -1,125 +1,36 @@
-//! One wind for characters and objects alike, published as datarefs.
+//! How a character reads the shared wind's datarefs, and asks it for a gust.
 
 use glam::Vec3;
 
 use super::Gust;
 use crate::Registry;
-use crate::anim::Track;
-use crate::dataref::{Access, Dataref, Slot, Type};
-use crate::plugin::{Frame, Input, Plugin, Setup, StartError};
+use crate::dataref::Slot;
 
 /// The numbers of a request for a gust: strength, rise, hold, decay, and the time of its start.
-const REQUEST: usize = 5;
+pub(crate) const GUST_REQUEST_LEN: usize = 5;
 
-/// A plugin that publishes a base wind plus one gust. A new gust replaces the last.
-///
-/// | Name under its namespace | Value |
-/// |---|---|
-/// | `speed` | Metres a second, with the gust |
-/// | `direction` | Where it comes from, in degrees clockwise from -Z |
-/// | `gust` | The gust's part of the speed |
-/// | `request` | What [`WindLink::gust`] writes |
-#[derive(Debug, Clone)]
-pub struct SharedWind {
-    namespace: String,
-    /// Of the speed and the direction.
-    bases: [(String, Track, Input); 2],
-    time_scale: f64,
-    outputs: [Dataref; 3],
-    request: [Input; REQUEST],
-    /// With the time of its start.
-    gust: (Gust, f64),
-}
-
-impl SharedWind {
-    /// A calm.
-    pub fn new(namespace: impl Into<String>) -> Self {
-        Self {
-            namespace: namespace.into(),
-            bases: [(); 2].map(|()| ("none".into(), Track::default(), Input::default())),
-            time_scale: 1.0,
-            outputs: Default::default(),
-            request: Default::default(),
-            gust: Default::default(),
-        }
-    }
-
-    /// With its base speed taken from a dataref, such as the simulator's, through `keys`.
-    #[must_use]
-    pub fn with_speed(mut self, dataref: impl Into<String>, keys: Track) -> Self {
-        (self.bases[0].0, self.bases[0].1) = (dataref.into(), keys);
-        self
-    }
-
-    /// With its direction taken from a dataref through `keys`.
-    #[must_use]
-    pub fn with_direction(mut self, dataref: impl Into<String>, keys: Track) -> Self {
-        (self.bases[1].0, self.bases[1].1) = (dataref.into(), keys);
-        self
-    }
-
-    /// With so many seconds of wind time, in which gusts run, in a second.
-    #[must_use]
-    pub fn with_time_scale(self, time_scale: f64) -> Self {
-        Self { time_scale, ..self }
-    }
-}
-
-fn name(namespace: &str, leaf: &str) -> String {
+pub(crate) fn wind_dataref(namespace: &str, leaf: &str) -> String {
     format!("{}/{leaf}", namespace.trim_end_matches('/'))
 }
 
-impl Plugin for SharedWind {
-    fn namespace(&self) -> &str {
-        &self.namespace
-    }
-
-    fn name(&self) -> &str {
-        "the shared wind"
-    }
-
-    fn start(&mut self, setup: &mut Setup<'_>) -> Result<(), StartError> {
-        self.bases.iter_mut().for_each(|base| base.2 = setup.input(&base.0));
-        for (output, leaf) in self.outputs.iter_mut().zip(["speed", "direction", "gust"]) {
-            *output =
-                setup.publish(&name(&self.namespace, leaf), Type::Double, Access::ReadOnly)?;
-        }
-        let request = name(&self.namespace, "request");
-        let request =
-            setup.publish(&request, Type::DoubleArray(REQUEST as u32), Access::Writable)?;
-        self.request.iter_mut().zip(setup.read_back(request)).for_each(|(it, input)| *it = input);
-        Ok(())
-    }
-
-    fn update(&mut self, frame: &mut Frame<'_>) {
-        let [strength, rise, hold, decay, start] = self.request.map(|it| frame.get(it));
-        if frame.time() > start + 1e-7 {
-            self.gust = (Gust { strength: strength as f32, rise, hold, decay }, start);
-        }
-        let gust = f64::from(self.gust.0.at((frame.time() - self.gust.1) * self.time_scale));
-        let [speed, direction] = self.bases.each_ref().map(|it| it.1.sample(frame.get(it.2)));
-        for (output, value) in self.outputs.into_iter().zip([speed + gust, direction, gust]) {
-            frame.store(output, value);
-        }
-    }
-}
-
-/// A character's end of a [`SharedWind`]. While there is none, it is calm and gusts are lost.
+/// A character's end of a [`SharedWind`](super::SharedWind). While there is none, it is calm and gusts are lost.
 #[derive(Debug, Clone, Copy)]
 pub struct WindLink {
     speed: Slot,
     direction: Slot,
-    request: [Slot; REQUEST],
+    request: [Slot; GUST_REQUEST_LEN],
 }
 
 impl WindLink {
     /// To the wind that has this namespace, now or later.
     pub fn new(namespace: &str, registry: &mut Registry) -> Self {
-        let request = name(namespace, "request");
+        let request = wind_dataref(namespace, "request");
         Self {
-            speed: registry.slot(&name(namespace, "speed")),
-            direction: registry.slot(&name(namespace, "direction")),
-            request: std::array::from_fn(|index| registry.outlet(&format!("{request}[{index}]"))),
+            speed: registry.slot(&wind_dataref(namespace, "speed")),
+            direction: registry.slot(&wind_dataref(namespace, "direction")),
+            request: std::array::from_fn(|index| {
+                registry.supplied_slot(&format!("{request}[{index}]"))
+            }),
         }
     }
 

@@ -14,13 +14,13 @@ pub(super) struct Use {
     /// Without `CMND=`.
     pub(super) name: String,
     pub(super) is_command: bool,
-    /// In the file as [`text::narrow`] gives it.
+    /// In the file as [`text::to_utf8`] gives it.
     bytes: Range<usize>,
 }
 
 /// In every branch of every `IF`.
 pub(super) fn uses(file: &[u8]) -> Result<Vec<Use>, Error> {
-    let (object, narrow) = (Object::parse(file)?, text::narrow(file));
+    let (object, narrow) = (Object::parse(file)?, text::to_utf8(file));
     let (mut cursor, mut uses) = (LineCursor::new(&narrow), Vec::new());
     for statement in object.statements() {
         for (position, argument) in statement
@@ -63,7 +63,7 @@ pub(super) fn uses(file: &[u8]) -> Result<Vec<Use>, Error> {
 
 /// The file with some uses given new names, in its own encoding.
 pub(super) fn replaced(file: &[u8], changes: &[(Use, String)]) -> Result<Vec<u8>, Error> {
-    let ((encoding, mark), narrow) = (Encoding::sniff(file), text::narrow(file));
+    let ((encoding, mark), narrow) = (Encoding::sniff(file), text::to_utf8(file));
     let encoded = |text: &[u8]| -> Vec<u8> {
         let units = || str::from_utf8(text).unwrap_or_default().encode_utf16();
         match encoding {

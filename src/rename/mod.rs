@@ -14,7 +14,7 @@ pub(crate) use map::Map;
 
 use self::edit::Use;
 use crate::dataref::split_index;
-use crate::file::{self, Draft, has_extension};
+use crate::file::{self, AtomicFile, has_extension};
 use crate::obj8::LARGEST_FILE;
 use crate::spelling::Speller;
 use crate::text::{self, quote};
@@ -106,22 +106,22 @@ impl Plan {
     /// Every new file is complete on the disk before the first takes the place of an old one.
     pub(crate) fn write(&self) -> Result<(), Error> {
         let drafts = self.files.iter().map(|(path, uses, changes)| {
-            let draft = || {
+            let file_out = || {
                 let bytes = file::read_up_to(path, LARGEST_FILE)?;
                 if edit::uses(&bytes)? != *uses {
                     return Err(Error::new(ErrorKind::Io, "it has changed since it was read"));
                 }
-                let mut draft = Draft::new(path)?;
-                draft.write_all(&edit::replaced(&bytes, changes)?)?;
-                draft.seal()
+                let mut file_out = AtomicFile::new(path)?;
+                file_out.write_all(&edit::replaced(&bytes, changes)?)?;
+                file_out.seal()
             };
-            draft().map_err(|error| {
+            file_out().map_err(|error| {
                 Error::new(error.kind(), format!("{}; nothing was changed", error.message()))
                     .in_file(path)
             })
         });
-        for (done, draft) in drafts.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
-            draft.finish().map_err(|error| {
+        for (done, file_out) in drafts.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
+            file_out.finish().map_err(|error| {
                 let before = text::plural(done, "file");
                 Error::new(
                     error.kind(),

@@ -1,7 +1,7 @@
 //! How two aircraft hold their objects.
 
 use super::{Difference, Kind};
-use crate::package::{Aircraft, Attachment};
+use crate::project::{Aircraft, Attachment};
 use crate::text::rounded;
 
 pub(super) fn file_key(attachment: &Attachment) -> String {

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::lua::{self, Claim, Declares};
+use super::sam;
 use crate::dataref::{Catalogue, Entry};
-use crate::plugin::{TextPlugin, sam};
+use crate::plugin::TextPlugin;
 use crate::text::LineCursor;
 use crate::{Error, file};
 

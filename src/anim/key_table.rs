@@ -4,8 +4,8 @@ use fearless_simd::{Simd, f64x4, f64x8, prelude::*};
 use indexmap::IndexMap;
 
 use super::Track;
+use super::dirty_mask::{DirtyMask, Work};
 use super::graph::{Input, Node};
-use super::reach::{Reach, Work};
 use super::track::wrap;
 use crate::dataref::Slot;
 
@@ -22,15 +22,15 @@ pub(super) struct Segment<T> {
 
 /// One table. A row is a stretch of the input over which every track is straight.
 #[derive(Debug, Clone)]
-pub(super) struct Drive {
-    pub(super) reach: Reach,
+pub(super) struct KeyTable {
+    pub(super) dirty_mask: DirtyMask,
     pub(super) period: Option<f64>,
     /// Where each row starts, and then eight infinities, so that eight can be compared at once.
     origins: Box<[f64]>,
     /// Rotations, in turns.
     pub(super) turns: Columns<f64>,
     /// Translations, with a fourth number that is 0.
-    pub(super) shifts: Columns<[f64; 4]>,
+    pub(super) translations: Columns<[f64; 4]>,
 }
 
 /// The tracks of one kind in a table.
@@ -46,17 +46,17 @@ pub(super) struct Columns<T> {
 /// Where a node finds its results. Result 0 is always zero, for a node without that motion.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Channels {
-    pub(super) turn: u32,
-    pub(super) shift: u32,
+    pub(super) rotation: u32,
+    pub(super) translation: u32,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Drives {
+pub(super) struct KeyTables {
     pub(super) slots: Vec<Slot>,
-    pub(super) list: Vec<Drive>,
+    pub(super) list: Vec<KeyTable>,
     /// How many results of each kind the drives fill.
     pub(super) turns: usize,
-    pub(super) shifts: usize,
+    pub(super) translations: usize,
 }
 
 /// A table while tracks are still joining it. The numbers are nodes.
@@ -65,8 +65,8 @@ struct Plan {
     period: Option<f64>,
     inputs: Vec<f64>,
     turns: Vec<usize>,
-    shifts: Vec<usize>,
-    reach: Reach,
+    translations: Vec<usize>,
+    dirty_mask: DirtyMask,
 }
 
 /// Gathers tracks into tables.
@@ -85,24 +85,28 @@ impl Planner {
 
     /// Gives a node's tracks to their drives, and returns those.
     pub(super) fn add(&mut self, index: usize, node: &Node) -> impl Iterator<Item = usize> + use<> {
-        let turn = node.turn.as_ref().map(|turn| self.join(turn.input, &turn.track));
-        let shift = node.shift.as_ref().map(|shift| self.join(shift.input, &shift.tracks[0]));
-        turn.inspect(|&drive| self.plans[drive].1.turns.push(index));
-        shift.inspect(|&drive| self.plans[drive].1.shifts.push(index));
-        turn.into_iter().chain(shift)
+        let rotation =
+            node.rotation.as_ref().map(|rotation| self.join(rotation.input, &rotation.track));
+        let translation = node
+            .translation
+            .as_ref()
+            .map(|translation| self.join(translation.input, &translation.tracks[0]));
+        rotation.inspect(|&key_table| self.plans[key_table].1.turns.push(index));
+        translation.inspect(|&key_table| self.plans[key_table].1.translations.push(index));
+        rotation.into_iter().chain(translation)
     }
 
-    pub(super) fn reach(&mut self, drive: usize) -> &mut Reach {
-        &mut self.plans[drive].1.reach
+    pub(super) fn dirty_mask(&mut self, key_table: usize) -> &mut DirtyMask {
+        &mut self.plans[key_table].1.dirty_mask
     }
 
     fn join(&mut self, Input { slot, period }: Input, track: &Track) -> usize {
         let own: Vec<f64> = track.keys().iter().map(|key| key.0).collect();
         let key = (slot, period.map(f64::to_bits));
-        if let Some(&drive) = self.newest.get(&key) {
-            let inputs = &mut self.plans[drive].1.inputs;
+        if let Some(&key_table) = self.newest.get(&key) {
+            let inputs = &mut self.plans[key_table].1.inputs;
             if own.is_empty() || own == *inputs {
-                return drive;
+                return key_table;
             }
             if inputs.len() <= SHARED_KEYS {
                 let mut union = [&own[..], inputs].concat();
@@ -110,7 +114,7 @@ impl Planner {
                 union.dedup();
                 if union.len() <= SHARED_KEYS || inputs.is_empty() {
                     *inputs = union;
-                    return drive;
+                    return key_table;
                 }
             }
         }
@@ -119,41 +123,45 @@ impl Planner {
         self.plans.len() - 1
     }
 
-    pub(super) fn finish(self, nodes: &[Node]) -> (Drives, Vec<Channels>) {
-        let mut drives = Drives { turns: 1, shifts: 1, ..Drives::default() };
+    pub(super) fn finish(self, nodes: &[Node]) -> (KeyTables, Vec<Channels>) {
+        let mut key_tables = KeyTables { turns: 1, translations: 1, ..KeyTables::default() };
         let mut channels = vec![Channels::default(); nodes.len()];
         for (slot, plan) in self.plans {
-            (drives.turns..)
+            (key_tables.turns..)
                 .zip(&plan.turns)
-                .for_each(|(at, &node)| channels[node].turn = at as u32);
-            (drives.shifts..)
-                .zip(&plan.shifts)
-                .for_each(|(at, &node)| channels[node].shift = at as u32);
+                .for_each(|(at, &node)| channels[node].rotation = at as u32);
+            (key_tables.translations..)
+                .zip(&plan.translations)
+                .for_each(|(at, &node)| channels[node].translation = at as u32);
             let origins = &plan.inputs[..plan.inputs.len().saturating_sub(1)];
-            let turns = plan.turns.iter().filter_map(|&node| nodes[node].turn.as_ref());
+            let turns = plan.turns.iter().filter_map(|&node| nodes[node].rotation.as_ref());
             let turns =
-                Columns::new(origins, turns, &mut drives.turns, |it, at| it.track.tangent(at));
-            let shifts = plan.shifts.iter().filter_map(|&node| nodes[node].shift.as_ref());
-            let shifts = Columns::new(origins, shifts, &mut drives.shifts, |it, at| {
-                let [x, y, z] = it.tracks.each_ref().map(|track| track.tangent(at));
-                ([x.0, y.0, z.0, 0.0], [x.1, y.1, z.1, 0.0])
-            });
+                Columns::new(origins, turns, &mut key_tables.turns, |it, at| it.track.tangent(at));
+            let translations =
+                plan.translations.iter().filter_map(|&node| nodes[node].translation.as_ref());
+            let translations =
+                Columns::new(origins, translations, &mut key_tables.translations, |it, at| {
+                    let [x, y, z] = it.tracks.each_ref().map(|track| track.tangent(at));
+                    ([x.0, y.0, z.0, 0.0], [x.1, y.1, z.1, 0.0])
+                });
             let origins = [origins, &[f64::INFINITY; 8]].concat().into();
-            drives.slots.push(slot);
-            drives.list.push(Drive {
-                reach: plan.reach,
+            key_tables.slots.push(slot);
+            key_tables.list.push(KeyTable {
+                dirty_mask: plan.dirty_mask,
                 period: plan.period,
                 origins,
                 turns,
-                shifts,
+                translations,
             });
         }
-        for Drive { reach, turns, .. } in drives.list.iter_mut().filter(|it| it.turns.count > 0) {
+        for KeyTable { dirty_mask, turns, .. } in
+            key_tables.list.iter_mut().filter(|it| it.turns.count > 0)
+        {
             let lines =
                 turns.first as usize / 16..((turns.first + turns.count) as usize).div_ceil(16);
-            reach.add(Work::Sines, drives.turns.div_ceil(16), lines);
+            dirty_mask.add(Work::Sines, key_tables.turns.div_ceil(16), lines);
         }
-        (drives, channels)
+        (key_tables, channels)
     }
 }
 
@@ -200,7 +208,7 @@ impl<T> Columns<T> {
     }
 }
 
-impl Drive {
+impl KeyTable {
     /// It has none if it only keeps a value.
     #[inline(always)]
     pub(super) fn origins(&self) -> &[f64] {
@@ -227,7 +235,7 @@ impl Drive {
         simd: S,
         value: f64,
         turns: &mut [f64],
-        shifts: &mut [[f32; 4]],
+        translations: &mut [[f32; 4]],
     ) {
         if self.origins.len() <= 8 {
             return;
@@ -238,7 +246,7 @@ impl Drive {
         for (Segment { base, slope }, result) in self.turns.row(row, turns) {
             *result = base + slope * along;
         }
-        for (&Segment { base, slope }, result) in self.shifts.row(row, shifts) {
+        for (&Segment { base, slope }, result) in self.translations.row(row, translations) {
             let (low, high) = f64x4::splat(simd, along).mul_add(slope, base).split();
             *result = low.narrow(high).to_array();
         }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec3;
 use indexmap::IndexMap;
 
+use super::describe::{Wording, name};
 use super::matching::Matching;
 use super::motion::Prober;
 use super::side::Side;
-use super::wording::{Wording, name};
 use super::{Difference, Kind, Pair};
 use crate::obj8::{DrawKind, Settings};
 use crate::text::plural;

@@ -6,6 +6,7 @@ mod finder;
 mod lights;
 mod lua;
 mod root;
+pub(crate) mod sam;
 mod xplane;
 
 pub(crate) use acf::{Aircraft, Attachment};

@@ -1,12 +1,13 @@
 //! How two versions of an object, an aircraft or a folder differ in what they do.
 
 mod aircraft;
+mod describe;
 mod matching;
 mod motion;
 mod object;
+pub(crate) mod samples;
 mod side;
 mod state;
-mod wording;
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +19,7 @@ use serde::Serialize;
 use self::aircraft::{attachments, file_key};
 use crate::dataref::Slot;
 use crate::file::{self, has_extension};
-use crate::package::{Aircraft, Finder};
+use crate::project::{Aircraft, Finder};
 use crate::{Error, ErrorKind, Object};
 
 /// Datarefs that are not 0.

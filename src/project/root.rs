@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::sam;
 use super::{Aircraft, Declarations, Finder, XPlane};
 use crate::Error;
 use crate::file::has_extension;
-use crate::plugin::sam;
 
 /// Finds the root folder of each package, and remembers what it has seen.
 #[derive(Debug, Default)]

@@ -10,7 +10,7 @@ use crate::scene::{Playback, Scene};
 use crate::skeleton::Transform;
 
 /// Keys are fitted to every other sample, so that the error between them is measured too.
-pub(super) struct Take {
+pub(super) struct Samples {
     /// For each sample, each joint in the scene, without its scale.
     pub(super) frames: Vec<Vec<DAffine3>>,
     /// Some samples whole, each with its number.
@@ -26,7 +26,7 @@ pub(super) fn frame(scene: &Scene) -> Vec<DAffine3> {
     scene.rig().into_iter().flat_map(|rig| rig.matrices()).map(unscaled).collect()
 }
 
-impl Take {
+impl Samples {
     pub(super) fn new(
         playback: &mut Playback,
         drawing: &Drawing,
@@ -36,8 +36,8 @@ impl Take {
         let seconds = if let Drive::Time(seconds) = drive { *seconds } else { 1.0 };
         let room = (2_000_000 / frame(playback.scene()).len().max(1)).clamp(240, 14_400);
         let last = 2 * ((seconds * 2400.0).round() as usize).clamp(120, room);
-        let corners: usize = drawing.sheets.iter().map(|it| it.corners.len()).sum();
-        let stride = (last * corners).div_ceil(4_000_000).max(last / 2000) | 1;
+        let vertices: usize = drawing.buffers.iter().map(|it| it.vertices.len()).sum();
+        let stride = (last * vertices).div_ceil(4_000_000).max(last / 2000) | 1;
         let mut take = Self { frames: Vec::new(), shots: Vec::new() };
         for sample in 0..=last {
             let along = sample as f64 / last as f64;

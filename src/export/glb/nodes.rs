@@ -110,14 +110,14 @@ fn node(name: &str, Transform { translation, rotation, scale }: Transform) -> Va
     json!({ "name": name, "translation": translation.to_array(), "rotation": rotation.to_array(), "scale": scale.to_array() })
 }
 
-pub(super) struct Planter<'a> {
+pub(super) struct NodeBuilder<'a> {
     pub(super) scene: &'a Scene,
     pub(super) document: &'a mut Document,
     pub(super) meshes: Meshes<'a>,
     pub(super) tree: Tree,
 }
 
-impl Planter<'_> {
+impl NodeBuilder<'_> {
     pub(super) fn character(&mut self, rig: &Rig, batches: &[&Batch]) {
         let (posture, joints) = (rig.mixer().posture(), rig.mixer().skeleton().joints());
         let top = *self.tree.character.insert(

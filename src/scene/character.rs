@@ -8,7 +8,7 @@ use crate::skeleton::{Clip, Mesh};
 
 /// What a model holds, and what its rig adds.
 #[derive(Debug, Serialize)]
-pub(crate) struct Figure<'a> {
+pub(crate) struct CharacterSummary<'a> {
     pub(crate) vertices: usize,
     pub(crate) triangles: usize,
     pub(crate) joints: Vec<JointSummary<'a>>,
@@ -85,7 +85,7 @@ pub(crate) struct Wire {
     pub(crate) role: &'static str,
 }
 
-impl<'a> Figure<'a> {
+impl<'a> CharacterSummary<'a> {
     pub(crate) fn of(rig: &'a Rig, registry: &Registry) -> Self {
         let datarefs = registry.wanted().map(|slot| Wire {
             name: registry.name(slot),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// The three kinds of work in a frame, each with its own words of a [`Reach`].
+/// The three kinds of work in a frame, each with its own words of a [`DirtyMask`].
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Work {
     Sines,
@@ -33,9 +33,9 @@ impl Work {
 /// not changed gives the same result.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(64))]
-pub(super) struct Reach(pub(super) [u64; 8]);
+pub(super) struct DirtyMask(pub(super) [u64; 8]);
 
-impl Reach {
+impl DirtyMask {
     /// Adds some of `len` items.
     pub(super) fn add(&mut self, work: Work, len: usize, items: Range<usize>) {
         if !items.is_empty() {
@@ -57,13 +57,13 @@ impl Reach {
         parents: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator,
     ) -> Vec<Self> {
         let len = parents.len();
-        let mut reaches = vec![Self::default(); len];
+        let mut dirty_masks = vec![Self::default(); len];
         for (index, parent) in parents.enumerate().skip(1).rev() {
-            reaches[index].add(work, len - 1, index - 1..index);
-            let own = reaches[index];
-            reaches[parent].unite(own);
+            dirty_masks[index].add(work, len - 1, index - 1..index);
+            let own = dirty_masks[index];
+            dirty_masks[parent].unite(own);
         }
-        reaches
+        dirty_masks
     }
 
     /// Visits those of `len` items that are in the set, in rising order. If that is most of them

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::channel::{self, Channel, Path};
 use super::document::Document;
-use super::tree::{Tree, rigid};
+use super::nodes::{Tree, rigid};
 use crate::Error;
 use crate::scene::{Playback, Scene};
 use crate::skeleton::Transform;

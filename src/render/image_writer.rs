@@ -7,10 +7,10 @@ use std::time::Duration;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, RgbaImage};
 
-use crate::file::{self, Draft};
+use crate::file::{self, AtomicFile};
 use crate::{Error, ErrorKind};
 
-pub(crate) struct Film {
+pub(crate) struct ImageWriter {
     pub(crate) size: [u32; 2],
     pub(crate) frames: usize,
     pub(crate) fps: f64,
@@ -18,21 +18,21 @@ pub(crate) struct Film {
 
 type Fallible = Result<(), Box<dyn std::error::Error>>;
 
-impl Film {
+impl ImageWriter {
     /// Writes it whole or not at all. It loops for ever.
     pub(crate) fn save(
         &self,
         pictures: impl Iterator<Item = RgbaImage>,
         path: &Path,
     ) -> Result<(), Error> {
-        let mut draft = Draft::new(path)?;
+        let mut file_out = AtomicFile::new(path)?;
         let written = if file::has_extension(path, "gif") {
-            self.gif(pictures, &mut draft)
+            self.gif(pictures, &mut file_out)
         } else {
-            self.png(pictures, &mut draft)
+            self.png(pictures, &mut file_out)
         };
         written.map_err(|error| Error::new(ErrorKind::Io, error.to_string()).in_file(path))?;
-        draft.finish()
+        file_out.finish()
     }
 
     fn gif(&self, pictures: impl Iterator<Item = RgbaImage>, out: impl Write) -> Fallible {

@@ -9,7 +9,7 @@ use crate::Registry;
 use crate::skeleton::{Activation, MixError, Mixer};
 
 #[derive(Debug, Clone)]
-pub(super) struct Cue {
+pub(super) struct LayerTrigger {
     /// `while`, `start` and `stop`.
     triggers: [Option<Watch>; 3],
     /// In and out, in seconds.
@@ -29,7 +29,7 @@ pub(super) struct Cue {
     fade: Option<f64>,
 }
 
-impl Cue {
+impl LayerTrigger {
     pub(super) fn new(
         triggers: [Option<Watch>; 3],
         eases: [Option<f64>; 2],

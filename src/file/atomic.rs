@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use crate::{Error, ErrorKind};
 
 /// A file that takes its name only once it is complete, so that nobody reads half of it.
-pub(crate) struct Draft {
+pub(crate) struct AtomicFile {
     path: PathBuf,
     file: std::io::BufWriter<tempfile::NamedTempFile>,
 }
 
-impl Write for Draft {
+impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         self.file.write(bytes)
     }
@@ -22,7 +22,7 @@ impl Write for Draft {
     }
 }
 
-impl Draft {
+impl AtomicFile {
     pub(crate) fn new(path: &Path) -> Result<Self, Error> {
         let refuse = |cause| Err(Error::new(ErrorKind::Io, cause).in_file(path));
         match path.metadata() {
@@ -62,7 +62,7 @@ impl Draft {
     }
 }
 
-/// A [`Draft`] that only needs its name.
+/// A [`AtomicFile`] that only needs its name.
 pub(crate) struct Sealed {
     path: PathBuf,
     file: tempfile::TempPath,

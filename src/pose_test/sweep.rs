@@ -7,7 +7,7 @@ use toml::Spanned;
 use super::{Miss, Trial, cite, find, miss, triple};
 use crate::anim::{Bounds, Candidate, slot_of};
 use crate::dataref::Slot;
-use crate::guard::samples::samples;
+use crate::diff::samples::samples;
 use crate::obj8::Draw;
 use crate::scene::Scene;
 use crate::text::rounded;

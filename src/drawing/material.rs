@@ -8,12 +8,12 @@ use serde::Serialize;
 use super::Texture;
 use crate::gltf::{Image, Model};
 use crate::obj8::{Directive, Draw, Group, Statement};
-use crate::package::Finder;
+use crate::project::Finder;
 use crate::scene::Member;
 use crate::skeleton::Mesh;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(crate) struct Paint {
+pub(crate) struct Material {
     /// A factor on the texture: sRGB, and alpha.
     pub(crate) color: [f32; 4],
     /// Places among the drawing's textures. Without one, or if it is missing, the surface is grey.
@@ -35,7 +35,7 @@ pub(crate) enum Alpha {
     Cutoff(f32),
 }
 
-impl Default for Paint {
+impl Default for Material {
     fn default() -> Self {
         Self {
             color: [1.0; 4],
@@ -50,7 +50,7 @@ impl Default for Paint {
 }
 
 /// What an object's header says of all its draws.
-pub(super) struct Palette {
+pub(super) struct ObjectMaterials {
     day: Option<usize>,
     lit: Option<usize>,
     draped: Option<usize>,
@@ -63,7 +63,7 @@ fn cutoff(statement: Statement<'_>) -> Alpha {
     )
 }
 
-impl Palette {
+impl ObjectMaterials {
     pub(super) fn new(member: &Member, finder: &Finder, textures: &mut IndexSet<Texture>) -> Self {
         let (object, folder) = (member.object(), member.path().parent().unwrap_or(Path::new("")));
         let [day, lit, draped] =
@@ -89,7 +89,7 @@ impl Palette {
         }
     }
 
-    pub(super) fn paint(&self, draw: &Draw<'_>) -> Paint {
+    pub(super) fn material(&self, draw: &Draw<'_>) -> Material {
         let get = |group| draw.attributes().get(group);
         let [r, g, b] = get(Group::Diffuse)
             .map_or([1.0; 3], |it| it.numbers(0).map(|it| it.clamp(0.0, 1.0) as f32));
@@ -97,7 +97,7 @@ impl Palette {
             get(Group::Draping).is_some(),
             get(Group::Blending).filter(|it| it.directive() == Directive::NoBlend),
         );
-        let paint = Paint {
+        let material = Material {
             color: [r, g, b, 1.0],
             texture: self.draped.filter(|_| is_draped).or(self.day),
             lit: self.lit.filter(|_| !is_draped),
@@ -107,19 +107,19 @@ impl Palette {
             is_decal: is_draped || get(Group::PolygonOffset).is_some(),
         };
         // The simulator draws the panel's picture itself, which may be clear, so dark glass stands for it.
-        let screen = Paint {
+        let screen = Material {
             color: [0.1, 0.13, 0.16, 0.7],
             alpha: Alpha::Blend,
             texture: None,
             lit: None,
             is_plain: true,
-            ..paint
+            ..material
         };
-        if get(Group::Panel).is_some() { screen } else { paint }
+        if get(Group::Panel).is_some() { screen } else { material }
     }
 }
 
-impl Paint {
+impl Material {
     pub(super) fn of_mesh(mesh: &Mesh, model: &Model, textures: &mut IndexSet<Texture>) -> Self {
         let Some(material) = mesh.geometry.material.map(|it| &model.materials[it]) else {
             return Self { is_plain: false, ..Self::default() };

@@ -9,7 +9,7 @@ const MOST_SAMPLES: f64 = 4000.0;
 const STRIDE: f64 = 3.0;
 
 /// The ends of `span`, every key and bound of `animations` within it, and values between those.
-pub(super) fn samples(animations: &[Animation<'_>], [low, high]: [f64; 2]) -> Vec<f64> {
+pub(crate) fn samples(animations: &[Animation<'_>], [low, high]: [f64; 2]) -> Vec<f64> {
     let (mut marks, mut turned) = (vec![low, high], 0.0f64);
     for animation in animations {
         let period = animation.period();

@@ -9,7 +9,7 @@ use super::{Pair, Values};
 use crate::Registry;
 use crate::anim::slot_of;
 use crate::dataref::Slot;
-use crate::guard::samples::samples;
+use crate::diff::samples::samples;
 use crate::obj8::Animation;
 
 /// How many poses are tried in which every dataref is away from rest at once.

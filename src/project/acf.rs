@@ -74,7 +74,7 @@ impl Attachment {
 impl Aircraft {
     pub(crate) fn open(path: &Path) -> Result<Self, Error> {
         let attachments =
-            parse(&text::narrow(&file::read(path)?)).map_err(|error| error.in_file(path))?;
+            parse(&text::to_utf8(&file::read(path)?)).map_err(|error| error.in_file(path))?;
         Ok(Self { path: path.into(), attachments })
     }
 

@@ -21,7 +21,7 @@ pub(super) struct PublishTable {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Outlets {
+pub(super) struct PublishedDatarefs {
     publisher: Option<Publisher>,
     gauges: Vec<(Dataref, Gauge)>,
     signals: IndexMap<String, Signal>,
@@ -44,7 +44,7 @@ struct Signal {
     is_fresh: bool,
 }
 
-impl Outlets {
+impl PublishedDatarefs {
     pub(super) fn new(namespace: Option<&Name>, reader: &mut Reader<'_>) -> Result<Self, Error> {
         let owner = reader.toml.path.display().to_string();
         let claim = |name: &Name| {
