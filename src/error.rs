@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Clash,
     /// Plugins read each other in a circle, so that none can go first.
     Circle,
+    /// The request does not suit its input: a clip is asked of an object, say.
+    Usage,
 }
 
 impl Error {
@@ -40,6 +42,17 @@ impl Error {
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, message)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, message)
+    }
+
+    /// The same error, as a fault of the request rather than of its input.
+    #[cfg(feature = "cli")]
+    pub(crate) fn into_usage(self) -> Self {
+        Self { kind: ErrorKind::Usage, ..self }
     }
 
     /// Names the file, unless a more exact one is named already.

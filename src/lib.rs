@@ -32,9 +32,6 @@
 //! | `tools` | What the command does, as a library |
 //! | `cli` (default) | The `objanim` command |
 
-// Some helpers of the core have their only callers in the tools.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 pub mod anim;
 #[cfg(feature = "tools")]
 pub mod check;

@@ -35,6 +35,31 @@ impl<'a> Toml<'a> {
         })
     }
 
+    /// Every string value in the file, with the offset just inside its opening quote, in file order.
+    pub(crate) fn strings(&self) -> Vec<(String, usize)> {
+        use toml::de::{DeTable, DeValue};
+        let Ok(root) = DeTable::parse(&self.text) else { return Vec::new() };
+        let mut pending: Vec<_> = root.get_ref().values().collect();
+        let mut strings = Vec::new();
+        while let Some(value) = pending.pop() {
+            match value.get_ref() {
+                DeValue::String(text) => strings.push((text.to_string(), value.span().start + 1)),
+                DeValue::Array(items) => pending.extend(items),
+                DeValue::Table(table) => pending.extend(table.values()),
+                _ => {}
+            }
+        }
+        strings.sort_by_key(|(_, offset)| *offset);
+        strings
+    }
+
+    /// The line and the column, in characters, of an offset.
+    pub(crate) fn position(&self, offset: usize) -> (u32, u32) {
+        let before = self.text.get(..offset).unwrap_or_default();
+        let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+        (self.line(offset), column as u32)
+    }
+
     pub(crate) fn line(&self, offset: usize) -> u32 {
         text::line_at(&self.text, offset)
     }
@@ -229,4 +254,21 @@ impl<'de, P: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for PlainOr
             .map(|it| it.deserialize().map(Self::Other))
             .deserialize(deserializer)
     }
+}
+
+/// Reads a part's selector as `info` prints it, or in its short form `DATAREF[@X,Y,Z][#N]`.
+#[cfg(feature = "cli")]
+pub(crate) fn parse_selector(written: &str) -> Result<Selector, Error> {
+    if !written.trim_start().starts_with('{') {
+        return written.parse();
+    }
+    let part = toml::de::ValueDeserializer::parse(written.trim()).and_then(PartName::deserialize);
+    part.map(|part| part.selector()).map_err(|error| {
+        let form = "write it as `objanim info` does, in single quotes";
+        Error::invalid(format!(
+            "{} is no part: {}; {form}",
+            text::quote(written),
+            reworded(error.message())
+        ))
+    })
 }

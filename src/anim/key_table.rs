@@ -5,7 +5,8 @@ use indexmap::IndexMap;
 
 use super::Track;
 use super::dirty_mask::{DirtyMask, Work};
-use super::graph::{Input, Node};
+use super::fold::Input;
+use super::graph::Node;
 use super::track::wrap;
 use crate::dataref::Slot;
 

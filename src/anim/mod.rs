@@ -1,11 +1,14 @@
 //! From an [`Object`](crate::Object) and dataref values to a [`Pose`].
 //!
-//! `graph` folds an object's stream into a tree of what can move, `program` lays that tree out as
-//! flat arrays, and `pose` and `instances` run them: one across a matrix, one across copies.
+//! `fold` reduces an object's command stream to a tree of what can move. `graph` and `program` lay
+//! that tree out as flat arrays, and `pose` and `instances` run them. `analysis` answers the tools'
+//! questions about the same tree.
 
+pub(crate) mod analysis;
 mod animator;
 mod bounds;
 mod dirty_mask;
+pub(crate) mod fold;
 mod graph;
 mod instances;
 mod key_table;
@@ -14,7 +17,6 @@ mod pose;
 mod program;
 mod selector;
 mod slot_chunk;
-mod switch;
 mod track;
 
 pub use animator::Animator;
@@ -23,8 +25,12 @@ pub use instances::Instances;
 pub use part::Part;
 pub(crate) use part::probe;
 pub use pose::{Pose, PosedDraw};
+#[cfg(feature = "cli")]
 pub(crate) use selector::Candidate;
 pub use selector::Selector;
-pub(crate) use switch::{Switch, slot_of};
+
 pub use track::Track;
-pub(crate) use track::{in_range, wrap};
+#[cfg(feature = "tools")]
+pub(crate) use track::in_range;
+#[cfg(feature = "cli")]
+pub(crate) use track::wrap;

@@ -7,6 +7,7 @@ use glam::Mat4;
 use super::program::Program;
 use super::selector::Candidate;
 use super::{Pose, Selector};
+use crate::dataref::Slot;
 use crate::{Error, Object, Registry};
 
 /// One frame of an object's animation, followed by itself.
@@ -15,6 +16,9 @@ pub struct Part {
     pose: Pose,
     placement: Mat4,
     rest: Mat4,
+    /// An aircraft hides the whole object while this slot is not 0.
+    hidden_by: Slot,
+    is_object_hidden: bool,
 }
 
 impl Part {
@@ -30,6 +34,7 @@ impl Part {
     /// Evaluates it at the registry's present values.
     pub fn update(&mut self, registry: &Registry) {
         self.pose.update(registry);
+        self.is_object_hidden = registry.get(self.hidden_by) != 0.0;
     }
 
     /// Where its frame is now. The last column is its pivot.
@@ -43,13 +48,22 @@ impl Part {
     }
 
     /// From where things on it are at rest to where they are now.
+    #[cfg(feature = "tools")]
     pub(crate) fn displacement(&self) -> Mat4 {
         self.matrix() * self.rest.inverse()
     }
 
-    /// The show and hide flag at that point.
+    /// The show and hide flag at that point. It is false too while an aircraft hides the whole object.
     pub fn is_visible(&self) -> bool {
-        self.pose.output(0).visible
+        self.pose.output(0).visible && !self.is_object_hidden
+    }
+
+    /// This part, in an object that is hidden while `slot` is not 0.
+    #[cfg(feature = "tools")]
+    pub(crate) fn hidden_by(mut self, slot: Slot, registry: &Registry) -> Self {
+        self.hidden_by = slot;
+        self.update(registry);
+        self
     }
 }
 
@@ -58,7 +72,13 @@ impl Candidate<'_> {
         let index = [self.animation.index()];
         let matrix = |pose: &Pose| self.placement * pose.output(0).matrix;
         let rest = matrix(&probe(self.object, &index, &mut Registry::new()));
-        Part { pose: probe(self.object, &index, registry), placement: self.placement, rest }
+        Part {
+            pose: probe(self.object, &index, registry),
+            placement: self.placement,
+            rest,
+            hidden_by: Slot::NONE,
+            is_object_hidden: false,
+        }
     }
 }
 

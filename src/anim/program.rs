@@ -3,7 +3,8 @@
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use super::dirty_mask::{DirtyMask, Work};
-use super::graph::{Graph, Node, Switch};
+use super::fold::Switch;
+use super::graph::{Graph, Node};
 use super::key_table::{Channels, KeyTables, Planner};
 use super::slot_chunk::{self, SlotChunk};
 use crate::dataref::Registry;

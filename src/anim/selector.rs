@@ -6,6 +6,7 @@ use std::fmt;
 use glam::{Mat4, Vec3};
 use indexmap::IndexMap;
 
+use super::analysis::chain::chain_fingerprints;
 use super::probe;
 use crate::dataref::Name;
 use crate::obj8::{Animation, Step};
@@ -69,7 +70,7 @@ impl Selector {
     ) -> Result<Vec<Candidate<'a>>, Error> {
         let wanted = Name::parse(&self.dataref).plain();
         let candidates =
-            objects.clone().flat_map(|(object, place)| candidates(object, place, Some(wanted)));
+            objects.clone().enumerate().flat_map(|placed| candidates(placed, Some(wanted)));
         let mut candidates: Vec<_> = candidates.collect();
         let distance = |it: &Candidate<'_>| self.near.map_or(0.0, |near| it.pivot.distance(near));
         let least = candidates.iter().map(distance).fold(f32::INFINITY, f32::min);
@@ -92,11 +93,12 @@ impl Selector {
     }
 
     /// A selector for each part of some objects, with the blocks that it means.
+    #[cfg(feature = "cli")]
     pub(crate) fn list<'a>(
         objects: impl Iterator<Item = (&'a Object, Mat4)>,
     ) -> Vec<(Self, Vec<Candidate<'a>>)> {
         let mut by_name = IndexMap::<_, IndexMap<_, Vec<_>>>::new();
-        for it in objects.flat_map(|(object, place)| candidates(object, place, None)) {
+        for it in objects.enumerate().flat_map(|placed| candidates(placed, None)) {
             let name = Name::parse(it.animation.dataref().unwrap_or_default()).plain();
             let pivot = it.pivot.to_array().map(|it| (f64::from(it) * 1e4).round() as i64);
             by_name.entry(name).or_default().entry(pivot).or_default().push(it);
@@ -131,8 +133,7 @@ impl Selector {
 
 /// The parts of `object` that one name drives, or any name. `placement` puts it in the scene.
 fn candidates<'a>(
-    object: &'a Object,
-    placement: Mat4,
+    (member, (object, placement)): (usize, (&'a Object, Mat4)),
     wanted: Option<Name<'_>>,
 ) -> Vec<Candidate<'a>> {
     // For each open block, where each name's candidate is among those found.
@@ -160,8 +161,9 @@ fn candidates<'a>(
         return Vec::new();
     }
     let (rest, fingerprints) =
-        (probe(object, &found, &mut Registry::new()), object.chain_fingerprints());
+        (probe(object, &found, &mut Registry::new()), chain_fingerprints(object));
     let candidates = found.iter().zip(rest.draws()).map(|(&index, rest)| Candidate {
+        member,
         object,
         placement,
         animation: object.animation(index as u32),
@@ -218,6 +220,9 @@ impl std::str::FromStr for Selector {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate<'a> {
+    /// The place of its object among those that were searched.
+    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
+    pub(crate) member: usize,
     pub(crate) object: &'a Object,
     pub(crate) placement: Mat4,
     pub(crate) animation: Animation<'a>,
@@ -229,5 +234,13 @@ impl fmt::Display for Candidate<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [x, y, z] = self.pivot.to_array().map(|it| rounded(it.into(), 3));
         write!(f, "[{x}, {y}, {z}] on line {}", self.animation.statement().line())
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Candidate<'_> {
+    /// Whether a draw of its object moves with it.
+    pub(crate) fn carries(&self, draw: &crate::obj8::Draw<'_>) -> bool {
+        draw.animations().any(|above| above.index() == self.animation.index())
     }
 }

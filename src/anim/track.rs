@@ -59,10 +59,9 @@ impl Track {
         self.tangent(wrap(input, self.period)).0
     }
 
-    /// The output, if it is the same for every input.
-    pub(crate) fn constant(&self) -> Option<f64> {
-        let first = self.keys.first().map_or(0.0, |key| key.1);
-        self.keys.iter().all(|key| key.1 == first).then_some(first)
+    /// Whether the output is not the same for every input.
+    pub(crate) fn varies(&self) -> bool {
+        self.keys.iter().any(|key| key.1 != self.keys[0].1)
     }
 
     /// The output at `input` and the slope just above it, ignoring the loop.

@@ -97,13 +97,14 @@ impl Baseline {
         }
         let findings =
             self.counts.iter().map(|(key, &count)| Row { key: key.clone(), count }).collect();
-        let mut file_out = file::AtomicFile::new(&self.path)?;
-        let written = serde_json::to_writer_pretty(&mut file_out, &File { version: 1, findings });
-        let written = written.map_err(std::io::Error::from).and_then(|()| writeln!(file_out));
+        let mut output = file::AtomicFile::new(&self.path)?;
+        let written = serde_json::to_writer_pretty(&mut output, &File { version: 1, findings });
+        let written = written.map_err(std::io::Error::from).and_then(|()| writeln!(output));
         written.map_err(|error| Error::from(error).in_file(&self.path))?;
-        file_out.finish()
+        output.commit()
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn len(&self) -> usize {
         self.counts.values().fold(0, |all, it| it.saturating_add(all))
     }

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::inspect::Outcome;
 use super::walk::{Job, Walker};
 use super::{Baseline, Config, Finding, Rule, Summary};
+use crate::plugin::TextPlugin;
 use crate::project::{Declarations, Package, XPlane};
 use crate::text::{listed, plural};
 use crate::{Error, Severity};
@@ -59,19 +60,18 @@ impl Checker {
         let xplane = config.xplane.as_deref().map(XPlane::open).transpose()?.unwrap_or_default();
         let is_on = |(rule, _): &(&Rule, _)| rule.needs.is_none_or(|needs| needs.is_met(&xplane));
         let (rules, off): (Vec<_>, Vec<_>) = config.rules()?.into_iter().partition(is_on);
-        let scripts =
-            config.xplane.iter().map(|it| it.join("Resources/plugins/FlyWithLua/Scripts"));
-        let mut declarations = scripts
-            .map(|it| Package::open(&it, 0, |_| false).declarations)
-            .next()
-            .unwrap_or_default();
+        let mut declarations = Declarations::default();
+        if let Some(xplane) = &config.xplane {
+            let scripts = xplane.join("Resources/plugins/FlyWithLua/Scripts");
+            declarations = Package::open(&scripts, 0, &Default::default()).declarations;
+        }
         // Clashes among the user's own scripts are no fault of what is being checked.
         declarations.clashes.clear();
         for list in &config.datarefs {
             declarations.add_list(list)?;
         }
         for plugin in &config.plugins {
-            declarations.add_plugin(plugin)?;
+            TextPlugin::open(plugin)?.declare(&mut declarations)?;
         }
         let baseline = config.baseline.as_ref().map(Baseline::open).transpose()?;
         let rules_off = off.iter().map(|(rule, _)| rule.name()).collect();
@@ -141,7 +141,7 @@ impl Checker {
         let (done, total) = (AtomicUsize::new(0), jobs.len());
         tasks(jobs).enumerate().par_bridge().for_each(|(index, (job, cell, is_last))| {
             let package = cell.get_or_init(|| {
-                Package::open(&job.package.0, job.package.1, |it| self.config.excludes(it))
+                Package::open(&job.package.0, job.package.1, &self.config.excludes)
             });
             // A thread that waits on a large file may take up another, and so need a second buffer.
             let own = &buffers[rayon::current_thread_index().unwrap_or(0) % buffers.len()];
@@ -199,9 +199,10 @@ impl<F: FnMut(Vec<Finding>)> Reporter<'_, F> {
         let scripts = self.checker.inspect_scripts(&package.declarations, &package.errors);
         for mut finding in std::mem::take(&mut self.topics).into_values().chain(scripts) {
             if let Some(topic) = &finding.topic {
-                let (count, names) =
-                    (plural(topic.names.len(), "name"), listed(topic.names.iter()));
-                finding.message += &format!(" ({count} in this package: {names})");
+                let count = plural(topic.names.len(), "name");
+                finding.message +=
+                    &format!(" ({count} in this package: {})", listed(topic.names.iter()));
+                finding.names = topic.names.iter().cloned().collect();
             }
             self.emit(vec![finding]);
         }

@@ -2,14 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet};
-use indexmap::IndexMap;
-use serde::Deserialize;
 use toml::Spanned;
 
-use super::Rule;
-use crate::toml_file::Toml;
-use crate::{Error, Severity, text};
+use super::rule::Rule;
+use crate::project::{Excludes, ProjectSettings};
+use crate::{Error, Severity};
 
 /// What a [`Checker`](super::Checker) looks for. The default is every rule, with no context.
 #[derive(Debug, Clone, Default)]
@@ -31,114 +28,45 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
     /// Whether warnings fail the check too.
     pub strict: bool,
-    /// Patterns, each with the folder that it starts from and whether it holds outside that too.
-    excludes: Vec<(PathBuf, GlobSet, bool)>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    xplane: Option<PathBuf>,
-    #[serde(default)]
-    check: Section,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(deny_unknown_fields, default)]
-struct Section {
-    datarefs: Vec<PathBuf>,
-    plugins: Vec<PathBuf>,
-    select: Vec<Spanned<String>>,
-    ignore: Vec<Spanned<String>>,
-    severity: IndexMap<Spanned<String>, Severity>,
-    exclude: Vec<Spanned<String>>,
-    baseline: Option<PathBuf>,
-    strict: bool,
+    pub(super) excludes: Excludes,
 }
 
 impl Config {
     /// Reads an `objanim.toml`. Its paths are relative to itself.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let toml = Toml::read(path.as_ref())?;
-        let File { xplane, check } = toml.parse()?;
-
-        for name in check.select.iter().chain(&check.ignore).chain(check.severity.keys()) {
-            Rule::named(name.get_ref()).map_err(|error| toml.blame(name, error))?;
-        }
-        let mut config = Self {
-            xplane: xplane.map(|path| toml.beside(path)),
-            datarefs: check.datarefs.iter().map(|path| toml.beside(path)).collect(),
-            plugins: check.plugins.iter().map(|path| toml.beside(path)).collect(),
-            select: check.select.into_iter().map(Spanned::into_inner).collect(),
-            ignore: check.ignore.into_iter().map(Spanned::into_inner).collect(),
-            severity: check
-                .severity
-                .into_iter()
-                .map(|(name, level)| (name.into_inner(), level))
-                .collect(),
-            baseline: check.baseline.map(|path| toml.beside(path)),
-            strict: check.strict,
-            excludes: Vec::new(),
-        };
-        for pattern in &check.exclude {
-            config
-                .exclude(toml.beside("."), pattern.get_ref())
-                .map_err(|error| toml.blame(pattern, error))?;
-        }
-        Ok(config)
+        Self::of(ProjectSettings::open(path.as_ref())?)
     }
 
     /// The nearest `objanim.toml` at or above `path`, or else the default. Unless it names an
     /// X-Plane folder, the one that `path` lies in is used.
     pub fn discover(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let mut config = Self::nearest(path).map_or(Ok(Self::default()), Self::open)?;
-        config.xplane = config.xplane.or_else(|| crate::project::XPlane::above(path));
-        Ok(config)
+        Self::of(ProjectSettings::discover(path.as_ref())?)
     }
 
-    pub(crate) fn nearest(path: &Path) -> Option<PathBuf> {
-        path.canonicalize()
-            .ok()?
-            .ancestors()
-            .map(|folder| folder.join("objanim.toml"))
-            .find(|file| file.is_file())
+    fn of(settings: ProjectSettings) -> Result<Self, Error> {
+        let ProjectSettings { path, xplane, excludes, check, rule_names } = settings;
+        for (name, line) in rule_names {
+            Rule::named(&name)
+                .map_err(|error| error.at_line(line).in_file(&path.clone().unwrap_or_default()))?;
+        }
+        let severity = check.severity.into_iter().map(|(name, level)| (name.into_inner(), level));
+        Ok(Self {
+            xplane,
+            datarefs: check.datarefs,
+            plugins: check.plugins,
+            select: check.select.into_iter().map(Spanned::into_inner).collect(),
+            ignore: check.ignore.into_iter().map(Spanned::into_inner).collect(),
+            severity: severity.collect(),
+            baseline: check.baseline,
+            strict: check.strict,
+            excludes,
+        })
     }
 
     /// Leaves out what matches a glob. One with a `/` inside starts from `folder`; one without
     /// matches a file or folder of that name anywhere.
     pub fn exclude(&mut self, folder: impl AsRef<Path>, pattern: &str) -> Result<(), Error> {
-        let glob = pattern.replace('\\', "/");
-        let glob = glob.trim_end_matches('/');
-        let is_anywhere = !glob.contains('/');
-        let (folder, glob) = match is_anywhere {
-            false => {
-                // The fixed start is resolved as a path, so that `../a/*` and whole paths work.
-                let fixed = glob[..glob.find(['*', '?', '[', '{']).unwrap_or(glob.len())]
-                    .rfind('/')
-                    .map_or(0, |at| at + 1);
-                let folder = folder.as_ref().join(&glob[..fixed]);
-                (folder.canonicalize().unwrap_or(folder), glob[fixed..].to_owned())
-            }
-            true => (folder.as_ref().canonicalize().unwrap_or_default(), format!("**/{glob}")),
-        };
-        let build = |glob: &str| {
-            GlobBuilder::new(glob).literal_separator(true).case_insensitive(true).build()
-        };
-        let set = build(&glob).and_then(|glob| GlobSet::builder().add(glob).build());
-        let set = set.map_err(|error| {
-            Error::invalid(format!("{} is no pattern: {}", text::quote(pattern), error.kind()))
-        })?;
-        self.excludes.push((folder, set, is_anywhere));
-        Ok(())
-    }
-
-    /// `path` is canonical.
-    pub(super) fn excludes(&self, path: &Path) -> bool {
-        self.excludes.iter().any(|(folder, set, is_anywhere)| match path.strip_prefix(folder) {
-            Ok(rest) => rest.ancestors().any(|it| !it.as_os_str().is_empty() && set.is_match(it)),
-            Err(_) => *is_anywhere && set.is_match(path),
-        })
+        self.excludes.add(folder.as_ref(), pattern)
     }
 
     /// The rules that are on, each with its severity.

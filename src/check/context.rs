@@ -1,12 +1,14 @@
 //! What a rule may look at.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::names::{Names, Standing, Use};
-use crate::obj8::{Animation, Argument, Draw, Key, Kind, Statement};
+use crate::obj8::{Animation, Argument, Draw, Key, Kind, Manipulators, Statement};
 use crate::project::{Aircraft, Package};
 use crate::rig::Rig;
-use crate::{Error, Object, Registry, text};
+use crate::toml_file::Toml;
+use crate::{Error, Object, Registry};
 
 /// One object, and what surrounds it.
 pub(super) struct Context<'a> {
@@ -19,6 +21,7 @@ pub(super) struct Context<'a> {
     /// Each transform with its keys in file order.
     pub(super) tracks: Vec<(Animation<'a>, Vec<Key>)>,
     pub(super) uses: Vec<Use<'a>>,
+    pub(super) manipulators: Manipulators<'a>,
 }
 
 /// One `.acf` file, and what surrounds it.
@@ -33,22 +36,29 @@ pub(super) struct CharacterContext<'a> {
     pub(super) rig: &'a Result<Rig, Error>,
     /// What a rig reads. It is empty for a model.
     pub(super) registry: &'a Registry,
-    pub(super) text: &'a str,
+    /// A rig's file. A model has none.
+    pub(super) toml: Option<&'a Toml<'a>>,
     pub(super) names: Names<'a>,
 }
 
 impl CharacterContext<'_> {
-    /// Each name in the rig's own text that the simulator does not list, with its place.
-    pub(super) fn unlisted(&self, is_command: bool) -> impl Iterator<Item = (String, (u32, u32))> {
-        self.registry.wanted().filter_map(move |slot| {
-            let name = self.registry.name(slot);
-            let command = name.strip_prefix("CMND=");
-            let name =
-                Some(command.unwrap_or(&name)).filter(|_| command.is_some() == is_command)?;
-            let line = text::line_at(self.text, self.text.find(name)?);
-            matches!(self.names.look_up(name, is_command), Standing::Unlisted)
-                .then(|| (name.into(), (line, 0)))
-        })
+    /// Each name in the rig's own text that the simulator does not list, with its first place.
+    pub(super) fn unlisted(&self, is_command: bool) -> Vec<(String, (u32, u32))> {
+        let Some(toml) = self.toml else { return Vec::new() };
+        let mut seen = HashSet::new();
+        let mut unlisted = Vec::new();
+        for (written, offset) in toml.strings() {
+            let name = written.strip_prefix("CMND=").unwrap_or(&written);
+            let key = if is_command { format!("CMND={name}") } else { written.clone() };
+            let slot = self.registry.find(&key).filter(|&slot| self.registry.is_wanted(slot));
+            if (is_command || name == written)
+                && slot.is_some_and(|slot| seen.insert(slot))
+                && matches!(self.names.look_up(name, is_command), Standing::Unlisted)
+            {
+                unlisted.push((name.into(), toml.position(offset)));
+            }
+        }
+        unlisted
     }
 }
 
@@ -68,6 +78,7 @@ impl<'a> Context<'a> {
             draws: object.draws().collect(),
             tracks: transforms.map(|animation| (animation, animation.keys().collect())).collect(),
             uses: names.uses(object),
+            manipulators: object.manipulators(),
         }
     }
 
@@ -84,10 +95,7 @@ impl<'a> Context<'a> {
     pub(super) fn named_files(
         &self,
     ) -> impl Iterator<Item = (Statement<'a>, Argument<'a>, &'a str)> {
-        let globals = self
-            .object
-            .states()
-            .filter(|it| it.directive().section() == crate::obj8::Section::Global);
+        let globals = self.object.globals();
         globals.filter_map(|statement| {
             let argument = statement.arguments().find(|argument| argument.kind == Kind::Path)?;
             let written = argument.value.text().filter(|text| !matches!(*text, "" | "none"))?;
@@ -96,11 +104,7 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Whether a track's keys differ in their outputs, by more than an exporter's rounding.
-pub(super) fn moves(keys: &[Key]) -> bool {
-    keys.iter().any(|key| differ(key, &keys[0]))
-}
-
+/// Whether two keys differ in their outputs by more than an exporter's rounding.
 pub(super) fn differ(a: &Key, b: &Key) -> bool {
     !a.output.abs_diff_eq(b.output, 1e-4 * a.output.abs().max_element().max(1.0))
 }

@@ -29,6 +29,14 @@ pub struct Finding {
     pub help: Option<String>,
     /// The text of the line. It is empty for a finding about the whole file.
     pub source: String,
+    /// The column just after the word that it points at.
+    pub(crate) end_column: u32,
+    /// Every name that it covers, if it stands for a whole package.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) names: Vec<String>,
+    /// How many later findings of its rule in its file are only counted, being over the limit.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(crate) unlisted: usize,
     /// Set if it stands for all findings on one topic in its package.
     #[serde(skip)]
     pub(super) topic: Option<Topic>,
@@ -39,6 +47,10 @@ pub(super) struct Topic {
     pub(super) key: String,
     /// The names that it covers.
     pub(super) names: indexmap::IndexSet<String>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
@@ -146,6 +158,9 @@ impl Findings<'_> {
             message: message.into(),
             help: None,
             source: String::new(),
+            end_column: column,
+            names: Vec::new(),
+            unlisted: 0,
             topic: None,
         });
         &mut self.list[at]

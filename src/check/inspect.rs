@@ -5,16 +5,17 @@ use std::path::Path;
 
 use super::context::{AircraftContext, CharacterContext, Context};
 use super::finding::{Findings, Place};
-use super::ignore::Ignores;
 use super::names::Names;
 use super::rule::Logic;
 use super::rules::{datarefs, files, syntax};
+use super::suppressions::Suppressions;
 use super::walk::Job;
 use super::{Checker, Finding, Rule, Summary};
-use crate::obj8::{Fault, FaultKind, LARGEST_FILE, Settings};
+use crate::obj8::{FaultKind, LARGEST_FILE, Settings, SourceText};
 use crate::project::{Aircraft, Declarations, Package};
 use crate::rig::{self, Rig};
-use crate::text::{self, LineCursor};
+
+use crate::toml_file::Toml;
 use crate::{Error, ErrorKind, Object, Registry, file, gltf};
 
 /// What one file gave. Only the counts of files and of silenced findings are set in its summary.
@@ -30,8 +31,7 @@ impl Checker {
         let mut outcome = Outcome::default();
         let names =
             Names { xplane: &self.xplane, declared: [&package.declarations, &self.declarations] };
-        let is_metadata =
-            job.real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
+        let is_metadata = file::is_macos_metadata(&job.real);
         let result = match &job.error {
             Some(error) => Err(error.clone()),
             None if is_metadata => Err(Error::new(ErrorKind::Foreign, "")),
@@ -45,7 +45,7 @@ impl Checker {
                 Err(Error::new(ErrorKind::Foreign, ""))
             }
             None => file::read_into(&job.real, LARGEST_FILE, buffer).and_then(|()| {
-                self.object(job, &text::to_utf8(buffer), package, names, &mut outcome)
+                self.object(job, &SourceText::new(buffer), package, names, &mut outcome)
             }),
         };
         match result {
@@ -97,49 +97,72 @@ impl Checker {
     fn object(
         &self,
         job: &Job,
-        bytes: &[u8],
+        source: &SourceText<'_>,
         package: &Package,
         names: Names<'_>,
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
-        let (object, list) = (Object::parse(bytes)?, &mut outcome.findings);
-        let context = Context::new(&object, &job.real, package, names);
-        self.each_logic(&job.shown, list, |logic, findings| {
-            if let Logic::Object(check) = logic {
-                check(&context, findings);
-            }
-        });
-        // What other rules say of a line that was misread is only an echo.
-        let is_misread = |it: &&Fault| {
-            matches!(
-                it.kind,
-                FaultKind::MissingArgument | FaultKind::SurplusArgument | FaultKind::BadNumber
-            )
-        };
-        let misread: HashSet<_> =
-            object.faults().iter().filter(is_misread).map(|it| it.line).collect();
-        list.retain(|finding| !misread.contains(&finding.line));
+        let mut object = Object::parse(source.bytes())?;
+        outcome.findings = self.object_findings(&object, job, package, names);
 
-        let faults = faults(object);
-        self.each_logic(&job.shown, list, |logic, findings| {
-            let Logic::Fault(kind) = logic else { return };
-            for fault in faults.iter().filter(|fault| fault.kind == kind) {
-                findings
-                    .add(Place(fault.line, fault.column), &fault.message)
-                    .help
-                    .clone_from(&fault.help);
+        // Each other choice of settings adds the findings that are new under it.
+        let alternatives = Settings::alternatives(&object.settings_tested());
+        let place = |finding: &Finding| (finding.rule, finding.line, finding.column);
+        let mut known: HashSet<_> =
+            outcome.findings.iter().filter(|_| !alternatives.is_empty()).map(place).collect();
+        for settings in &alternatives {
+            object = object.with_settings(settings);
+            for mut finding in self.object_findings(&object, job, package, names) {
+                if known.insert(place(&finding)) {
+                    if finding.topic.is_none() {
+                        finding.message = settings.qualify(&finding.message);
+                    }
+                    outcome.findings.push(finding);
+                }
             }
-        });
-        let ignores = Ignores::find(bytes);
-        self.raise(&syntax::bad_ignore::RULE, &job.shown, list, |findings| {
-            for (line, mistake) in &ignores.mistakes {
+        }
+
+        let suppressions = Suppressions::find(source);
+        self.raise(&syntax::bad_ignore::RULE, &job.shown, &mut outcome.findings, |findings| {
+            for (line, mistake) in &suppressions.mistakes {
                 findings.add(Place(*line, 0), "this comment silences nothing").help(mistake);
             }
         });
         outcome.summary.files = 1;
-        silence(&ignores, outcome);
-        quote_sources(bytes, &mut outcome.findings);
+        silence(&suppressions, outcome);
+        quote_sources(source, &mut outcome.findings);
         Ok(())
+    }
+
+    /// What the rules and the parser find in the lines that are in force.
+    fn object_findings(
+        &self,
+        object: &Object,
+        job: &Job,
+        package: &Package,
+        names: Names<'_>,
+    ) -> Vec<Finding> {
+        let mut list = Vec::new();
+        let context = Context::new(object, &job.real, package, names);
+        self.each_logic(&job.shown, &mut list, |logic, findings| {
+            if let Logic::Object(check) = logic {
+                check(&context, findings);
+            }
+        });
+
+        // What other rules say of a line that was misread is only an echo.
+        let misreadings =
+            [FaultKind::MissingArgument, FaultKind::SurplusArgument, FaultKind::BadNumber];
+        let misread = object.faults().iter().filter(|fault| misreadings.contains(&fault.kind));
+        let misread_lines: HashSet<_> = misread.map(|fault| fault.line).collect();
+        list.retain(|finding| !misread_lines.contains(&finding.line));
+
+        self.each_logic(&job.shown, &mut list, |logic, findings| {
+            if let Logic::Fault(kind) = logic {
+                report_faults(object, kind, findings);
+            }
+        });
+        list
     }
 
     fn aircraft(
@@ -165,17 +188,18 @@ impl Checker {
     fn character(&self, job: &Job, names: Names<'_>, outcome: &mut Outcome) -> Result<(), Error> {
         let mut registry = Registry::new();
         let rig = Rig::open(&job.shown, &Settings::default(), &mut registry);
-        let text =
-            if gltf::is_model(&job.real) { String::new() } else { file::read_text(&job.real)? };
-        let context = CharacterContext { rig: &rig, registry: &registry, text: &text, names };
+        let toml = if gltf::is_model(&job.real) { None } else { Some(Toml::read(&job.real)?) };
+        let context =
+            CharacterContext { rig: &rig, registry: &registry, toml: toml.as_ref(), names };
         self.each_logic(&job.shown, &mut outcome.findings, |logic, findings| {
             if let Logic::Character(check) = logic {
                 check(&context, findings);
             }
         });
         outcome.summary.characters = 1;
-        silence(&Ignores::find(text.as_bytes()), outcome);
-        quote_sources(text.as_bytes(), &mut outcome.findings);
+        let source = SourceText::new(toml.as_ref().map_or(b"", |toml| toml.text.as_bytes()));
+        silence(&Suppressions::find(&source), outcome);
+        quote_sources(&source, &mut outcome.findings);
         Ok(())
     }
 
@@ -215,50 +239,43 @@ impl Checker {
     }
 }
 
-fn silence(ignores: &Ignores, outcome: &mut Outcome) {
+fn silence(suppressions: &Suppressions, outcome: &mut Outcome) {
     let found = outcome.findings.len();
-    outcome.findings.retain(|finding| !ignores.cover(finding));
+    outcome.findings.retain(|finding| !suppressions.cover(finding));
     outcome.summary.silenced = found - outcome.findings.len();
 }
 
-/// The object's faults, and those that appear only when one of its `IF` settings is off.
-fn faults(mut object: Object) -> Vec<Fault> {
-    const MOST_SETTINGS: usize = 8;
-    let mut faults = object.faults().to_vec();
-    let settings: Vec<String> =
-        object.settings_tested().into_iter().take(MOST_SETTINGS).map(String::from).collect();
-    if settings.is_empty() {
-        return faults;
+fn report_faults(object: &Object, kind: FaultKind, findings: &mut Findings<'_>) {
+    // A rule may cover a harmless kind of fault beside its main one.
+    let is_lesser = kind.severity() < findings.rule.severity();
+    let mut faults = object.faults().iter().filter(|fault| fault.kind == kind).peekable();
+    while let Some(fault) = faults.next() {
+        let finding = findings.add(Place(fault.line, fault.column), &fault.message);
+        finding.help.clone_from(&fault.help);
+        if is_lesser {
+            finding.severity = finding.severity.min(kind.severity());
+        }
+        if faults.peek().is_none() {
+            finding.unlisted = object.unlisted_faults_of(kind);
+        }
     }
-    let mut known: HashSet<_> = faults.iter().map(|it| (it.kind, it.line, it.column)).collect();
-    for setting in settings {
-        object = object.with_settings(&Settings::default().without(&setting));
-        let new = object.faults().iter().filter(|it| known.insert((it.kind, it.line, it.column)));
-        faults.extend(new.map(|it| Fault {
-            message: format!("with `{setting}` off, {}", it.message),
-            ..it.clone()
-        }));
-    }
-    faults
 }
 
 fn quote_sources_in(path: &Path, findings: &mut [Finding]) {
     if !findings.is_empty() {
-        quote_sources(&text::to_utf8(&file::read(path).unwrap_or_default()), findings);
+        quote_sources(&SourceText::new(&file::read(path).unwrap_or_default()), findings);
     }
 }
 
 /// Puts the findings of one file in order, and gives each the text of its line.
-fn quote_sources(file: &[u8], findings: &mut [Finding]) {
+fn quote_sources(source: &SourceText<'_>, findings: &mut [Finding]) {
     const LONGEST: usize = 1000;
     findings.sort_by_key(|finding| (finding.line, finding.column));
-    let mut cursor = LineCursor::new(file);
+    let mut lines = source.lines();
     for finding in findings {
-        finding.source =
-            text::string(cursor.text_of(finding.line)).trim_end().chars().take(LONGEST).collect();
-        if finding.column == 0 {
-            finding.column =
-                1 + finding.source.chars().take_while(|c| c.is_whitespace()).count() as u32;
-        }
+        let line = lines.get(finding.line);
+        let columns = line.columns_of_word(finding.column);
+        (finding.column, finding.end_column) = (columns.start, columns.end);
+        finding.source = line.text().trim_end().chars().take(LONGEST).collect();
     }
 }

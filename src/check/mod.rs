@@ -17,12 +17,12 @@ mod checker;
 mod config;
 mod context;
 mod finding;
-mod ignore;
 mod inspect;
 mod names;
 mod rule;
 mod rules;
 mod summary;
+mod suppressions;
 mod walk;
 
 pub use baseline::Baseline;

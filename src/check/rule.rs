@@ -106,6 +106,12 @@ impl Rule {
         self.doc[0].trim()
     }
 
+    /// What it finds and why that matters, in one paragraph.
+    #[cfg(feature = "cli")]
+    pub(crate) fn description(&self) -> String {
+        self.doc.iter().flat_map(|line| line.split_whitespace()).collect::<Vec<_>>().join(" ")
+    }
+
     /// Lines that it objects to, and the same mended. A line `--- path` starts another file.
     pub fn examples(&self) -> [String; 2] {
         self.examples.map(|example| {

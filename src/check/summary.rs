@@ -38,7 +38,7 @@ impl Summary {
     }
 
     pub(super) fn add(&mut self, finding: &Finding, strict: bool) {
-        *self.counts.entry((finding.severity, finding.rule)).or_default() += 1;
+        *self.counts.entry((finding.severity, finding.rule)).or_default() += 1 + finding.unlisted;
         self.has_failed |=
             finding.severity >= if strict { Severity::Warning } else { Severity::Error };
     }

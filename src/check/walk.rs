@@ -4,11 +4,9 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use super::Config;
+use super::config::Config;
 use crate::file::has_extension;
-use crate::project::{Aircraft, Finder, Roots};
+use crate::project::{Aircraft, Finder, Roots, Walk};
 use crate::{Error, gltf, rig};
 
 /// One file to check.
@@ -27,7 +25,7 @@ pub(super) struct Job {
 pub(super) struct Walker<'a> {
     config: &'a Config,
     roots: Roots,
-    /// Links can lead to one file or folder by several ways, or round in a circle.
+    /// The paths that were given may overlap.
     seen: HashSet<OsString>,
     pub(super) jobs: Vec<Job>,
     pub(super) unreadable_paths: usize,
@@ -62,43 +60,15 @@ impl<'a> Walker<'a> {
     }
 
     fn folder(&mut self, shown: &Path, real: &Path) {
-        let mut entries = WalkDir::new(shown).follow_links(true).sort_by_file_name().into_iter();
-        // The real path of each folder that is open.
-        let mut folders: Vec<PathBuf> = Vec::new();
-        let mut files = Vec::new();
-        while let Some(entry) = entries.next() {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(error) => {
-                    let path = error.path().unwrap_or(shown).to_owned();
-                    let matters = is_checked(&path) || path.is_dir();
-                    if let Some(error) = error.into_io_error().filter(|_| matters) {
-                        self.fail(&path, error.into());
-                    }
-                    continue;
-                }
-            };
-            folders.truncate(entry.depth());
-            let here = folders.last().map_or(real.into(), |folder| folder.join(entry.file_name()));
-            folders.last().inspect(|folder| self.roots.note(folder, entry.file_name()));
-            if entry.file_type().is_dir() {
-                let target = if entry.path_is_symlink() {
-                    here.canonicalize().unwrap_or(here.clone())
-                } else {
-                    here.clone()
-                };
-                let is_left_out = entry.depth() > 0
-                    && (entry.file_name() == ".git" || self.config.excludes(&here));
-                if is_left_out || !self.seen.insert(target.clone().into()) {
-                    entries.skip_current_dir();
-                }
-                folders.push(target);
-            } else if is_checked(&here) && !self.config.excludes(&here) {
-                let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
-                files.push((path.to_owned(), here));
-            }
+        let walk = Walk { excludes: self.config.excludes.clone(), ..Walk::default() };
+        let walked = walk.folder(shown, is_checked);
+        for error in walked.errors {
+            self.fail(error.path().unwrap_or(shown), error.clone());
         }
-        files.into_iter().for_each(|(path, here)| self.add(&path, here, (real, usize::MAX)));
+        for file in walked.files {
+            let path = file.path.strip_prefix(".").unwrap_or(&file.path);
+            self.add(path, file.real, (real, usize::MAX));
+        }
     }
 
     /// A file that was named by itself. An aircraft brings the objects that it attaches.
@@ -118,7 +88,7 @@ impl<'a> Walker<'a> {
         for path in paths {
             let Ok(folder) = path.with_file_name(".").canonicalize() else { continue };
             let real = folder.join(path.file_name().unwrap_or_default());
-            if !self.config.excludes(&real) {
+            if !self.config.excludes.contains(&real) {
                 self.add(&path, real, (&folder, 0));
             }
         }

@@ -1,15 +1,17 @@
 //! `objanim diff`
 
-use std::io;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::output::{self, BOLD, Format, Output};
 use super::{Failure, Status, within};
-use crate::Severity;
-use crate::diff::{self, Comparison, Difference};
+use crate::diff::{self, Comparison, Difference, Kind, Options};
+use crate::rename::Map;
 use crate::text::{listed, plural};
+use crate::{Error, Severity};
 
 /// Say how two objects, aircraft or folders differ in what they do
 #[derive(clap::Args)]
@@ -25,10 +27,16 @@ pub(super) struct Diff {
     /// The later one
     new: PathBuf,
 
-    /// Motion that differs by no more than this is alike
+    /// Vertices that are no farther apart than this count as being in the same place
     #[arg(long, value_name = "MM", default_value_t = 1.0, value_parser = within(0.01, 1e6))]
     tolerance: f64,
 
+    /// Compare as if the old side were renamed by this map, which `objanim rename --map` takes
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// Also compare textures, normals, UVs, drawing order and attributes that change only the look
+    #[arg(long)]
+    appearance: bool,
     /// Text for people, or JSON
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -37,6 +45,8 @@ pub(super) struct Diff {
 #[derive(Serialize)]
 struct Json<'a> {
     files: usize,
+    /// How many differences there are of each kind.
+    kinds: BTreeMap<Kind, usize>,
     differences: Vec<JsonDifference<'a>>,
 }
 
@@ -50,83 +60,94 @@ struct JsonDifference<'a> {
 
 impl Diff {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
-        if self.old.exists() && self.new.exists() && self.old.is_dir() != self.new.is_dir() {
-            return Err(Failure::Usage("compare two files, or two folders".into()));
-        }
         // Status 1 means "different", so whatever cannot be read is 2.
-        let comparisons = diff::compare([&self.old, &self.new], self.tolerance as f32 / 1000.0)
-            .map_err(Failure::usage)?;
-        let errors: Vec<_> =
-            comparisons.iter().filter_map(|it| it.differences.as_ref().err()).collect();
+        let map = self.map.as_deref().map(Map::open).transpose().map_err(Error::into_usage)?;
+        let options =
+            Options { tolerance: self.tolerance as f32 / 1000.0, appearance: self.appearance, map };
+        let comparisons =
+            diff::compare([&self.old, &self.new], &options).map_err(Error::into_usage)?;
+        let errors: Vec<_> = comparisons
+            .iter()
+            .filter_map(|comparison| comparison.differences.as_ref().err())
+            .collect();
         output::tell_some(Severity::Error, &errors);
-        let differences = comparisons.iter().flat_map(|it| {
-            let [old, new] =
-                it.paths.each_ref().map(|path| path.as_ref().map(|it| it.display().to_string()));
-            it.differences.iter().flatten().map(move |difference| JsonDifference {
-                old_path: old.clone(),
-                new_path: new.clone(),
-                difference,
-            })
-        });
-        let json =
-            Json { files: comparisons.len() - errors.len(), differences: differences.collect() };
+
+        let mut json = Json {
+            files: comparisons.len() - errors.len(),
+            kinds: BTreeMap::new(),
+            differences: Vec::new(),
+        };
+        for Comparison { paths, differences } in &comparisons {
+            for difference in differences.iter().flatten() {
+                let [old_path, new_path] = paths
+                    .each_ref()
+                    .map(|path| path.as_ref().map(|path| path.display().to_string()));
+                json.differences.push(JsonDifference { old_path, new_path, difference });
+                *json.kinds.entry(difference.kind).or_default() += 1;
+            }
+        }
         if self.format == Format::Json {
             out.json(&json)?;
         } else if json.files > 0 || errors.is_empty() {
-            comparisons.iter().try_for_each(|it| print(it, out))?;
-            let found = if json.differences.is_empty() {
-                "no difference".into()
-            } else {
-                plural(json.differences.len(), "difference")
-            };
-            out.line(format_args!("Compared {}: {found}.", plural(json.files, "file")))?;
+            print(&json, out)?;
         }
-        Ok(match (errors.is_empty(), json.differences.is_empty()) {
-            (false, _) => Status::Unusable,
-            (true, false) => Status::Faulty,
-            (true, true) => Status::Fine,
-        })
+
+        if !errors.is_empty() {
+            return Ok(Status::Unusable);
+        }
+        Ok(if json.differences.is_empty() { Status::Fine } else { Status::Faulty })
     }
 }
 
-fn print(comparison: &Comparison, out: &mut Output) -> io::Result<()> {
-    let lines = |[old, new]: [&Vec<u32>; 2]| {
-        let sides = [("old", old), ("new", new)].into_iter().filter(|it| !it.1.is_empty());
+fn kind_name(kind: Kind) -> String {
+    <&str>::from(kind).replace('_', " ")
+}
+
+fn print(report: &Json<'_>, out: &mut Output) -> io::Result<()> {
+    for JsonDifference { old_path, new_path, difference } in &report.differences {
+        print_difference(
+            new_path.as_ref().or(old_path.as_ref()).map_or("", String::as_str),
+            difference,
+            out,
+        )?;
+    }
+    let files = plural(report.files, "file");
+    if report.differences.is_empty() {
+        return writeln!(out, "Compared {files}: no difference.");
+    }
+    let kinds: Vec<_> =
+        report.kinds.iter().map(|(&kind, count)| format!("{count} {}", kind_name(kind))).collect();
+    writeln!(
+        out,
+        "Compared {files}: {} ({}).",
+        plural(report.differences.len(), "difference"),
+        kinds.join(", ")
+    )
+}
+
+fn print_difference(path: &str, difference: &Difference, out: &mut Output) -> io::Result<()> {
+    let Difference { kind, message, part, old_lines, new_lines, old_causes, new_causes, .. } =
+        difference;
+    let line =
+        new_lines.first().or(old_lines.first()).map(|line| format!(":{line}")).unwrap_or_default();
+    write!(out, "{}", out.paint(BOLD, format_args!("{path}{line}: {}", kind_name(*kind))))?;
+    out.line(format_args!(": {message}"))?;
+
+    let both_sides = |old: &[u32], new: &[u32]| {
+        let sides = [("old", old), ("new", new)].into_iter().filter(|(_, lines)| !lines.is_empty());
         sides
             .map(|(side, lines)| format!("{side} {}", listed(lines.iter())))
             .collect::<Vec<_>>()
             .join("; ")
     };
-    let path = comparison
-        .paths
-        .iter()
-        .flatten()
-        .last()
-        .map(|it| it.display().to_string())
-        .unwrap_or_default();
-    for it in comparison.differences.iter().flatten() {
-        let line = it
-            .new_lines
-            .first()
-            .or(it.old_lines.first())
-            .map(|it| format!(":{it}"))
-            .unwrap_or_default();
-        let kind = serde_json::json!(it.kind).as_str().unwrap_or_default().replace('_', " ");
-        io::Write::write_all(
-            out,
-            out.paint(BOLD, format_args!("{path}{line}: {kind}")).as_bytes(),
-        )?;
-        out.line(format_args!(": {}", it.message))?;
-        let details = [
-            ("part of", it.part.clone().unwrap_or_default()),
-            ("lines", lines([&it.old_lines, &it.new_lines])),
-            ("changed", lines([&it.old_causes, &it.new_causes])),
-        ];
-        details
-            .iter()
-            .filter(|it| !it.1.is_empty())
-            .try_for_each(|(label, text)| out.line(format_args!("  {label:8} {text}")))?;
-        out.line("")?;
+    for (label, text) in [
+        ("part of", part.clone().unwrap_or_default()),
+        ("lines", both_sides(old_lines, new_lines)),
+        ("changed", both_sides(old_causes, new_causes)),
+    ] {
+        if !text.is_empty() {
+            out.line(format_args!("  {label:8} {text}"))?;
+        }
     }
-    Ok(())
+    writeln!(out)
 }

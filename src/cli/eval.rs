@@ -5,8 +5,8 @@ use std::io;
 use serde::Serialize;
 
 use super::character::{self, JsonCharacter};
-use super::output::{Format, Output};
-use super::source::{self, Source};
+use super::output::{self, Format, Output};
+use super::source::Source;
 use super::table::Table;
 use super::values::Values;
 use super::{Failure, Status, within};
@@ -121,15 +121,14 @@ impl<'a> JsonDraw<'a> {
 impl Eval {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
         if self.distance.is_some_and(|distance| distance.is_nan() || distance < 0.0) {
-            return Err(Failure::Usage("--distance must be 0 or more".into()));
+            return Err(Failure::usage("--distance must be 0 or more"));
         }
         let (mut scene, status) = self.source.open()?;
         let rest = scene.members().to_vec();
-        self.clip
-            .as_ref()
-            .map(|clip| source::play_clip(&mut scene, clip, Cycle::Once))
-            .transpose()?;
-        self.values.apply(scene.registry_mut())?;
+        if let Some(clip) = &self.clip {
+            scene.play_clip(clip, Cycle::Once)?;
+        }
+        self.values.to_values().apply(scene.registry_mut(), &output::warn)?;
         let scene = self.pose(scene)?;
         match self.format {
             Format::Text => self.print(&scene, &rest, out)?,
@@ -146,12 +145,11 @@ impl Eval {
     fn pose(&self, mut scene: Scene) -> Result<Scene, Failure> {
         let is_model = scene.rig().is_some_and(|it| it.is_bare);
         match (scene.rig(), self.time) {
-            (None, _) if self.time.is_some() || self.vertices => Err(Failure::Usage(
-                "--time and --vertices are for a model or a rig; `objanim run` plays an object"
-                    .into(),
+            (None, _) if self.time.is_some() || self.vertices => Err(Failure::usage(
+                "--time and --vertices are for a model or a rig; `objanim run` plays an object",
             )),
             (_, Some(_)) if is_model && self.clip.is_none() => {
-                Err(Failure::Usage("--time needs a --clip; `objanim info` lists them".into()))
+                Err(Failure::usage("--time needs a --clip; `objanim info` lists them"))
             }
             (None, _) => {
                 scene.update();

@@ -27,7 +27,7 @@ impl Explain {
         if self.all {
             manual(out)?;
         } else if let Some(name) = &self.rule {
-            for rule in Rule::named(name).map_err(Failure::usage)? {
+            for rule in Rule::named(name).map_err(crate::Error::into_usage)? {
                 writeln!(out, "{}\n", out.paint(BOLD, rule.name()))?;
                 // A terminal gets indented examples rather than Markdown's fences.
                 for (index, part) in rule.explanation().split("```\n").enumerate() {

@@ -1,24 +1,32 @@
-//! Ctrl-C, for commands that must end in order.
+//! Ctrl-C. It leaves no temporary file behind, and some commands ask to end in order.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Failure;
+use crate::file;
 
+static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static HAS_COME: AtomicBool = AtomicBool::new(false);
 
-/// From now on the first Ctrl-C only asks the command to end, and a second ends the process.
-pub(super) fn catch() -> Result<(), Failure> {
-    let handler = || {
-        if HAS_COME.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
+/// The exit status of a program that Ctrl-C has ended.
+const INTERRUPTED: i32 = 130;
+
+pub(super) fn install() {
+    // It fails only if there is a handler already, or no thread can be started. Ctrl-C then does
+    // what it did before.
+    let _ = ctrlc::set_handler(|| {
+        let is_first = !HAS_COME.swap(true, Ordering::SeqCst);
+        if !(is_first && IS_DEFERRED.load(Ordering::SeqCst)) {
+            file::remove_temporary_files();
+            std::process::exit(INTERRUPTED);
         }
-    };
-    match ctrlc::set_handler(handler) {
-        Ok(()) | Err(ctrlc::Error::MultipleHandlers) => Ok(()),
-        Err(error) => Err(Failure::Usage(error.to_string())),
-    }
+    });
+}
+
+/// From now on the first Ctrl-C only asks the command to end, and a second ends the process.
+pub(super) fn defer() {
+    IS_DEFERRED.store(true, Ordering::SeqCst);
 }
 
 pub(super) fn has_come() -> bool {
-    HAS_COME.load(Ordering::Relaxed)
+    HAS_COME.load(Ordering::SeqCst)
 }

@@ -22,13 +22,13 @@ mod view;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use self::output::Output;
-use crate::{Error, ErrorKind, Severity, file};
+use crate::{Error, ErrorKind, Severity};
 
 /// Check, evaluate and play X-Plane OBJ8 objects without starting the simulator.
 #[derive(Parser)]
@@ -77,25 +77,14 @@ enum Status {
 enum Failure {
     #[error(transparent)]
     Input(#[from] Error),
-    #[error("{0}")]
-    Usage(String),
+
     #[error("cannot write the result: {0}")]
     Output(#[from] io::Error),
 }
 
 impl Failure {
-    /// An error with the same words and the same exit status.
-    fn into_error(self) -> Error {
-        if let Self::Input(error) = self {
-            error
-        } else {
-            Error::new(ErrorKind::Io, self.to_string())
-        }
-    }
-
-    /// For an error in what configures a command, rather than in its input.
-    fn usage(error: Error) -> Self {
-        Self::Usage(error.to_string())
+    fn usage(message: impl Into<String>) -> Self {
+        Self::Input(Error::usage(message))
     }
 }
 
@@ -107,23 +96,11 @@ fn within(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
     }
 }
 
-fn spare_inputs<'a>(
-    output: &Path,
-    mut inputs: impl Iterator<Item = &'a Path>,
-) -> Result<(), Failure> {
-    match inputs.any(|input| file::is_same(input, output)) {
-        true => Err(Failure::Usage(format!(
-            "this would replace {}, which is an input",
-            output.display()
-        ))),
-        false => Ok(()),
-    }
-}
-
 /// Runs the command that `arguments` name, of which the first is the program's own name.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
     let command = Cli::parse_from(arguments).command;
     let mut out = Output::new();
+    interrupt::install();
     let result = match command {
         Command::Check(command) => command.run(&mut out),
         Command::Explain(command) => command.run(&mut out),
@@ -142,7 +119,11 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         result.and_then(|status| Ok(out.flush().map(|()| status)?)).unwrap_or_else(|failure| {
             output::tell(Severity::Error, &failure.to_string());
             match failure {
-                Failure::Input(error) if error.kind() != ErrorKind::Io => Status::Faulty,
+                Failure::Input(error)
+                    if !matches!(error.kind(), ErrorKind::Io | ErrorKind::Usage) =>
+                {
+                    Status::Faulty
+                }
                 _ => Status::Unusable,
             }
         });

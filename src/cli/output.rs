@@ -140,7 +140,11 @@ pub(super) fn tell_some(severity: Severity, all: &[impl Display]) {
 }
 
 /// A bar on standard error, if that is a terminal.
-pub(super) fn progress(verb: &str, length: usize) -> ProgressBar {
+pub(super) fn progress(verb: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!("{verb} {{wide_bar}} {{pos}}/{{len}} "));
-    ProgressBar::new(length as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()))
+    ProgressBar::new(0).with_style(style.unwrap_or(ProgressStyle::default_bar()))
+}
+
+pub(super) fn warn(message: &str) {
+    tell(Severity::Warning, message);
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::output::{self, Format, Output};
-use super::{Failure, Status};
+use super::{Failure, Status, interrupt};
 use crate::Severity;
 use crate::rename::{Change, Map, Plan};
 use crate::text::plural;
@@ -42,6 +42,14 @@ pub(super) struct Rename {
     format: Format,
 }
 
+#[derive(serde::Serialize)]
+struct Json<'a> {
+    written: bool,
+    files: usize,
+    changes: &'a [Change],
+    unchanged: &'a [Change],
+}
+
 impl Rename {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
         let (map, paths) = match (&self.map, &self.words[..]) {
@@ -51,13 +59,11 @@ impl Rename {
                 (map.add(&old.to_string_lossy(), &new.to_string_lossy()).map(|()| map), paths)
             }
             _ => {
-                return Err(Failure::Usage(
-                    "give an old name, a new name, and at least one path".into(),
-                ));
+                return Err(Failure::usage("give an old name, a new name, and at least one path"));
             }
         };
         let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
-        let plan = Plan::new(&map.map_err(Failure::usage)?, &paths, self.map.as_deref())?;
+        let plan = Plan::new(&map.map_err(crate::Error::into_usage)?, &paths, self.map.as_deref())?;
         if !plan.merges.is_empty() && !self.merge {
             output::tell_some(Severity::Error, &plan.merges);
             output::tell(
@@ -66,20 +72,28 @@ impl Rename {
             );
             return Ok(Status::Faulty);
         }
-        output::tell_some(Severity::Warning, &plan.unused);
+        output::tell_some(Severity::Warning, &plan.warnings);
         if self.write {
-            plan.write()?;
+            let staged = plan.stage()?;
+            // Half a rename could not be repeated safely, since a swap would swap back.
+            interrupt::defer();
+            staged.commit()?;
         }
-        let changes: Vec<_> = plan.changes().collect();
+        let changes = plan.changes();
         match self.format {
             Format::Text => self.print(&plan, &changes, out)?,
-            Format::Json => out.json(serde_json::json!({ "written": self.write, "files": plan.file_count(), "changes": changes, "unchanged": plan.left }))?,
+            Format::Json => out.json(Json {
+                written: self.write,
+                files: plan.file_count(),
+                changes: &changes,
+                unchanged: &plan.unchanged,
+            })?,
         }
         Ok(if changes.is_empty() { Status::Faulty } else { Status::Fine })
     }
 
     fn print(&self, plan: &Plan, changes: &[Change], out: &mut Output) -> io::Result<()> {
-        for Change { path, line, old, new } in changes.iter().chain(&plan.left) {
+        for Change { path, line, old, new } in changes.iter().chain(&plan.unchanged) {
             out.line(format_args!(
                 "{path}:{line}: {old} {}",
                 new.as_ref().map_or("is left unchanged".into(), |it| format!("-> {it}"))
@@ -91,13 +105,13 @@ impl Rename {
             true => writeln!(out, "Changed {counts}.")?,
             false => writeln!(out, "This would change {counts}; add --write to do it.")?,
         }
-        if plan.left.is_empty() {
+        if plan.unchanged.is_empty() {
             Ok(())
         } else {
             writeln!(
                 out,
                 "{} in other files must be changed by hand.",
-                plural(plan.left.len(), "use")
+                plural(plan.unchanged.len(), "use")
             )
         }
     }

@@ -1,23 +1,14 @@
 //! `objanim render`
 
-use std::path::{Path, PathBuf};
-
-use indicatif::ProgressBar;
-use rayon::prelude::*;
+use std::path::PathBuf;
 
 use super::feeds::Feeds;
 use super::output::{self, Output};
 use super::source::Source;
-use super::values::known_slot;
 use super::{Failure, Status, within};
-use crate::drawing::{Drawing, Shot};
-use crate::render::{ImageWriter, Look, Renderer};
-use crate::scene::Scene;
+use crate::render::Job;
 use crate::text::plural;
-use crate::{Error, ErrorKind, Severity, file};
-
-/// The most frames in one file.
-const LONGEST: f64 = 3000.0;
+use crate::{ErrorKind, Severity};
 
 /// Draw a picture, an animation, or a thumbnail for each object in a folder
 #[derive(clap::Args)]
@@ -114,155 +105,49 @@ fn color(text: &str) -> Result<[u8; 4], &'static str> {
 }
 
 impl Render {
-    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
-        if self.source.file.is_dir() {
-            return self.thumbnails(out);
-        }
-        if !["png", "gif"].iter().any(|it| file::has_extension(&self.output, it)) {
-            return Err(Failure::Usage("the output must end in .png or .gif".into()));
-        }
-        let (scene, status) = self.source.open()?;
-        let drawing = Drawing::new(&scene);
-        let textures = drawing.textures.iter().map(|it| it.name());
-        super::spare_inputs(&self.output, scene.paths().chain(self.feeds.files()).chain(textures))?;
-        let shots = self.shots(scene, &drawing)?;
-        let bar = if shots.len() > 1 {
-            output::progress("Drawing", shots.len())
-        } else {
-            ProgressBar::hidden()
-        };
-        let problems = self.draw(
-            &drawing,
-            &shots,
-            if shots.len() > 1 { [640, 480] } else { [1280, 720] },
-            &self.output,
-            &bar,
-        );
-        bar.finish_and_clear();
-        output::tell_some(Severity::Warning, &problems?);
-        Ok(status)
-    }
-
-    fn shots(&self, scene: Scene, drawing: &Drawing) -> Result<Vec<Shot>, Failure> {
-        let sweep = self.sweep.as_deref().map(|it| sweep(it, &scene)).transpose()?;
-        let (mut playback, length) = self.feeds.start(scene, !self.is_still())?;
-        let start = self.time.unwrap_or(0.0);
-        let usual =
-            length.map(|it| it - start).or(file::has_extension(&self.output, "gif").then_some(4.0));
-        let seconds = self.seconds.or(sweep.map(|_| 4.0)).or(usual.filter(|_| !self.is_still()));
-        let frames = (seconds.unwrap_or(0.0) * self.fps).round().max(1.0);
-        if frames > LONGEST {
-            return Err(Failure::Usage(format!(
-                "that is {frames} frames, and the limit is {LONGEST}; lower --seconds or --fps"
-            )));
-        }
-        let shots = (0..frames as u32).map(f64::from).map(|frame| {
-            if let Some((slot, [from, to])) = sweep {
-                let along = (frame.min(frames - frame) / (frames / 2.0).floor().max(1.0)).min(1.0);
-                playback.scene_mut().registry_mut().set(slot, from + (to - from) * along);
-            }
-            if frame == 0.0 {
-                playback.play_to(start)?
-            } else {
-                playback.step(start + frame / self.fps)?
-            }
-            Ok(drawing.shot(playback.scene()))
-        });
-        shots.collect()
-    }
-
-    /// A PNG moves only if it is asked to.
-    fn is_still(&self) -> bool {
-        let is_asked = self.seconds.is_some()
-            || self.sweep.is_some()
-            || self.feeds.has_timeline() && self.time.is_none();
-        !is_asked && !file::has_extension(&self.output, "gif")
-    }
-
-    /// Returns what is wrong with the picture.
-    fn draw(
-        &self,
-        drawing: &Drawing,
-        shots: &[Shot],
-        size: [u32; 2],
-        path: &Path,
-        bar: &ProgressBar,
-    ) -> Result<Vec<Error>, Error> {
-        let look = Look {
-            size: self.size.unwrap_or(size),
-            view: [self.view[0] + drawing.front, self.view[1]],
-            background: self.background.unwrap_or(if self.night {
-                [10, 13, 22, 255]
-            } else {
-                [228, 233, 239, 255]
-            }),
+    fn job(&self) -> Job {
+        Job {
+            output: self.output.clone(),
+            size: self.size,
+            view: self.view,
+            background: self.background,
             is_night: self.night,
-            distance: self.distance.unwrap_or_else(|| drawing.nearest()),
-        };
-        let renderer = Renderer::new(drawing, look, shots);
-        let camera = renderer.camera(shots);
-        let pictures =
-            shots.iter().map(|shot| renderer.picture(shot, &camera)).inspect(|_| bar.inc(1));
-        ImageWriter { size: look.size, frames: shots.len(), fps: self.fps }.save(pictures, path)?;
-        let is_empty = shots.iter().all(|shot| drawing.seen(shot, look.distance).next().is_none());
-        let empty = is_empty.then(|| {
-            Error::invalid("nothing can be seen at these values, so the picture is empty")
-                .in_file(path)
-        });
-        Ok(renderer.problems.into_iter().chain(empty).collect())
+            distance: self.distance,
+            sweep: self.sweep.clone(),
+            seconds: self.seconds,
+            time: self.time,
+            fps: self.fps,
+            feeds: self.feeds.to_feeds(),
+        }
     }
 
-    fn thumbnails(&self, out: &mut Output) -> Result<Status, Failure> {
-        if !self.is_still() || self.time.is_some() || self.feeds.is_timed() {
-            return Err(Failure::Usage(
-                "a folder gives still thumbnails; name one file to animate it".into(),
-            ));
-        }
-        let (paths, values) = (
-            file::find(&self.source.file, |it| file::has_extension(it, "obj"))?,
-            self.feeds.values.read()?,
-        );
-        let bar = output::progress("Drawing", paths.len());
-        let thumbnail = |path: &PathBuf| {
-            let mut scene = Scene::open(path, &self.source.without.settings())?;
-            values.iter().for_each(|(name, value)| scene.registry_mut().set_by_name(name, *value));
-            scene.update();
-            // The whole name is kept, so that a thumbnail never takes the place of a texture.
-            let target = self
-                .output
-                .join(path.strip_prefix(&self.source.file).unwrap_or(path))
-                .with_extension("obj.png");
-            target
-                .parent()
-                .map_or(Ok(()), std::fs::create_dir_all)
-                .map_err(|it| Error::from(it).in_file(&target))?;
-            let drawing = Drawing::new(&scene);
-            self.draw(&drawing, &[drawing.shot(&scene)], [256, 256], &target, &bar)
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        let bar = output::progress("Drawing");
+        let progress = |total: usize| {
+            if total > 1 {
+                bar.set_length(total as u64);
+                bar.inc(1);
+            }
         };
-        let results: Vec<_> = paths.par_iter().with_max_len(1).map(thumbnail).collect();
+        if !self.source.file.is_dir() {
+            let (scene, status) = self.source.open()?;
+            let problems = self.job().picture(scene, &output::warn, &progress);
+            bar.finish_and_clear();
+            output::tell_some(Severity::Warning, &problems?);
+            return Ok(status);
+        }
+
+        let results =
+            self.job().thumbnails(&self.source.file, &self.source.without.settings(), &progress)?;
         bar.finish_and_clear();
-        let mut problems: Vec<_> = results.iter().flatten().flatten().cloned().collect();
+        let mut problems: Vec<_> = results.iter().flatten().flatten().collect();
         problems.dedup();
         output::tell_some(Severity::Warning, &problems);
-        let errors: Vec<_> = results
-            .iter()
-            .filter_map(|it| it.clone().err())
-            .filter(|it| it.kind() != ErrorKind::Foreign)
-            .collect();
+        let errors = results.iter().filter_map(|result| result.as_ref().err());
+        let errors: Vec<_> = errors.filter(|error| error.kind() != ErrorKind::Foreign).collect();
         output::tell_some(Severity::Error, &errors);
-        out.line(format_args!(
-            "{} in {}",
-            plural(results.iter().flatten().count(), "thumbnail"),
-            self.output.display()
-        ))?;
+        let count = plural(results.iter().flatten().count(), "thumbnail");
+        out.line(format_args!("{count} in {}", self.output.display()))?;
         Ok(if errors.is_empty() { Status::Fine } else { Status::Faulty })
     }
-}
-
-/// Reads `NAME` or `NAME=FROM..TO`.
-fn sweep(written: &str, scene: &Scene) -> Result<(crate::dataref::Slot, [f64; 2]), Failure> {
-    let (name, range) = super::values::name_and_range(written)
-        .map_err(|it| Failure::Usage(format!("--sweep: {it}")))?;
-    let slot = known_slot(name, scene.registry())?;
-    Ok((slot, range.or(scene.spans().get(&slot).copied()).unwrap_or([0.0, 1.0])))
 }

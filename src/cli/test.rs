@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::output::{BOLD, Output, style};
 use super::{Failure, Status};
-use crate::pose_test::{self, Miss, Outcome};
+use crate::Severity;
+use crate::pose_test::{self, Outcome};
 use crate::text::{plural, printable};
-use crate::{Severity, file};
 
 /// Hold objects to the poses that NAME.test.toml files expect
 #[derive(clap::Args)]
@@ -37,18 +37,7 @@ enum Format {
 
 impl Test {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
-        let files = self
-            .paths
-            .iter()
-            .map(|path| file::find(path, pose_test::is_test))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
-        if files.is_empty() {
-            return Err(Failure::Usage(format!(
-                "there is no file here whose name ends in {}",
-                pose_test::SUFFIX
-            )));
-        }
+        let files = pose_test::find(&self.paths)?;
         let outcomes: Vec<_> =
             files.par_iter().flat_map_iter(|path| pose_test::run(path)).collect();
         let failed = count_failed(&outcomes);
@@ -65,13 +54,13 @@ fn count_failed(outcomes: &[Outcome]) -> usize {
     outcomes.iter().filter(|it| !it.failures.is_empty()).count()
 }
 
-fn describe(path: &str, miss: &Miss) -> impl Iterator<Item = String> {
+fn describe(path: &str, failure: &pose_test::Failure) -> impl Iterator<Item = String> {
     let lines = [
-        format!("{path}:{}: {}", miss.line, miss.source),
-        format!("  expected  {}", miss.expected),
-        format!("  actual    {}", miss.actual),
+        format!("{path}:{}: {}", failure.line, failure.source),
+        format!("  expected  {}", failure.expected),
+        format!("  actual    {}", failure.actual),
     ];
-    lines.into_iter().chain(miss.see.iter().map(|it| format!("  see       {it}")))
+    lines.into_iter().chain(failure.see.iter().map(|it| format!("  see       {it}")))
 }
 
 fn print(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
@@ -84,7 +73,7 @@ fn print(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
         )?;
         it.failures
             .iter()
-            .flat_map(|miss| describe(&it.path, miss))
+            .flat_map(|failure| describe(&it.path, failure))
             .try_for_each(|line| out.line(format_args!("  {line}")))?;
         writeln!(out)?;
     }
@@ -122,7 +111,7 @@ fn write_junit(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
                 let lines: Vec<_> = it
                     .failures
                     .iter()
-                    .flat_map(|miss| describe(&it.path, miss))
+                    .flat_map(|failure| describe(&it.path, failure))
                     .map(|it| xml(&it))
                     .collect();
                 write!(

@@ -48,9 +48,9 @@ impl View {
         let xplane =
             self.config()?.xplane.as_deref().map(XPlane::open).transpose()?.unwrap_or_default();
         let has_character = self.paths.iter().any(|it| Scene::is_character(it));
-        let is_playing = has_character || self.feeds.is_timed() || self.links.is_live();
+        let is_playing = has_character || self.feeds.to_feeds().is_timed() || self.links.is_live();
         let viewer = Viewer::start(self, xplane, self.port.unwrap_or(0), is_playing)?;
-        interrupt::catch()?;
+        interrupt::defer();
         writeln!(out, "{}", viewer.url).and_then(|()| out.flush())?;
         if !self.no_open && open::that_detached(&viewer.url).is_err() {
             output::tell(Severity::Warning, "cannot start a browser; open that address yourself");
@@ -73,11 +73,11 @@ impl Subject for View {
         let settings = self.without.settings();
         let mut scene = Scene::open(&self.paths[0], &settings)?;
         self.paths[1..].iter().try_for_each(|path| scene.join(path, &settings))?;
-        Ok(self.feeds.start(scene, true).map_err(Failure::into_error)?.0)
+        Ok(self.feeds.to_feeds().start(scene, true, &output::warn)?.0)
     }
 
     fn connect(&self, playback: &mut Playback) -> Result<(), Error> {
-        self.links.open(playback, 30.0).map_err(Failure::into_error)
+        self.links.open(playback, 30.0)
     }
 
     fn check(&self) -> Vec<Finding> {
@@ -87,7 +87,7 @@ impl Subject for View {
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        self.feeds.files().map(PathBuf::from).chain(self.paths.iter().cloned()).collect()
+        self.feeds.to_feeds().files().map(PathBuf::from).chain(self.paths.iter().cloned()).collect()
     }
 
     fn tell(&self, news: &str) {

@@ -1,12 +1,14 @@
 //! Lists of datarefs and commands: the simulator's own, and those that add-ons keep.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
 use super::{Access, Name, Type};
+use crate::file::table::{Dialect, Row, Table};
 use crate::spelling::Speller;
-use crate::text;
+use crate::{Error, file};
 
 /// Names, each with what is known of it.
 #[derive(Debug, Clone, Default)]
@@ -43,27 +45,21 @@ impl Entry {
 }
 
 impl Catalogue {
-    /// Reads `DataRefs.txt`, `Commands.txt`, or any list with a name at the start of each line.
-    /// A type may follow the name, and then `y` or `n` for writable.
-    pub(crate) fn parse(text: &str) -> Self {
-        let mut entries = IndexMap::with_capacity(text.len() / 80);
-        for line in text::lines(text) {
-            let (name, rest) = column(line);
-            if !name.contains('/') || name.starts_with(['#', '-']) || name.starts_with("//") {
-                continue;
+    /// Reads `DataRefs.txt`, `Commands.txt`, or any table with a name in its first column. A type may
+    /// follow the name, and then `y` or `n` for writable.
+    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+        let mut dialect = Dialect::of_names(path)?;
+        // The descriptions in X-Plane's own lists have quotes that are plain text.
+        dialect.has_quotes = dialect.delimiter != b'\t' && !file::has_extension(path, "txt");
+        let mut table = Table::open(path, dialect)?;
+        let mut entries = IndexMap::with_capacity(file::text_size(path)? as usize / 80);
+        let mut row = Row::default();
+        while table.read(&mut row).map_err(|error| error.in_file(path))? {
+            if let Some((name, entry)) = entry(&row) {
+                entries.entry(name).or_insert(entry);
             }
-            let (ty, rest) = column(rest);
-            let entry = Type::parse(ty).map_or_else(Entry::default, |ty| {
-                let (access, details) = match column(rest) {
-                    ("y", details) => (Some(Access::Writable), details),
-                    ("n", details) => (Some(Access::ReadOnly), details),
-                    _ => (None, ""),
-                };
-                Entry { ty: Some(ty), access, details: details.into() }
-            });
-            entries.entry(name.into()).or_insert(entry);
         }
-        Self { entries, speller: OnceLock::new() }
+        Ok(Self { entries, speller: OnceLock::new() })
     }
 
     /// Adds a name, unless it is there already.
@@ -97,11 +93,29 @@ impl Catalogue {
     }
 }
 
-/// Splits off one column, however a spreadsheet or an editor separated and quoted it.
-fn column(line: &str) -> (&str, &str) {
-    let line = line.trim_start_matches(' ');
-    let end = line.bytes().position(|byte| matches!(byte, b'\t' | b' ' | b',' | b';'));
-    let (word, rest) = end.map_or((line, ""), |end| (&line[..end], &line[end + 1..]));
+fn entry(row: &Row) -> Option<(Box<str>, Entry)> {
+    let mut columns = String::new();
+    for cell in row.cells() {
+        columns.extend([&*cell, "\t"]);
+    }
+    let (name, rest) = first_word(&columns);
+    if !name.contains('/') || name.starts_with(['#', '-']) || name.starts_with("//") {
+        return None;
+    }
+    let (ty, rest) = first_word(rest);
+    let Some(ty) = Type::parse(ty) else { return Some((name.into(), Entry::default())) };
+    let (access, details) = match first_word(rest) {
+        ("y", details) => (Some(Access::Writable), details),
+        ("n", details) => (Some(Access::ReadOnly), details),
+        _ => (None, ""),
+    };
+    Some((name.into(), Entry { ty: Some(ty), access, details: details.trim_end().into() }))
+}
+
+/// In a list that is typed by hand, one cell may hold the name, the type and the flag.
+fn first_word(columns: &str) -> (&str, &str) {
+    let columns = columns.trim_start_matches(' ');
+    let (word, rest) = columns.split_once(['\t', ' ', ',', ';']).unwrap_or((columns, ""));
     (word.trim_matches('"'), rest)
 }
 
@@ -111,10 +125,11 @@ mod tests {
 
     #[test]
     fn reads_types_flags_and_status() {
-        let list = Catalogue::parse(
-            "2 1208 Wed\r\rsim/a\tfloat[56][10]\tn\t\tOld\tREPLACED - use b\rsim/b[1]\tint\ty\tratio\r\
-             sim/c\tbyte[]\ty\r\"acme/d\";double;a note\racme/e   Opens the door\r# acme/f",
-        );
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = "2 1208 Wed\r\rsim/a\tfloat[56][10]\tn\t\tOld\tREPLACED - use b\rsim/b[1]\tint\ty\tratio\r\
+             sim/c\tbyte[]\ty\r\"acme/d\";double;a note\racme/e   Opens the door\r# acme/f";
+        std::fs::write(&file, text).unwrap();
+        let list = Catalogue::open(file.path()).unwrap();
         let types: Vec<_> =
             list.iter().map(|(name, entry)| (name, entry.ty, entry.access)).collect();
         let expected = [

@@ -9,7 +9,9 @@ mod types;
 
 #[cfg(feature = "tools")]
 pub(crate) use catalogue::{Catalogue, Entry};
-pub(crate) use name::{Name, split_index};
+pub(crate) use name::Name;
+#[cfg(feature = "tools")]
+pub(crate) use name::split_index;
 pub(crate) use publish::is_under;
 pub use publish::{Dataref, Description, PublishError, Publisher};
 pub(crate) use registry::SLOTS_PER_CHUNK;

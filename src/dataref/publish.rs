@@ -174,6 +174,7 @@ impl Registry {
     }
 
     /// Lets a publisher use any name but the simulator's, as SAM lets each scenery do.
+    #[cfg(feature = "tools")]
     pub(crate) fn unconfine(&mut self, publisher: Publisher) {
         self.publications.owners[publisher.id as usize].is_confined = false;
     }

@@ -38,8 +38,7 @@ pub struct Registry {
     /// last page.
     values: Vec<f64>,
     source_values: Vec<SourceValues>,
-    /// The values over which a rig responds to some slots, for sliders and sweeps.
-    pub(crate) spans: Vec<(Slot, [f64; 2])>,
+
     pub(super) publications: Publications,
 }
 
@@ -105,7 +104,7 @@ impl Registry {
             keys: IndexSet::from([(0, 0)]),
             values: vec![0.0; SLOTS_PER_CHUNK],
             source_values: vec![SourceValues::default()],
-            spans: Vec::new(),
+
             publications: Publications::default(),
         }
     }
@@ -130,6 +129,7 @@ impl Registry {
     }
 
     /// The slots that somebody reads, oldest first.
+    #[cfg(feature = "tools")]
     pub(crate) fn wanted(&self) -> impl Iterator<Item = Slot> {
         (1..self.source_values.len() as u32).map(Slot).filter(|&slot| self.is_wanted(slot))
     }
@@ -184,6 +184,7 @@ impl Registry {
     }
 
     /// As [`set`](Self::set), without making the name one that is read.
+    #[cfg(feature = "cli")]
     pub(crate) fn set_by_name(&mut self, name: &str, value: f64) {
         let slot = self.supplied_slot(name);
         self.set(slot, value);

@@ -1,46 +1,101 @@
 //! How two aircraft hold their objects.
 
-use super::{Difference, Kind};
+use std::collections::BTreeMap;
+
+use super::difference::{Difference, Kind};
+use super::options::Options;
 use crate::project::{Aircraft, Attachment};
-use crate::text::rounded;
+use crate::text::{self, listed, quote, rounded};
+use crate::{Error, file};
 
 pub(super) fn file_key(attachment: &Attachment) -> String {
     attachment.file.to_lowercase().replace(['\\', ':'], "/")
 }
 
-/// Which slot an object is in makes no difference.
-pub(super) fn attachments(aircraft: [&Aircraft; 2], tolerance: f32) -> Vec<Difference> {
-    let is_same = |a: &Attachment, b: &Attachment| {
-        file_key(a) == file_key(b)
-            && a.is_cockpit == b.is_cockpit
-            && a.hidden_by.as_ref().map(|it| &it.0) == b.hidden_by.as_ref().map(|it| &it.0)
-            && a.offset.distance(b.offset) <= tolerance.into()
-            && a.angles.abs_diff_eq(b.angles, 0.005)
-    };
-    let [mut old, mut new] = aircraft.map(|it| Vec::from_iter(&it.attachments));
-    old.retain(|a| new.iter().position(|b| is_same(a, b)).map(|at| new.remove(at)).is_none());
-    let lone =
-        [(0, old, "no longer"), (1, new, "now")].into_iter().flat_map(|(side, all, when)| {
-            all.into_iter().map(move |it| {
-                let [offset, angles] = [it.offset, it.angles]
-                    .map(|it| it.to_array().map(|it| rounded(it, 4)).join(" "));
-                let hidden = it
-                    .hidden_by
-                    .as_ref()
-                    .map(|it| format!(", hidden by {}", it.0))
-                    .unwrap_or_default();
-                let mut lines = [Vec::new(), Vec::new()];
-                lines[side].push(it.position.0);
-                let role = if it.is_cockpit { " as the cockpit" } else { "" };
-                Difference::new(
-                    Kind::Attachment,
-                    lines,
-                    format!(
-                        "`{}` is {when} attached{role} at {offset} m, turned {angles}{hidden}",
-                        it.file
-                    ),
-                )
-            })
-        });
-    lone.collect()
+/// Which slot an object is in makes no difference, unless the look counts: slots draw in order.
+pub(super) fn compare(
+    mut aircraft: [Aircraft; 2],
+    options: &Options,
+) -> Result<Vec<Difference>, Error> {
+    if let Some(map) = &options.map {
+        for (name, _) in aircraft[0]
+            .attachments
+            .iter_mut()
+            .filter_map(|attachment| attachment.hidden_by.as_mut())
+        {
+            *name = map.apply(name).map_err(Error::invalid)?.unwrap_or(name.clone());
+        }
+    }
+    let mut old = Vec::new();
+    let mut new = Vec::from_iter(&aircraft[1].attachments);
+    for attachment in &aircraft[0].attachments {
+        match new.iter().position(|other| is_alike(attachment, other, options.tolerance)) {
+            Some(index) => _ = new.remove(index),
+            None => old.push(attachment),
+        }
+    }
+
+    let mut differences = Vec::new();
+    for (side, attachments, when) in [(0, old, "no longer"), (1, new, "now")] {
+        for attachment in attachments {
+            let message =
+                format!("`{}` is {when} attached{}", attachment.file, describe(attachment));
+            differences.push(Difference::on_one_side(
+                Kind::Attachment,
+                side,
+                attachment.position.0,
+                message,
+            ));
+        }
+    }
+    if options.appearance && differences.is_empty() {
+        differences.extend(other_properties(&aircraft)?);
+    }
+    Ok(differences)
+}
+
+fn is_alike(a: &Attachment, b: &Attachment, tolerance: f32) -> bool {
+    file_key(a) == file_key(b)
+        && a.is_cockpit == b.is_cockpit
+        && a.hidden_by.as_ref().map(|(name, _)| name) == b.hidden_by.as_ref().map(|(name, _)| name)
+        && a.offset.distance(b.offset) <= tolerance.into()
+        && a.angles.abs_diff_eq(b.angles, 0.005)
+}
+
+fn describe(attachment: &Attachment) -> String {
+    let [offset, angles] = [attachment.offset, attachment.angles]
+        .map(|vector| vector.to_array().map(|number| rounded(number, 4)).join(" "));
+    let role = if attachment.is_cockpit { " as the cockpit" } else { "" };
+    let hidden = attachment.hidden_by.as_ref().map(|(name, _)| format!(", hidden by {name}"));
+    format!("{role} at {offset} m, turned {angles}{}", hidden.unwrap_or_default())
+}
+
+/// Any property of an `.acf` may change what X-Plane shows or does.
+fn other_properties(aircraft: &[Aircraft; 2]) -> Result<Option<Difference>, Error> {
+    let texts = [file::read_text(&aircraft[0].path)?, file::read_text(&aircraft[1].path)?];
+    let mut values = BTreeMap::<&str, [Option<(&str, u32)>; 2]>::new();
+    for (side, text) in texts.iter().enumerate() {
+        for (line, number) in text::lines(text).zip(1..) {
+            let Some(property) = line.trim().strip_prefix("P ") else { continue };
+            let (key, value) = property.split_once(' ').unwrap_or((property, ""));
+            // Hide datarefs have been compared already, perhaps through a map.
+            if !key.ends_with("_obj_hide_dataref") {
+                values.entry(key).or_default()[side] = Some((value.trim(), number));
+            }
+        }
+    }
+    values.retain(|_, [old, new]| match (old, new) {
+        (Some((old, _)), Some((new, _))) => {
+            old != new && !old.parse::<f64>().is_ok_and(|old| new.parse() == Ok(old))
+        }
+        _ => true,
+    });
+    if values.is_empty() {
+        return Ok(None);
+    }
+    let lines =
+        [0, 1].map(|side| values.values().filter_map(|sides| Some(sides[side]?.1)).collect());
+    let message =
+        format!("these properties differ: {}", listed(values.keys().map(|key| quote(key))));
+    Ok(Some(Difference::new(Kind::Appearance, lines, message)))
 }

@@ -1,86 +1,36 @@
-//! How two versions of an object, an aircraft or a folder differ in what they do.
+//! How two versions of an object, an aircraft or a folder differ.
+//!
+//! `matching` finds which triangle is which, and `pair` gathers the matches by draw. `motion` looks
+//! for the values at which a pair is farthest apart, and `describe` and `appearance` compare all else
+//! about a pair. `unmatched` tells of the triangles that are left, and `whole` of what belongs to
+//! no draw.
 
 mod aircraft;
+mod appearance;
 mod describe;
+mod difference;
+#[cfg(test)]
+mod every_directive;
+mod lines;
 mod matching;
 mod motion;
 mod object;
-pub(crate) mod samples;
+mod options;
+mod pair;
 mod side;
-mod state;
+mod unmatched;
+mod whole;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
-use indexmap::IndexMap;
 use rayon::prelude::*;
-use serde::Serialize;
 
-use self::aircraft::{attachments, file_key};
-use crate::dataref::Slot;
+pub(crate) use self::difference::{Difference, Kind};
+pub(crate) use self::options::Options;
 use crate::file::{self, has_extension};
-use crate::project::{Aircraft, Finder};
+use crate::project::{Aircraft, Finder, Walk, load_object};
 use crate::{Error, ErrorKind, Object};
-
-/// Datarefs that are not 0.
-type Values = Vec<(Slot, f64)>;
-
-/// An old draw and a new one that have triangles in common.
-struct Pair {
-    draws: [usize; 2],
-    /// Each corner as the one and as the other writes it.
-    points: Vec<[Vec3; 2]>,
-    /// The outermost of those.
-    extremes: Vec<[Vec3; 2]>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
-    Removed,
-    Added,
-    Datarefs,
-    Motion,
-    Visibility,
-    Manipulator,
-    LightLevel,
-    Lods,
-    Attachment,
-    Syntax,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Difference {
-    pub(crate) kind: Kind,
-    pub(crate) message: String,
-    /// The nearest dataref that acts on the first draw.
-    pub(crate) part: Option<String>,
-    /// Of the draws that differ.
-    pub(crate) old_lines: Vec<u32>,
-    pub(crate) new_lines: Vec<u32>,
-    /// Of what acts on them, and is not in the other version.
-    pub(crate) old_causes: Vec<u32>,
-    pub(crate) new_causes: Vec<u32>,
-    pub(crate) distance_mm: Option<f64>,
-    /// The datarefs that are not 0 where it shows.
-    pub(crate) at: Option<IndexMap<String, f64>>,
-}
-
-impl Difference {
-    fn new(kind: Kind, [old_lines, new_lines]: [Vec<u32>; 2], message: String) -> Self {
-        Self {
-            kind,
-            message,
-            part: None,
-            old_lines,
-            new_lines,
-            old_causes: Vec::new(),
-            new_causes: Vec::new(),
-            distance_mm: None,
-            at: None,
-        }
-    }
-}
 
 /// Two versions of one file. One that is not there is `None`.
 #[derive(Debug)]
@@ -89,64 +39,90 @@ pub(crate) struct Comparison {
     pub(crate) differences: Result<Vec<Difference>, Error>,
 }
 
-/// `tolerance` is in metres.
-pub(crate) fn compare(paths: [&Path; 2], tolerance: f32) -> Result<Vec<Comparison>, Error> {
-    let mut files = IndexMap::<(PathBuf, bool), [Option<PathBuf>; 2]>::new();
+pub(crate) fn compare(paths: [&Path; 2], options: &Options) -> Result<Vec<Comparison>, Error> {
+    let is_folder = paths[0].is_dir();
+    if paths.iter().all(|path| path.exists()) && is_folder != paths[1].is_dir() {
+        return Err(Error::usage("compare two files, or two folders"));
+    }
+    let is_project = is_folder || has_extension(paths[0], "acf");
+    let mut comparisons: Vec<_> = pair_files(paths)?
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|paths| Comparison { differences: compare_files(&paths, options, is_project), paths })
+        .collect();
+    // In a folder, what only shares an extension with X-Plane's files is passed over.
+    let is_foreign =
+        |path: &PathBuf| Object::open(path).is_err_and(|error| error.kind() == ErrorKind::Foreign);
+    comparisons.retain(|Comparison { paths, differences }| {
+        !(is_folder && differences.is_err() && paths.iter().flatten().all(is_foreign))
+    });
+    Ok(comparisons)
+}
+
+/// The old and the new path of each file, by its name in the folder or in the aircraft.
+fn pair_files(paths: [&Path; 2]) -> Result<Vec<[Option<PathBuf>; 2]>, Error> {
+    let mut files = BTreeMap::<(PathBuf, bool), [Option<PathBuf>; 2]>::new();
     for (side, path) in paths.into_iter().enumerate() {
-        // Git names a file that is not there so.
-        if ["/dev/null", "nul"].iter().any(|it| path.as_os_str().eq_ignore_ascii_case(it)) {
+        // Git gives such a name for a file that is not there.
+        if ["/dev/null", "nul"].iter().any(|null| path.as_os_str().eq_ignore_ascii_case(null)) {
             continue;
         }
-        for found in file::find(path, |it| has_extension(it, "obj") || has_extension(it, "acf"))? {
-            let name = found.strip_prefix(path).unwrap_or(&found).to_owned();
-            if found == path && has_extension(path, "acf") {
-                let (aircraft, finder) = (Aircraft::open(path)?, Finder::default());
-                for it in &aircraft.attachments {
-                    files.entry((file_key(it).into(), true)).or_default()[side] =
-                        aircraft.locate(it, &finder).map(|it| it.path);
-                }
+        if has_extension(path, "acf") && !path.is_dir() {
+            let aircraft = Aircraft::open(path)?;
+            let finder = Finder::default();
+            for attachment in &aircraft.attachments {
+                let found = aircraft.locate(attachment, &finder).map(|found| found.path);
+                files.entry((aircraft::file_key(attachment).into(), true)).or_default()[side] =
+                    found;
             }
+        }
+        let is_compared = |path: &Path| has_extension(path, "obj") || has_extension(path, "acf");
+        for found in Walk::default().files(path, is_compared)? {
             if found != path {
                 file::size(&found)?;
             }
+            let name = found.strip_prefix(path).unwrap_or(&found).to_owned();
             files.entry((name, false)).or_default()[side] = Some(found);
         }
     }
-    files.sort_keys();
-    let files: Vec<_> = files.into_values().filter(|it| it != &[None, None]).collect();
-    let comparisons = files
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|paths| Comparison { differences: differences(&paths, tolerance), paths });
-    // In a folder, what only shares an extension with X-Plane's files is passed over.
-    let is_foreign =
-        |path: &PathBuf| Object::open(path).is_err_and(|it| it.kind() == ErrorKind::Foreign);
-    let is_foreign = |it: &Comparison| {
-        paths[0].is_dir() && it.differences.is_err() && it.paths.iter().flatten().all(is_foreign)
-    };
-    Ok(comparisons.filter(|it| !is_foreign(it)).collect())
+    Ok(files.into_values().filter(|paths| paths != &[None, None]).collect())
 }
 
-fn differences(paths: &[Option<PathBuf>; 2], tolerance: f32) -> Result<Vec<Difference>, Error> {
-    let [Some(old), Some(new)] = paths else {
-        let (kind, message) = if paths[0].is_some() {
-            (Kind::Removed, "the file was removed")
-        } else {
-            (Kind::Added, "the file was added")
-        };
-        return Ok(vec![Difference::new(kind, Default::default(), message.into())]);
+/// `is_project` says that each version comes with its own textures.
+fn compare_files(
+    paths: &[Option<PathBuf>; 2],
+    options: &Options,
+    is_project: bool,
+) -> Result<Vec<Difference>, Error> {
+    let whole_file =
+        |kind, message: &str| Ok(vec![Difference::new(kind, Default::default(), message.into())]);
+    let (old_path, new_path) = match paths {
+        [Some(old), Some(new)] => (old.as_path(), new.as_path()),
+        [Some(_), None] => return whole_file(Kind::Removed, "the file was removed"),
+        [None, _] => return whole_file(Kind::Added, "the file was added"),
     };
-    if has_extension(old, "acf") || has_extension(new, "acf") {
-        return Ok(attachments([&Aircraft::open(old)?, &Aircraft::open(new)?], tolerance));
+    if has_extension(old_path, "acf") || has_extension(new_path, "acf") {
+        return aircraft::compare([Aircraft::open(old_path)?, Aircraft::open(new_path)?], options);
     }
-    let load = |path| Object::load(path, &Default::default());
-    match rayon::join(|| load(old), || load(new)) {
-        (Ok(old), Ok(new)) if old == new => Ok(Vec::new()),
-        (Ok(old), Ok(new)) => Ok(object::compare([old, new], tolerance)),
+
+    let load = |path| load_object(path, &Default::default());
+    let (mut old, new) = match rayon::join(|| load(old_path), || load(new_path)) {
+        (Ok(old), Ok(new)) => (old, new),
         // A file that cannot be read, such as OBJ7, is at least unchanged.
-        (Err(_), Err(_)) if file::read(old).is_ok_and(|it| file::read(new) == Ok(it)) => {
-            Ok(Vec::new())
-        }
-        (Err(error), _) | (_, Err(error)) => Err(error),
+        (Err(_), Err(_)) if file::have_same_bytes(old_path, new_path) => return Ok(Vec::new()),
+        (Err(error), _) | (_, Err(error)) => return Err(error),
+    };
+    if let Some(map) = &options.map {
+        old = old.with_names(|name| map.apply(name)).map_err(|error| error.in_file(old_path))?;
     }
+    let mut differences = Vec::from_iter(whole::new_error([&old, &new]));
+    if options.appearance {
+        let files = [(&old, old_path), (&new, new_path)];
+        differences.extend(whole::unknown_lines(files));
+        differences.extend(whole::named_files(files, is_project));
+    }
+    if old != new {
+        differences.extend(object::compare([old, new], options));
+    }
+    Ok(differences)
 }

@@ -1,5 +1,6 @@
 //! A scene as plain things to draw, for pictures, the viewer and exports alike.
 
+mod image_writer;
 mod material;
 mod texture;
 
@@ -11,6 +12,7 @@ use glam::{Mat4, Vec2, Vec3};
 use indexmap::IndexSet;
 use serde::Serialize;
 
+pub(crate) use image_writer::ImageWriter;
 pub(crate) use material::{Alpha, Material};
 pub(crate) use texture::Texture;
 

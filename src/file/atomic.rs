@@ -1,24 +1,53 @@
 //! Writing a file whole or not at all.
 
-use std::fs::File;
-use std::io::Write;
+use std::collections::BTreeSet;
+use std::fs::{File, Metadata};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::{Error, ErrorKind};
 
+/// The temporary files that exist now. Whoever holds the lock cannot be interrupted by
+/// [`remove_temporary_files`].
+static TEMPORARY_FILES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+fn temporary_files() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    TEMPORARY_FILES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Deletes every unfinished file, for a process that is about to exit. It waits for a
+/// [`commit_all`] that is under way, and no file can be begun or committed afterwards.
+#[cfg(feature = "cli")]
+pub(crate) fn remove_temporary_files() {
+    let files = temporary_files();
+    for path in files.iter() {
+        let _ = std::fs::remove_file(path);
+    }
+    std::mem::forget(files);
+}
+
 /// A file that takes its name only once it is complete, so that nobody reads half of it.
 pub(crate) struct AtomicFile {
-    path: PathBuf,
-    file: std::io::BufWriter<tempfile::NamedTempFile>,
+    writer: BufWriter<File>,
+    staged: StagedFile,
+}
+
+/// A temporary file beside its destination. It is deleted if it is dropped uncommitted.
+pub(crate) struct StagedFile {
+    temporary: PathBuf,
+    destination: PathBuf,
+    /// Whether it has the owner and the group of the file that it will replace.
+    pub(crate) keeps_owner: bool,
 }
 
 impl Write for AtomicFile {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.file.write(bytes)
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
     }
 
-    fn flush(&mut self) -> std::io::Result<()> {
-        self.file.flush()
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
     }
 }
 
@@ -26,50 +55,80 @@ impl AtomicFile {
     pub(crate) fn new(path: &Path) -> Result<Self, Error> {
         let refuse = |cause| Err(Error::new(ErrorKind::Io, cause).in_file(path));
         match path.metadata() {
-            Ok(it) if !it.is_file() => return refuse("this is not a file that can be replaced"),
-            Ok(it) if it.permissions().readonly() => return refuse("the file is read-only"),
+            Ok(old) if !old.is_file() => return refuse("this is not a file that can be replaced"),
+            Ok(old) if old.permissions().readonly() => return refuse("the file is read-only"),
             _ => {}
         }
         // A link stays a link, and what it leads to is replaced.
-        let real = path.canonicalize().ok().filter(|_| path.is_symlink());
-        let path = real.as_deref().unwrap_or(path);
-        let folder =
-            path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let target = path.canonicalize().ok().filter(|_| path.is_symlink());
+        let destination = target.unwrap_or(path.into());
+        let folder = destination.with_file_name(".");
         if !folder.is_dir() {
             return refuse("its folder does not exist");
         }
-        let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-        let file =
-            file.map_err(|error| Error::from(std::io::Error::from(error.kind())).in_file(path))?;
-        Ok(Self { path: path.into(), file: std::io::BufWriter::new(file) })
+
+        let mut files = temporary_files();
+        let created = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
+        // The library's own message would name the temporary file.
+        let (file, temporary) = created
+            .and_then(|file| Ok(file.keep()?))
+            .map_err(|error| Error::from(io::Error::from(error.kind())).in_file(path))?;
+        files.insert(temporary.clone());
+        let staged = StagedFile { temporary, destination, keeps_owner: true };
+        Ok(Self { writer: BufWriter::new(file), staged })
     }
 
-    /// Puts it on the disk with the permissions of the file that it will replace, and closes it.
-    pub(crate) fn seal(mut self) -> Result<Sealed, Error> {
-        let mut seal = || {
-            self.file.flush()?;
-            let file = self.file.get_ref().as_file();
-            std::fs::metadata(&self.path)
-                .map_or(Ok(()), |it| file.set_permissions(it.permissions()))?;
+    /// Puts it on the disk, with the owner and the permissions of the file that it will replace.
+    pub(crate) fn stage(mut self) -> Result<StagedFile, Error> {
+        let mut complete = || {
+            self.writer.flush()?;
+            let file = self.writer.get_ref();
+            if let Ok(old) = self.staged.destination.metadata() {
+                self.staged.keeps_owner = copy_owner(&old, file).is_ok();
+                file.set_permissions(old.permissions())?;
+            }
             file.sync_all()
         };
-        seal().map_err(|error| Error::from(error).in_file(&self.path))?;
-        Ok(Sealed { path: self.path, file: self.file.into_parts().0.into_temp_path() })
+        complete().map_err(|error| Error::from(error).in_file(&self.staged.destination))?;
+        Ok(self.staged)
     }
 
-    pub(crate) fn finish(self) -> Result<(), Error> {
-        self.seal()?.finish()
+    pub(crate) fn commit(self) -> Result<(), Error> {
+        commit_all(&[self.stage()?]).map_err(|(_, error)| error)
     }
 }
 
-/// A [`AtomicFile`] that only needs its name.
-pub(crate) struct Sealed {
-    path: PathBuf,
-    file: tempfile::TempPath,
+#[cfg(unix)]
+fn copy_owner(old: &Metadata, file: &File) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let new = file.metadata()?;
+    if (new.uid(), new.gid()) == (old.uid(), old.gid()) {
+        return Ok(());
+    }
+    fchown(file, Some(old.uid()), Some(old.gid()))
 }
 
-impl Sealed {
-    pub(crate) fn finish(self) -> Result<(), Error> {
-        self.file.persist(&self.path).map_err(|error| Error::from(error.error).in_file(&self.path))
+#[cfg(not(unix))]
+fn copy_owner(_: &Metadata, _: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// Moves each file into place. An error comes with the number of files that were moved before it.
+pub(crate) fn commit_all(files: &[StagedFile]) -> Result<(), (usize, Error)> {
+    let mut pending = temporary_files();
+    for (done, StagedFile { temporary, destination, .. }) in files.iter().enumerate() {
+        std::fs::rename(temporary, destination)
+            .map_err(|error| (done, Error::from(error).in_file(destination)))?;
+        pending.remove(temporary);
+    }
+    Ok(())
+}
+
+impl Drop for StagedFile {
+    fn drop(&mut self) {
+        let mut pending = temporary_files();
+        if pending.remove(&self.temporary) {
+            let _ = std::fs::remove_file(&self.temporary);
+        }
     }
 }

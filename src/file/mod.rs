@@ -1,7 +1,7 @@
 //! Whole files, with errors that name file and line.
 
 mod atomic;
-mod find;
+pub(crate) mod table;
 
 use std::fs::File;
 use std::io::Read;
@@ -10,10 +10,11 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::atomic::AtomicFile;
-pub(crate) use self::find::find;
+#[cfg(feature = "cli")]
+pub(crate) use self::atomic::{StagedFile, commit_all, remove_temporary_files};
 use crate::{Error, ErrorKind, text};
 
-/// The limit for every text format but objects. The largest real `.acf` files are a few megabytes.
+/// The limit for every text format but objects and timelines. The largest real `.acf` files are a few megabytes.
 const LARGEST_TEXT: u64 = 256 << 20;
 
 /// The size of a regular file. A pipe or a device, which might never end, is refused unopened.
@@ -24,13 +25,23 @@ pub(crate) fn size(path: &Path) -> Result<u64, Error> {
     metadata.is_file().then_some(metadata.len()).ok_or_else(refusal)
 }
 
-/// Reads a regular file of at most `limit` bytes into `bytes`.
-pub(crate) fn read_into(path: &Path, limit: u64, bytes: &mut Vec<u8>) -> Result<(), Error> {
+fn size_up_to(path: &Path, limit: u64) -> Result<u64, Error> {
     let size = size(path)?;
     if size > limit {
         let message = format!("the file is over the limit of {} MB", limit / 1_000_000);
         return Err(Error::invalid(message).in_file(path));
     }
+    Ok(size)
+}
+
+/// The size of a text file, if that is within the limit.
+pub(crate) fn text_size(path: &Path) -> Result<u64, Error> {
+    size_up_to(path, LARGEST_TEXT)
+}
+
+/// Reads a regular file of at most `limit` bytes into `bytes`.
+pub(crate) fn read_into(path: &Path, limit: u64, bytes: &mut Vec<u8>) -> Result<(), Error> {
+    let size = size_up_to(path, limit)?;
     bytes.clear();
     bytes.reserve(size as usize + 1);
     let read = File::open(path).and_then(|file| file.take(limit).read_to_end(bytes));
@@ -48,7 +59,7 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
 
 /// Reads a text file, however it was saved.
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
-    Ok(text::decode(&read(path)?).into_owned())
+    Ok(text::decode(&read(path)?))
 }
 
 /// `expected` completes "the file must hold".
@@ -75,6 +86,34 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// Whether two paths lead to one existing file.
+#[cfg(feature = "cli")]
 pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// Refuses to write `output` over one of the files that a command reads.
+#[cfg(feature = "cli")]
+pub(crate) fn protect_inputs<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<(), Error> {
+    if inputs.into_iter().any(|input| is_same(input, output)) {
+        let message = format!("this would replace {}, which is an input", output.display());
+        return Err(Error::usage(message));
+    }
+    Ok(())
+}
+
+/// Whether it is one of the `._` files in which macOS keeps metadata on other systems' disks.
+pub(crate) fn is_macos_metadata(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
+}
+
+/// Whether two files can be read and are equal byte for byte.
+#[cfg(feature = "cli")]
+pub(crate) fn have_same_bytes(a: &Path, b: &Path) -> bool {
+    const LARGEST: u64 = 2 << 30;
+    size(a).is_ok_and(|length| size(b) == Ok(length))
+        && (is_same(a, b)
+            || read_up_to(a, LARGEST).is_ok_and(|bytes| read_up_to(b, LARGEST) == Ok(bytes)))
 }

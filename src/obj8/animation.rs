@@ -1,7 +1,5 @@
 //! Transforms, shows and hides, whichever way they were written.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use glam::DVec3;
 
 use super::link::AnimationLink;
@@ -49,27 +47,6 @@ impl Object {
     /// Every transform, show and hide in force, in file order.
     pub fn animations(&self) -> impl ExactSizeIterator<Item = Animation<'_>> + Clone {
         (0..self.links.animations.len() as u32).map(|index| self.animation(index))
-    }
-
-    /// For each animation, what `step` makes of it and of the result for the one just outside it.
-    pub(crate) fn fold_animations<'a, T: Clone>(
-        &'a self,
-        root: T,
-        mut step: impl FnMut(&T, Animation<'a>) -> T,
-    ) -> Vec<T> {
-        let mut results = Vec::with_capacity(self.animations().len());
-        for animation in self.animations() {
-            results
-                .push(step(animation.outer().map_or(&root, |it| &results[it.index()]), animation));
-        }
-        results
-    }
-
-    /// For each animation, a number that is equal for two if they and all outside them are alike.
-    pub(crate) fn chain_fingerprints(&self) -> Vec<u64> {
-        self.fold_animations(0, |outer: &u64, it| {
-            outer.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29) ^ it.fingerprint()
-        })
     }
 
     pub(crate) fn animation(&self, index: u32) -> Animation<'_> {
@@ -125,50 +102,15 @@ impl<'a> Animation<'a> {
         self.looped_by().map(|statement| statement.number(0)).filter(|&period| period > 0.0)
     }
 
-    /// Equal for two that are written alike, but for the order of their keys.
-    pub(crate) fn fingerprint(self) -> u64 {
-        let mut keys: Vec<_> = self.keys().map(|key| (key.input + 0.0, key.output)).collect();
-        keys.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (motion, mut hasher) = (self.motion(), DefaultHasher::new());
-        let head = match motion {
-            Motion::Translate => [0.0; 3],
-            Motion::Rotate { axis } => axis.into(),
-            Motion::Show([from, to]) | Motion::Hide([from, to]) => [from, to, 0.0],
-        };
-        let keys = keys.iter().flat_map(|(input, it)| [*input, it.x, it.y, it.z]);
-        (std::mem::discriminant(&motion), self.dataref().map(|it| Name::parse(it).plain()))
-            .hash(&mut hasher);
-        keys.chain(head).chain(self.period()).for_each(|it| hasher.write_u64((it + 0.0).to_bits()));
-        hasher.finish()
-    }
-
-    /// Its first key and then its last, each with the side that it is on (-1 or 1), if the
-    /// transform goes on moving beyond that key.
-    pub(crate) fn open_ends(self) -> impl Iterator<Item = (Key, f64)> {
-        let mut keys: Vec<_> = self.keys().collect();
-        keys.sort_by(|a, b| a.input.total_cmp(&b.input));
-        let ends = [
-            (keys.first_chunk().map(|&[end, inner]| [end, inner]), -1.0),
-            (keys.last_chunk().map(|&[inner, end]| [end, inner]), 1.0),
-        ];
-        ends.into_iter().filter_map(|(pair, side)| {
-            pair.filter(|[end, inner]| end.input != inner.input && end.output != inner.output)
-                .map(|[end, _]| (end, side))
-        })
-    }
-
     /// The inputs of its keys, or its bounds.
+    #[cfg(feature = "cli")]
     pub(crate) fn inputs(self) -> impl Iterator<Item = f64> + 'a {
         let bounds = self.is_switch().then(|| self.statement().numbers::<2>(0));
         self.keys().map(|key| key.input).chain(bounds.into_iter().flatten())
     }
 
-    /// One period of its loop, or else from its lowest input to its highest.
-    pub(crate) fn span(self) -> Option<[f64; 2]> {
-        self.period().map(|period| [0.0, period]).or_else(|| super::reference::span(self.inputs()))
-    }
-
     /// The line that starts it, its keys and its loop.
+    #[cfg(feature = "cli")]
     pub(crate) fn statements(self) -> impl Iterator<Item = Statement<'a>> {
         let keys =
             &self.object.links.keys[self.link.keys.start as usize..self.link.keys.end as usize];
@@ -187,6 +129,11 @@ impl<'a> Animation<'a> {
     /// The animation that is in force just before it, in its own block or an enclosing one.
     pub(crate) fn outer(self) -> Option<Self> {
         self.link.outer.map(|index| self.object.animation(index))
+    }
+
+    /// Itself, and then each animation above it.
+    pub(crate) fn chain(self) -> impl Iterator<Item = Self> + Clone {
+        std::iter::successors(Some(self), |animation| animation.outer())
     }
 
     /// Whether it is a show or a hide.

@@ -47,6 +47,34 @@ pub enum Group {
     Manipulator,
 }
 
+#[cfg(feature = "cli")]
+impl Group {
+    pub(crate) const ALL: [Self; Self::Manipulator as usize + 1] = {
+        use Group::*;
+        [
+            Drawing,
+            Blending,
+            Shadow,
+            Hardness,
+            Camera,
+            Draping,
+            Panel,
+            Hud,
+            LightLevel,
+            Shininess,
+            PolygonOffset,
+            Culling,
+            Depth,
+            Shading,
+            Ambient,
+            Diffuse,
+            Specular,
+            Emission,
+            Manipulator,
+        ]
+    };
+}
+
 /// The attributes in force at one draw: for each [`Group`], the line that set it.
 #[derive(Clone, Copy)]
 pub struct Attributes<'a> {

@@ -26,6 +26,17 @@ pub(crate) enum Section {
     Control,
 }
 
+/// What a change to a directive changes, which decides how `diff` compares it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Aspect {
+    /// Where things are, or what they do. It is always compared.
+    Behaviour,
+    /// Only how things look. It is compared under `--appearance`.
+    Appearance,
+    /// Nothing by itself: it counts, opens, closes or chooses other lines, which are compared.
+    Structure,
+}
+
 /// What an argument is. The letter follows a colon in the signatures below.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -63,7 +74,7 @@ pub(crate) struct Parameter {
 }
 
 macro_rules! directives {
-    ($($section:expr => { $($variant:ident $keyword:literal $signature:literal)* })*) => {
+    ($($section:expr, $aspect:ident => { $($variant:ident $keyword:literal $signature:literal)* })*) => {
         /// The keyword that starts a line.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -71,18 +82,20 @@ macro_rules! directives {
             $($(#[doc = concat!("`", $keyword, "`")] $variant,)*)*
         }
 
-        const TABLE: &[(Directive, &str, &str, Section)] = {
+        const TABLE: &[(Directive, &str, &str, Section, Aspect)] = {
             use Group::*;
             use Section::*;
-            &[$($((Directive::$variant, $keyword, $signature, $section),)*)*]
+            &[$($((Directive::$variant, $keyword, $signature, $section, Aspect::$aspect),)*)*]
         };
     };
 }
 
 // Dataref and command names are optional to the parser even where a line is useless without them,
 // because the official exporter writes an empty field as nothing.
+//
+// `Directive` is public, so new rows go at the end, where they renumber no released variant.
 directives! {
-    Global => {
+    Global, Appearance => {
         Texture "TEXTURE" "[texture:p"
         TextureLit "TEXTURE_LIT" "[texture:p"
         TextureNormal "TEXTURE_NORMAL" "[texture:p"
@@ -107,28 +120,44 @@ directives! {
         DecalParamsProj "DECAL_PARAMS_PROJ" "sx sy dither r g b a m k r2 g2 b2 a2 m2 k2 texture:p"
         NormalDecalParams "NORMAL_DECAL_PARAMS" "scale r g b a m k texture:p [gloss"
         NormalDecalParamsProj "NORMAL_DECAL_PARAMS_PROJ" "sx sy r g b a m k texture:p [gloss"
-        CockpitRegion "COCKPIT_REGION" "left:i bottom:i right:i top:i"
+    }
+    Global, Behaviour => { CockpitRegion "COCKPIT_REGION" "left:i bottom:i right:i top:i" }
+    Global, Appearance => {
         LayerGroup "ATTR_layer_group" "layer:w [offset:i"
         LayerGroupDraped "ATTR_layer_group_draped" "layer:w [offset:i"
+    }
+    Global, Behaviour => {
         LodDraped "ATTR_LOD_draped" "far"
         SlopeLimit "SLOPE_LIMIT" "pitch_min pitch_max roll_min roll_max"
         Tilted "TILTED" ""
         RequireWet "REQUIRE_WET" ""
         RequireDry "REQUIRE_DRY" ""
-        Debug "DEBUG" ""
+    }
+    Global, Appearance => { Debug "DEBUG" "" }
+    Global, Behaviour => {
         SlungLoadWeight "slung_load_weight" "weight"
         Export "EXPORT" "library_path:w file:w"
         LoadCenter "LOAD_CENTER" "latitude longitude size texels"
         ParticleSystem "PARTICLE_SYSTEM" "particles:p"
+    }
+    Global, Appearance => {
         RainScale "RAIN_scale" "ratio"
         ThermalTexture "THERMAL_texture" "texture:p"
+    }
+    Global, Behaviour => {
         ThermalSource "THERMAL_source" "[temperature:d [switch:d"
         ThermalSource2 "THERMAL_source2" "index:n time:e [switch:d"
-        WiperTexture "WIPER_texture" "texture:p"
-        WiperParam "WIPER_param" "dataref:d start end width"
+    }
+    Global, Appearance => { WiperTexture "WIPER_texture" "texture:p" }
+    Global, Behaviour => { WiperParam "WIPER_param" "dataref:d start end width" }
+    Global, Structure => {
         PointCounts "POINT_COUNTS" "vertices:n line_vertices:n lights:n indices:n"
+    }
+    Global, Behaviour => {
         // Shipped files hold these, but their arguments are not documented.
         RainFriction "RAIN_friction" "[argument:e..."
+    }
+    Global, Appearance => {
         Weather "WEATHER" "[argument:w..."
         WeatherTransparent "WEATHER_TRANSPARENT" "[argument:w..."
         SnowAlbedoLuma "SNOW_ALBEDO_LUMA" "[argument:w..."
@@ -140,14 +169,14 @@ directives! {
         Decal "DECAL" "[argument:w..."
         DecalRgba "DECAL_RGBA" "[argument:w..."
     }
-    Table => {
+    Table, Behaviour => {
         Vt "VT" "x y z nx ny nz s t"
         Vline "VLINE" "x y z r g b"
         Vlight "VLIGHT" "x y z r g b"
         Idx "IDX" "index:n"
         Idx10 "IDX10" "i0:n i1:n i2:n i3:n i4:n i5:n i6:n i7:n i8:n i9:n"
     }
-    Draw => {
+    Draw, Behaviour => {
         Tris "TRIS" "offset:n count:n"
         Lines "LINES" "offset:n count:n"
         Lights "LIGHTS" "offset:n count:n"
@@ -161,50 +190,50 @@ directives! {
         SmokeBlack "smoke_black" "x y z size"
         SmokeWhite "smoke_white" "x y z size"
     }
-    Resets(Drawing) => { DrawEnable "ATTR_draw_enable" "" }
-    Sets(Drawing) => { DrawDisable "ATTR_draw_disable" "" }
-    Resets(Blending) => { Blend "ATTR_blend" "[cutoff" }
-    Sets(Blending) => {
+    Resets(Drawing), Behaviour => { DrawEnable "ATTR_draw_enable" "" }
+    Sets(Drawing), Behaviour => { DrawDisable "ATTR_draw_disable" "" }
+    Resets(Blending), Appearance => { Blend "ATTR_blend" "[cutoff" }
+    Sets(Blending), Appearance => {
         NoBlend "ATTR_no_blend" "[cutoff"
         ShadowBlend "ATTR_shadow_blend" "[cutoff"
     }
-    Resets(Shadow) => { Shadow "ATTR_shadow" "" }
-    Sets(Shadow) => { NoShadow "ATTR_no_shadow" "" }
-    Resets(Hardness) => { NoHard "ATTR_no_hard" "" }
-    Sets(Hardness) => {
+    Resets(Shadow), Appearance => { Shadow "ATTR_shadow" "" }
+    Sets(Shadow), Appearance => { NoShadow "ATTR_no_shadow" "" }
+    Resets(Hardness), Behaviour => { NoHard "ATTR_no_hard" "" }
+    Sets(Hardness), Behaviour => {
         Hard "ATTR_hard" "[surface:w"
         HardDeck "ATTR_hard_deck" "[surface:w"
     }
-    Resets(Camera) => { NoSolidCamera "ATTR_no_solid_camera" "" }
-    Sets(Camera) => { SolidCamera "ATTR_solid_camera" "" }
-    Resets(Draping) => { NoDraped "ATTR_no_draped" "" }
-    Sets(Draping) => { Draped "ATTR_draped" "" }
-    Resets(Panel) => { NoCockpit "ATTR_no_cockpit" "" }
-    Sets(Panel) => {
+    Resets(Camera), Behaviour => { NoSolidCamera "ATTR_no_solid_camera" "" }
+    Sets(Camera), Behaviour => { SolidCamera "ATTR_solid_camera" "" }
+    Resets(Draping), Behaviour => { NoDraped "ATTR_no_draped" "" }
+    Sets(Draping), Behaviour => { Draped "ATTR_draped" "" }
+    Resets(Panel), Behaviour => { NoCockpit "ATTR_no_cockpit" "" }
+    Sets(Panel), Behaviour => {
         Cockpit "ATTR_cockpit" "[nits"
         UseCockpitRegion "ATTR_cockpit_region" "region:n [nits"
         CockpitLitOnly "ATTR_cockpit_lit_only" "[nits"
         CockpitDevice "ATTR_cockpit_device" "device:w buses:n channel:i auto:i [nits"
         CockpitHud "ATTR_cockpit_hud" ""
     }
-    Resets(Hud) => { HudReset "ATTR_hud_reset" "" }
-    Sets(Hud) => { HudGlass "ATTR_hud_glass" "" }
-    Resets(LightLevel) => { LightLevelReset "ATTR_light_level_reset" "" }
-    Sets(LightLevel) => { LightLevel "ATTR_light_level" "v1 v2 [dataref:d [nits" }
-    Sets(Shininess) => { ShinyRat "ATTR_shiny_rat" "ratio" }
-    Sets(PolygonOffset) => { PolyOs "ATTR_poly_os" "offset" }
-    Resets(Culling) => { Cull "ATTR_cull" "" }
-    Sets(Culling) => { NoCull "ATTR_no_cull" "" }
-    Resets(Depth) => { Depth "ATTR_depth" "" }
-    Sets(Depth) => { NoDepth "ATTR_no_depth" "" }
-    Resets(Shading) => { ShadeSmooth "ATTR_shade_smooth" "" }
-    Sets(Shading) => { ShadeFlat "ATTR_shade_flat" "" }
-    Sets(Ambient) => { AmbientRgb "ATTR_ambient_rgb" "r g b" }
-    Sets(Diffuse) => { DiffuseRgb "ATTR_diffuse_rgb" "r g b" }
-    Sets(Specular) => { SpecularRgb "ATTR_specular_rgb" "r g b" }
-    Sets(Emission) => { EmissionRgb "ATTR_emission_rgb" "r g b" }
-    Resets(Manipulator) => { ManipNone "ATTR_manip_none" "" }
-    Sets(Manipulator) => {
+    Resets(Hud), Behaviour => { HudReset "ATTR_hud_reset" "" }
+    Sets(Hud), Behaviour => { HudGlass "ATTR_hud_glass" "" }
+    Resets(LightLevel), Behaviour => { LightLevelReset "ATTR_light_level_reset" "" }
+    Sets(LightLevel), Behaviour => { LightLevel "ATTR_light_level" "v1 v2 [dataref:d [nits" }
+    Sets(Shininess), Appearance => { ShinyRat "ATTR_shiny_rat" "ratio" }
+    Sets(PolygonOffset), Appearance => { PolyOs "ATTR_poly_os" "offset" }
+    Resets(Culling), Appearance => { Cull "ATTR_cull" "" }
+    Sets(Culling), Appearance => { NoCull "ATTR_no_cull" "" }
+    Resets(Depth), Appearance => { Depth "ATTR_depth" "" }
+    Sets(Depth), Appearance => { NoDepth "ATTR_no_depth" "" }
+    Resets(Shading), Appearance => { ShadeSmooth "ATTR_shade_smooth" "" }
+    Sets(Shading), Appearance => { ShadeFlat "ATTR_shade_flat" "" }
+    Sets(Ambient), Appearance => { AmbientRgb "ATTR_ambient_rgb" "r g b" }
+    Sets(Diffuse), Appearance => { DiffuseRgb "ATTR_diffuse_rgb" "r g b" }
+    Sets(Specular), Appearance => { SpecularRgb "ATTR_specular_rgb" "r g b" }
+    Sets(Emission), Appearance => { EmissionRgb "ATTR_emission_rgb" "r g b" }
+    Resets(Manipulator), Behaviour => { ManipNone "ATTR_manip_none" "" }
+    Sets(Manipulator), Behaviour => {
         ManipNoop "ATTR_manip_noop" "[dataref:d [tooltip:t"
         ManipDragAxis "ATTR_manip_drag_axis" "cursor:w dx dy dz v1 v2 [dataref:d [tooltip:t"
         ManipDragXy "ATTR_manip_drag_xy"
@@ -239,34 +268,48 @@ directives! {
             "cursor:w [command:c [tooltip:t"
         ManipDevice "ATTR_manip_device" "cursor:w device:w [tooltip:t"
     }
-    Modifier => {
+    Modifier, Behaviour => {
         ManipWheel "ATTR_manip_wheel" "delta"
         ManipKeyframe "ATTR_manip_keyframe" "value angle"
         AxisDetented "ATTR_axis_detented" "dx dy dz v1 v2 [dataref:d"
         AxisDetentRange "ATTR_axis_detent_range" "start end height"
     }
-    Animation => {
+    Animation, Structure => {
         Begin "ANIM_begin" ""
         End "ANIM_end" ""
+    }
+    Animation, Behaviour => {
         Trans "ANIM_trans" "x1 y1 z1 x2 y2 z2 [v1 v2 [dataref:d"
         Rotate "ANIM_rotate" "ax ay az angle1 angle2 [v1 v2 [dataref:d"
         Hide "ANIM_hide" "v1 v2 [dataref:d"
         Show "ANIM_show" "v1 v2 [dataref:d"
         TransBegin "ANIM_trans_begin" "[dataref:d"
         TransKey "ANIM_trans_key" "value x y z"
-        TransEnd "ANIM_trans_end" ""
+    }
+    Animation, Structure => { TransEnd "ANIM_trans_end" "" }
+    Animation, Behaviour => {
         RotateBegin "ANIM_rotate_begin" "ax ay az [dataref:d"
         RotateKey "ANIM_rotate_key" "value angle"
-        RotateEnd "ANIM_rotate_end" ""
-        KeyframeLoop "ANIM_keyframe_loop" "period"
     }
-    Control => {
-        Lod "ATTR_LOD" "near far"
+    Animation, Structure => { RotateEnd "ANIM_rotate_end" "" }
+    Animation, Behaviour => { KeyframeLoop "ANIM_keyframe_loop" "period" }
+    Control, Behaviour => { Lod "ATTR_LOD" "near far" }
+    Control, Appearance => {
         Reset "ATTR_reset" ""
         TrisBreak "TRIS_break" "[argument:w..."
+    }
+    Control, Structure => {
         If "IF" "setting:w [setting:w"
         Else "ELSE" "[if:w setting:w [setting:w"
         Endif "ENDIF" ""
+    }
+    Global, Appearance => {
+        // Laminar's shading notes allow these in objects.
+        DecalKeyed "DECAL_KEYED" "[argument:w..."
+        NormalDecal "NORMAL_DECAL" "[argument:w..."
+        NormalDecalKeyed "NORMAL_DECAL_KEYED" "[argument:w..."
+        TextureDetail "TEXTURE_DETAIL" "[argument:w..."
+        TextureNormalDetail "TEXTURE_NORMAL_DETAIL" "[argument:w..."
     }
 }
 
@@ -356,6 +399,16 @@ impl Directive {
 
     pub(crate) fn section(self) -> Section {
         TABLE[self as usize].3
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn aspect(self) -> Aspect {
+        TABLE[self as usize].4
+    }
+
+    #[cfg(all(test, feature = "cli"))]
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        TABLE.iter().map(|row| row.0)
     }
 
     pub(crate) fn parameters(self) -> &'static [Parameter] {

@@ -131,9 +131,8 @@ impl<'a> Draw<'a> {
 
     /// The transforms, shows and hides that act on it, the nearest first.
     pub fn animations(&self) -> impl Iterator<Item = Animation<'a>> + Clone + use<'a> {
-        std::iter::successors(self.animation.map(|index| self.object.animation(index)), |it| {
-            it.outer()
-        })
+        let nearest = self.animation.map(|index| self.object.animation(index));
+        nearest.into_iter().flat_map(Animation::chain)
     }
 
     /// The attributes in force.

@@ -58,18 +58,22 @@ pub enum FaultKind {
     UnclosedTable,
     /// An `IF` is malformed or never closed, or an `ELSE` or `ENDIF` has no `IF`.
     BadConditional,
+    /// `POINT_COUNTS` promises rows of a table that nothing draws from, which changes nothing.
+    UnusedCount,
+    /// `True` or `False` stands where a flag should be 1 or 0. It reads 0.
+    WordForFlag,
 }
 
 impl FaultKind {
-    const COUNT: usize = Self::BadConditional as usize + 1;
+    const COUNT: usize = Self::WordForFlag as usize + 1;
 
     /// An error is broken syntax or structure; the rest has a defined meaning.
     pub fn severity(self) -> Severity {
         use FaultKind::*;
         match self {
-            UnclosedTable => Severity::Note,
+            UnclosedTable | UnusedCount => Severity::Note,
             LooseHeader | UnknownKeyword | SurplusArgument | Exponent | BlockAcrossLod
-            | OutsideBlock | Misplaced => Severity::Warning,
+            | OutsideBlock | Misplaced | WordForFlag => Severity::Warning,
             BadHeader | MissingArgument | BadNumber | WrongCount | BadIndex | BadRange
             | UnbalancedBlock | StrayKey | BadConditional => Severity::Error,
         }
@@ -118,6 +122,11 @@ impl Faults {
             self.add(kind, (line + lines, column), || (message, help));
         }
         self.counts = totals;
+    }
+
+    #[cfg(feature = "tools")]
+    pub(super) fn unlisted_of(&self, kind: FaultKind) -> usize {
+        self.counts[kind as usize].saturating_sub(Self::MOST_OF_A_KIND)
     }
 
     pub(super) fn unlisted(&self) -> usize {

@@ -11,11 +11,12 @@ use super::directive::{Grammar, Parameter};
 use super::fault::{Faults, Wording};
 use super::statement::{Cell, Head, Statements};
 use super::{Directive, FaultKind, Kind, Section, number};
+use crate::dataref::Name;
 use crate::text;
 
 /// Blanks, and Ctrl-Z, with which DOS editors end a file.
 #[inline]
-pub(crate) fn is_blank(byte: u8) -> bool {
+fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | 0x0B | 0x0C | 0x1A)
 }
 
@@ -25,7 +26,7 @@ fn ends_word(byte: u8) -> bool {
 }
 
 #[inline]
-fn blanks(input: &[u8]) -> &[u8] {
+pub(super) fn skip_blanks(input: &[u8]) -> &[u8] {
     take_while::<_, _, ()>(is_blank)(input).map_or(input, |(rest, _)| rest)
 }
 
@@ -40,9 +41,18 @@ fn end_of_word(input: &[u8]) -> IResult<&[u8], &[u8]> {
     peek(alt((recognize(verify(byte, |&next| ends_word(next))), eof))).parse(input)
 }
 
+/// As [`word`], but `1.#INF` and its kin are one word, as they are where a number is expected.
+pub(super) fn split_word(input: &[u8]) -> (&[u8], &[u8]) {
+    let (found, rest) = word(input);
+    if is_c_runtime_nan(rest) && found.ends_with(b"1.") {
+        return input.split_at(found.len() + 1 + word(&rest[1..]).0.len());
+    }
+    (found, rest)
+}
+
 /// The first word of a line and its column.
 pub(super) fn first_word(line: &[u8]) -> (&[u8], u32) {
-    let rest = blanks(line);
+    let rest = skip_blanks(line);
     (word(rest).0, (line.len() - rest.len()) as u32 + 1)
 }
 
@@ -75,7 +85,7 @@ impl<'a> LineParser<'a> {
     /// The line's directive, unless it is blank, a comment or unknown.
     #[inline]
     pub(super) fn parse(mut self) -> Option<Directive> {
-        self.rest = blanks(self.rest);
+        self.rest = skip_blanks(self.rest);
         let column = self.column();
         let (keyword, rest) = word(self.rest);
         if keyword.is_empty() {
@@ -97,7 +107,7 @@ impl<'a> LineParser<'a> {
             }
             while parameter.repeats && self.argument(directive, parameter) {}
         }
-        self.rest = blanks(self.rest);
+        self.rest = skip_blanks(self.rest);
         if self.rest.first().is_some_and(|&next| next != b'#') {
             self.surplus(directive);
         }
@@ -112,7 +122,7 @@ impl<'a> LineParser<'a> {
     /// Reads the next argument, or returns false if the line has no more.
     #[inline]
     fn argument(&mut self, directive: Directive, parameter: &Parameter) -> bool {
-        self.rest = blanks(self.rest);
+        self.rest = skip_blanks(self.rest);
         let column = self.column();
         match (self.rest.first(), parameter.kind) {
             (None, _) => return false,
@@ -127,6 +137,7 @@ impl<'a> LineParser<'a> {
                     self.rest = rest;
                     self.push_number(column, value);
                 }
+                _ if parameter.repeats && self.is_at_trailing_word(kind) => return false,
                 _ => self.unusual_number(column, directive, parameter),
             },
         }
@@ -140,13 +151,19 @@ impl<'a> LineParser<'a> {
         self.push_text(column, word);
     }
 
+    /// Whether a light's parameters are followed by one last word that is plainly no number.
+    /// Shipped files end the line with a dataref or `none`, which X-Plane drops.
+    #[cold]
+    fn is_at_trailing_word(&self, kind: Kind) -> bool {
+        let (found, rest) = word(self.rest);
+        let is_name = found.contains(&b'/') || Name::parse(&text::string(found)) == Name::Absent;
+        kind == Kind::Size && is_name && word(skip_blanks(rest)).0.is_empty()
+    }
+
     #[cold]
     fn unusual_number(&mut self, column: u16, directive: Directive, parameter: &Parameter) {
         let Parameter { name, kind, .. } = *parameter;
-        let (mut found, mut rest) = word(self.rest);
-        if is_c_runtime_nan(rest) && found.ends_with(b"1.") {
-            (found, rest) = self.rest.split_at(found.len() + 1 + word(&rest[1..]).0.len());
-        }
+        let (found, rest) = split_word(self.rest);
         let (unit, digits) = number::general(found).unwrap_or((found, ""));
         let is_candela = kind == Kind::Size && unit == b"cd";
         let value = match directive.section() {
@@ -162,7 +179,13 @@ impl<'a> LineParser<'a> {
         let (shown, value) = (text::string(found), value.unwrap_or(0.0));
         self.rest = rest;
         self.wide += found.len() - shown.chars().count();
-        if !is_number {
+        if kind == Kind::Integer && ["true", "false"].contains(&&*shown.to_ascii_lowercase()) {
+            self.fault(FaultKind::WordForFlag, column, || {
+                let message =
+                    format!("{} is not a number, so `{name}` reads 0", text::quote(&shown));
+                (message, Some("write 1 for on, or 0 for off".into()))
+            });
+        } else if !is_number {
             self.fault(FaultKind::BadNumber, column, || number::diagnose(&shown, name));
         } else if !suits(kind, value) {
             let sign = if kind == Kind::Count { ", 0 or more" } else { "" };
@@ -203,6 +226,9 @@ impl<'a> LineParser<'a> {
         if words.starts_with(b"//") {
             return;
         }
+        if directive == Directive::LightParam && Name::parse(&text::string(words)) == Name::Absent {
+            return;
+        }
         let last = self.statements.get(self.statements.heads.len() as u32 - 1).arguments().last();
         let last = last.map(|last| (last.kind, last.value.text().map(str::parse::<f64>)));
         self.fault(FaultKind::SurplusArgument, self.column(), || {
@@ -210,7 +236,11 @@ impl<'a> LineParser<'a> {
             let usage = Some(format!("the form is `{}`", directive.usage()));
             let dropped = text::quote(&words.split_whitespace().collect::<Vec<_>>().join(" "));
             match last {
-                Some((Kind::Path, _)) => (
+Some((Kind::Path, Some(Ok(ratio)))) => (
+    format!("`{keyword}` takes no ratio in an object, so `{ratio}` is taken for the file name"),
+    Some(format!("remove the ratio: write {}", text::quote(&format!("{keyword} {words}")))),
+),
+Some((Kind::Path, _)) => (
                     format!("the file name ends at its first blank, so {dropped} is dropped"),
                     Some("rename the file so that its name has no blanks".into()),
                 ),

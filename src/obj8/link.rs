@@ -240,18 +240,27 @@ impl<'a> Linker<'a> {
         }
         let Tables { vertices, line_vertices, light_vertices, indices } = &self.piece.tables;
         let found = [
-            (vertices.len(), "`VT` rows"),
-            (line_vertices.len(), "`VLINE` rows"),
-            (light_vertices.len(), "`VLIGHT` rows"),
-            (indices.len(), "indices"),
+            (vertices.len(), "`VT` rows", None),
+            (line_vertices.len(), "`VLINE` rows", Some(Directive::Lines)),
+            (light_vertices.len(), "`VLIGHT` rows", Some(Directive::Lights)),
+            (indices.len(), "indices", None),
         ];
-        for (argument, (found, what)) in statement.arguments().zip(found) {
-            if argument.value.number() != Some(found as f64) {
-                self.links.faults.add(FaultKind::WrongCount, (statement.line(), argument.column), || {
-                    let promised = argument.value;
-                    (format!("`POINT_COUNTS` promises {promised} {what}, but the file has {found}"), None)
-                });
+        for (argument, (found, what, drawn_by)) in statement.arguments().zip(found) {
+            let promised = argument.value.number().unwrap_or(0.0);
+            if promised == found as f64 {
+                continue;
             }
+            let is_drawn =
+                |directive| self.piece.statements.iter().any(|line| line.directive() == directive);
+            let is_harmless =
+                promised > found as f64 && drawn_by.is_some_and(|directive| !is_drawn(directive));
+            let kind = if is_harmless { FaultKind::UnusedCount } else { FaultKind::WrongCount };
+            self.links.faults.add(kind, (statement.line(), argument.column), || {
+                (
+                    format!("`POINT_COUNTS` promises {promised} {what}, but the file has {found}"),
+                    None,
+                )
+            });
         }
     }
 

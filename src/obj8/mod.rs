@@ -12,7 +12,7 @@ mod header;
 mod line;
 mod link;
 #[cfg(feature = "tools")]
-mod load;
+mod manipulator;
 mod number;
 mod object;
 mod read;
@@ -20,20 +20,32 @@ mod reference;
 mod rows;
 mod scan;
 mod settings;
+#[cfg(feature = "tools")]
+mod source;
 mod statement;
 mod write;
 
 pub use animation::{Animation, Key, Motion};
 pub use attributes::{Attributes, Group};
+#[cfg(feature = "cli")]
+pub(crate) use directive::Aspect;
 pub use directive::Directive;
 pub(crate) use directive::{Kind, Section};
 pub use draw::{Draw, DrawKind, Lod};
 pub use fault::{Fault, FaultKind};
-pub(crate) use line::is_blank;
 pub(crate) use link::Step;
+#[cfg(feature = "tools")]
+pub(crate) use manipulator::{Action, Detent, Manipulator, Manipulators};
 pub use object::{ColoredVertex, Object, Vertex};
+#[cfg(feature = "tools")]
 pub(crate) use read::LARGEST_FILE;
+#[cfg(feature = "cli")]
+pub(crate) use reference::range_of;
 pub use reference::{Reference, Role};
 pub use settings::Settings;
+#[cfg(feature = "cli")]
+pub(crate) use source::Edit;
+#[cfg(feature = "tools")]
+pub(crate) use source::SourceText;
 pub use statement::{Argument, Statement, Value};
 pub use write::Builder;

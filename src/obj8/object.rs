@@ -83,6 +83,12 @@ impl Object {
         names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
+    /// The globals in force, in file order.
+    #[cfg(feature = "tools")]
+    pub(crate) fn globals(&self) -> impl Iterator<Item = Statement<'_>> {
+        self.states().filter(|line| line.directive().section() == super::Section::Global)
+    }
+
     /// What is wrong with the file, in file order: at most 10,000 of each kind.
     pub fn faults(&self) -> &[Fault] {
         &self.links.faults.listed
@@ -91,6 +97,11 @@ impl Object {
     /// How many more faults there are than [`faults`](Self::faults) lists.
     pub fn unlisted_faults(&self) -> usize {
         self.links.faults.unlisted()
+    }
+
+    #[cfg(feature = "tools")]
+    pub(crate) fn unlisted_faults_of(&self, kind: super::FaultKind) -> usize {
+        self.links.faults.unlisted_of(kind)
     }
 
     /// Whether its syntax or structure is broken. It can be evaluated all the same.

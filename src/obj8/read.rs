@@ -8,7 +8,7 @@ use std::path::Path;
 use super::scan::{Piece, Scanner};
 use super::{Object, Settings, header};
 use crate::Error;
-use crate::text::{self, Encoding};
+use crate::text;
 
 /// Positions in an object are 32-bit, and its text may double when Latin-1 becomes UTF-8.
 pub(crate) const LARGEST_FILE: u64 = 2_000_000_000;
@@ -82,9 +82,9 @@ fn open(path: &Path) -> Result<Object, Error> {
     check_size(metadata.len())?;
     let mut head = Vec::with_capacity(HEAD);
     file.by_ref().take(HEAD as u64).read_to_end(&mut head)?;
-    match Encoding::sniff(&head) {
+    match text::encoding_of(&head) {
         _ if head.len() < HEAD => Object::parse(head),
-        (Encoding::Bytes, mark) if metadata.is_file() => {
+        (encoding, mark) if encoding == encoding_rs::UTF_8 && metadata.is_file() => {
             read(&head[mark..], mark as u64, metadata.len(), Source::File(path))
         }
         // UTF-16 and pipes cannot be read in place. The header is tried first, so that an

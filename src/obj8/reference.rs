@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Argument, Directive, Group, Kind, Motion, Object, Section, Statement, Step};
-use crate::dataref::Name;
+use super::statement::NameUse;
+use super::{Argument, Directive, Group, Motion, Object, Section, Statement, Step};
 
 /// One use of a dataref or a command.
 #[derive(Debug, Clone, Copy)]
@@ -61,7 +61,8 @@ impl From<Role> for &'static str {
     }
 }
 
-pub(super) fn span(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
+/// The lowest and the highest of some values.
+pub(crate) fn range_of(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
     values.into_iter().map(|v| [v, v]).reduce(|[low, high], [v, _]| [low.min(v), high.max(v)])
 }
 
@@ -72,7 +73,7 @@ fn bounds(statement: Statement<'_>, argument: &Argument<'_>) -> Option<[f64; 2]>
         (_, "dataref2") => ["w1", "w2"],
         _ => ["v1", "v2"],
     };
-    span(names.into_iter().filter_map(|name| statement.argument(name)?.value.number()))
+    range_of(names.into_iter().filter_map(|name| statement.argument(name)?.value.number()))
 }
 
 impl Object {
@@ -92,21 +93,34 @@ impl Object {
         })
     }
 
+    /// The same object with other names. `rename` gives the new name of each one that changes.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_names(
+        mut self,
+        rename: impl Fn(&str) -> Result<Option<String>, String>,
+    ) -> Result<Self, crate::Error> {
+        let mut changes = Vec::new();
+        for statement in self.statements() {
+            for NameUse { position, prefix, name, .. } in statement.names() {
+                let new = rename(name)
+                    .map_err(|cause| crate::Error::invalid(cause).at_line(statement.line()))?;
+                changes
+                    .extend(new.map(|new| (statement.index, position, format!("{prefix}{new}"))));
+            }
+        }
+        for (statement, position, text) in changes {
+            self.piece.statements.set_text(statement, position, &text);
+        }
+        Ok(self)
+    }
+
     fn reference<'a>(
         &'a self,
         statement: Statement<'a>,
         animation: Option<u32>,
         argument: Argument<'a>,
     ) -> Option<Reference<'a>> {
-        if !matches!(argument.kind, Kind::Dataref | Kind::NumberOrDataref | Kind::Command) {
-            return None;
-        }
-        let word = argument.value.text()?;
-        let (name, is_command) = match Name::parse(word) {
-            Name::Absent => return None,
-            Name::Command(name) if argument.kind != Kind::Command => (name, true),
-            _ => (word, argument.kind == Kind::Command),
-        };
+        let NameUse { prefix, name, is_command, .. } = NameUse::of(0, &argument)?;
         let animation = animation.map(|index| self.animation(index));
         let role = match (animation.map(|it| it.motion()), statement.directive().section()) {
             (Some(Motion::Translate), _) => Role::Translate,
@@ -118,9 +132,9 @@ impl Object {
             (_, Section::Draw) if statement.directive() != Directive::Emitter => Role::Light,
             _ => Role::Effect,
         };
-        let keys = animation.and_then(|it| span(it.keys().map(|key| key.input)));
+        let keys = animation.and_then(|it| range_of(it.keys().map(|key| key.input)));
         let range = keys.or_else(|| bounds(statement, &argument));
-        let column = argument.column + (word.len() - name.len()) as u32;
+        let column = argument.column + prefix.len() as u32;
         Some(Reference { name, is_command, role, range, statement, column })
     }
 }

@@ -19,6 +19,34 @@ impl Settings {
     }
 }
 
+#[cfg(feature = "tools")]
+impl Settings {
+    /// With more names than this, not every combination of them is tried. X-Plane has four.
+    pub(crate) const MOST_COMBINED: usize = 5;
+
+    /// The choices of these settings other than the default, with the fewest turned off first.
+    /// Together with the default, they reach every branch of every `IF` that tests these names.
+    pub(crate) fn alternatives(names: &[&str]) -> Vec<Self> {
+        const MOST_ALONE: usize = 8;
+        let (combined, others) = names.split_at(names.len().min(Self::MOST_COMBINED));
+        let mut alternatives = vec![Self::default()];
+        for name in combined {
+            let without: Vec<_> =
+                alternatives.iter().map(|other| other.clone().without(*name)).collect();
+            alternatives.extend(without);
+        }
+        alternatives
+            .extend(others.iter().take(MOST_ALONE).map(|name| Self::default().without(*name)));
+        alternatives.sort_by_key(|settings| settings.off.len());
+        alternatives.split_off(1)
+    }
+
+    /// `message`, as it holds under these settings.
+    pub(crate) fn qualify(&self, message: &str) -> String {
+        format!("with `{}` off, {message}", self.off.join("` and `"))
+    }
+}
+
 /// The `IF` lines that are open at one point of a file.
 pub(super) struct Conditions<'a> {
     settings: &'a Settings,

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::directive::Parameter;
 use super::{Directive, Kind};
+use crate::dataref::Name;
 
 /// Every line that is not a table row, packed into three arrays so that a line allocates nothing
 /// and takes about as much memory as it did in the file.
@@ -39,6 +40,17 @@ impl Statements {
 
     pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = Statement<'_>> + Clone {
         (0..self.heads.len() as u32).map(|index| self.get(index))
+    }
+
+    /// Replaces the text of one argument.
+    #[cfg(feature = "cli")]
+    pub(super) fn set_text(&mut self, statement: u32, position: usize, text: &str) {
+        let cell = self.heads[statement as usize].first_cell as usize + position;
+        if let Cell::Text { start, end, .. } = &mut self.cells[cell] {
+            *start = self.text.len() as u32;
+            self.text += text;
+            *end = self.text.len() as u32;
+        }
     }
 
     /// Adds the statements of a later part of the file, which starts after `lines` lines.
@@ -79,6 +91,32 @@ pub struct Argument<'a> {
     /// In characters, counted from 1.
     pub column: u32,
     pub(crate) kind: Kind,
+}
+
+/// A dataref or a command in one argument of a [`Statement`].
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct NameUse<'a> {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) position: usize,
+    /// `CMND=`, or nothing.
+    pub(crate) prefix: &'a str,
+    pub(crate) name: &'a str,
+    pub(crate) is_command: bool,
+}
+
+impl<'a> NameUse<'a> {
+    pub(super) fn of(position: usize, argument: &Argument<'a>) -> Option<Self> {
+        if !matches!(argument.kind, Kind::Dataref | Kind::NumberOrDataref | Kind::Command) {
+            return None;
+        }
+        let word = argument.value.text()?;
+        let (name, is_command) = match Name::parse(word) {
+            Name::Absent => return None,
+            Name::Command(name) if argument.kind != Kind::Command => (name, true),
+            _ => (word, argument.kind == Kind::Command),
+        };
+        Some(Self { position, prefix: &word[..word.len() - name.len()], name, is_command })
+    }
 }
 
 /// The value of an [`Argument`].
@@ -183,6 +221,14 @@ impl<'a> Statement<'a> {
 
     pub(crate) fn numbers<const N: usize>(self, first: usize) -> [f64; N] {
         std::array::from_fn(|offset| self.number(first + offset))
+    }
+
+    /// Each dataref and command that it names.
+    #[cfg(feature = "cli")]
+    pub(crate) fn names(self) -> impl Iterator<Item = NameUse<'a>> {
+        self.arguments()
+            .enumerate()
+            .filter_map(|(position, argument)| NameUse::of(position, &argument))
     }
 
     /// Line and column.

@@ -27,6 +27,8 @@ pub use setup::Setup;
 pub use stand_in::StandIn;
 #[cfg(feature = "tools")]
 pub use text::TextPlugin;
+#[cfg(feature = "cli")]
+pub(crate) use timeline::LONGEST_TIMELINE;
 #[cfg(feature = "tools")]
 pub use timeline::Timeline;
 #[cfg(feature = "tools")]

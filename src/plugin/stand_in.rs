@@ -49,9 +49,7 @@ impl StandIn {
     pub fn update(&mut self, registry: &mut Registry, time: f64) {
         let period = self.time.replace(time).map_or(0.0, |last| (time - last).max(0.0));
         for (&slot, (_, signal)) in self.slots.iter().zip(SIGNALS) {
-            if registry.is_wanted(slot) {
-                registry.supply(Source::StandIn, slot, signal(time, period));
-            }
+            registry.supply(Source::StandIn, slot, signal(time, period));
         }
     }
 }

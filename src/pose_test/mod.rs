@@ -1,50 +1,25 @@
 //! Pose tests: what an author expects of an object, written in TOML beside it.
 
+mod file;
 mod pose;
 mod sweep;
+mod trial;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
-use serde::Deserialize;
 use serde::Serialize;
-use toml::Spanned;
 
+use self::file::{Test, TestFile};
+pub(crate) use self::trial::Failure;
+use self::trial::{Trial, find_slot};
 use crate::Error;
-use crate::anim::Candidate;
-use crate::dataref::Slot;
-use crate::scene::{Member, Scene};
-use crate::spelling;
+use crate::project::Walk;
+use crate::scene::Scene;
 use crate::text::{self, LineCursor};
-use crate::toml_file::{Amount, DatarefName, Finite, PartName, Point, Toml};
+use crate::toml_file::Toml;
 
 /// What the names of test files end in.
-pub(crate) const SUFFIX: &str = ".test.toml";
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    object: Spanned<String>,
-    test: Vec<Spanned<Table>>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(deny_unknown_fields, default)]
-struct Table {
-    name: Option<String>,
-    set: IndexMap<Spanned<String>, Finite>,
-    part: Option<Spanned<PartName>>,
-    turned: Option<Spanned<Finite>>,
-    axis: Option<Point>,
-    moved: Option<Spanned<Point>>,
-    hidden: Option<Spanned<bool>>,
-    sweep: Option<Spanned<DatarefName>>,
-    range: Option<[Finite; 2]>,
-    only: Option<Vec<Spanned<PartName>>>,
-    within: Option<Spanned<sweep::Corners>>,
-    tolerance_mm: Option<Amount>,
-    tolerance_deg: Option<Amount>,
-}
+const SUFFIX: &str = ".test.toml";
 
 /// One test, or a file that could not be run.
 #[derive(Debug, Serialize)]
@@ -52,189 +27,88 @@ pub(crate) struct Outcome {
     pub(crate) path: String,
     pub(crate) line: u32,
     pub(crate) name: String,
-    pub(crate) failures: Vec<Miss>,
+    pub(crate) failures: Vec<Failure>,
 }
 
-/// An expectation that was not met.
-#[derive(Debug, Serialize)]
-pub(crate) struct Miss {
-    /// In the test's file, with its text.
-    pub(crate) line: u32,
-    pub(crate) source: String,
-    pub(crate) expected: String,
-    pub(crate) actual: String,
-    /// The line of the object that it is about, as `file:line: text`.
-    pub(crate) see: Option<String>,
-}
-
-/// One test as it runs.
-struct Trial<'a> {
-    table: &'a Table,
-    scene: Scene,
-    /// Each with its offset in the file in place of its line.
-    misses: Vec<Miss>,
-}
-
-pub(crate) fn is_test(path: &Path) -> bool {
-    path.to_string_lossy().to_lowercase().ends_with(SUFFIX)
+/// The test files that some paths name. It is an error if there are none.
+pub(crate) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let is_test = |path: &Path| path.to_string_lossy().to_lowercase().ends_with(SUFFIX);
+    let mut files = Vec::new();
+    for path in paths {
+        files.extend(Walk::default().files(path, is_test)?);
+    }
+    if files.is_empty() {
+        return Err(Error::usage(format!("there is no file here whose name ends in {SUFFIX}")));
+    }
+    Ok(files)
 }
 
 /// Never empty: a file that cannot be run is a test that fails.
 pub(crate) fn run(path: &Path) -> Vec<Outcome> {
     run_file(path).unwrap_or_else(|error| {
         let line = error.line().unwrap_or(1);
-        let source = crate::file::read_text(path)
-            .ok()
-            .and_then(|it| Some(text::lines(&it).nth(line as usize - 1)?.into()));
-        let miss = Miss {
+        let text = crate::file::read_text(path).unwrap_or_default();
+        let failure = Failure {
+            offset: 0,
             line,
-            source: source.unwrap_or_default(),
+            source: text::lines(&text).nth(line as usize - 1).unwrap_or_default().into(),
             expected: "a file that can be run".into(),
             actual: error.message().into(),
             see: None,
         };
-        vec![Outcome {
-            path: path.display().to_string(),
-            line,
-            name: "the file".into(),
-            failures: vec![miss],
-        }]
+        let path = path.display().to_string();
+        vec![Outcome { path, line, name: "the file".into(), failures: vec![failure] }]
     })
 }
 
 fn run_file(path: &Path) -> Result<Vec<Outcome>, Error> {
     let toml = Toml::read(path)?;
-    let File { object, test } = toml.parse()?;
+    let TestFile { object, test: tests } = toml.parse()?;
     let subject = toml.locate(&object);
     let scene = crate::file::size(&subject)
         .and_then(|_| Scene::open(&subject, &Default::default()))
         .map_err(|error| toml.blame(&object, error))?;
-    let refusal = scene
-        .error()
-        .or(scene.rig().map(|_| "pose tests are for objects and aircraft".into()))
-        .or(test.is_empty().then(|| "there is no [[test]]".into()));
-    refusal.map_or(Ok(()), |cause| Err(toml.blame(&object, cause)))?;
+    if let Some(error) = scene.errors().next() {
+        return Err(toml.blame(&object, error));
+    }
+    if scene.rig().is_some() {
+        return Err(toml.blame(&object, "pose tests are for objects and aircraft"));
+    }
+    if tests.is_empty() {
+        return Err(toml.blame(&object, "there is no [[test]]"));
+    }
 
+    let lines: Vec<_> = text::lines(&toml.text).collect();
     let mut cursor = LineCursor::new(toml.text.as_bytes());
-    let outcomes = test.iter().enumerate().map(|(index, table)| {
-        table.get_ref().conflict().map_or(Ok(()), |cause| Err(toml.blame(table, cause)))?;
-        let mut trial = Trial { table: table.get_ref(), scene: scene.clone(), misses: Vec::new() };
-        trial.run();
-        for miss in &mut trial.misses {
-            miss.line = toml.line(miss.line as usize);
-            miss.source = text::lines(&toml.text)
-                .nth(miss.line as usize - 1)
-                .unwrap_or_default()
-                .trim()
-                .into();
+    let mut outcomes = Vec::new();
+    for (test, number) in tests.iter().zip(1..) {
+        if let Some(cause) = test.get_ref().conflict() {
+            return Err(toml.blame(test, cause));
         }
-        let name = table.get_ref().name.clone().unwrap_or_else(|| format!("test {}", index + 1));
-        Ok(Outcome {
-            path: path.display().to_string(),
-            line: cursor.line_at(table.span().start),
-            name,
-            failures: trial.misses,
-        })
-    });
-    outcomes.collect()
-}
-
-impl Table {
-    fn conflict(&self) -> Option<&'static str> {
-        let is_pose = self.turned.is_some() || self.moved.is_some() || self.hidden.is_some();
-        let conflicts = [
-            (
-                !is_pose && self.only.is_none() && self.within.is_none(),
-                "a test needs one of `turned`, `moved`, `hidden`, `only` and `within`",
-            ),
-            (is_pose && self.part.is_none(), "`turned`, `moved` and `hidden` need a `part`"),
-            (
-                is_pose && self.sweep.is_some(),
-                "`sweep` goes with `only` and `within`; give other values with `set`",
-            ),
-            (
-                self.sweep.is_none() && (self.only.is_some() || self.range.is_some()),
-                "`only` and `range` need a `sweep`",
-            ),
-            (
-                self.axis.is_some_and(|it| self.turned.is_none() || it.0 == glam::Vec3::ZERO),
-                "`axis` needs `turned`, and must not be zero",
-            ),
-        ];
-        conflicts.into_iter().find_map(|(is_met, cause)| is_met.then_some(cause))
+        let line = cursor.line_at(test.span().start);
+        let mut failures = run_test(test.get_ref(), scene.clone());
+        for failure in &mut failures {
+            failure.line = cursor.clone().line_at(failure.offset.max(test.span().start));
+            failure.source =
+                lines.get(failure.line as usize - 1).map_or("", |line| line.trim()).into();
+        }
+        let name = test.get_ref().name.clone().unwrap_or_else(|| format!("test {number}"));
+        outcomes.push(Outcome { path: path.display().to_string(), line, name, failures });
     }
+    Ok(outcomes)
+}
 
-    /// In metres.
-    fn tolerance(&self) -> f32 {
-        self.tolerance_mm.map_or(1.0, |it| it.0 as f32) / 1000.0
+fn run_test(test: &Test, mut scene: Scene) -> Vec<Failure> {
+    for (name, value) in &test.set {
+        match find_slot(&scene, name, name.get_ref()) {
+            Ok(slot) => scene.registry_mut().set(slot, value.0),
+            Err(failure) => return vec![failure],
+        }
     }
-}
-
-fn miss<T>(
-    at: &Spanned<T>,
-    expected: impl Into<String>,
-    actual: impl Into<String>,
-    see: Option<String>,
-) -> Miss {
-    Miss {
-        line: at.span().start as u32,
-        source: String::new(),
-        expected: expected.into(),
-        actual: actual.into(),
-        see,
+    scene.update();
+    let mut trial = Trial { test, scene: &scene, failures: Vec::new() };
+    if let Err(failure) = trial.expect_pose().and_then(|()| trial.expect_sweep()) {
+        trial.failures.push(failure);
     }
-}
-
-fn cite(member: &Member, statement: crate::obj8::Statement<'_>) -> String {
-    format!("{}:{}: {statement}", member.path().display(), statement.line())
-}
-
-fn triple(vector: glam::Vec3) -> String {
-    format!("[{}]", vector.to_array().map(|it| text::rounded(it.into(), 4)).join(", "))
-}
-
-/// The blocks that a selector means, each with its object's place among the members.
-fn find<'a>(
-    scene: &'a Scene,
-    name: &Spanned<PartName>,
-) -> Result<Vec<(usize, Candidate<'a>)>, Miss> {
-    let found =
-        name.get_ref().selector().find_all(scene.members().iter().map(Member::placed_object));
-    let found = found.map_err(|error| miss(name, "one part", error.message(), None))?;
-    let member = |it: &Candidate<'_>| {
-        scene.members().iter().position(|member| {
-            std::ptr::eq(member.object(), it.object) && member.placement == it.placement
-        })
-    };
-    Ok(found.into_iter().filter_map(|it| Some((member(&it)?, it))).collect())
-}
-
-impl Trial<'_> {
-    fn run(&mut self) {
-        let mut run = || {
-            for (name, value) in &self.table.set {
-                let slot = self.slot(name, name.get_ref())?;
-                self.scene.registry_mut().set(slot, value.0);
-            }
-            self.scene.update();
-            self.pose().and_then(|()| self.sweep())
-        };
-        let stopped = run().err();
-        self.misses.extend(stopped);
-    }
-
-    /// A name that nothing reads would make a test pass for no reason.
-    fn slot<T>(&self, at: &Spanned<T>, name: &str) -> Result<Slot, Miss> {
-        let registry = self.scene.registry();
-        registry.find(name).filter(|it| *it != Slot::NONE).ok_or_else(|| {
-            let names: Vec<_> = registry.names().collect();
-            let error = spelling::find("dataref", name, names.iter().map(String::as_str)).err();
-            miss(
-                at,
-                "a dataref that the object reads",
-                error.map(|it| it.to_string()).unwrap_or_default(),
-                None,
-            )
-        })
-    }
+    trial.failures
 }

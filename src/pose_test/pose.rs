@@ -1,94 +1,115 @@
 //! Expectations of one part in one pose.
 
 use glam::{Mat4, Vec3};
+use toml::Spanned;
 
-use super::{Miss, Trial, cite, find, miss, triple};
-use crate::anim::Switch;
-use crate::scene::{Overshoot, angle_between};
+use super::trial::{Failure, Trial, find_part, triple};
+use crate::anim::analysis::overshoot::Overshoot;
+use crate::anim::analysis::travel::angle_between;
+use crate::anim::analysis::visibility::deciding_switch;
+use crate::anim::fold::Folded;
+use crate::anim::{Candidate, Part};
 use crate::skeleton::Transform;
 use crate::text::rounded;
+use crate::toml_file::{Finite, Point};
 
 impl Trial<'_> {
-    pub(super) fn pose(&mut self) -> Result<(), Miss> {
-        let (table, scene) = (self.table, &self.scene);
-        let Some(name) = &table.part else { return Ok(()) };
-        let (member, found) = find(scene, name)?[0];
-        let (member, part) =
-            (&scene.members()[member], found.follow(&mut scene.registry().clone()));
-        let line = || Some(cite(member, found.animation.statement()));
-        let mut chain = std::iter::successors(Some(found.animation), |it| it.outer());
-        let overshoot = chain
-            .find_map(|it| Overshoot::of(it, scene.registry()))
-            .map(|it| format!("; it is {it}"))
-            .unwrap_or_default();
-        let turn = Transform::from_matrix(part.displacement()).rotation;
+    /// An error stops the test.
+    pub(super) fn expect_pose(&mut self) -> Result<(), Failure> {
+        let Some(name) = &self.test.part else { return Ok(()) };
+        let found = find_part(self.scene, name)?[0];
+        let member = &self.scene.members()[found.member];
+        let registry = self.scene.registry();
+        let part = found
+            .follow(&mut registry.clone())
+            .hidden_by(member.hidden_by.unwrap_or_default(), registry);
 
-        if let Some(turned) = &table.turned {
-            let (expected, whole) =
-                (turned.get_ref().0, angle_between(&part.rest(), &part.matrix()));
-            let radians = (expected % 360.0).to_radians() as f32;
-            let error = match table.axis {
-                Some(axis) => angle_between(
-                    &Mat4::from_axis_angle(axis.0.normalize(), radians),
-                    &Mat4::from_quat(turn),
-                ),
-                None => (radians.sin().atan2(radians.cos()).abs().to_degrees() - whole).abs(),
-            };
-            if f64::from(error) > table.tolerance_deg.map_or(0.1, |it| it.0) {
-                let axis = turn.xyz().normalize_or(Vec3::X) * turn.w.signum();
-                let sense = table.axis.map_or(1.0, |it| it.0.dot(axis).signum());
-                let about =
-                    table.axis.map(|it| format!(" about {}", triple(it.0))).unwrap_or_default();
-                let actual = format!(
-                    "turned {}° about {}{overshoot}",
-                    rounded((sense * whole).into(), 2),
-                    triple(sense * axis)
-                );
-                self.misses.push(miss(
-                    turned,
-                    format!("turned {expected}°{about}"),
-                    actual,
-                    line(),
-                ));
+        let turned = self.test.turned.as_ref().and_then(|turned| self.turned(turned, &part));
+        let moved = self.test.moved.as_ref().and_then(|moved| self.moved(moved, &part));
+        for mut failure in turned.into_iter().chain(moved) {
+            let folded = Folded::bound_to(found.object, registry);
+            let frame = folded.frames[found.animation.index()];
+            if let Some(overshoot) = Overshoot::above(frame, &folded, found.object, registry) {
+                failure.actual += &format!("; it is {overshoot}");
             }
+            self.failures.push(failure.see(member, found.animation.statement()));
         }
-        if let Some(moved) = &table.moved {
-            let (expected, actual) =
-                (moved.get_ref().0, (part.matrix().w_axis - part.rest().w_axis).truncate());
-            if expected.distance(actual) > table.tolerance() {
-                let off = rounded((1000.0 * expected.distance(actual)).into(), 1);
-                self.misses.push(miss(
-                    moved,
-                    format!("moved by {}", triple(expected)),
-                    format!("moved by {}, which is {off} mm off{overshoot}", triple(actual)),
-                    line(),
-                ));
-            }
-        }
-        if let Some(hidden) = &table.hidden {
-            // A hide often follows the transform in its block, so it is the draws that count.
-            let registry = scene.registry();
-            let mut draws = member
-                .draws()
-                .filter(|it| it.0.animations().any(|it| it.index() == found.animation.index()));
-            let seen = draws.clone().find(|it| it.1.visible).or(draws.next());
-            let is_hidden = seen.as_ref().map_or(!part.is_visible(), |it| !it.1.visible);
-            if is_hidden != *hidden.get_ref() {
-                let decider = seen.and_then(|(draw, _)| {
-                    let (place, _) =
-                        Switch::decide(&Switch::all(&draw, registry), |it| registry.get(it));
-                    draw.animations().filter(|it| it.is_switch()).nth(place?)
-                });
-                let [expected, actual] =
-                    if is_hidden { ["shown", "hidden"] } else { ["hidden", "shown"] };
-                self.misses.push(miss(
-                    hidden,
-                    expected,
-                    actual,
-                    decider.map(|it| cite(member, it.statement())).or_else(line),
-                ));
-            }
-        }
+        let hidden =
+            self.test.hidden.as_ref().and_then(|hidden| self.hidden(hidden, &found, &part));
+        self.failures.extend(hidden);
         Ok(())
+    }
+
+    fn turned(&self, turned: &Spanned<Finite>, part: &Part) -> Option<Failure> {
+        let expected = turned.get_ref().0;
+        let radians = (expected % 360.0).to_radians() as f32;
+        let rotation = Transform::from_matrix(part.displacement()).rotation;
+        let angle = angle_between(&part.rest(), &part.matrix());
+        let error = match self.test.axis {
+            Some(Point(axis)) => angle_between(
+                &Mat4::from_axis_angle(axis.normalize(), radians),
+                &Mat4::from_quat(rotation),
+            ),
+            None => (radians.sin().atan2(radians.cos()).abs().to_degrees() - angle).abs(),
+        };
+        if error <= self.test.tolerance_in_degrees() {
+            return None;
+        }
+        let axis = rotation.xyz().normalize_or(Vec3::X) * rotation.w.signum();
+        let sense = self.test.axis.map_or(1.0, |Point(expected)| expected.dot(axis).signum());
+        let about = self
+            .test
+            .axis
+            .map(|Point(axis)| format!(" about {}", triple(axis)))
+            .unwrap_or_default();
+        let actual = format!(
+            "turned {}° about {}",
+            rounded((sense * angle).into(), 2),
+            triple(sense * axis)
+        );
+        Some(Failure::new(turned, format!("turned {expected}°{about}"), actual))
+    }
+
+    fn moved(&self, moved: &Spanned<Point>, part: &Part) -> Option<Failure> {
+        let expected = moved.get_ref().0;
+        let actual = (part.matrix().w_axis - part.rest().w_axis).truncate();
+        let error = expected.distance(actual);
+        if error <= self.test.tolerance_in_metres() {
+            return None;
+        }
+        let actual = format!(
+            "moved by {}, which is {} mm off",
+            triple(actual),
+            rounded((1000.0 * error).into(), 1)
+        );
+        Some(Failure::new(moved, format!("moved by {}", triple(expected)), actual))
+    }
+
+    /// A hide often follows the transform in its block, so it is the part's draws that count.
+    fn hidden(
+        &self,
+        hidden: &Spanned<bool>,
+        found: &Candidate<'_>,
+        part: &Part,
+    ) -> Option<Failure> {
+        let member = &self.scene.members()[found.member];
+        let mut draws = member.draws().filter(|(draw, _)| found.carries(draw));
+        let telling = draws.clone().find(|(_, posed)| posed.visible).or(draws.next());
+        let is_visible = telling.as_ref().map_or(part.is_visible(), |(_, posed)| posed.visible);
+        if is_visible != *hidden.get_ref() {
+            return None;
+        }
+
+        let registry = self.scene.registry();
+        let folded = Folded::bound_to(found.object, registry);
+        let decider = telling.and_then(|(draw, _)| {
+            deciding_switch(folded.switches_above(folded.frame_of(&draw)), |slot| {
+                registry.get(slot)
+            })
+        });
+        let cause =
+            decider.map_or(found.animation, |switch| found.object.animation(switch.animation));
+        let [expected, actual] = if is_visible { ["hidden", "shown"] } else { ["shown", "hidden"] };
+        Some(Failure::new(hidden, expected, actual).see(member, cause.statement()))
     }
 }

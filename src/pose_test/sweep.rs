@@ -1,184 +1,222 @@
-//! Expectations that must hold all over a dataref's range.
+//! Expectations that must hold all over a dataref's span.
 
-use glam::{Mat4, Vec3};
-use serde::Deserialize;
+use glam::Vec3;
 use toml::Spanned;
 
-use super::{Miss, Trial, cite, find, miss, triple};
-use crate::anim::{Bounds, Candidate, slot_of};
+use super::file::Limits;
+use super::trial::{Failure, Trial, find_part, find_slot, triple};
+use crate::anim::analysis::sweep::samples;
+use crate::anim::analysis::travel::farthest_travel;
+use crate::anim::fold::Folded;
+use crate::anim::{Bounds, Candidate, PosedDraw};
 use crate::dataref::Slot;
-use crate::diff::samples::samples;
 use crate::obj8::Draw;
 use crate::scene::Scene;
 use crate::text::rounded;
-use crate::toml_file::{PartName, Point};
+use crate::toml_file::{DatarefName, PartName};
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Corners {
-    min: Point,
-    max: Point,
+/// The greatest distance over the sweep, and the dataref's value there.
+#[derive(Clone, Copy, Default)]
+struct Worst {
+    metres: f32,
+    value: f64,
 }
 
-/// The worst that a draw does over the sweep: how many metres, and at what value.
-#[derive(Clone, Copy, Default)]
-struct Worst(f32, f64);
+impl Worst {
+    fn raise(&mut self, metres: f32, value: f64) {
+        if metres > self.metres {
+            *self = Self { metres, value };
+        }
+    }
 
-/// One draw of the scene.
-struct Followed<'a> {
+    fn millimetres(self) -> String {
+        rounded((1000.0 * self.metres).into(), 1)
+    }
+}
+
+/// What one draw of the scene does over the sweep.
+struct SweptDraw<'a> {
     member: usize,
     index: usize,
     draw: Draw<'a>,
+    first: Option<PosedDraw>,
+    last: Option<PosedDraw>,
+    /// How far it goes from where it starts.
     travel: Worst,
+    /// How far it leaves the limits, while it can be seen.
     excess: Worst,
 }
 
-impl Followed<'_> {
-    fn is_in(&self, part: &[(usize, Candidate<'_>)]) -> bool {
-        self.draw.animations().any(|outer| {
-            part.iter()
-                .any(|(member, it)| *member == self.member && it.animation.index() == outer.index())
-        })
+impl SweptDraw<'_> {
+    fn is_in(&self, part: &[Candidate<'_>]) -> bool {
+        part.iter().any(|block| block.member == self.member && block.carries(&self.draw))
+    }
+
+    fn add(&mut self, now: PosedDraw, value: f64, limits: Option<&Limits>) {
+        if self.last.replace(now) == Some(now) {
+            return;
+        }
+        let first = self.first.get_or_insert(now);
+        self.travel.raise(farthest_travel([first.matrix, now.matrix], self.draw.points()), value);
+        if let Some(Limits { min, max }) = limits
+            && let Some(bounds) = Bounds::seen(&self.draw, &now)
+        {
+            let outside = (min.0 - bounds.min).max(bounds.max - max.0).max(Vec3::ZERO);
+            self.excess.raise(outside.max_element(), value);
+        }
     }
 }
 
 impl Trial<'_> {
-    pub(super) fn sweep(&mut self) -> Result<(), Miss> {
-        let (table, scene) = (self.table, &self.scene);
-        if table.only.is_none() && table.within.is_none() {
+    /// An error stops the test.
+    pub(super) fn expect_sweep(&mut self) -> Result<(), Failure> {
+        let test = self.test;
+        if test.only.is_none() && test.within.is_none() {
             return Ok(());
         }
-        let slot = table
-            .sweep
-            .as_ref()
-            .map(|it| self.slot(it, &it.get_ref().0))
-            .transpose()?
-            .unwrap_or_default();
-        let [from, to] = table
-            .range
-            .map(|it| it.map(|it| it.0))
-            .or(scene.spans().get(&slot).copied())
-            .unwrap_or_default();
-        let draws = follow(
-            scene,
-            slot,
-            [from.min(to), from.max(to)],
-            table.within.as_ref().map(Spanned::get_ref),
-        );
-        let at = |worst: Worst| {
-            table.sweep.as_ref().map(|_| format!(" at {}", rounded(worst.1, 4))).unwrap_or_default()
-        };
-        let millimetres = |worst: Worst| format!("{} mm", rounded((1000.0 * worst.0).into(), 1));
-        let line = |it: &Followed<'_>| {
-            let cause = it
-                .draw
-                .animations()
-                .find(|it| slot != Slot::NONE && slot_of(*it, scene.registry()) == slot);
-            Some(cite(
-                &scene.members()[it.member],
-                cause.map_or(it.draw.statement(), |it| it.statement()),
-            ))
-        };
-
-        if let Some((names, sweep)) = table.only.as_ref().zip(table.sweep.as_ref()) {
-            let parts = names
-                .iter()
-                .map(|name: &Spanned<PartName>| find(scene, name))
-                .collect::<Result<Vec<_>, _>>()?;
-            let moving = || draws.iter().filter(|it| it.travel.0 > table.tolerance());
-            for (name, part) in
-                names.iter().zip(&parts).filter(|(_, part)| !moving().any(|it| it.is_in(part)))
-            {
-                let line = cite(&scene.members()[part[0].0], part[0].1.animation.statement());
-                self.misses.push(miss(name, "this part moves", "it stays still", Some(line)));
+        let (slot, [from, to]) = match &test.sweep {
+            Some(name) => {
+                let slot = find_slot(self.scene, name, &name.get_ref().0)?;
+                let range = test.range.map(|ends| ends.map(|end| end.0));
+                (slot, range.unwrap_or_else(|| self.scene.spans().get(slot)))
             }
-            let strays: Vec<_> =
-                moving().filter(|it| !parts.iter().any(|part| it.is_in(part))).collect();
-            if let Some(first) = strays.first() {
-                let more = if strays.len() > 1 {
-                    format!(", and {} more move", strays.len() - 1)
-                } else {
-                    String::new()
-                };
-                let actual = format!(
-                    "the draw on line {} moves {}{}{more}",
-                    first.draw.statement().line(),
-                    millimetres(first.travel),
-                    at(first.travel)
-                );
-                self.misses.push(miss(sweep, "no other part moves", actual, line(first)));
-            }
+            None => (Slot::NONE, [0.0; 2]),
+        };
+        let limits = test.within.as_ref().map(Spanned::get_ref);
+        let draws = sweep(self.scene, slot, [from.min(to), from.max(to)], limits);
+        if let Some((names, sweep)) = test.only.as_ref().zip(test.sweep.as_ref()) {
+            self.expect_only(names, sweep, &draws, slot)?;
         }
-        if let Some(within) = &table.within {
-            let part = table.part.as_ref().map(|name| find(scene, name)).transpose()?;
-            let own = draws.iter().filter(|it| part.as_ref().is_none_or(|part| it.is_in(part)));
-            if let Some(worst) = own
-                .max_by(|a, b| a.excess.0.total_cmp(&b.excess.0))
-                .filter(|it| it.excess.0 > table.tolerance())
-            {
-                let expected = format!(
-                    "all is within {} to {}",
-                    triple(within.get_ref().min.0),
-                    triple(within.get_ref().max.0)
-                );
-                let actual = format!(
-                    "the draw on line {} is {} outside{}",
-                    worst.draw.statement().line(),
-                    millimetres(worst.excess),
-                    at(worst.excess)
-                );
-                self.misses.push(miss(within, expected, actual, line(worst)));
-            }
+        if let Some(within) = &test.within {
+            self.expect_within(within, &draws, slot)?;
         }
         Ok(())
     }
+
+    fn expect_only(
+        &mut self,
+        names: &[Spanned<PartName>],
+        sweep: &Spanned<DatarefName>,
+        draws: &[SweptDraw<'_>],
+        slot: Slot,
+    ) -> Result<(), Failure> {
+        let mut moving: Vec<_> = draws
+            .iter()
+            .filter(|draw| draw.travel.metres > self.test.tolerance_in_metres())
+            .collect();
+        let parts = names.iter().map(|name| find_part(self.scene, name));
+        let parts = parts.collect::<Result<Vec<_>, _>>()?;
+        for (name, part) in names.iter().zip(&parts) {
+            if !moving.iter().any(|draw| draw.is_in(part)) {
+                let failure = Failure::new(name, "this part moves", "it stays still");
+                self.failures.push(
+                    failure
+                        .see(&self.scene.members()[part[0].member], part[0].animation.statement()),
+                );
+            }
+        }
+
+        moving.retain(|draw| !parts.iter().any(|part| draw.is_in(part)));
+        let Some((first, others)) = moving.split_first() else { return Ok(()) };
+        let line = first.draw.statement().line();
+        let mut actual = format!(
+            "the draw on line {line} moves {} mm{}",
+            first.travel.millimetres(),
+            self.at(first.travel)
+        );
+        if !others.is_empty() {
+            actual += &format!(", and {} more move", others.len());
+        }
+        self.blame(Failure::new(sweep, "no other part moves", actual), first, slot);
+        Ok(())
+    }
+
+    fn expect_within(
+        &mut self,
+        within: &Spanned<Limits>,
+        draws: &[SweptDraw<'_>],
+        slot: Slot,
+    ) -> Result<(), Failure> {
+        let part = self.test.part.as_ref().map(|name| find_part(self.scene, name)).transpose()?;
+        let watched = draws.iter().filter(|draw| part.as_ref().is_none_or(|part| draw.is_in(part)));
+        let worst = watched.max_by(|a, b| a.excess.metres.total_cmp(&b.excess.metres));
+        let Some(worst) =
+            worst.filter(|worst| worst.excess.metres > self.test.tolerance_in_metres())
+        else {
+            return Ok(());
+        };
+        let Limits { min, max } = within.get_ref();
+        let expected = format!("all is within {} to {}", triple(min.0), triple(max.0));
+        let line = worst.draw.statement().line();
+        let actual = format!(
+            "the draw on line {line} is {} mm outside{}",
+            worst.excess.millimetres(),
+            self.at(worst.excess)
+        );
+        self.blame(Failure::new(within, expected, actual), worst, slot);
+        Ok(())
+    }
+
+    fn at(&self, worst: Worst) -> String {
+        if self.test.sweep.is_some() {
+            format!(" at {}", rounded(worst.value, 4))
+        } else {
+            String::new()
+        }
+    }
+
+    /// Adds a failure that points at the nearest animation on the swept dataref, or else at the draw.
+    fn blame(&mut self, failure: Failure, swept: &SweptDraw<'_>, slot: Slot) {
+        let registry = self.scene.registry();
+        let reads_slot = |name: &str| registry.find(name) == Some(slot);
+        let cause =
+            swept.draw.animations().find(|animation| animation.dataref().is_some_and(reads_slot));
+        let statement = cause.map_or(swept.draw.statement(), |animation| animation.statement());
+        self.failures.push(failure.see(&self.scene.members()[swept.member], statement));
+    }
 }
 
-/// How far each draw goes from where it starts, and how far what can be seen of it leaves `room`.
-fn follow<'a>(
+fn sweep<'a>(
     scene: &'a Scene,
     slot: Slot,
     span: [f64; 2],
-    room: Option<&Corners>,
-) -> Vec<Followed<'a>> {
-    let animations = scene.files().flat_map(|it| it.object().animations());
-    let animations: Vec<_> = animations
-        .filter(|it| slot != Slot::NONE && slot_of(*it, scene.registry()) == slot)
+    limits: Option<&Limits>,
+) -> Vec<SweptDraw<'a>> {
+    let folded: Vec<_> =
+        scene.files().map(|file| Folded::bound_to(file.object(), scene.registry())).collect();
+    let movers: Vec<_> = folded
+        .iter()
+        .flat_map(|file| &file.movers)
+        .filter(|mover| mover.input().slot == slot)
         .collect();
-    let draws = scene.members().iter().enumerate().flat_map(|(member, it)| {
-        it.object().draws().enumerate().map(move |(index, draw)| Followed {
-            member,
-            index,
-            draw,
-            travel: Worst::default(),
-            excess: Worst::default(),
-        })
-    });
-    let (mut draws, mut moved): (Vec<_>, _) = (draws.collect(), scene.clone());
-    let mut seen = vec![None; draws.len()];
-    for value in samples(&animations, span) {
+    let switches: Vec<_> = folded
+        .iter()
+        .flat_map(|file| &file.switches)
+        .filter(|switch| switch.input.slot == slot)
+        .collect();
+
+    let mut draws = Vec::new();
+    for (member, placed) in scene.members().iter().enumerate() {
+        for (index, draw) in placed.object().draws().enumerate() {
+            let none = Worst::default();
+            draws.push(SweptDraw {
+                member,
+                index,
+                draw,
+                first: None,
+                last: None,
+                travel: none,
+                excess: none,
+            });
+        }
+    }
+    let mut moved = scene.clone();
+    for value in samples(&movers, &switches, span) {
         moved.registry_mut().set(slot, value);
         moved.update();
-        for (it, seen) in draws.iter_mut().zip(&mut seen) {
-            let Some(now) = moved.members()[it.member].posed_draw(it.index) else { continue };
-            if seen.is_some_and(|(_, last)| last == now) {
-                continue;
-            }
-            let (first, _): (Mat4, _) = *seen.insert((seen.map_or(now.matrix, |it| it.0), now));
-            let change = now.matrix - first;
-            let travel = it
-                .draw
-                .points()
-                .map(|point| (change * point.extend(1.0)).length())
-                .fold(0.0, f32::max);
-            let outside = |(room, bounds): (&Corners, Bounds)| {
-                (room.min.0 - bounds.min).max(bounds.max - room.max.0).max(Vec3::ZERO).max_element()
-            };
-            let excess = room
-                .and_then(|room| Some((room, Bounds::seen(&it.draw, &now)?)))
-                .map_or(0.0, outside);
-            for (worst, metres) in [(&mut it.travel, travel), (&mut it.excess, excess)] {
-                *worst = if metres > worst.0 { Worst(metres, value) } else { *worst };
+        for swept in &mut draws {
+            if let Some(now) = moved.members()[swept.member].posed_draw(swept.index) {
+                swept.add(now, value, limits);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DMat4, DVec3, Mat4};
 
-use super::{Finder, Found};
+use super::finder::{Finder, Found};
 use crate::text::{self, LineCursor};
 use crate::{Error, ErrorKind, file};
 
@@ -128,12 +128,22 @@ mod tests {
 
     #[test]
     fn roll_acts_first_then_pitch_then_heading() {
-        // A matrix recorded from the simulator, by rows.
-        let rows = [0.8540, 0.4644, -0.2346, -0.5198, 0.7424, -0.4226, -0.0221, 0.4828, 0.8754];
-        let attachment =
-            Attachment { angles: DVec3::new(15.0, 25.0, 35.0), ..Attachment::default() };
-        let found = glam::Mat3::from_mat4(attachment.placement()).transpose();
-        assert!(found.abs_diff_eq(glam::Mat3::from_cols_array(&rows), 1e-4));
+        use glam::Vec3;
+        let turned = |heading, pitch, roll, point| {
+            let attachment =
+                Attachment { angles: DVec3::new(heading, pitch, roll), ..Attachment::default() };
+            attachment.placement().transform_point3(point)
+        };
+        let (nose, right_wing) = (Vec3::NEG_Z, Vec3::X);
+        // By themselves: heading turns the nose right, pitch raises it, and roll lowers the right wing.
+        assert!(turned(90.0, 0.0, 0.0, nose).abs_diff_eq(Vec3::X, 1e-6));
+        assert!(turned(0.0, 90.0, 0.0, nose).abs_diff_eq(Vec3::Y, 1e-6));
+        assert!(turned(0.0, 0.0, 90.0, right_wing).abs_diff_eq(Vec3::NEG_Y, 1e-6));
+        for point in Vec3::AXES {
+            let one_by_one =
+                turned(15.0, 0.0, 0.0, turned(0.0, 25.0, 0.0, turned(0.0, 0.0, 35.0, point)));
+            assert!(turned(15.0, 25.0, 35.0, point).abs_diff_eq(one_by_one, 1e-6));
+        }
     }
 
     #[test]

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::lua::{self, Claim, Declares};
 use super::sam;
-use crate::dataref::{Catalogue, Entry};
-use crate::plugin::TextPlugin;
+use crate::dataref::{Access, Catalogue, Entry, Type};
+
 use crate::text::LineCursor;
 use crate::{Error, file};
 
@@ -32,7 +32,7 @@ impl Declarations {
     /// Reads a Lua script or a `sam.xml`. A compiled script tells nothing.
     pub(crate) fn add_script(&mut self, path: &Path) -> Result<(), Error> {
         if sam::is_sam(path) {
-            return self.add_plugin(path);
+            return self.add_sam(path);
         }
         let script = file::read_text(path)?;
         let mut cursor = LineCursor::new(script.as_bytes());
@@ -57,21 +57,26 @@ impl Declarations {
         Ok(())
     }
 
-    /// Reads a text plugin or a `sam.xml`.
-    pub(crate) fn add_plugin(&mut self, path: &Path) -> Result<(), Error> {
-        let plugin = TextPlugin::open(path)?;
-        let owner = if plugin.is_sam { Path::new("sam.xml") } else { path };
-        for it in &plugin.definitions {
-            let entry = Entry { ty: Some(it.ty), access: Some(it.access()), ..Entry::default() };
-            self.claim(&it.name, entry, owner, Origin { path: path.into(), line: it.line });
+    /// Reads a `sam.xml`. All such files share one owner.
+    pub(crate) fn add_sam(&mut self, path: &Path) -> Result<(), Error> {
+        for dataref in sam::read(path)? {
+            let access =
+                if dataref.period().is_some() { Access::ReadOnly } else { Access::Writable };
+            let entry = Entry { ty: Some(Type::Float), access: Some(access), ..Entry::default() };
+            let origin = Origin { path: path.into(), line: dataref.line };
+            self.claim(&dataref.name, entry, Path::new("sam.xml"), origin);
         }
-        plugin.commands().for_each(|name| self.commands.insert(name, Entry::default()));
         Ok(())
+    }
+
+    /// Adds a dataref that the plugin in the file `path` publishes.
+    pub(crate) fn add_dataref(&mut self, name: &str, entry: Entry, path: &Path, line: u32) {
+        self.claim(name, entry, path, Origin { path: path.into(), line });
     }
 
     /// Reads a list of names. One without a type may be a dataref or a command.
     pub(crate) fn add_list(&mut self, path: &Path) -> Result<(), Error> {
-        let list = Catalogue::parse(&file::read_text(path)?);
+        let list = Catalogue::open(path)?;
         if list.iter().len() == 0 {
             return Err(Error::invalid(
                 "no line starts with a name such as `acme/door`; put the names in the first column",

@@ -87,6 +87,15 @@ impl Finder {
         Some(found)
     }
 
+    /// Finds the file that an object's argument names, by the rules for that kind of argument.
+    pub(crate) fn named_file(&self, folder: &Path, argument: &str, written: &str) -> Option<Found> {
+        if argument == "texture" {
+            self.texture(folder, written)
+        } else {
+            self.find(folder, written)
+        }
+    }
+
     /// Finds a texture, in whichever format it was shipped.
     pub(crate) fn texture(&self, folder: &Path, written: &str) -> Option<Found> {
         let name = name_start(written);

@@ -1,9 +1,11 @@
 //! The simulator's `lights.txt`.
 
+use std::path::Path;
+
 use indexmap::IndexMap;
 
 use crate::spelling::Speller;
-use crate::text;
+use crate::{Error, file, text};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Lights {
@@ -20,9 +22,10 @@ pub(crate) struct Light {
 }
 
 impl Lights {
-    pub(crate) fn parse(text: &str) -> Self {
+    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+        let text = file::read_text(path)?;
         let mut lights = IndexMap::<String, Light>::new();
-        for line in text::lines(text) {
+        for line in text::lines(&text) {
             let mut words = line.split('#').next().unwrap_or_default().split_ascii_whitespace();
             let (Some(record), Some(name)) = (words.next(), words.next()) else { continue };
             if record == "LIGHT_PARAM_DEF" {
@@ -33,7 +36,7 @@ impl Lights {
                 lights.entry(name.into()).or_default().is_software |= record.ends_with("_SW");
             }
         }
-        Self { speller: lights.keys().collect(), lights }
+        Ok(Self { speller: lights.keys().collect(), lights })
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Light> {

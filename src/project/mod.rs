@@ -1,17 +1,24 @@
-//! Files on disk around an object: aircraft, textures, scripts and the X-Plane folder.
+//! Which files belong together: folders, settings, packages, aircraft and the X-Plane folder.
 
 mod acf;
 mod declarations;
+mod excludes;
 mod finder;
 mod lights;
 mod lua;
+mod object;
 mod root;
 pub(crate) mod sam;
+mod settings;
+mod walk;
 mod xplane;
 
 pub(crate) use acf::{Aircraft, Attachment};
 pub(crate) use declarations::Declarations;
+pub(crate) use excludes::Excludes;
 pub(crate) use finder::{Finder, Found, TEXTURE_FORMATS, is_absolute};
-pub(crate) use lights::Lights;
+pub(crate) use object::load_object;
 pub(crate) use root::{Package, Roots};
+pub(crate) use settings::ProjectSettings;
+pub(crate) use walk::Walk;
 pub(crate) use xplane::XPlane;

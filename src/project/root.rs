@@ -1,13 +1,16 @@
 //! The aircraft or scenery pack that an object belongs to.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
+use super::acf::Aircraft;
+use super::declarations::Declarations;
+use super::excludes::Excludes;
+use super::finder::Finder;
 use super::sam;
-use super::{Aircraft, Declarations, Finder, XPlane};
+use super::walk::Walk;
+use super::xplane::XPlane;
 use crate::Error;
 use crate::file::has_extension;
 
@@ -16,24 +19,19 @@ use crate::file::has_extension;
 pub(crate) struct Roots(HashMap<OsString, bool>);
 
 impl Roots {
-    /// Takes note of one entry of a folder that is being listed whole, which saves listing it again.
-    pub(crate) fn note(&mut self, folder: &Path, name: &OsStr) {
-        if is_mark(name) {
-            self.0.insert(folder.into(), !XPlane::is_at(folder));
-        } else if !self.0.contains_key(folder.as_os_str()) {
-            self.0.insert(folder.into(), false);
-        }
-    }
-
-    /// The nearest folder above that holds what only a package's root does; failing that, the one
-    /// that holds an `objects` folder above. `folder` is canonical.
+    /// The nearest folder at or above `folder` that holds what only a package's root does. Failing that,
+    /// it is the one that holds an `objects` folder above. `folder` is canonical.
     pub(crate) fn of(&mut self, folder: &Path) -> Option<PathBuf> {
         const DEEPEST: usize = 8;
-        let above = || folder.ancestors().take(DEEPEST);
-        let marked = above().find(|it| *self.0.entry(it.into()).or_insert_with(|| is_root(it)));
-        let is_objects =
-            |it: &&Path| it.file_name().is_some_and(|name| name.eq_ignore_ascii_case("objects"));
-        marked.or_else(|| above().find(is_objects)?.parent()).map(PathBuf::from)
+        for above in folder.ancestors().take(DEEPEST) {
+            if *self.0.entry(above.into()).or_insert_with(|| is_root(above)) {
+                return Some(above.into());
+            }
+        }
+        let is_objects = |above: &&Path| {
+            above.file_name().is_some_and(|name| name.eq_ignore_ascii_case("objects"))
+        };
+        folder.ancestors().take(DEEPEST).find(is_objects)?.parent().map(PathBuf::from)
     }
 }
 
@@ -63,25 +61,23 @@ pub(crate) struct Package {
 
 impl Package {
     /// Reads the aircraft in `root`, and the scripts down to `depth` folders below it.
-    pub(crate) fn open(root: &Path, depth: usize, is_left_out: impl Fn(&Path) -> bool) -> Self {
-        let (mut package, mut links, mut seen) = (Self::default(), HashSet::new(), HashSet::new());
-        let is_own = |it: &walkdir::DirEntry| {
-            let is_hidden = it.file_name().as_encoded_bytes().starts_with(b".");
-            let is_repeat = it.path_is_symlink() && !links.insert(it.path().canonicalize().ok());
-            it.depth() == 0
-                || !(is_hidden || is_repeat || it.file_type().is_dir() && is_root(it.path()))
+    pub(crate) fn open(root: &Path, depth: usize, excludes: &Excludes) -> Self {
+        let walk = Walk {
+            max_depth: Some(depth.saturating_add(1)),
+            skips_folder: Some(is_root),
+            ..Walk::default()
         };
-        let walk = WalkDir::new(root).max_depth(depth.saturating_add(1)).follow_links(true);
-        let mut paths: Vec<_> = (walk.into_iter().filter_entry(is_own).flatten())
-            .filter(|entry| entry.file_type().is_file())
-            .map(walkdir::DirEntry::into_path)
-            .filter(|path| {
-                has_extension(path, "acf")
-                    || (has_extension(path, "lua") || sam::is_sam(path)) && !is_left_out(path)
-            })
-            .collect();
-        paths.sort();
-        paths.retain(|it| seen.insert(it.canonicalize().ok()));
+        // An excluded aircraft still says which object is the cockpit.
+        let is_wanted = |path: &Path| {
+            let is_script = has_extension(path, "lua") || sam::is_sam(path);
+            let is_hidden =
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            (has_extension(path, "acf") || is_script && !excludes.contains(path))
+                && !is_hidden
+                && path.is_file()
+        };
+        let paths = walk.folder(root, is_wanted).distinct_paths();
+        let mut package = Self::default();
         for path in paths {
             if has_extension(&path, "acf") {
                 package.add_aircraft(path);
@@ -95,11 +91,11 @@ impl Package {
 
     fn add_aircraft(&mut self, path: PathBuf) {
         let aircraft = Aircraft::open(&path);
-        for (aircraft, attachment) in
-            aircraft.iter().flat_map(|it| it.attachments.iter().map(move |at| (it, at)))
-        {
-            if let Some(found) = aircraft.locate(attachment, &self.finder) {
-                *self.attached.entry(found.path).or_default() |= attachment.is_cockpit;
+        if let Ok(aircraft) = &aircraft {
+            for attachment in &aircraft.attachments {
+                if let Some(found) = aircraft.locate(attachment, &self.finder) {
+                    *self.attached.entry(found.path).or_default() |= attachment.is_cockpit;
+                }
             }
         }
         // Older aircraft mark their cockpit by its name alone.

@@ -9,9 +9,17 @@ pub(crate) struct Dataref {
     pub(crate) name: String,
     pub(crate) line: u32,
     /// It loops by itself, rather than waiting for the user.
-    pub(crate) autoplay: bool,
+    autoplay: bool,
     /// Seconds, and the value then.
     pub(crate) keys: Vec<(f64, f64)>,
+}
+
+impl Dataref {
+    /// The seconds after which it starts again, if it loops by itself.
+    pub(crate) fn period(&self) -> Option<f64> {
+        let last = self.keys.iter().map(|key| key.0).fold(0.0, f64::max);
+        (self.autoplay && last > 0.0).then_some(last)
+    }
 }
 
 pub(crate) fn is_sam(path: &Path) -> bool {

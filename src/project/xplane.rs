@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Lights;
-use crate::dataref::{Catalogue, Type};
-use crate::{Error, ErrorKind, file};
+use super::lights::Lights;
+use crate::dataref::Catalogue;
+use crate::{Error, ErrorKind};
 
 const DATAREFS: &str = "Resources/plugins/DataRefs.txt";
 const COMMANDS: &str = "Resources/plugins/Commands.txt";
@@ -27,7 +27,8 @@ impl XPlane {
     }
 
     /// The type of one of the simulator's datarefs, or of the array that it is an element of.
-    pub(crate) fn type_of(&self, name: &str) -> Option<Type> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn type_of(&self, name: &str) -> Option<crate::dataref::Type> {
         self.datarefs.as_ref()?.resolve(name)?.0.ty
     }
 
@@ -36,19 +37,19 @@ impl XPlane {
     }
 
     pub(crate) fn open(folder: &Path) -> Result<Self, Error> {
-        fn load<T>(path: PathBuf, parse: fn(&str) -> T) -> Result<Option<T>, Error> {
-            path.exists().then(|| file::read_text(&path).map(|text| parse(&text))).transpose()
+        fn load<T>(path: PathBuf, open: fn(&Path) -> Result<T, Error>) -> Result<Option<T>, Error> {
+            path.exists().then(|| open(&path)).transpose()
         }
         if ![DATAREFS, COMMANDS, LIGHTS].iter().any(|file| folder.join(file).exists()) {
             let message = format!("this is not an X-Plane folder: it has no `{DATAREFS}`");
             return Err(Error::new(ErrorKind::Io, message).in_file(folder));
         }
         let (datarefs, (commands, lights)) = rayon::join(
-            || load(folder.join(DATAREFS), Catalogue::parse),
+            || load(folder.join(DATAREFS), Catalogue::open),
             || {
                 (
-                    load(folder.join(COMMANDS), Catalogue::parse),
-                    load(folder.join(LIGHTS), Lights::parse),
+                    load(folder.join(COMMANDS), Catalogue::open),
+                    load(folder.join(LIGHTS), Lights::open),
                 )
             },
         );

@@ -5,7 +5,8 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use crate::dataref::{Name, split_index};
-use crate::text::{self, quote};
+use crate::file::table::{Dialect, Row, Table};
+use crate::text::quote;
 use crate::{Error, file};
 
 /// Each old name, element or namespace with its new one. All act at once, so two may swap.
@@ -20,67 +21,96 @@ pub(super) fn element(name: &str) -> String {
     }
 }
 
-fn cells(line: &str) -> Vec<&str> {
-    line.split([',', ';', '\t']).map(|it| it.trim().trim_matches('"').trim()).collect()
+/// The columns of the old and the new names, if a row holds their headings.
+fn name_columns(cells: &[String]) -> Option<[usize; 2]> {
+    if cells.iter().any(|cell| cell.contains('/')) {
+        return None;
+    }
+    let column = |headings: [&str; 4]| {
+        cells.iter().position(|cell| {
+            let first_word = cell.split([' ', '_', '-']).next().unwrap_or_default();
+            headings.iter().any(|heading| first_word.eq_ignore_ascii_case(heading))
+        })
+    };
+    Some([column(["old", "from", "before", "source"])?, column(["new", "to", "after", "target"])?])
 }
 
-/// The columns of the old and the new names, if a line holds their headings.
-fn columns(line: &str) -> Option<[usize; 2]> {
-    let first_word =
-        |cell: &str| cell.split([' ', '_', '-']).next().unwrap_or_default().to_lowercase();
-    let column =
-        |words: [&str; 4]| cells(line).iter().position(|it| words.contains(&&*first_word(it)));
-    let old = column(["old", "from", "before", "source"]).filter(|_| !line.contains('/'))?;
-    Some([old, column(["new", "to", "after", "target"])?])
+/// A list that is typed by hand may change its separator from line to line.
+fn cells_of(row: &Row) -> Vec<String> {
+    let cells: Vec<_> = row.cells().map(String::from).collect();
+    let [line] = &cells[..] else { return cells };
+    let names = line.split('#').next().unwrap_or_default().split([',', ';', '\t']);
+    names.map(|cell| cell.trim().trim_matches('"').into()).collect()
+}
+
+/// The words of some cells up to a `#` comment, without quotes and arrows.
+fn words<'a>(cells: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
+    let mut words = Vec::new();
+    for cell in cells {
+        let text = cell.split('#').next().unwrap_or_default();
+        words.extend(text.split_whitespace().map(|word| word.trim_matches('"')));
+        if text.len() < cell.len() {
+            break;
+        }
+    }
+    words.retain(|word| !matches!(*word, "" | "->" | "=>" | "=" | "→"));
+    words
 }
 
 impl Map {
     /// Two names to a line, as a list or as a spreadsheet saves them.
     pub(crate) fn open(path: &Path) -> Result<Self, Error> {
-        let (mut map, mut headed, text) = (Self::default(), None, file::read_text(path)?);
-        for (line, number) in text::lines(&text).zip(1..) {
-            let line = line.split('#').next().unwrap_or_default();
-            if let Some(found) = columns(line) {
-                headed = Some(found);
+        Self::read(path).map_err(|error| error.in_file(path))
+    }
+
+    fn read(path: &Path) -> Result<Self, Error> {
+        file::text_size(path)?;
+        let mut table = Table::open(path, Dialect::of_names(path)?)?;
+        let mut map = Self::default();
+        let mut columns = None;
+        let mut row = Row::default();
+        while table.read(&mut row)? {
+            let cells = cells_of(&row);
+            if let Some(found) = name_columns(&cells) {
+                columns = Some(found);
                 continue;
             }
-            let cells = cells(line);
-            let mut words: Vec<_> = match headed.filter(|_| cells.len() > 1) {
-                Some(columns) => columns.iter().filter_map(|&it| cells.get(it).copied()).collect(),
-                None => cells
-                    .iter()
-                    .flat_map(|it| it.split_whitespace())
-                    .map(|it| it.trim_matches('"'))
-                    .collect(),
+            let is_comment = cells[0].starts_with('#');
+            let names = match columns {
+                Some(columns) if cells.len() > 1 && !is_comment => {
+                    words(columns.iter().filter_map(|&column| cells.get(column)))
+                }
+                _ => words(&cells),
             };
-            words.retain(|it| !matches!(*it, "" | "->" | "=>" | "=" | "→"));
-            // Two cells without a `/` are names, but two words in one are more likely a title.
-            let is_title =
-                map.0.is_empty() && !line.contains('/') && (words.len(), cells.len()) != (2, 2);
-            let added = match words[..] {
-                _ if words.is_empty() || is_title && headed.is_none() => Ok(()),
+            // Two cells without a `/` are names, but two words in one cell are more likely a title.
+            let has_slash = names.iter().any(|name| name.contains('/'));
+            let is_title = map.0.is_empty()
+                && columns.is_none()
+                && !has_slash
+                && (names.len(), cells.len()) != (2, 2);
+            let added = match names[..] {
+                _ if names.is_empty() || is_title => Ok(()),
                 [old, new] => map.add(old, new),
                 _ => Err(Error::invalid("write an old name and a new one on each line")),
             };
-            added.map_err(|error| error.at_line(number).in_file(path))?;
+            added.map_err(|error| error.at_line(row.line))?;
         }
         if map.0.is_empty() {
-            Err(Error::invalid("no line has an old name and a new one").in_file(path))
-        } else {
-            Ok(map)
+            return Err(Error::invalid("no line has an old name and a new one"));
         }
+        Ok(map)
     }
 
     pub(crate) fn add(&mut self, old: &str, new: &str) -> Result<(), Error> {
-        let [old, new] = [old, new].map(|it| it.strip_prefix("CMND=").unwrap_or(it));
+        let [old, new] = [old, new].map(|name| name.strip_prefix("CMND=").unwrap_or(name));
         for name in [old, new] {
             let is_numeric = name.trim_end_matches("cd").parse::<f64>().is_ok();
             let flaw = Name::flaw(name)
                 .or(is_numeric.then_some("it would be read as a number"))
                 .or(name.starts_with("//").then_some("`//` would start a comment"));
-            flaw.map_or(Ok(()), |flaw| {
-                Err(Error::invalid(format!("{} cannot be a name: {flaw}", quote(name))))
-            })?;
+            if let Some(flaw) = flaw {
+                return Err(Error::invalid(format!("{} cannot be a name: {flaw}", quote(name))));
+            }
         }
         if old.ends_with('/') != new.ends_with('/') {
             return Err(Error::invalid("to rename a namespace, end both names with `/`"));
@@ -105,11 +135,11 @@ impl Map {
         self.0
             .get_full(&element(name))
             .or_else(|| self.0.get_full(base))
-            .or_else(|| namespaces.find_map(|it| self.0.get_full(it)))
+            .or_else(|| namespaces.find_map(|name| self.0.get_full(name)))
     }
 
     /// What a name becomes, if it changes.
-    pub(super) fn apply(&self, name: &str) -> Result<Option<String>, String> {
+    pub(crate) fn apply(&self, name: &str) -> Result<Option<String>, String> {
         let Some((_, old, new)) = self.rule(name) else { return Ok(None) };
         let kept = if old.ends_with(']') { "" } else { &name[old.len()..] };
         if new.ends_with(']') && !kept.is_empty() {
@@ -119,6 +149,6 @@ impl Map {
                 quote(new)
             ));
         }
-        Ok(Some(format!("{new}{kept}")).filter(|it| it != name))
+        Ok(Some(format!("{new}{kept}")).filter(|renamed| renamed != name))
     }
 }

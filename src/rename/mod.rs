@@ -1,51 +1,50 @@
 //! Renames datarefs, commands and namespaces in objects.
 
-mod edit;
+mod conflicts;
 mod map;
+mod uses;
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
-use serde::Serialize;
 
-pub(crate) use map::Map;
-
-use self::edit::Use;
-use crate::dataref::split_index;
-use crate::file::{self, AtomicFile, has_extension};
-use crate::obj8::LARGEST_FILE;
-use crate::spelling::Speller;
-use crate::text::{self, quote};
-use crate::{Error, ErrorKind};
+pub(crate) use self::map::Map;
+pub(crate) use self::uses::Change;
+use self::uses::Use;
+use crate::file::{self, AtomicFile, StagedFile, has_extension};
+use crate::obj8::{Edit, LARGEST_FILE, SourceText};
+use crate::project::{ProjectSettings, Walk};
+use crate::{Error, ErrorKind, text};
 
 /// Files that may name a dataref, and are only searched.
-const OTHERS: [&str; 11] =
+const SEARCHED: [&str; 11] =
     ["acf", "cfg", "csv", "json", "lua", "pss", "py", "snd", "toml", "txt", "xml"];
 
-/// A name in a file. It has no new one if it is left unchanged.
-#[derive(Debug, Serialize)]
-pub(crate) struct Change {
-    pub(crate) path: String,
-    pub(crate) line: u32,
-    pub(crate) old: String,
-    pub(crate) new: Option<String>,
+/// An object that changes.
+#[derive(Debug)]
+struct EditedFile {
+    path: PathBuf,
+    /// All its names as they were read, to notice a change before it is written.
+    uses: Vec<Use>,
+    /// Each with the place among `uses` of the name that it replaces.
+    edits: Vec<(usize, Edit)>,
 }
-
-/// An object that changes: all its uses as they were read, and those that get new names.
-type Edited = (PathBuf, Vec<Use>, Vec<(Use, String)>);
 
 /// All that a rename would do.
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
-    files: Vec<Edited>,
-    pub(crate) left: Vec<Change>,
-    /// Words for each name that two or more would become.
+    files: Vec<EditedFile>,
+    /// The old names in files that are not changed.
+    pub(crate) unchanged: Vec<Change>,
+    /// A sentence for each name that two or more would become.
     pub(crate) merges: Vec<String>,
-    /// Words for each old name that no object uses.
-    pub(crate) unused: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
+
+/// The new files, complete on the disk. None has replaced an old file yet.
+pub(crate) struct Staged(Vec<StagedFile>);
 
 impl Plan {
     pub(crate) fn new(
@@ -53,140 +52,142 @@ impl Plan {
         paths: &[PathBuf],
         map_file: Option<&Path>,
     ) -> Result<Self, Error> {
-        let is_wanted =
-            |path: &Path| OTHERS.iter().chain(&["obj"]).any(|it| has_extension(path, it));
-        let mut files = paths
-            .iter()
-            .map(|path| file::find(path, is_wanted))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
-        let mut seen: IndexSet<_> =
-            map_file.and_then(|it| it.canonicalize().ok()).into_iter().collect();
-        files.retain(|path| seen.insert(path.canonicalize().unwrap_or(path.clone())));
-        let scan = |path: PathBuf| {
-            let bytes = file::read_up_to(&path, LARGEST_FILE)?;
-            match has_extension(&path, "obj").then(|| edit::uses(&bytes)) {
-                Some(Ok(uses)) => Ok((path, uses, Vec::new())),
-                _ => Ok((path.clone(), Vec::new(), mentions(map, &path, &bytes))),
-            }
-        };
-        let scanned = files.into_par_iter().map(scan).collect::<Vec<Result<_, Error>>>();
-        let (mut plan, mut names) = (Self::default(), IndexMap::new());
-        for (path, uses, mentions) in scanned.into_iter().collect::<Result<Vec<_>, _>>()? {
-            let mut changes = Vec::new();
-            for it in &uses {
-                let new = map
-                    .apply(&it.name)
-                    .map_err(|cause| Error::invalid(cause).at_line(it.line).in_file(&path))?;
-                names.entry((it.is_command, it.name.clone())).or_insert_with(|| new.clone());
-                changes.extend(new.map(|new| (it.clone(), new)));
-            }
-            plan.left.extend(mentions);
-            plan.files.extend((!changes.is_empty()).then_some((path, uses, changes)));
+        let mut plan = Self::default();
+        let mut files = Vec::new();
+        for path in paths {
+            files.extend(plan.find_files(path)?);
         }
-        (plan.merges, plan.unused) = (merges(map, &names), unused(map, &names));
+        let mut seen: HashSet<_> =
+            map_file.and_then(|path| path.canonicalize().ok()).into_iter().collect();
+        files.retain(|path| seen.insert(path.canonicalize().unwrap_or(path.clone())));
+
+        let scanned: Vec<_> = files.par_iter().map(|path| scan(map, path)).collect();
+        let mut names = conflicts::Names::new();
+        for (path, scanned) in files.into_iter().zip(scanned) {
+            let (uses, mentions) = scanned?;
+            let mut edits = Vec::new();
+            for (index, Use { line, name, is_command, range }) in uses.iter().enumerate() {
+                let new = map
+                    .apply(name)
+                    .map_err(|cause| Error::invalid(cause).at_line(*line).in_file(&path))?;
+                names.entry((*is_command, name.clone())).or_insert_with(|| new.clone());
+                edits.extend(
+                    new.map(|replacement| (index, Edit { range: range.clone(), replacement })),
+                );
+            }
+            plan.unchanged.extend(mentions);
+            if !edits.is_empty() {
+                plan.files.push(EditedFile { path, uses, edits });
+            }
+        }
+        plan.merges = conflicts::merges(map, &names);
+        plan.warnings.extend(conflicts::unused_rules(map, &names));
         Ok(plan)
+    }
+
+    fn find_files(&mut self, path: &Path) -> Result<Vec<PathBuf>, Error> {
+        let real = path.canonicalize().map_err(|error| Error::from(error).in_file(path))?;
+        let excludes = ProjectSettings::discover(path).map_err(Error::into_usage)?.excludes;
+        if excludes.contains(&real) {
+            self.warnings
+                .push(format!("{} is left alone, since objanim.toml excludes it", path.display()));
+            return Ok(Vec::new());
+        }
+        if !real.is_dir() {
+            return Ok(vec![path.into()]);
+        }
+        let is_wanted = |path: &Path| {
+            SEARCHED.iter().chain(&["obj"]).any(|extension| has_extension(path, extension))
+        };
+        let walked =
+            Walk { excludes, stays_inside: true, ..Walk::default() }.folder(path, is_wanted);
+        for link in &walked.outward_links {
+            let link = link.display();
+            self.warnings.push(format!(
+                "{link} is left alone, since it is a link that leads out of the folder"
+            ));
+        }
+        walked
+            .errors
+            .first()
+            .map_or_else(|| Ok(walked.distinct_paths()), |error| Err(error.clone()))
     }
 
     pub(crate) fn file_count(&self) -> usize {
         self.files.len()
     }
 
-    pub(crate) fn changes(&self) -> impl Iterator<Item = Change> {
-        self.files.iter().flat_map(|(path, _, changes)| {
-            changes.iter().map(|(it, new)| Change {
-                path: path.display().to_string(),
-                line: it.line,
-                old: it.name.clone(),
-                new: Some(new.clone()),
-            })
-        })
-    }
-
-    /// Every new file is complete on the disk before the first takes the place of an old one.
-    pub(crate) fn write(&self) -> Result<(), Error> {
-        let drafts = self.files.iter().map(|(path, uses, changes)| {
-            let file_out = || {
-                let bytes = file::read_up_to(path, LARGEST_FILE)?;
-                if edit::uses(&bytes)? != *uses {
-                    return Err(Error::new(ErrorKind::Io, "it has changed since it was read"));
-                }
-                let mut file_out = AtomicFile::new(path)?;
-                file_out.write_all(&edit::replaced(&bytes, changes)?)?;
-                file_out.seal()
-            };
-            file_out().map_err(|error| {
-                Error::new(error.kind(), format!("{}; nothing was changed", error.message()))
-                    .in_file(path)
-            })
-        });
-        for (done, file_out) in drafts.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
-            file_out.finish().map_err(|error| {
-                let before = text::plural(done, "file");
-                Error::new(
-                    error.kind(),
-                    format!("{error}; {before} changed before it, in the order of their paths"),
-                )
-            })?;
-        }
-        Ok(())
-    }
-}
-
-/// Where an old name stands whole in a file that is not changed.
-fn mentions(map: &Map, path: &Path, bytes: &[u8]) -> Vec<Change> {
-    let text = text::decode(bytes);
-    let lines = text::lines(&text).zip(1..).flat_map(|(line, number)| {
-        let words = line.split(|it: char| it.is_whitespace() || "\"',;=(){}<>`".contains(it));
-        let names = words.map(|it| it.trim_start_matches('[')).filter(|it| map.rule(it).is_some());
-        names.map(move |it| Change {
-            path: path.display().to_string(),
-            line: number,
-            old: it.into(),
-            new: None,
-        })
-    });
-    lines.collect()
-}
-
-type Names = IndexMap<(bool, String), Option<String>>;
-
-fn merges(map: &Map, names: &Names) -> Vec<String> {
-    let mut sources = IndexMap::<_, IndexSet<String>>::new();
-    for ((is_command, old), new) in names {
-        let new = new.as_ref().unwrap_or(old);
-        sources.entry((is_command, map::element(new))).or_default().insert(map::element(old));
-        // Moving one element into an array is what its author asked for. Joining two arrays may not be.
-        if !map.rule(old).is_some_and(|(_, old, new)| old.ends_with(']') || new.ends_with(']')) {
-            sources
-                .entry((is_command, split_index(new).0.into()))
-                .or_default()
-                .insert(split_index(old).0.into());
-        }
-    }
-    let (mut merged, mut told): (Vec<_>, _) =
-        (sources.iter().filter(|it| it.1.len() > 1).collect(), IndexSet::new());
-    merged.sort_by_key(|it| it.0.1.len());
-    merged.retain(|it| told.insert(split_index(&it.0.1).0));
-    merged
-        .iter()
-        .map(|((_, new), olds)| {
-            format!("{} would all be {}", text::listed(olds.iter().map(|it| quote(it))), quote(new))
-        })
-        .collect()
-}
-
-fn unused(map: &Map, names: &Names) -> Vec<String> {
-    let used: IndexSet<_> = names.keys().filter_map(|it| Some(map.rule(&it.1)?.0)).collect();
-    let speller: Speller = names.keys().map(|it| split_index(&it.1).0).collect();
-    let unused = map.olds().enumerate().filter(|it| !used.contains(&it.0)).map(|(_, old)| {
-        let help = match speller.suggest(old) {
-            _ if names.keys().any(|it| crate::dataref::is_under(&it.1, old)) => {
-                "; to rename the namespace, end both names with `/`".into()
+    pub(crate) fn changes(&self) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for EditedFile { path, uses, edits } in &self.files {
+            for (index, edit) in edits {
+                let Use { line, name, .. } = &uses[*index];
+                let path = path.display().to_string();
+                changes.push(Change {
+                    path,
+                    line: *line,
+                    old: name.clone(),
+                    new: Some(edit.replacement.clone()),
+                });
             }
-            nearest => nearest.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default(),
-        };
-        format!("no object uses {}{help}", quote(old))
-    });
-    unused.collect()
+        }
+        changes
+    }
+
+    /// Writes every new file beside its old one.
+    pub(crate) fn stage(&self) -> Result<Staged, Error> {
+        let mut staged = Vec::new();
+        for file in &self.files {
+            staged.push(file.stage().map_err(|error| {
+                let message = format!("{}; nothing was changed", error.message());
+                Error::new(error.kind(), message).in_file(&file.path)
+            })?);
+        }
+        Ok(Staged(staged))
+    }
+}
+
+/// The names in an object, or else the mentions of old names in any other file.
+fn scan(map: &Map, path: &Path) -> Result<(Vec<Use>, Vec<Change>), Error> {
+    let bytes = file::read_up_to(path, LARGEST_FILE)?;
+    let source = SourceText::new(&bytes);
+    if has_extension(path, "obj")
+        && let Ok(uses) = uses::in_object(&source)
+    {
+        return Ok((uses, Vec::new()));
+    }
+    Ok((Vec::new(), uses::mentions(map, path, &source)))
+}
+
+impl EditedFile {
+    fn stage(&self) -> Result<StagedFile, Error> {
+        let bytes = file::read_up_to(&self.path, LARGEST_FILE)?;
+        let source = SourceText::new(&bytes);
+        if uses::in_object(&source)? != self.uses {
+            return Err(Error::new(ErrorKind::Io, "it has changed since it was read"));
+        }
+        let edits: Vec<_> = self.edits.iter().map(|(_, edit)| edit.clone()).collect();
+        let mut output = AtomicFile::new(&self.path)?;
+        output.write_all(&source.apply(&edits)?)?;
+        let staged = output.stage()?;
+        if !staged.keeps_owner {
+            return Err(Error::new(
+                ErrorKind::Io,
+                "it belongs to another user or group, which a new file cannot be given",
+            ));
+        }
+        Ok(staged)
+    }
+}
+
+impl Staged {
+    pub(crate) fn commit(self) -> Result<(), Error> {
+        file::commit_all(&self.0).map_err(|(done, error)| {
+            let before = text::plural(done, "file");
+            Error::new(
+                error.kind(),
+                format!("{error}; {before} changed before it, in the order of their paths"),
+            )
+        })
+    }
 }

@@ -2,7 +2,7 @@
 
 mod camera;
 mod face;
-mod image_writer;
+mod job;
 mod mipmap;
 mod raster;
 
@@ -12,8 +12,8 @@ use glam::{Vec2, Vec4};
 use image::RgbaImage;
 use rayon::prelude::*;
 
+pub(crate) use self::job::Job;
 pub(crate) use camera::Camera;
-pub(crate) use image_writer::ImageWriter;
 
 use self::face::{Face, Surface};
 use self::mipmap::Mipmap;

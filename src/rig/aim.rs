@@ -96,7 +96,7 @@ impl Aim {
         Ok(Self {
             kind,
             target: Anchor::read(target, reader)?,
-            weight: Value::or(weight, 1.0, reader.registry),
+            weight: Value::or(weight, 1.0, &mut reader.inputs),
         })
     }
 

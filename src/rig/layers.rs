@@ -106,9 +106,8 @@ impl Layers {
         };
         let idle =
             tables.iter().enumerate().filter(|(index, it)| !it.additive && !has_rival(*index));
-        let idle = idle
-            .filter_map(|it| it.1.weight.as_ref())
-            .filter(|it| it.get_ref().track.constant().is_none());
+        let idle =
+            idle.filter_map(|it| it.1.weight.as_ref()).filter(|it| it.get_ref().track.varies());
         layers.idle_weights = idle.map(|it| reader.toml.line(it.span().start)).collect();
         Ok(layers)
     }
@@ -267,9 +266,9 @@ impl LayerTable {
             None => layer.set_mask((0..allowed.len()).filter(|&it| allowed[it])),
         }
 
-        let registry = &mut *reader.registry;
+        let inputs = &mut reader.inputs;
         let triggers = [&self.during, &self.start, &self.stop]
-            .map(|it| it.clone().map(|it| Watch::new(it, registry)));
+            .map(|it| it.clone().map(|it| Watch::new(it, inputs)));
         let eases = [self.ease_in, self.ease_out].map(|it| it.map(|it| it.0));
         Ok(Entry {
             name: self
@@ -279,13 +278,13 @@ impl LayerTable {
                 .unwrap_or(default_name),
             priority: self.priority.unwrap_or(1),
             cue: LayerTrigger::new(triggers, eases, self.resume, self.time.is_none()),
-            weight: self.weight.clone().map(|it| it.into_inner().resolve(registry)),
-            ease: Value::or(self.ease.clone(), 1.0, registry),
+            weight: self.weight.clone().map(|it| it.into_inner().resolve(inputs)),
+            ease: Value::or(self.ease.clone(), 1.0, inputs),
             time: self
                 .time
                 .clone()
-                .map(|it| it.resolve_over([0.0, clip.map_or(1.0, |it| it.duration())], registry)),
-            speed: Value::or(self.speed.clone(), 1.0, registry),
+                .map(|it| it.resolve_over([0.0, clip.map_or(1.0, |it| it.duration())], inputs)),
+            speed: Value::or(self.speed.clone(), 1.0, inputs),
             id,
             mapping,
         })

@@ -47,7 +47,9 @@ use self::wind::Wind;
 use crate::gltf::{self, Model};
 use crate::obj8::Settings;
 use crate::skeleton::spring::{MOST_STEPS, STEP, SharedWind};
-use crate::skeleton::{Activation, Cycle, Event, LayerId, Mesh, Mixer, ObjectSkeleton, Skeleton};
+#[cfg(feature = "cli")]
+use crate::skeleton::{Activation, Cycle};
+use crate::skeleton::{Event, LayerId, Mesh, Mixer, ObjectSkeleton, Skeleton};
 use crate::{Error, Registry};
 
 pub(crate) use read::is_rig;
@@ -61,9 +63,13 @@ const INSTANT: f64 = 1e-6 * STEP;
 pub struct Rig {
     body: Body,
     /// It is a model by itself, with no rig file.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) is_bare: bool,
     /// If the model is an object, that comes first.
     pub(crate) props: Vec<Prop>,
+    /// The values over which it responds to each dataref that it reads.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) spans: Vec<(crate::dataref::Slot, [f64; 2])>,
     mixer: Mixer,
     /// From the model's space to the scene's, with the seat at rest.
     placement: Mat4,
@@ -109,6 +115,7 @@ impl Rig {
             body: Body::Model(model),
             is_bare: true,
             props: Vec::new(),
+            spans: Vec::new(),
             placement: Mat4::IDENTITY,
             seat: Anchor::default(),
             layers: Layers::default(),
@@ -155,6 +162,7 @@ impl Rig {
     }
 
     /// Each layer of the file, with its priority.
+    #[cfg(feature = "cli")]
     pub(crate) fn layers(&self) -> impl Iterator<Item = (LayerId, i16)> {
         self.layers.list.iter().map(|it| (it.id, it.priority))
     }
@@ -170,6 +178,7 @@ impl Rig {
     }
 
     /// The seconds after which the slowest layer that can be seen now starts over.
+    #[cfg(feature = "cli")]
     pub(crate) fn period(&self) -> Option<f64> {
         let joints = 0..self.mixer.skeleton().joints().len();
         let shares = joints.flat_map(|joint| self.mixer.shares(joint)).filter(|it| it.1 > 1e-3);
@@ -192,6 +201,7 @@ impl Rig {
     }
 
     /// Plays a clip of the model over all layers, and returns its length.
+    #[cfg(feature = "cli")]
     pub(crate) fn play(&mut self, clip: &str, cycle: Cycle) -> Result<f64, Error> {
         let model = self.model().ok_or_else(|| Error::invalid("an object has no clips"))?;
         let clip = model.clip(clip)?.clone().with_cycle(cycle);

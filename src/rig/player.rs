@@ -56,15 +56,16 @@ impl Sequencer {
                 range,
                 table.speed.map_or(1.0, |it| it.0),
             )?)?;
-            let start = table.start.map(|it| Watch::new(it, reader.registry));
+            let start = table.start.map(|it| Watch::new(it, &mut reader.inputs));
             sequences.push((
                 table.cycle.unwrap_or(Cycle::Loop),
                 Amount::or(table.transition, 0.0),
                 start,
             ));
         }
-        let is_missing = |it: &Driven| {
-            it.track.constant().map_or(count == 0, |it| !(0.0..=count as f64).contains(&it))
+        let is_missing = |choice: &Driven| match choice.track.varies() {
+            true => count == 0,
+            false => !(0.0..=count as f64).contains(&choice.track.sample(0.0)),
         };
         if let Some(choice) = player.sequence.as_ref().filter(|it| is_missing(it.get_ref())) {
             return Err(reader.toml.blame(choice, MixError::NoSuchSequence));
@@ -79,8 +80,8 @@ impl Sequencer {
                 .sequence
                 .map(toml::Spanned::into_inner)
                 .or(first)
-                .map(|it| it.resolve_over([0.0, count as f64], reader.registry)),
-            pause: player.pause.map(|it| Watch::new(it, reader.registry)),
+                .map(|it| it.resolve_over([0.0, count as f64], &mut reader.inputs)),
+            pause: player.pause.map(|it| Watch::new(it, &mut reader.inputs)),
             sequences,
             ..Self::default()
         })

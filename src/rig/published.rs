@@ -48,7 +48,11 @@ impl PublishedDatarefs {
     pub(super) fn new(namespace: Option<&Name>, reader: &mut Reader<'_>) -> Result<Self, Error> {
         let owner = reader.toml.path.display().to_string();
         let claim = |name: &Name| {
-            reader.registry.claim(&owner, name.get_ref()).map_err(|it| reader.toml.blame(name, it))
+            reader
+                .inputs
+                .registry
+                .claim(&owner, name.get_ref())
+                .map_err(|it| reader.toml.blame(name, it))
         };
         Ok(Self { publisher: namespace.map(claim).transpose()?, ..Self::default() })
     }
@@ -56,10 +60,14 @@ impl PublishedDatarefs {
     fn publish(&self, name: &Name, reader: &mut Reader<'_>) -> Result<Dataref, Error> {
         let no_namespace = "to publish a dataref, the rig needs a `namespace` at its top";
         let publisher = self.publisher.ok_or_else(|| reader.toml.blame(name, no_namespace))?;
-        let published =
-            reader.registry.publish(publisher, name.get_ref(), Type::Float, Access::ReadOnly);
+        let published = reader.inputs.registry.publish(
+            publisher,
+            name.get_ref(),
+            Type::Float,
+            Access::ReadOnly,
+        );
         // So that `run` shows it even if no object reads it.
-        reader.registry.slot(name.get_ref());
+        reader.inputs.registry.slot(name.get_ref());
         published.map_err(|error| reader.toml.blame(name, error))
     }
 

@@ -14,6 +14,7 @@ use super::player::{PlayerTable, SequenceTable, Sequencer};
 use super::published::{PublishTable, PublishedDatarefs};
 use super::stage::{self, Anchor, ObjectTable, Prop, Spot};
 use super::swing::{ChainTable, ColliderTable, MultiplierTable, Swing};
+use super::value::Inputs;
 use super::wind::{Wind, WindTable};
 use super::{Body, Rig};
 use crate::anim::{Part, Selector};
@@ -70,11 +71,28 @@ pub(super) fn limited<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 
 pub(super) type Name = Spanned<String>;
 
-/// Whether a file is TOML that names a model. Plugins and configurations do not.
+/// Whether a file is TOML that is meant as a rig, even if it is broken. Other programs' files may
+/// have a `model` too, so that key must come before every table. It must also name a model's file,
+/// or else have one of a rig's tables after it.
 pub(crate) fn is_rig(path: &Path) -> bool {
-    let names_model = |line: &str| line.split_once('=').is_some_and(|it| it.0.trim() == "model");
-    file::has_extension(path, "toml")
-        && file::read_text(path).is_ok_and(|it| text::lines(&it).any(names_model))
+    const TABLES: [&str; 8] =
+        ["layer", "object", "sequence", "notify", "chain", "ik", "look", "clip."];
+    if !file::has_extension(path, "toml") {
+        return false;
+    }
+    let text = file::read_text(path).unwrap_or_default().to_lowercase();
+    let lines = || text::lines(&text).map(str::trim_start);
+    let mut top_level =
+        lines().take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
+    let Some((_, model)) = top_level.find(|(key, _)| key.trim_end() == "model") else {
+        return false;
+    };
+    let is_rig_table = |line: &str| {
+        line.starts_with('[')
+            && TABLES.iter().any(|table| line.trim_start_matches('[').starts_with(table))
+    };
+    [".glb", ".gltf", ".obj"].iter().any(|extension| model.contains(extension))
+        || lines().any(is_rig_table)
 }
 
 /// What else a TOML file is, if this line gives it away.
@@ -90,7 +108,7 @@ fn other_use(line: &str) -> Option<&'static str> {
 /// Resolves the names in a rig, and reports those that are wrong with their lines.
 pub(super) struct Reader<'a> {
     pub(super) toml: &'a Toml<'a>,
-    pub(super) registry: &'a mut Registry,
+    pub(super) inputs: Inputs<'a>,
     pub(super) body: Body,
     pub(super) rest: Posture,
     /// From the model's space to the scene's, at rest.
@@ -126,7 +144,7 @@ impl Reader<'_> {
             return Err(self.toml.blame(at, "a part needs an [[object]] to be found in"));
         }
         let found = name.selector().find(props.iter().map(|it| (&*it.object, it.placement)));
-        Ok(found.map_err(|error| self.toml.blame(at, error))?.follow(self.registry))
+        Ok(found.map_err(|error| self.toml.blame(at, error))?.follow(self.inputs.registry))
     }
 }
 
@@ -160,7 +178,8 @@ pub(super) fn read(
     let (rest, tags) =
         (Posture::new(body.skeleton()), file.chain.iter().map(|it| it.tag.clone()).collect());
     let mut mixer = Mixer::new(body.skeleton());
-    let mut reader = Reader { toml, registry, body, rest, placement: Mat4::IDENTITY, tags, props };
+    let inputs = Inputs { registry, spans: Vec::new() };
+    let mut reader = Reader { toml, inputs, body, rest, placement: Mat4::IDENTITY, tags, props };
     let seat = file.seat.map(|it| Anchor::read(&it, &mut reader)).transpose()?.unwrap_or_default();
     let scale = Vec3::splat(file.scale.map_or(1.0, |it| it.get_ref().0 as f32));
     reader.placement =
@@ -184,6 +203,7 @@ pub(super) fn read(
             &mut reader,
         )?,
         wind: Wind::read(file.wind, &mut reader)?,
+        spans: reader.inputs.spans,
         placement: reader.placement,
         body: reader.body,
         is_bare: false,

@@ -45,8 +45,11 @@ impl Prop {
         earlier: &[Self],
     ) -> Result<Self, Error> {
         let path = toml.locate(file);
-        let load =
-            || crate::file::size(&path).and_then(|_| Object::load(&path, settings)).map(Arc::new);
+        let load = || {
+            crate::file::size(&path)
+                .and_then(|_| crate::project::load_object(&path, settings))
+                .map(Arc::new)
+        };
         let shared = earlier.iter().find(|it| it.path == path).map(|it| it.object.clone());
         let object = shared.map_or_else(load, Ok).map_err(|error| toml.blame(file, error))?;
         Ok(Self { path, label: Some(file.get_ref().clone()), object, placement: Mat4::IDENTITY })

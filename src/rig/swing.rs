@@ -138,7 +138,7 @@ impl Swing {
                     springs.new_handle(),
                     filter(&tags, exact, reader)?,
                     scales.0,
-                    weight.resolve(reader.registry),
+                    weight.resolve(&mut reader.inputs),
                 ))
             });
         let multipliers = multipliers.collect::<Result<_, Error>>()?;

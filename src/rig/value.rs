@@ -8,6 +8,20 @@ use crate::dataref::Slot;
 use crate::plugin::trigger::Trigger;
 use crate::toml_file::{DatarefName, Finite, Keys, PlainOr};
 
+/// Resolves the datarefs that a rig reads, and keeps the values over which it responds to each.
+pub(super) struct Inputs<'a> {
+    pub(super) registry: &'a mut Registry,
+    pub(super) spans: Vec<(Slot, [f64; 2])>,
+}
+
+impl Inputs<'_> {
+    fn add(&mut self, name: &str, span: [f64; 2]) -> Slot {
+        let slot = self.registry.slot(name);
+        self.spans.push((slot, span));
+        slot
+    }
+}
+
 /// A number, or `{ dataref = "...", keys = [...] }`. Without keys it is the dataref's own value.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(from = "PlainOr<Finite, Table>")]
@@ -42,16 +56,15 @@ impl Driven {
         Self { dataref: "none".into(), track: Track::new([(0.0, number)]), has_keys: true }
     }
 
-    pub(super) fn resolve(self, registry: &mut Registry) -> Value {
-        self.resolve_over([0.0, 1.0], registry)
+    pub(super) fn resolve(self, inputs: &mut Inputs<'_>) -> Value {
+        self.resolve_over([0.0, 1.0], inputs)
     }
 
     /// `usual` is the span of a dataref that has no keys.
-    pub(super) fn resolve_over(self, usual: [f64; 2], registry: &mut Registry) -> Value {
-        let (slot, keys) = (registry.slot(&self.dataref), self.track.keys());
-        registry
-            .spans
-            .push((slot, if self.has_keys { [keys[0].0, keys[keys.len() - 1].0] } else { usual }));
+    pub(super) fn resolve_over(self, usual: [f64; 2], inputs: &mut Inputs<'_>) -> Value {
+        let keys = self.track.keys();
+        let span = if self.has_keys { [keys[0].0, keys[keys.len() - 1].0] } else { usual };
+        let slot = inputs.add(&self.dataref, span);
         Value { slot, track: self.track }
     }
 }
@@ -63,8 +76,8 @@ pub(super) struct Value {
 }
 
 impl Value {
-    pub(super) fn or(written: Option<Driven>, default: f64, registry: &mut Registry) -> Self {
-        written.unwrap_or_else(|| Driven::constant(default)).resolve(registry)
+    pub(super) fn or(written: Option<Driven>, default: f64, inputs: &mut Inputs<'_>) -> Self {
+        written.unwrap_or_else(|| Driven::constant(default)).resolve(inputs)
     }
 
     pub(super) fn get(&self, registry: &Registry) -> f64 {
@@ -82,13 +95,14 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn new(trigger: Trigger, registry: &mut Registry) -> Self {
-        let slot = registry.slot(&trigger.name());
+    pub(super) fn new(trigger: Trigger, inputs: &mut Inputs<'_>) -> Self {
+        let mut span = [0.0f64, 1.0];
         if let Trigger::Range(_, bounds) = trigger {
-            let bounds = bounds.into_iter().filter(|it| it.is_finite());
-            registry.spans.extend(bounds.map(|it| (slot, [it.min(0.0), it.max(0.0)])));
+            for bound in bounds.into_iter().filter(|bound| bound.is_finite()) {
+                span = [span[0].min(bound), span[1].max(bound)];
+            }
         }
-        registry.spans.push((slot, [0.0, 1.0]));
+        let slot = inputs.add(&trigger.name(), span);
         Self { slot, trigger, holds: false, has_fired: false }
     }
 

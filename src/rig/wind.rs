@@ -42,18 +42,19 @@ pub(super) enum Wind {
 
 impl Wind {
     pub(super) fn read(table: WindTable, reader: &mut Reader<'_>) -> Result<Self, Error> {
-        let (time_scale, registry) = (table.time_scale(), &mut *reader.registry);
+        let time_scale = table.time_scale();
         let [speed, direction] =
             [table.speed, table.direction].map(|it| it.unwrap_or(Driven::constant(0.0)));
         let own = Self::Own(
-            speed.clone().resolve_over([0.0, 20.0], registry),
-            direction.clone().resolve_over([0.0, 360.0], registry),
+            speed.clone().resolve_over([0.0, 20.0], &mut reader.inputs),
+            direction.clone().resolve_over([0.0, 360.0], &mut reader.inputs),
         );
         let Some(namespace) = table.namespace else { return Ok(own) };
         let plugin = SharedWind::new(namespace.get_ref())
             .with_speed(speed.dataref, speed.track)
             .with_direction(direction.dataref, direction.track)
             .with_time_scale(time_scale);
+        let registry = &mut *reader.inputs.registry;
         // A trial finds a bad namespace now, while its line is known.
         Plugins::new()
             .load(plugin.clone(), &mut registry.clone())

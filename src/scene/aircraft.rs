@@ -5,36 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::{Problem, Scene};
 use crate::obj8::Settings;
 use crate::project::{Aircraft, Finder};
 use crate::text::quote;
-use crate::{Error, Object, Severity};
-
-/// How an aircraft holds one of its objects.
-#[derive(Debug, Serialize)]
-pub(crate) struct Placed<'a> {
-    pub(crate) slot: u32,
-    /// As the `.acf` names it.
-    pub(crate) object: &'a str,
-    pub(crate) path: String,
-    /// In the `.acf`.
-    pub(crate) line: u32,
-    pub(crate) cockpit: bool,
-    /// In metres.
-    pub(crate) offset: [f64; 3],
-    /// Heading, pitch and roll in degrees.
-    pub(crate) angles: [f64; 3],
-    pub(crate) hidden_by: Option<&'a str>,
-}
-
-impl Placed<'_> {
-    pub(crate) fn role(&self) -> &'static str {
-        if self.cockpit { "cockpit" } else { "" }
-    }
-}
+use crate::{Error, Severity};
 
 impl Scene {
     /// An object that is missing or unreadable is a problem, and the others are still loaded.
@@ -47,7 +23,7 @@ impl Scene {
         let distinct: Vec<_> = distinct.into_iter().collect();
         let objects: HashMap<_, _> = distinct
             .into_par_iter()
-            .map(|path| (path, Object::load(path, settings).map(Arc::new)))
+            .map(|path| (path, crate::project::load_object(path, settings).map(Arc::new)))
             .collect();
         for (attachment, found) in aircraft.attachments.iter().zip(&paths) {
             let name = quote(&attachment.file);
@@ -74,21 +50,5 @@ impl Scene {
             }
         }
         Ok(())
-    }
-
-    pub(crate) fn attachments(&self) -> Vec<Placed<'_>> {
-        let attached =
-            self.members.iter().filter_map(|member| Some((member, member.attachment()?)));
-        let placed = attached.map(|(member, it)| Placed {
-            slot: it.slot,
-            object: &it.file,
-            path: member.path().display().to_string(),
-            line: it.position.0,
-            cockpit: it.is_cockpit,
-            offset: it.offset.into(),
-            angles: it.angles.into(),
-            hidden_by: it.hidden_by.as_ref().map(|(name, _)| &**name),
-        });
-        placed.collect()
     }
 }

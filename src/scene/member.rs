@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Mat4;
 
-use crate::anim::{Bounds, PosedDraw};
+use crate::anim::PosedDraw;
 use crate::dataref::Slot;
 use crate::obj8::Draw;
 use crate::project::Attachment;
@@ -16,12 +16,14 @@ use crate::{Animator, Object, Pose, Registry};
 #[derive(Debug, Clone)]
 pub struct Member {
     path: PathBuf,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     label: Option<String>,
     object: Arc<Object>,
     pub(super) pose: Pose,
     /// Where a rig puts each draw, if this object is its model.
     pub(super) rigged: Vec<Mat4>,
     /// How an aircraft holds it.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     attachment: Option<Attachment>,
     pub(crate) placement: Mat4,
     /// While this reads other than 0, the whole object is hidden.
@@ -63,16 +65,19 @@ impl Member {
         &self.path
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn attachment(&self) -> Option<&Attachment> {
         self.attachment.as_ref()
     }
 
     /// What its aircraft or rig calls it.
+    #[cfg(feature = "cli")]
     pub(crate) fn label(&self) -> Option<&str> {
         self.label.as_deref()
     }
 
     /// Whether its aircraft hides all of it now.
+    #[cfg(feature = "cli")]
     pub(crate) fn is_hidden(&self) -> bool {
         self.is_hidden
     }
@@ -95,6 +100,7 @@ impl Member {
         self.pose.draws().enumerate().map(|(index, posed)| self.placed(index, posed))
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn posed_draw(&self, index: usize) -> Option<PosedDraw> {
         self.pose.draw(index).map(|posed| self.placed(index, posed))
     }
@@ -106,7 +112,8 @@ impl Member {
         PosedDraw { matrix, visible, ..posed }
     }
 
-    pub(super) fn bounds(&self) -> Option<Bounds> {
-        Bounds::posed(&self.object, self.posed())
+    #[cfg(feature = "cli")]
+    pub(super) fn bounds(&self) -> Option<crate::anim::Bounds> {
+        crate::anim::Bounds::posed(&self.object, self.posed())
     }
 }

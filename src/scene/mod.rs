@@ -1,14 +1,22 @@
 //! Whatever a path names, loaded and evaluated alike for every command.
 
 mod aircraft;
+#[cfg(feature = "cli")]
 mod change;
+#[cfg(feature = "cli")]
 mod character;
+#[cfg(feature = "cli")]
+mod diagnostics;
+#[cfg(feature = "cli")]
+mod feeds;
 mod member;
+#[cfg(feature = "cli")]
 mod motion;
-mod overshoot;
 mod playback;
-mod span;
+#[cfg(feature = "cli")]
 mod summary;
+#[cfg(feature = "cli")]
+pub(crate) mod values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,15 +30,18 @@ use crate::rig::{Prop, Rig};
 use crate::skeleton::Mesh;
 use crate::{Error, Object, Registry, Severity, file, gltf};
 
-pub(crate) use aircraft::Placed;
-pub(crate) use change::{Change, angle_between};
-pub(crate) use character::{CharacterSummary, LayerState, Node, Share, Skinned};
+#[cfg(feature = "cli")]
+pub(crate) use self::{
+    change::Change,
+    character::{CharacterSummary, LayerState, Node, Share, Skinned},
+    diagnostics::Diagnostic,
+    feeds::{Feeds, Warn},
+    motion::{Motion, Travel},
+    playback::frame_times,
+    summary::{Corners, Named, PartSummary, Placed, Summary},
+};
 pub use member::Member;
-pub(crate) use motion::{Motion, Travel};
-pub(crate) use overshoot::Overshoot;
 pub use playback::Playback;
-pub(crate) use playback::frame_times;
-pub(crate) use summary::{Corners, Named, PartSummary, Summary};
 
 /// The objects and the character that a path names, with the registry that drives them.
 #[derive(Debug, Clone)]
@@ -77,7 +88,7 @@ impl Scene {
         if file::has_extension(path, "acf") {
             self.add_aircraft(path, settings)?;
         } else if !Self::is_character(path) {
-            self.add(path, Arc::new(Object::load(path, settings)?), None);
+            self.add(path, Arc::new(crate::project::load_object(path, settings)?), None);
         } else if self.rig.is_some() {
             return Err(
                 Error::invalid("only one model or rig can be shown at a time").in_file(path)
@@ -118,27 +129,13 @@ impl Scene {
         &self.problems
     }
 
-    /// Its first problem or fault that is an error.
-    pub(crate) fn error(&self) -> Option<String> {
-        let problem = self.problems.iter().find(|it| it.severity == Severity::Error);
-        problem.map(|it| it.error.to_string()).or_else(|| {
-            self.files().find_map(|file| {
-                let fault = file
-                    .object()
-                    .faults()
-                    .iter()
-                    .find(|it| it.kind.severity() == Severity::Error)?;
-                Some(format!("{}:{fault}", file.path().display()))
-            })
-        })
-    }
-
     /// The file that it was opened from.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// Every file that it was loaded from.
+    #[cfg(feature = "cli")]
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         let model = self.rig.iter().filter_map(Rig::model).flat_map(|it| &it.paths);
         self.members.iter().map(Member::path).chain(model.map(|it| &**it)).chain([&*self.path])
@@ -176,18 +173,27 @@ impl Scene {
 
     /// Finds a part among its objects, and binds it to the scene's registry.
     pub fn part(&mut self, selector: &Selector) -> Result<Part, Error> {
-        Ok(selector
-            .find(self.members.iter().map(Member::placed_object))?
-            .follow(&mut self.registry))
+        let found = selector.find(self.members.iter().map(Member::placed_object))?;
+        let hidden_by = self.members[found.member].hidden_by.unwrap_or_default();
+        Ok(found.follow(&mut self.registry).hidden_by(hidden_by, &self.registry))
+    }
+
+    /// What its objects and its rig say about the values of each dataref.
+    #[cfg(feature = "cli")]
+    pub(crate) fn spans(&self) -> crate::anim::analysis::span::Spans {
+        let mut spans = crate::anim::analysis::span::Spans::default();
+        for file in self.files() {
+            spans.add_object(file.object(), &self.registry);
+        }
+        for &(slot, span) in self.rig.iter().flat_map(|rig| &rig.spans) {
+            spans.add_keys(slot, span);
+        }
+        spans
     }
 
     /// Its character, if it was opened from a model or a rig.
     pub fn rig(&self) -> Option<&Rig> {
         self.rig.as_ref()
-    }
-
-    pub(crate) fn rig_mut(&mut self) -> Option<&mut Rig> {
-        self.rig.as_mut()
     }
 
     /// The meshes of its character that can be seen.
@@ -205,6 +211,7 @@ impl Scene {
     }
 
     /// Each file among its objects, once.
+    #[cfg(feature = "cli")]
     pub(crate) fn files(&self) -> impl Iterator<Item = &Member> {
         let mut seen = std::collections::HashSet::new();
         self.members.iter().filter(move |member| seen.insert(member.path()))

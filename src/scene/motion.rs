@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use glam::{Mat4, Vec3};
 
-use super::{Member, Scene, angle_between};
+use super::{Member, Scene};
 use crate::anim::PosedDraw;
+use crate::anim::analysis::travel::{angle_between, farthest_travel, outermost};
 use crate::dataref::Slot;
 use crate::obj8::Animation;
 
@@ -21,7 +22,7 @@ pub(crate) struct Travel {
     draws: Range<usize>,
     /// The lines of its first and last draw.
     pub(crate) lines: [u32; 2],
-    /// Its outermost points along each axis, which stand for all of it in each frame.
+    /// Its outermost points, which stand for all of it in each frame.
     extremes: Vec<Vec3>,
     first: Mat4,
     last: PosedDraw,
@@ -74,14 +75,12 @@ fn parts(index: usize, member: &Member) -> Vec<Travel> {
     let owner = |draw: &crate::obj8::Draw<'_>| draw.animations().next().map(Animation::index);
     let parts = draws.chunk_by(|a, b| owner(&a.1.0) == owner(&b.1.0)).map(|run| {
         let ((start, (first, posed)), (_, (last, _))) = (&run[0], &run[run.len() - 1]);
-        let points = || run.iter().flat_map(|(_, (draw, _))| draw.points());
-        let directions = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-        let outermost = |along: Vec3| points().max_by(|a, b| a.dot(along).total_cmp(&b.dot(along)));
+        let points = run.iter().flat_map(|(_, (draw, _))| draw.points());
         Travel {
             member: index,
             draws: *start..start + run.len(),
             lines: [first, last].map(|draw| draw.statement().line()),
-            extremes: directions.filter_map(outermost).collect(),
+            extremes: outermost(points, |point| *point),
             first: posed.matrix,
             last: *posed,
             distance: 0.0,
@@ -105,8 +104,7 @@ impl Travel {
         let turn = angle_between(&last.matrix, &now.matrix);
         (self.turned, self.sharpest_turn) =
             (self.turned + f64::from(turn), self.sharpest_turn.max(turn));
-        let change = now.matrix - self.first;
-        let distances = self.extremes.iter().map(|point| (change * point.extend(1.0)).length());
-        self.distance = distances.fold(self.distance, f32::max);
+        let distance = farthest_travel([self.first, now.matrix], self.extremes.iter().copied());
+        self.distance = self.distance.max(distance);
     }
 }

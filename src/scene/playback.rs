@@ -67,6 +67,7 @@ impl Playback {
         &mut self.scene
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn into_scene(self) -> Scene {
         self.scene
     }
@@ -95,35 +96,40 @@ impl Playback {
         bound.map_err(|error| refusal("listen on", address, error))
     }
 
-    /// Saves every value in use as a timeline. The file appears at [`finish`](Self::finish).
+    /// Saves every value in use as a timeline. Each step adds its row to the file at once.
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.recorder = Some(Recorder::new(path.as_ref(), &self.scene.registry)?);
         Ok(())
     }
 
-    /// Runs the frame at `time` seconds. It fails only if a recording cannot be written.
+    /// Runs the frame at `time` seconds. It fails only if a recording cannot be written, or a
+    /// large timeline can no longer be read.
     pub fn step(&mut self, time: f64) -> Result<(), Error> {
         self.poll();
         self.scene.rig.iter_mut().for_each(Rig::begin_frame);
         while let Some(step) = self.scene.rig().and_then(|rig| rig.step_before(time)) {
-            self.advance(step);
+            self.advance(step)?;
         }
-        self.advance(time);
+        self.advance(time)?;
         let registry = &self.scene.registry;
         self.server.iter_mut().for_each(|server| server.reply(registry, time));
         self.recorder.iter_mut().try_for_each(|recorder| recorder.add(registry, time))
     }
 
-    fn advance(&mut self, time: f64) {
+    fn advance(&mut self, time: f64) -> Result<(), Error> {
         let registry = &mut self.scene.registry;
         self.stand_in.update(registry, time);
-        self.replays.iter_mut().for_each(|replay| replay.update(registry, time));
+        for replay in &mut self.replays {
+            replay.update(registry, time)?;
+        }
         self.server.iter_mut().for_each(|server| server.press(registry));
         self.plugins.update(registry, time);
         self.scene.advance(time);
+        Ok(())
     }
 
     /// Plays from 0 to `end` seconds, at 60 frames a second for up to ten minutes.
+    #[cfg(feature = "cli")]
     pub(crate) fn play_to(&mut self, end: f64) -> Result<(), Error> {
         let frames = (end * 60.0).ceil().min(36_000.0);
         let period = (end / frames).max(1.0 / 60.0);
@@ -147,15 +153,21 @@ impl Playback {
     /// Unsubscribes, stops listening and completes the recording. Dropped packets become
     /// [news](Self::news).
     pub fn finish(&mut self) -> Result<(), Error> {
-        let (malformed, refused) = self.server.take().map_or((0, 0), |server| server.dropped());
-        let malformed = malformed + self.client.take().map_or(0, |client| client.malformed);
-        if malformed > 0 {
-            self.news.push(format!("dropped {}", plural(malformed as usize, "malformed packet")));
+        let mut dropped = self.server.take().map(|server| server.dropped()).unwrap_or_default();
+        dropped.malformed += self.client.take().map_or(0, |client| client.malformed);
+        if dropped.malformed > 0 {
+            self.news.push(format!("dropped {}", plural(dropped.malformed, "malformed packet")));
         }
-        if refused > 0 {
-            let packets = plural(refused as usize, "packet");
+        if dropped.over_limit > 0 {
+            let packets = plural(dropped.over_limit, "packet");
             self.news.push(format!(
                 "dropped {packets} over the limits on names, subscriptions and presses"
+            ));
+        }
+        if dropped.unsupported > 0 {
+            let packets = plural(dropped.unsupported, "packet");
+            self.news.push(format!(
+                "ignored {packets} such as DATA; only DREF, CMND and RREF are answered"
             ));
         }
         self.recorder.take().map_or(Ok(()), Recorder::finish)
@@ -179,6 +191,7 @@ impl std::fmt::Debug for Playback {
 }
 
 /// The time of each frame from 0 to `end`, which is the last even if it falls between two.
+#[cfg(feature = "cli")]
 pub(crate) fn frame_times(end: f64, fps: f64) -> impl Iterator<Item = f64> {
     let whole = (0u64..).map(move |frame| frame as f64 / fps);
     whole.take_while(move |time| (end - time) * fps > 1e-6).chain([end])

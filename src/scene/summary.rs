@@ -4,8 +4,9 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Member;
+use crate::anim::analysis::span::union;
 use crate::anim::{Bounds, Selector};
-use crate::obj8::{Directive, DrawKind, Group, Kind, Lod, Object, Role, Section, Statement, Step};
+use crate::obj8::{DrawKind, Kind, Lod, Object, Role, Statement, Step, range_of};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Summary<'a> {
@@ -19,7 +20,7 @@ pub(crate) struct Summary<'a> {
     pub(crate) settings: Vec<&'a str>,
     pub(crate) datarefs: Vec<Named<'a>>,
     pub(crate) commands: Vec<Named<'a>>,
-    pub(crate) manipulators: Vec<Manipulator<'a>>,
+    pub(crate) manipulators: Vec<ManipulatorSummary<'a>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -60,7 +61,7 @@ pub(crate) struct Named<'a> {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Manipulator<'a> {
+pub(crate) struct ManipulatorSummary<'a> {
     pub(crate) line: u32,
     /// The keyword after `ATTR_manip_`.
     pub(crate) kind: &'static str,
@@ -136,44 +137,27 @@ fn named(object: &Object, commands: bool) -> Vec<Named<'_>> {
         });
         named.lines.push(reference.statement.line());
         let ranges = named.range.into_iter().chain(reference.range);
-        named.range = ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        named.range = ranges.reduce(union);
     }
     uses.sort_keys();
     uses.into_values().collect()
 }
 
-fn manipulators(object: &Object) -> Vec<Manipulator<'_>> {
-    let mut manipulators = Vec::new();
-    for statement in
-        object.states().filter(|it| it.directive().section() == Section::Sets(Group::Manipulator))
-    {
-        let text =
-            |name| statement.argument(name).and_then(|it| it.value.text()).unwrap_or_default();
-        manipulators.push(Manipulator {
-            line: statement.line(),
-            kind: statement.directive().keyword().trim_start_matches("ATTR_manip_"),
-            cursor: text("cursor"),
-            datarefs: Vec::new(),
-            commands: Vec::new(),
-            range: None,
-            tooltip: text("tooltip"),
+fn manipulators(object: &Object) -> Vec<ManipulatorSummary<'_>> {
+    let mut summaries = Vec::new();
+    for manipulator in object.manipulators().without_panels() {
+        let targets = manipulator.targets();
+        summaries.push(ManipulatorSummary {
+            line: manipulator.statement.line(),
+            kind: manipulator.type_name(),
+            cursor: manipulator.cursor(),
+            datarefs: targets.iter().map(|target| target.dataref).collect(),
+            commands: manipulator.commands(),
+            range: targets.first().and_then(|target| range_of(target.range)),
+            tooltip: manipulator.tooltip(),
         });
     }
-    for reference in object.references().filter(|reference| reference.role == Role::Manipulator) {
-        // The dataref of an `ATTR_axis_detented` belongs to the manipulator before it.
-        let after = manipulators.partition_point(|it| it.line <= reference.statement.line());
-        let Some(manipulator) = manipulators[..after].last_mut() else { continue };
-        if reference.statement.directive() != Directive::AxisDetented {
-            manipulator.range = manipulator.range.or(reference.range);
-        }
-        let names = if reference.is_command {
-            &mut manipulator.commands
-        } else {
-            &mut manipulator.datarefs
-        };
-        names.push(reference.name);
-    }
-    manipulators
+    summaries
 }
 
 /// A part, and how to name it.
@@ -193,5 +177,46 @@ impl super::Scene {
             },
         );
         parts.collect()
+    }
+}
+
+/// How an aircraft holds one of its objects.
+#[derive(Debug, Serialize)]
+pub(crate) struct Placed<'a> {
+    pub(crate) slot: u32,
+    /// As the `.acf` names it.
+    pub(crate) object: &'a str,
+    pub(crate) path: String,
+    /// In the `.acf`.
+    pub(crate) line: u32,
+    pub(crate) cockpit: bool,
+    /// In metres.
+    pub(crate) offset: [f64; 3],
+    /// Heading, pitch and roll in degrees.
+    pub(crate) angles: [f64; 3],
+    pub(crate) hidden_by: Option<&'a str>,
+}
+
+impl Placed<'_> {
+    pub(crate) fn role(&self) -> &'static str {
+        if self.cockpit { "cockpit" } else { "" }
+    }
+}
+
+impl super::Scene {
+    pub(crate) fn attachments(&self) -> Vec<Placed<'_>> {
+        let attached =
+            self.members.iter().filter_map(|member| Some((member, member.attachment()?)));
+        let placed = attached.map(|(member, it)| Placed {
+            slot: it.slot,
+            object: &it.file,
+            path: member.path().display().to_string(),
+            line: it.position.0,
+            cockpit: it.is_cockpit,
+            offset: it.offset.into(),
+            angles: it.angles.into(),
+            hidden_by: it.hidden_by.as_ref().map(|(name, _)| &**name),
+        });
+        placed.collect()
     }
 }

@@ -107,6 +107,7 @@ impl Layer {
         self.is_active
     }
 
+    #[cfg(feature = "tools")]
     pub(crate) fn is_led(&self) -> bool {
         self.leader.is_some()
     }

@@ -178,6 +178,7 @@ impl Mixer {
     }
 
     /// The seconds that a layer takes to come round, if it runs on a clock.
+    #[cfg(feature = "cli")]
     pub(crate) fn period(&self, id: LayerId) -> Option<f64> {
         let layer =
             &self.layers[std::iter::successors(Some(id), |it| self.layers[it.0].leader).last()?.0];
@@ -187,6 +188,7 @@ impl Mixer {
     }
 
     /// Whether calls since the last advance have ended states.
+    #[cfg(feature = "tools")]
     pub(crate) fn has_news(&self) -> bool {
         self.reported < self.log.events.len()
     }

@@ -47,10 +47,12 @@ pub use clip::Clip;
 pub use clock::Cycle;
 pub use fade::Activation;
 pub use hierarchy::{Joint, Skeleton};
+#[cfg(feature = "tools")]
 pub(crate) use keys::MOST_FRAMES;
 pub use layer::{Layer, LayerId};
 pub use local::{LocalPose, Transform};
 pub use mesh::Mesh;
+#[cfg(feature = "tools")]
 pub(crate) use mesh::{Geometry, Morph, Skin};
 pub use mixer::{MixError, Mixer};
 pub use notify::{Event, EventKind, Notify};

@@ -3,6 +3,7 @@
 use glam::Mat4;
 
 use super::{Joint, LocalPose, Skeleton, Transform};
+use crate::anim::analysis::chain::fold_chains;
 use crate::anim::probe;
 use crate::obj8::Animation;
 use crate::{Error, Object, Pose, Registry};
@@ -16,6 +17,7 @@ pub struct ObjectSkeleton {
     /// The frame after each joint's transform.
     frames: Pose,
     /// For each animation, the joint of the nearest transform at or before it.
+    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     joints: Vec<Option<usize>>,
     draws: Vec<Option<usize>>,
 }
@@ -29,12 +31,14 @@ fn local(frames: &Pose, joint: usize, parent: Option<usize>) -> Transform {
 impl ObjectSkeleton {
     /// Its rest pose is the object's with every dataref at 0.
     pub fn new(object: &Object, registry: &mut Registry) -> Result<Self, Error> {
-        let (mut joints, mut transforms) = (Vec::new(), Vec::new());
-        for animation in object.animations() {
-            let outer = animation.outer().and_then(|it| joints[it.index()]);
-            joints.push(if animation.is_switch() { outer } else { Some(transforms.len()) });
-            transforms.extend((!animation.is_switch()).then_some((animation, outer)));
-        }
+        let mut transforms = Vec::new();
+        let joints = fold_chains(object, None, |&parent, animation| {
+            if animation.is_switch() {
+                return parent;
+            }
+            transforms.push((animation, parent));
+            Some(transforms.len() - 1)
+        });
         let indices: Vec<_> = transforms.iter().map(|it| it.0.index()).collect();
         let rest = probe(object, &indices, &mut Registry::new());
         let skeleton =
@@ -65,6 +69,7 @@ impl ObjectSkeleton {
         }
     }
 
+    #[cfg(feature = "tools")]
     pub(crate) fn joint_of(&self, animation: Animation<'_>) -> Option<usize> {
         self.joints.get(animation.index()).copied().flatten()
     }

@@ -56,6 +56,7 @@ impl Posture {
     }
 
     /// The degrees by which a joint is turned from rest: in all, or about an axis of its own.
+    #[cfg(feature = "tools")]
     pub(crate) fn angle(&self, joint: usize, axis: Option<Vec3>) -> f32 {
         let turn = self.skeleton.joints()[joint].rest.rotation.inverse()
             * self.local.transform(joint).rotation;

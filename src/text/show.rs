@@ -12,12 +12,14 @@ pub(crate) fn quote(word: &str) -> String {
 }
 
 /// Whether a terminal would obey a character rather than show it.
+#[cfg(feature = "tools")]
 pub(crate) fn is_code(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The text with control characters and direction overrides spelt out. What would be a command in
 /// the log of a GitHub workflow, `::` at its start or `##[` anywhere, is parted too.
+#[cfg(feature = "tools")]
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let is_command = text.trim_start().starts_with("::");
     if !is_command && !text.contains(is_code) && !text.contains("##[") {
@@ -36,6 +38,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// A CSV cell that a spreadsheet will not take for a formula, even if it splits at semicolons.
+#[cfg(feature = "tools")]
 pub(crate) fn escape_csv_formula(text: &str) -> String {
     let guarded = |piece: &str| {
         let is_formula = piece.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
@@ -57,9 +60,15 @@ pub(crate) fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// The first dozen, with commas between.
+/// How many items [`listed`] spells out.
+pub(crate) const MOST_LISTED: usize = 12;
+
+/// The first few items with commas between, and how many more there are.
 pub(crate) fn listed(items: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> String {
-    const MOST: usize = 12;
-    let more = items.len().checked_sub(MOST + 1).map(|more| format!("and {} more", more + 1));
-    items.take(MOST).map(|it| it.to_string()).chain(more).collect::<Vec<_>>().join(", ")
+    let more = items.len().saturating_sub(MOST_LISTED);
+    let mut words: Vec<_> = items.take(MOST_LISTED).map(|item| item.to_string()).collect();
+    if more > 0 {
+        words.push(format!("and {more} more"));
+    }
+    words.join(", ")
 }

@@ -7,7 +7,7 @@ use super::session::{Loaded, Session};
 use super::watch;
 use crate::dataref::{Slot, Type};
 use crate::drawing::{Batch, Material, Origin, Shape, Texture, Vertex};
-use crate::obj8::{Draw, Group, Kind, Role};
+use crate::obj8::Manipulator;
 use crate::scene::Scene;
 
 #[derive(Serialize)]
@@ -32,11 +32,11 @@ struct BatchInfo<'a> {
     paint: Material,
     lod: [f64; 2],
     is_disabled: bool,
-    manipulator: Option<Manipulator<'a>>,
+    manipulator: Option<ManipulatorInfo<'a>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub(super) struct Manipulator<'a> {
+pub(super) struct ManipulatorInfo<'a> {
     kind: &'static str,
     names: Vec<&'a str>,
     tooltip: &'a str,
@@ -58,39 +58,30 @@ struct Control<'a> {
     description: &'a str,
 }
 
-/// What the scene reads, and what its manipulators write.
+/// What the scene reads and what its manipulators write, each with its span.
 pub(super) fn controls(scene: &mut Scene) -> IndexMap<Slot, [f64; 2]> {
-    let mut controls = scene.spans();
-    let written = scene
-        .files()
-        .flat_map(|it| it.object().references())
-        .filter(|it| it.role == Role::Manipulator);
-    let written: Vec<_> = written
-        .map(|it| (format!("{}{}", if it.is_command { "CMND=" } else { "" }, it.name), it.range))
-        .collect();
-    for (name, range) in written {
-        controls
-            .entry(scene.registry_mut().supplied_slot(&name))
-            .or_insert(range.filter(|it| it[0] < it[1]).unwrap_or([0.0, 1.0]));
+    let mut names = Vec::new();
+    for file in scene.files() {
+        for manipulator in &file.object().manipulators().all {
+            names.extend(manipulator.targets().iter().map(|target| target.dataref.to_owned()));
+            names.extend(manipulator.commands().iter().map(|command| format!("CMND={command}")));
+        }
     }
-    controls
+    let mut slots: Vec<_> = scene.registry().wanted().collect();
+    slots.extend(names.iter().map(|name| scene.registry_mut().supplied_slot(name)));
+    let spans = scene.spans();
+    slots.into_iter().map(|slot| (slot, spans.get(slot))).collect()
 }
 
-pub(super) fn manipulator<'a>(draw: &Draw<'a>) -> Option<Manipulator<'a>> {
-    let statement =
-        draw.attributes().get(Group::Manipulator).filter(|_| !draw.indices().is_empty())?;
-    let texts = |kinds: &'static [Kind]| {
-        statement.arguments().filter(|it| kinds.contains(&it.kind)).filter_map(|it| it.value.text())
-    };
-    Some(Manipulator {
-        kind: statement
-            .directive()
-            .keyword()
-            .trim_start_matches("ATTR_")
-            .trim_start_matches("manip_"),
-        names: texts(&[Kind::Dataref, Kind::Command]).collect(),
-        tooltip: texts(&[Kind::Tooltip]).next().unwrap_or_default(),
-    })
+impl<'a> From<&Manipulator<'a>> for ManipulatorInfo<'a> {
+    fn from(manipulator: &Manipulator<'a>) -> Self {
+        let datarefs = manipulator.targets().into_iter().map(|target| target.dataref);
+        Self {
+            kind: manipulator.type_name(),
+            names: datarefs.chain(manipulator.commands()).collect(),
+            tooltip: manipulator.tooltip(),
+        }
+    }
 }
 
 pub(super) fn push_vertices(vertices: &[Vertex], words: &mut Vec<u32>) {
@@ -112,6 +103,8 @@ impl<'a> Catalog<'a> {
         }
         let draws: Vec<Vec<_>> =
             scene.members().iter().map(|it| it.object().draws().collect()).collect();
+        let manipulators: Vec<_> =
+            scene.members().iter().map(|member| member.object().manipulators()).collect();
         let batch = |it: &Batch| BatchInfo {
             sheet: it.buffer,
             first: it.indices.start,
@@ -121,7 +114,7 @@ impl<'a> Catalog<'a> {
             lod: [it.lod.start, it.lod.end.min(f64::MAX)],
             is_disabled: it.is_disabled,
             manipulator: if let Origin::Draw { member, draw } = it.origin {
-                manipulator(&draws[member][draw])
+                manipulators[member].of(&draws[member][draw]).map(ManipulatorInfo::from)
             } else {
                 None
             },

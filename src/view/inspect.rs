@@ -3,9 +3,11 @@
 use glam::{DVec3, Vec3};
 use serde::Serialize;
 
-use super::catalog::{self, Manipulator};
+use super::catalog::ManipulatorInfo;
 use super::session::Loaded;
-use crate::anim::{Track, in_range, probe, slot_of, wrap};
+use crate::anim::analysis::visibility::deciding_switch;
+use crate::anim::fold::Folded;
+use crate::anim::{Track, in_range, probe, wrap};
 use crate::dataref::Slot;
 use crate::drawing::Origin;
 use crate::obj8::{Animation, Draw, Group, Motion};
@@ -17,6 +19,7 @@ pub(super) struct Selection {
     pub(super) batch: usize,
     /// The frame after each animation that acts on it, the outermost first.
     frames: Option<Pose>,
+    folded: Folded,
 }
 
 #[derive(Serialize)]
@@ -25,7 +28,7 @@ pub(super) struct Part<'a> {
     title: String,
     /// Why it cannot be seen, if so.
     hidden: Option<String>,
-    manipulator: Option<Manipulator<'a>>,
+    manipulator: Option<ManipulatorInfo<'a>>,
     /// The draw, after the attributes in force.
     source: Vec<(u32, String)>,
     chain: Vec<Link<'a>>,
@@ -59,7 +62,7 @@ fn chain<'a>(draw: &Draw<'a>) -> Vec<Animation<'a>> {
 impl Selection {
     pub(super) fn new(batch: usize, loaded: &Loaded) -> Option<Self> {
         let Origin::Draw { member, draw } = loaded.drawing.batches.get(batch)?.origin else {
-            return Some(Self { batch, frames: None });
+            return Some(Self { batch, frames: None, folded: Folded::default() });
         };
         let object = loaded.scene().members()[member].object();
         let indices: Vec<_> =
@@ -68,6 +71,7 @@ impl Selection {
         Some(Self {
             batch,
             frames: Some(probe(object, &indices, &mut loaded.scene().registry().clone())),
+            folded: Folded::bound_to(object, loaded.scene().registry()),
         })
     }
 
@@ -83,15 +87,16 @@ impl Selection {
         let chain: Vec<_> = links
             .map(|(it, frame)| link(it, member.placement * frame.matrix, scene.registry()))
             .collect();
-        let last_word =
-            chain.iter().rfind(|it| matches!(it.kind, "show" | "hide") && it.output[0] == 1.0);
+        let switches = self.folded.switches_above(self.folded.frame_of(&draw));
+        let hide = deciding_switch(switches, |slot| scene.registry().get(slot))
+            .filter(|switch| !switch.shows);
+        let hide = hide.map(|switch| member.object().animation(switch.animation).statement());
         let whole =
             member.attachment().and_then(|it| it.hidden_by.as_ref()).filter(|_| member.is_hidden());
         let hidden = whole.map(|(name, (line, _))| {
             format!("Hidden by line {line} of the aircraft, since {name} is not 0")
         });
-        let by_line =
-            |it: &Link<'_>| format!("Hidden by line {}: {}", it.source[0].0, it.source[0].1);
+        let hidden = hidden.or(hide.map(|hide| format!("Hidden by line {}: {hide}", hide.line())));
         let mut source: Vec<_> = draw
             .attributes()
             .iter()
@@ -106,8 +111,8 @@ impl Selection {
                 member.path().file_name()?.to_string_lossy(),
                 draw.statement().line()
             ),
-            hidden: hidden.or(last_word.filter(|it| it.kind == "hide").map(by_line)),
-            manipulator: catalog::manipulator(&draw),
+            hidden,
+            manipulator: member.object().manipulators().of(&draw).map(ManipulatorInfo::from),
             source,
             chain,
             joints: Vec::new(),
@@ -142,7 +147,8 @@ fn mesh(scene: &Scene, batch: usize, (joint, primitive): (usize, usize)) -> Opti
 }
 
 fn link<'a>(animation: Animation<'a>, frame: glam::Mat4, registry: &Registry) -> Link<'a> {
-    let value = registry.get(slot_of(animation, registry));
+    let slot = animation.dataref().and_then(|name| registry.find(name));
+    let value = registry.get(slot.unwrap_or_default());
     let input = wrap(value, animation.period());
     let track = |axis| Track::of(animation, axis);
     let keyed =
@@ -187,7 +193,7 @@ pub(super) fn driven_by(slot: Slot, loaded: &Loaded) -> Vec<usize> {
         member.object().draws().map(|draw| hides_all || drives(draw)).collect()
     });
     let driven: Vec<Vec<_>> = members.collect();
-    let moves_rig = registry.spans.iter().any(|it| it.0 == slot);
+    let moves_rig = scene.rig().is_some_and(|rig| rig.spans.iter().any(|&(read, _)| read == slot));
     let batches = loaded.drawing.batches.iter().enumerate();
     let batches = batches.filter(|(_, it)| {
         if let Origin::Draw { member, draw } = it.origin { driven[member][draw] } else { moves_rig }

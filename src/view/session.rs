@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::Error;
 use crate::check::Finding;
 use crate::dataref::{Slot, Source};
 use crate::drawing::{Drawing, Texture};
 use crate::project::{TEXTURE_FORMATS, XPlane};
 use crate::scene::{Playback, Scene};
-use crate::{Error, Severity};
 
 /// Seconds for a sweep there and back.
 const SWEEP: f64 = 4.0;
@@ -48,22 +48,7 @@ impl Loaded {
 
     /// Why it looks half-written beside the scene that is shown, if it does.
     fn looks_partially_written(&self, shown: &Self) -> Option<String> {
-        let errors = |scene: &Scene| {
-            let problems = scene
-                .problems()
-                .iter()
-                .filter(|it| it.severity == Severity::Error)
-                .map(|it| it.error.to_string());
-            let faults = scene.files().flat_map(|file| {
-                let faults = file
-                    .object()
-                    .faults()
-                    .iter()
-                    .filter(|it| it.kind.severity() == Severity::Error);
-                faults.map(|it| format!("{}:{}: {}", file.path().display(), it.line, it.message))
-            });
-            problems.chain(faults).collect::<Vec<_>>()
-        };
+        let errors = |scene: &Scene| Vec::from_iter(scene.errors().map(|error| error.to_string()));
         let (now, before) = (errors(self.scene()), errors(shown.scene()));
         let is_bare = |scene: &Scene, path| {
             scene.files().any(|it| it.path() == path && it.object().draws().next().is_none())

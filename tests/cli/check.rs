@@ -219,3 +219,46 @@ fn checks_can_run_on_all_of_rayons_threads_at_once() {
             .all(|&it| it == 1)
     );
 }
+
+#[test]
+fn every_finding_is_counted_and_every_name_is_listed() {
+    let folder = Folder::new();
+    folder.object("a.obj", &"LIGHT_NAMED lamp 0 0,5 0; ".repeat(10_500));
+    assert_eq!(folder.run("check a.obj --format json").json()["errors"], 10_500);
+    assert!(folder.run("check a.obj").out.contains("and 10497 more in this file"));
+
+    let levels: Vec<_> =
+        (0..20).map(|index| format!("ATTR_light_level 0 1 acme/lamp_{index}")).collect();
+    folder.object("a.obj", &levels.join("; "));
+    let json = folder.run("check a.obj --select undeclared-namespace --format json").json();
+    assert_eq!(json["diagnostics"][0]["names"].as_array().unwrap().len(), 20);
+    assert!(folder.run("check a.obj --notes --all").out.contains("acme/lamp_19"));
+}
+
+#[test]
+fn a_source_line_is_no_command_to_a_workflow_and_sarif_describes_each_rule() {
+    let folder = Folder::new();
+    folder.object("a.obj", "AMIN_end ##[error]planted");
+    let text = folder.run("check a.obj").out;
+    assert!(text.contains("planted") && !text.contains("##["), "{text}");
+    let sarif = folder.run("check a.obj --format sarif").json();
+    let rules = sarif["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
+    assert!(
+        rules.len() > 50
+            && rules
+                .iter()
+                .all(|rule| rule["fullDescription"]["text"].as_str().unwrap().len() > 40)
+    );
+}
+
+#[test]
+fn a_rigs_misspelt_name_is_blamed_on_its_own_line_and_other_toml_is_no_rig() {
+    let folder = Folder::new();
+    folder.xplane("sim").file("crew.glb", std::fs::read("objs/crew.glb").unwrap());
+    folder.file("rig.toml", "model = 'crew.glb'\n[[layer]]\nclip = 'Walk'\nspeed.dataref = 'sim/cockpit2/switches/beacon_on'\nease.dataref = 'sim/cockpit2/switches/beacon_o'\n");
+    folder.file("printer.toml", "model = 'MK4'\n[nozzle]\nmodel = 'a.obj'\n");
+    assert_eq!(
+        found(&folder.run("check . --xplane sim --format json")),
+        ["rig.toml:5:unknown-dataref"]
+    );
+}

@@ -69,8 +69,10 @@ fn changed_motion_has_its_worst_distance_and_value() {
             2000.0,
             json!({ "a/b": 2.0 }),
         ),
-        // Beyond them.
-        (table("0 0, 2 1, 4 1"), table("0 0, 2 1"), 1500.0, json!({ "a/b": 5.0 })),
+        // Within the keys if they differ there, though they differ more beyond.
+        (table("0 0, 2 1, 4 1"), table("0 0, 2 1"), 1000.0, json!({ "a/b": 4.0 })),
+        // Only beyond them: one holds at 1 m, and the other goes on at 0.5 m for each unit.
+        (table("0 0, 2 1, 2.0001 1"), table("0 0, 2 1"), 250.0, json!({ "a/b": 2.5 })),
         ("ANIM_trans 0 0 1 0 0 1".into(), "ANIM_trans 0 0 1.002 0 0 1.002".into(), 2.0, json!({})),
     ] {
         let found = between(&old, &new);
@@ -105,7 +107,7 @@ fn each_kind_of_change_is_named() {
             "`ATTR_manip_wheel 1`",
         ),
         ("ATTR_light_level 0 1 a/x", "ATTR_light_level 1 0 a/x", "has `ATTR_light_level 1 0 a/x`"),
-        ("", "ATTR_draw_disable", "now under `ATTR_draw_disable`"),
+        ("", "ATTR_draw_disable", "now has `ATTR_draw_disable`"),
         ("LIGHT_NAMED lamp 0 0 0", "", "`LIGHT_NAMED lamp 0 0 0` removed"),
         ("", "TRIS 0 3", "a part of 1 triangle added"),
         ("", "ANIM_rotate 0 1", "it has a new error"),
@@ -207,4 +209,162 @@ fn folders_and_aircraft_are_compared_file_by_file() {
     insta::assert_snapshot!(folder.run("diff old new").out.replace('\\', "/"));
     folder.run("diff old/objects/b.obj lost.obj").assert_tells(2, "lost.obj");
     folder.file("new/objects/b.obj", "v 0 0 0\n").run("diff old new").assert_tells(2, "Wavefront");
+}
+
+fn kinds(outcome: &crate::folder::Outcome) -> Value {
+    outcome.json()["kinds"].clone()
+}
+
+/// One of the project's objects, with each vertex and each pivot of the top level moved by `place`.
+fn reexported(name: &str, place: impl Fn([f64; 3]) -> [f64; 3], moves_pivots: bool) -> String {
+    let mut depth = 0;
+    let mut text = String::new();
+    for line in std::fs::read_to_string(own(name)).unwrap().lines() {
+        let mut words: Vec<String> = line.split_whitespace().map(String::from).collect();
+        match words.first().map(String::as_str) {
+            Some("VT") if !moves_pivots => {
+                let moved = place([1, 2, 3].map(|index| words[index].parse().unwrap()));
+                words.splice(1..4, moved.map(|number| number.to_string()));
+            }
+            Some("ANIM_begin") => depth += 1,
+            Some("ANIM_end") => depth -= 1,
+            _ => {}
+        }
+        // Each part gets a line of its own, so that no one line can be blamed for all.
+        let [x, y, z] = place([0.0; 3]);
+        let shift = format!("ANIM_trans {x} {y} {z} {x} {y} {z}");
+        text += &match (words.first().map(String::as_str), depth) {
+            (Some("ANIM_begin"), 1) if moves_pivots => format!("ANIM_begin\n{shift}\n"),
+            (Some("TRIS"), 0) if moves_pivots => format!("ANIM_begin\n{shift}\n{line}\nANIM_end\n"),
+            _ => words.join(" ") + "\n",
+        };
+    }
+    text
+}
+
+#[test]
+fn a_whole_model_that_was_moved_is_one_difference() {
+    let folder = Folder::new();
+    folder.file("new.obj", reexported("landing_gear.obj", |[x, y, z]| [x, y, z + 0.025], true));
+    let found = differences(&folder, own("landing_gear.obj"));
+    assert_eq!(found.len(), 1, "{found:#?}");
+    assert!(found[0]["message"].as_str().unwrap().contains("moved by (0, 0, 25) mm"), "{found:#?}");
+}
+
+#[test]
+fn a_wider_part_is_reshaped_and_has_a_position() {
+    let folder = Folder::new();
+    folder.file("new.obj", reexported("yoke.obj", |[x, y, z]| [1.05 * x, y, z], false));
+    let found = differences(&folder, own("yoke.obj"));
+    let is_reshaped =
+        |difference: &Value| difference["kind"] == "reshaped" && difference["position"].is_array();
+    assert!(!found.is_empty() && found.iter().all(is_reshaped), "{found:#?}");
+    let text = folder.run_on("diff {} new.obj", own("yoke.obj")).out;
+    assert!(text.trim_end().ends_with(&format!("({} reshaped).", found.len())), "{text}");
+}
+
+#[test]
+fn one_new_attribute_on_many_parts_is_one_difference() {
+    let parts = |line| {
+        format!(
+            "{line}; TRIS 0 3; ANIM_begin; ANIM_trans 0 0 1 0 0 2 0 1 a/b; {line}; TRIS 0 3; ANIM_end"
+        )
+    };
+    let folder = Folder::new();
+    folder.object("old.obj", &parts("")).object("new.obj", &parts("ATTR_light_level 0 1 a/lamp"));
+    assert_eq!(
+        kinds(&folder.run("diff old.obj new.obj --format json")),
+        json!({ "light_level": 1 })
+    );
+}
+
+#[test]
+fn a_rename_is_no_motion_and_a_map_excuses_it() {
+    let body = "ANIM_begin; ANIM_hide 2 3 @/x; ANIM_rotate 0 0 1 0 90 0 1 @/x[1]; ATTR_manip_command hand @/go; TRIS 0 3; ANIM_end";
+    let folder = Folder::new();
+    folder
+        .object("old.obj", &body.replace('@', "a"))
+        .object("new.obj", &body.replace('@', "b"))
+        .file("map.txt", "a/ b/");
+    assert_eq!(
+        kinds(&folder.run("diff old.obj new.obj --format json")),
+        json!({ "datarefs": 1, "manipulator": 1 })
+    );
+    assert_eq!(folder.run("diff old.obj new.obj --map map.txt --appearance").status, 0);
+    assert_eq!(folder.run("diff new.obj old.obj --map map.txt").status, 1);
+}
+
+#[test]
+fn appearance_notices_what_the_plain_comparison_lets_pass() {
+    const SECOND: &str =
+        "VT 0 0 1 0 0 1 0 0; VT 1 0 1 0 0 1 1 0; VT 0 1 1 0 0 1 0 1; IDX 3; IDX 5; IDX 4";
+    let spin = |degrees| {
+        format!("ANIM_begin; ANIM_rotate 0 0 1 0 {degrees} 0 1 a/time; TRIS 0 3; ANIM_end")
+    };
+    for (old, new, says) in [
+        ("TRIS 0 3; TRIS 3 3", "TRIS 3 3; TRIS 0 3", Some("another order")),
+        ("ATTR_no_blend; TRIS 0 3; TRIS 3 3", "ATTR_no_blend; TRIS 3 3; TRIS 0 3", None),
+        ("TRIS 0 3; TRIS 3 3", "TRIS 0 6", None),
+        (
+            "GLOBAL_no_shadow; TRIS 0 3",
+            "GLOBAL_no_shadow; ATTR_shadow; TRIS 0 3",
+            Some("`ATTR_shadow`"),
+        ),
+        ("ATTR_new_in_13 1; TRIS 0 3", "ATTR_new_in_13 2; TRIS 0 3", Some("ATTR_new_in_13 2")),
+        ("TEXTURE; TRIS 0 3", "TRIS 0 3", None),
+        (
+            "LIGHT_NAMED lamp 0 0 0",
+            "ANIM_begin; ANIM_rotate 0 1 0 90 90; LIGHT_NAMED lamp 0 0 0; ANIM_end",
+            Some("turned"),
+        ),
+        (&spin("360"), &spin("360.01"), Some("beyond the keys")),
+    ] {
+        let folder = Folder::new();
+        folder
+            .object("old.obj", &format!("{SECOND}; {old}"))
+            .object("new.obj", &format!("{SECOND}; {new}"));
+        assert_eq!(folder.run("diff old.obj new.obj").status, 0, "{new}");
+        let strict = folder.run("diff old.obj new.obj --appearance");
+        assert!(strict.out.contains(says.unwrap_or("no difference")), "{new}: {strict:?}");
+    }
+
+    let folder = Folder::new();
+    for (side, pixels) in [("old", "red"), ("new", "blue")] {
+        folder
+            .object(&format!("{side}/a.obj"), "TEXTURE a.png; TRIS 0 3")
+            .file(&format!("{side}/a.dds"), pixels);
+    }
+    assert_eq!(folder.run("diff old new").status, 0);
+    assert!(folder.run("diff old new --appearance").out.contains("`a.png` has other contents"));
+}
+
+#[test]
+fn a_difference_in_visibility_is_found_however_many_datarefs_it_needs() {
+    // The part is seen only while all twenty datarefs are between 5 and 6.
+    let gates = |last| {
+        let hides = (0..20).map(|index| {
+            format!(
+                "ANIM_hide -1e9 5 a/x[{index}]; ANIM_hide {} 1e9 a/x[{index}]",
+                if index == 19 { last } else { 6.0 }
+            )
+        });
+        hides.collect::<Vec<_>>().join("; ").replace("1e9", "1000000000")
+    };
+    let found = between(&gates(6.0), &gates(6.5));
+    assert!(found.len() == 1 && found[0]["kind"] == "visibility", "{found:#?}");
+}
+
+#[test]
+fn a_modifier_after_manip_none_belongs_to_nobody_in_every_command() {
+    const LEVER: &str = "ATTR_manip_drag_axis hand 0 0 1 0 1 a/x; TRIS 0 3; ATTR_manip_none";
+    let folder = Folder::new();
+    folder
+        .object("old.obj", LEVER)
+        .object("new.obj", &format!("{LEVER}; ATTR_axis_detented 0 1 0 0 1 a/lift"));
+    assert_eq!(folder.run("diff old.obj new.obj").status, 0);
+    assert_eq!(
+        folder.run("info new.obj --format json").json()["objects"][0]["manipulators"][0]["datarefs"],
+        json!(["a/x"])
+    );
+    assert!(folder.run("check new.obj").out.contains("stray-modifier"));
 }

@@ -24,7 +24,7 @@ fn set(scene: &mut Scene, name: &str, value: f64) {
 
 fn exported(folder: &Folder, path: impl AsRef<Path>, flags: &str) -> (Model, Value) {
     let outcome = folder.run_on(format!("export {{}} -o out.glb {flags}").trim(), path);
-    assert!(outcome.status < 2, "{outcome:?}");
+    assert!((0..=1).contains(&outcome.status), "{outcome:?}");
     let bytes = std::fs::read(folder.path().join("out.glb")).unwrap();
     let json = serde_json::from_slice(&gltf::Glb::from_slice(&bytes).unwrap().json).unwrap();
     (Model::open(folder.path().join("out.glb")).unwrap(), json)
@@ -174,8 +174,9 @@ fn a_rig_and_its_objects_are_baked_as_one_clip() {
     }
 }
 
-/// Bakes a model's clip, and holds the object to the errors that were reported.
-fn assert_baked(path: &Path, clip: &str, tolerance: f64) {
+/// Bakes a model's clip. The skin must stay within `skin_bound` of the model's, in its own units,
+/// and within the error that was reported.
+fn assert_baked(path: &Path, clip: &str, tolerance: f64, skin_bound: f32) {
     let folder = Folder::new();
     let report = folder
         .run_on(
@@ -186,6 +187,7 @@ fn assert_baked(path: &Path, clip: &str, tolerance: f64) {
     let [joints, skin] =
         ["joints", "skin"].map(|it| report["errors_mm"][it].as_f64().unwrap() as f32 / 1000.0);
     assert!(f64::from(joints) <= tolerance / 1000.0, "{report}");
+    let skin = skin.min(skin_bound);
     let checked = folder.run("check out.obj --strict");
     assert_eq!(checked.status, 0, "{}", checked.out);
 
@@ -210,14 +212,20 @@ fn assert_baked(path: &Path, clip: &str, tolerance: f64) {
 
 #[test]
 fn a_baked_clip_passes_check_and_keeps_within_its_reported_errors() {
-    assert_baked(own("crew.glb").as_ref(), "Run", 1.0);
+    // 3% of the figure's height of 1.8 m.
+    assert_baked(own("crew.glb").as_ref(), "Run", 1.0, 0.054);
 }
 
 #[test]
 #[ignore = "needs ../shared/gltf"]
 fn the_baked_fox_passes_check_and_keeps_within_its_reported_errors() {
-    // Its units are centimetres, so this is a millimetre.
-    assert_baked(&std::path::absolute("../shared/gltf/Fox.glb").unwrap(), "Walk", 100.0);
+    // Its units are centimetres, so the joints get a millimetre, and the skin a sixth of its length.
+    assert_baked(
+        &std::path::absolute("../shared/gltf/Fox.glb").unwrap(),
+        "Walk",
+        100.0,
+        155.0 / 6.0,
+    );
 }
 
 #[test]

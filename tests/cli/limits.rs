@@ -44,6 +44,13 @@ fn a_count_in_a_header_sizes_nothing() {
     let folder = Folder::new();
     folder.file("a.obj", "I\n800\nOBJ\nPOINT_COUNTS 4000000000 4000000000 4000000000 4000000000\n");
     assert!(folder.run("check a.obj").out.contains("wrong-count"));
+    // The counts ask for 144 GB. Here the process may map only 2 GB, touched or not.
+    if cfg!(target_os = "linux") {
+        let capped = "ulimit -v 2000000; RAYON_NUM_THREADS=2 exec \"$0\" check a.obj";
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", capped, env!("CARGO_BIN_EXE_objanim")]).current_dir(folder.path());
+        assert_eq!(shell.output().unwrap().status.code(), Some(1));
+    }
 }
 
 #[test]

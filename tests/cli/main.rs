@@ -10,6 +10,7 @@ mod folder;
 mod formats;
 mod inert;
 mod info;
+mod interrupts;
 mod limits;
 mod manual;
 mod mutations;

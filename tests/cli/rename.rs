@@ -151,3 +151,48 @@ fn renaming_real_objects_there_and_back_restores_every_byte() {
     );
     assert_eq!(changed(), 0);
 }
+
+#[test]
+fn a_spreadsheets_map_may_quote_commas_and_line_ends() {
+    assert_eq!(renamed("a/b", "Old,Note,New\r\na/b,\"see #3,\r\nleft\",a/c\r\n", ""), "a/c");
+    assert!(
+        renamed("a/b", "Old,Note,New\na/x,\"left,a/y\na/b,,a/c\n", "")
+            .contains("map.csv:2: a quote")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn what_is_excluded_hidden_or_outside_the_folder_is_left_alone() {
+    let (folder, line) = (Folder::new(), "ATTR_light_level 0 1 a/b");
+    let untouched = ["plane/backup/a.obj", "plane/.history/a.obj", "elsewhere/a.obj"];
+    for name in untouched.iter().chain(&["plane/a.obj"]) {
+        folder.object(name, line);
+    }
+    folder.file("plane/objanim.toml", "check.exclude = ['backup']");
+    for (target, link) in [("../elsewhere", "plane/library"), ("../elsewhere/a.obj", "plane/b.obj")]
+    {
+        std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
+    }
+    let before = folder.read("plane/a.obj");
+    folder
+        .run("rename a/b a/c plane --write")
+        .assert_tells(0, "library is left alone, since it is a link");
+    assert!(
+        folder.read("plane/a.obj") != before
+            && untouched.iter().all(|name| folder.read(name) == before)
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_keeps_its_owner() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let folder = Folder::new();
+    let path = folder.object("a.obj", "ATTR_light_level 0 1 a/b").path().join("a.obj");
+    // Only root can give a file away. For anybody else the file stays their own.
+    let _ = chown(&path, Some(4321), Some(4322));
+    let owner = || path.metadata().map(|file| (file.uid(), file.gid())).unwrap();
+    let before = owner();
+    assert_eq!((folder.run("rename a/b a/c . --write").status, owner()), (0, before));
+}

@@ -156,3 +156,17 @@ fn a_folder_gives_thumbnails_and_no_input_is_replaced() {
     let size = |name| image::image_dimensions(folder.path().join(name)).unwrap();
     assert_eq!(["a.png", "a.obj.png", "sub/b.obj.png"].map(size), [(8, 8), (256, 256), (256, 256)]);
 }
+
+#[test]
+fn a_time_without_a_clip_is_a_moment_of_the_first_clip() {
+    let folder = Folder::new();
+    let picture = |flags: &str| {
+        folder.run_on(
+            &format!("render {{}} -o a.png --size 48x48{flags}"),
+            crate::folder::own("crew.glb"),
+        );
+        folder.read("a.png")
+    };
+    let moment = picture(" --time 0.5");
+    assert!(moment == picture(" --time 0.5 --clip 0") && moment != picture(""));
+}

@@ -85,3 +85,26 @@ fn set_outranks_a_timeline_which_outranks_a_plugin_which_outranks_the_stand_in()
     );
     folder.run("run a.obj --timeline t.csv --record t.csv").assert_tells(2, "which is an input");
 }
+
+#[test]
+fn a_part_is_named_as_info_prints_it_and_hidden_with_its_object() {
+    let folder = Folder::new();
+    folder
+        .object("objects/a.obj", "ANIM_begin; ANIM_rotate 0 0 1 0 90 0 1 a/x; TRIS 0 3; ANIM_end");
+    folder.file("a.acf", "I\n1200 Version\nACF\nP _obja/0/_obj_hide_dataref a/gone\nP _obja/0/_v10_att_file_stl a.obj\n");
+    let info = folder.run("info a.acf --format json").json();
+    let selector = info["parts"][0]["selector"].as_str().unwrap();
+    for (gone, visible) in [(0, 1.0), (1, 0.0)] {
+        let line = format!("run a.acf --seconds 0 --format csv --set a/gone={gone} --part {{}}");
+        assert_eq!(folder.run_on(&line, selector).column(5), [visible]);
+    }
+}
+
+#[test]
+fn a_clock_that_was_only_found_runs() {
+    use objanim::scene::{Playback, Scene};
+    let mut playback = Playback::new(Scene::open("objs/yoke.obj", &Default::default()).unwrap());
+    let clock = playback.scene().registry().find("sim/time/total_flight_time_sec").unwrap();
+    playback.step(2.5).unwrap();
+    assert_eq!(playback.scene().registry().get(clock), 2.5);
+}

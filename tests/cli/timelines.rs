@@ -100,3 +100,34 @@ fn a_negative_time_and_a_recorded_name_without_a_slash_are_read() {
         .run("run a.obj --timeline t.csv --seconds 0 --format csv --dataref door --dataref a/b");
     assert_eq!([outcome.column(1), outcome.column(2)], [[1.0], [90.0]]);
 }
+
+#[test]
+fn a_point_that_may_group_thousands_is_read_as_before_with_a_warning() {
+    let outcome = play("time;a/x\n0;950\n1;1.200\n2;12.500\n", "--dataref a/x");
+    outcome.assert_tells(0, "t.csv:3: `1.200` may have a decimal mark or a thousands separator");
+    assert_eq!(outcome.column(1)[2], 1.2);
+}
+
+#[test]
+fn a_quote_that_takes_in_later_rows_is_refused_and_a_closed_one_is_not() {
+    for rest in ["1,1,x\n2,0,y\n", "1,1,x\n2,0,\"y\"\n"] {
+        play(format!("time,a/x,note\n\n0,0,\"gear down\n{rest}"), "")
+            .assert_tells(1, "t.csv:3: a quote");
+    }
+    let outcome = play("time,a/x,note\n0,0,\"gear \"\"down\"\",\n1,5\"\n1,1,\n", "--dataref a/x");
+    assert_eq!(outcome.column(1), [0.0, 0.5, 1.0]);
+}
+
+#[test]
+fn a_recording_spells_floats_as_floats_and_replays_even_if_it_is_empty() {
+    let folder = Folder::new();
+    folder.object("a.obj", "ATTR_light_level 0 1 a/x; TRIS 0 3").object("still.obj", "TRIS 0 3");
+    folder.file("p.toml", "namespace = 'a'\ndataref.'a/x' = { value = 0.1, type = 'float' }");
+    folder.run("run a.obj --plugin p.toml --seconds 1 --record r.csv");
+    assert_eq!(folder.read("r.csv"), b"time,a/x step\n0.0,0.1\n1.0,\n");
+    folder.run("run still.obj --seconds 1 --record r.csv");
+    assert_eq!(
+        folder.run("run still.obj --timeline r.csv --fps 1 --format csv").column(0),
+        [0.0, 1.0]
+    );
+}

@@ -222,3 +222,43 @@ fn connect_subscribes_to_what_is_in_use_survives_a_restart_and_unsubscribes() {
         }
     });
 }
+
+#[test]
+fn a_client_may_restart_any_number_of_times_and_data_packets_are_no_fault() {
+    let mut playback = open("objs/windmill.obj");
+    let server = playback.listen(([127, 0, 0, 1], 0).into()).unwrap();
+    let mut steps = 0.0;
+    let mut subscribe = |playback: &mut Playback, client: &UdpSocket, ids: std::ops::Range<i32>| {
+        for id in ids {
+            client.send_to(&rref(1, id, SWITCH), server).unwrap();
+            if id % 20 == 0 {
+                playback.wait_until(Instant::now() + Duration::from_micros(100));
+            }
+        }
+        playback.wait_until(Instant::now() + Duration::from_millis(5));
+        steps += 1.0;
+        playback.step(steps).unwrap();
+    };
+    let replies = |client: &UdpSocket| {
+        client.set_nonblocking(true).unwrap();
+        std::iter::from_fn(|| client.recv(&mut [0; 2048]).ok())
+            .map(|length| length / 8)
+            .sum::<usize>()
+    };
+
+    let steady = socket();
+    subscribe(&mut playback, &steady, 0..1);
+    for restart in 0..16 {
+        let client = socket();
+        subscribe(&mut playback, &client, 0..300);
+        assert_eq!(replies(&client), 300, "restart {restart}");
+        assert!(replies(&steady) > 0, "the oldest client is still there");
+    }
+    steady.send_to(&padded(&[b"DATA*"], 41), server).unwrap();
+    subscribe(&mut playback, &steady, 0..0);
+    playback.finish().unwrap();
+    assert_eq!(
+        playback.news().collect::<Vec<_>>(),
+        ["ignored 1 packet such as DATA; only DREF, CMND and RREF are answered"]
+    );
+}

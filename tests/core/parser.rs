@@ -124,7 +124,11 @@ fn a_damaged_header_is_a_fault_and_the_rest_is_read() {
 
 #[test]
 fn a_count_in_the_header_allocates_no_more_than_the_file_could_hold() {
-    let object = Object::parse("I\n800\nOBJ\nPOINT_COUNTS 4000000000 0 0 4000000000\n").unwrap();
+    let parse = || Object::parse("I\n800\nOBJ\nPOINT_COUNTS 4000000000 0 0 4000000000\n").unwrap();
+    // The first parse also builds the table of keywords.
+    let object = parse();
+    let counted = allocation_counter::measure(|| drop(parse()));
+    assert!((1..10_000).contains(&counted.bytes_max), "{counted:?}");
     assert_eq!(faults(&object), [(WrongCount, 4, 14), (WrongCount, 4, 29)]);
 }
 

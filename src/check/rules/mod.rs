@@ -2,16 +2,18 @@
 //!
 //! Each file takes its imports from here, so that it holds only the rule.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 use indexmap::IndexMap;
 
-use super::context::{AircraftContext, CharacterContext, Context, differ, moves};
+use super::context::{AircraftContext, CharacterContext, Context, differ};
 use super::finding::{Findings, Place};
 use super::names::{Names, Standing, Use};
 use super::rule::{Logic, Needs, Rule, rule};
+use crate::anim::analysis::chain::fold_chains;
+use crate::anim::analysis::movement::{Movement, movement};
 use crate::anim::{Bounds, Track};
 
 use crate::dataref::{Access, Entry, Name, Type, split_index};

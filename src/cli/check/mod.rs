@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use super::output::{self, Output};
 use super::{Failure, Status};
 use crate::check::{Baseline, Checker, Config, Finding, Progress, Summary};
+use crate::project::ProjectSettings;
 use crate::text::plural;
 use crate::{Error, Severity};
 
@@ -122,8 +123,10 @@ impl Check {
         let first = &self.paths[0];
         let mut config =
             self.config.as_ref().map_or_else(|| Config::discover(first), Config::open)?;
-        let (used, mut others) =
-            (Config::nearest(first), self.paths[1..].iter().filter_map(|it| Config::nearest(it)));
+        let (used, mut others) = (
+            ProjectSettings::nearest(first),
+            self.paths[1..].iter().filter_map(|it| ProjectSettings::nearest(it)),
+        );
         if let Some(other) = others.find(|it| self.config.is_none() && Some(it) != used.as_ref()) {
             output::tell(
                 Severity::Warning,
@@ -164,10 +167,10 @@ impl Check {
     }
 
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
-        let checker = self.config().and_then(Checker::new).map_err(Failure::usage)?;
+        let checker = self.config().and_then(Checker::new).map_err(crate::Error::into_usage)?;
         // The process ends with this command, and freeing the catalogues would only delay that.
         let checker = std::mem::ManuallyDrop::new(checker);
-        let bar = super::output::progress("Checking", 0);
+        let bar = super::output::progress("Checking");
         let progress = |it: Progress| {
             bar.set_length(it.total as u64);
             bar.inc(1);
@@ -178,9 +181,7 @@ impl Check {
                 .run(&self.paths, progress, |found| found.iter().for_each(|it| baseline.add(it)));
             bar.finish_and_clear();
             if summary.unreadable_paths > 0 {
-                return Err(Failure::Usage(
-                    "a path cannot be read, so no baseline was written".into(),
-                ));
+                return Err(Failure::usage("a path cannot be read, so no baseline was written"));
             }
             let replaced = Baseline::open(path).map(|it| format!(", in place of {}", it.len()));
             baseline.save()?;
@@ -209,14 +210,4 @@ impl Check {
         }
         Ok(if summary.has_failed { Status::Faulty } else { Status::Fine })
     }
-}
-
-/// How many characters a finding's mark covers: the word that it points at.
-fn width(finding: &Finding) -> usize {
-    finding
-        .source
-        .chars()
-        .skip(finding.column as usize - 1)
-        .take_while(|c| !c.is_whitespace())
-        .count()
 }

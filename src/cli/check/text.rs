@@ -5,12 +5,12 @@ use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::{Printer, width};
+use super::Printer;
 use crate::Severity;
 use crate::check::{Finding, Summary};
 use crate::cli::output::{BOLD, Output, style};
 use crate::cli::table::Table;
-use crate::text::{plural, printable};
+use crate::text::{MOST_LISTED, plural, printable};
 
 /// Which findings people are shown.
 pub(super) struct Listing {
@@ -21,35 +21,60 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    /// Those of one file to show. The last of a folded rule comes with words for the rest.
+    /// The findings of one file to show. One may come with words for others that are not shown.
     pub(super) fn fold<'a>(&self, findings: &'a [Finding]) -> Vec<(&'a Finding, Option<String>)> {
         const FOLDED_OVER: usize = 5;
         const KEPT: usize = 3;
-        let is_listed = |it: &&Finding| {
+        let is_listed = |finding: &&Finding| {
             self.notes
-                || it.severity > Severity::Note
-                || self.selected.iter().any(|name| name == it.rule)
+                || finding.severity > Severity::Note
+                || self.selected.iter().any(|name| name == finding.rule)
         };
-        let mut lines: HashMap<&str, (usize, Vec<u32>)> = HashMap::new();
-        findings
-            .iter()
-            .filter(is_listed)
-            .for_each(|it| lines.entry(it.rule).or_default().1.push(it.line));
-        let shown = findings.iter().filter(is_listed).filter_map(|finding| {
-            let (seen, lines) = lines.get_mut(finding.rule)?;
-            *seen += 1;
-            if !self.is_folded || lines.len() <= FOLDED_OVER || *seen < KEPT {
-                return Some((finding, None));
+        let mut by_rule = HashMap::<&str, Vec<&Finding>>::new();
+        for finding in findings.iter().filter(is_listed) {
+            by_rule.entry(finding.rule).or_default().push(finding);
+        }
+
+        let mut counts = HashMap::<&str, usize>::new();
+        let mut shown = Vec::new();
+        for finding in findings.iter().filter(is_listed) {
+            let same_rule = &by_rule[finding.rule];
+            let count = counts.entry(finding.rule).or_default();
+            *count += 1;
+            if !self.is_folded || same_rule.len() <= FOLDED_OVER || *count < KEPT {
+                shown.push((finding, self.rest_of(finding)));
+            } else if *count == KEPT {
+                let folded = &same_rule[KEPT..];
+                let unlisted: usize = folded.iter().map(|finding| finding.unlisted).sum();
+                let end = if unlisted > 0 {
+                    "on".into()
+                } else {
+                    format!("to {}", folded[folded.len() - 1].line)
+                };
+                let more = format!(
+                    "and {} more in this file, from line {} {end}",
+                    folded.len() + unlisted,
+                    folded[0].line
+                );
+                shown.push((finding, Some(more)));
             }
-            let (more, first, last) = (lines.len() - KEPT, lines[KEPT], lines[lines.len() - 1]);
-            (*seen == KEPT).then(|| {
-                (
-                    finding,
-                    Some(format!("and {more} more in this file, from line {first} to {last}")),
-                )
-            })
-        });
-        shown.collect()
+        }
+        shown
+    }
+
+    /// What one finding stands for besides what its message says.
+    fn rest_of(&self, finding: &Finding) -> Option<String> {
+        if finding.unlisted > 0 {
+            return Some(format!(
+                "and {} more in this file, which are only counted",
+                finding.unlisted
+            ));
+        }
+        let others = finding
+            .names
+            .get(MOST_LISTED..)
+            .filter(|others| !others.is_empty() && !self.is_folded)?;
+        Some(format!("the other names are {}", others.join(", ")))
     }
 }
 
@@ -70,7 +95,7 @@ impl Printer for Text {
                 writeln!(out, "{place}: {label}: {}", printable(&format!("{message}{asides}")))?;
             } else {
                 let renderer = if out.is_colored { Renderer::styled() } else { Renderer::plain() };
-                writeln!(out, "{}\n", render(finding, more, &renderer))?;
+                writeln!(out, "{}\n", render(finding, more, self.listing.is_folded, &renderer))?;
             }
         }
         Ok(())
@@ -90,7 +115,7 @@ impl Printer for Text {
     }
 }
 
-fn render(finding: &Finding, more: Option<String>, renderer: &Renderer) -> String {
+fn render(finding: &Finding, more: Option<String>, is_folded: bool, renderer: &Renderer) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -98,31 +123,26 @@ fn render(finding: &Finding, more: Option<String>, renderer: &Renderer) -> Strin
     };
     let safe = |text: &str| printable(text).into_owned();
     let path = safe(&finding.path.to_string_lossy());
-    // One character stays one, so that the column still fits.
-    let plain = |c: char| {
-        if c == '\t' {
-            ' '
-        } else if printable(c.encode_utf8(&mut [0; 4])).len() > c.len_utf8() {
-            '\u{FFFD}'
-        } else {
-            c
-        }
+    // Making the line safe to show may lengthen it, so a column is found by doing the same to its start.
+    let source = safe(&finding.source);
+    let offset = |column: u32| {
+        let start: String = finding.source.chars().take(column as usize - 1).collect();
+        (0..=safe(&start).len().min(source.len()))
+            .rfind(|&offset| source.is_char_boundary(offset))
+            .unwrap_or(0)
     };
-    let source: String = finding.source.chars().map(plain).collect();
-    let offset =
-        |column: usize| source.char_indices().nth(column).map_or(source.len(), |(at, _)| at);
-    let column = finding.column as usize - 1;
     let group = Group::with_title(level.primary_title(safe(&finding.message)).id(finding.rule));
     let group = if source.is_empty() {
         group.element(Origin::path(&path).line(finding.line as usize))
     } else {
-        let mark = AnnotationKind::Primary.span(offset(column)..offset(column + width(finding)));
+        let mark = AnnotationKind::Primary.span(offset(finding.column)..offset(finding.end_column));
         group.element(
             Snippet::source(&source).line_start(finding.line as usize).path(&path).annotation(mark),
         )
     };
     let help = finding.help.as_deref().map(|help| Level::HELP.message(safe(help)));
-    let more = more.map(|more| Level::NOTE.message(format!("{more}; --all lists them")));
+    let hint = if is_folded { "; --all lists them" } else { "" };
+    let more = more.map(|more| Level::NOTE.message(safe(&(more + hint))));
     renderer.render(&[group.elements(help).elements(more)])
 }
 

@@ -17,8 +17,8 @@ use super::feeds::{Feeds, Links};
 use super::output::{self, Output, TableFormat};
 use super::source::Source;
 use super::{Failure, Status, interrupt, within};
-use crate::Severity;
 use crate::scene::{Playback, Scene, frame_times};
+use crate::{Severity, file};
 
 /// Play through time, with plugins, timelines or a live simulator
 #[derive(clap::Args)]
@@ -75,16 +75,20 @@ struct Json<'a> {
 impl Run {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
         if self.format != TableFormat::Csv && !self.columns.is_empty() {
-            return Err(Failure::Usage(
-                "--dataref, --part and --joint choose columns of --format csv".into(),
+            return Err(Failure::usage(
+                "--dataref, --part and --joint choose columns of --format csv",
             ));
         }
         let (scene, status) = self.source.open()?;
-        let (mut playback, end) = self.feeds.start(scene, true)?;
+        let feeds = self.feeds.to_feeds();
+        let (mut playback, end) = feeds.start(scene, true, &output::warn)?;
         let plot = self.columns.resolve(playback.scene_mut())?;
-        self.start_recording(&mut playback)?;
+        if let Some(path) = &self.record {
+            file::protect_inputs(path, playback.scene().paths().chain(feeds.files()))?;
+            playback.record(path)?;
+        }
         if self.links.is_live() || self.record.is_some() {
-            interrupt::catch()?;
+            interrupt::defer();
         }
         self.links.open(&mut playback, self.fps)?;
         let default =
@@ -93,12 +97,6 @@ impl Run {
         let finished = playback.finish();
         tell_news(&mut playback);
         played.and(finished.map_err(Failure::from)).map(|()| status)
-    }
-
-    fn start_recording(&self, playback: &mut Playback) -> Result<(), Failure> {
-        let Some(path) = &self.record else { return Ok(()) };
-        super::spare_inputs(path, playback.scene().paths().chain(self.feeds.files()))?;
-        Ok(playback.record(path)?)
     }
 
     fn play(

@@ -3,12 +3,14 @@
 use std::io::{self, Write};
 
 use crate::anim::Part;
+use crate::anim::analysis::travel::angle_between;
 use crate::cli::Failure;
 use crate::cli::output::Output;
-use crate::cli::values::known_slot;
 use crate::dataref::Slot;
-use crate::scene::{Scene, angle_between};
+use crate::scene::Scene;
+use crate::scene::values::known_slot;
 use crate::text;
+use crate::toml_file::parse_selector;
 
 #[derive(clap::Args)]
 pub(super) struct Columns {
@@ -16,7 +18,7 @@ pub(super) struct Columns {
     #[arg(long, value_name = "NAME")]
     dataref: Vec<String>,
 
-    /// A part to plot in the CSV, by the dataref that drives it and a point near its pivot
+    /// A part to plot in the CSV: its selector as `info` prints it, or the short form
     #[arg(long, value_name = "DATAREF[@X,Y,Z][#N]")]
     part: Vec<String>,
 
@@ -51,15 +53,18 @@ impl Columns {
         headings.extend(slots.iter().map(|&slot| registry.name(slot)));
         let mut parts = Vec::new();
         for written in &self.part {
-            parts.push(written.parse().and_then(|it| scene.part(&it)).map_err(Failure::usage)?);
+            parts.push(
+                parse_selector(written)
+                    .and_then(|selector| scene.part(&selector))
+                    .map_err(crate::Error::into_usage)?,
+            );
             headings
                 .extend(["x", "y", "z", "angle", "visible"].map(|it| format!("{written} {it}")));
         }
         let mut joints = Vec::new();
         for name in &self.joint {
-            let rig =
-                scene.rig().ok_or(Failure::Usage("--joint is for a model or a rig".into()))?;
-            joints.push(rig.mixer().skeleton().find(name).map_err(Failure::usage)?);
+            let rig = scene.rig().ok_or(Failure::usage("--joint is for a model or a rig"))?;
+            joints.push(rig.mixer().skeleton().find(name).map_err(crate::Error::into_usage)?);
             headings.extend(["x", "y", "z", "angle"].map(|it| format!("{name} {it}")));
         }
         Ok(Plot { headings, slots, parts, joints })

@@ -5,8 +5,8 @@ use glam::{DAffine3, DQuat, DVec3};
 use super::pieces::Piece;
 use super::samples::Samples;
 use super::{Bake, curve};
+use crate::anim::analysis::span::lerp;
 use crate::drawing::{Alpha, Drawing, Material};
-use crate::export::between;
 use crate::obj8::{Builder, Directive, Value};
 use crate::skeleton::Skeleton;
 use crate::{Error, Object};
@@ -173,7 +173,7 @@ impl Writer<'_> {
             [(-0.125, 0), (1.125, last)].map(|it| (!self.bake.loops).then_some(it));
         for (along, sample) in before.into_iter().chain(kept).chain(after) {
             let numbers =
-                [between(range, along), samples[sample].x, samples[sample].y, samples[sample].z];
+                [lerp(range, along), samples[sample].x, samples[sample].y, samples[sample].z];
             self.line(key, &numbers[..if axis.is_empty() { 4 } else { 2 }], false)?;
         }
         self.builder.add(end, &[])?;

@@ -13,7 +13,8 @@ use rayon::prelude::*;
 use self::atlas::Atlas;
 use self::blocks::Bone;
 use self::samples::Samples;
-use super::{Report, between};
+use super::report::Report;
+use crate::anim::analysis::span::lerp;
 use crate::anim::probe;
 use crate::dataref::Slot;
 use crate::drawing::{Drawing, Origin};
@@ -146,7 +147,7 @@ impl Bake {
         );
         let frames = take.frames.iter().enumerate().map(|(sample, frame)| {
             // At the very end a loop would be back at its start.
-            let value = between(self.range, sample as f64 / last as f64);
+            let value = lerp(self.range, sample as f64 / last as f64);
             registry.set(slot, if self.loops { value.min(self.range[1] - 1e-7) } else { value });
             pose.update(&registry);
             let mut frame = frame.clone();
@@ -178,11 +179,12 @@ impl Bake {
                 && (!is_timed
                     || registry.source(slot).is_none_or(|it| it == crate::dataref::Source::Host))
         };
-        let spans = rest.spans().into_iter().filter(|&(slot, span)| {
-            is_held(slot) && span.iter().any(|&end| trial(Some((slot, end)), 0.77) != plain)
-        });
-        let held = spans
-            .map(|(slot, _)| format!("{} at {}", quote(&registry.name(slot)), registry.get(slot)));
+        let spans = rest.spans();
+        let moves_character =
+            |slot| spans.get(slot).iter().any(|&end| trial(Some((slot, end)), 0.77) != plain);
+        let held = rest.registry().wanted().filter(|&slot| is_held(slot) && moves_character(slot));
+        let held =
+            held.map(|slot| format!("{} at {}", quote(&registry.name(slot)), registry.get(slot)));
         let held: Vec<_> = held
             .chain((!is_timed && trial(None, 0.0) != plain).then(|| "the clock at 0".into()))
             .collect();

@@ -4,8 +4,8 @@ use glam::{DAffine3, Mat4};
 
 use super::Drive;
 use crate::Error;
+use crate::anim::analysis::span::lerp;
 use crate::drawing::{Drawing, Shot};
-use crate::export::between;
 use crate::scene::{Playback, Scene};
 use crate::skeleton::Transform;
 
@@ -47,7 +47,7 @@ impl Samples {
                     playback.step((seconds * along).min(seconds - 1e-6).max(0.0))?
                 }
                 Drive::Dataref(slot, span) => {
-                    playback.scene_mut().registry_mut().set(slot, between(span, along));
+                    playback.scene_mut().registry_mut().set(slot, lerp(span, along));
                     playback.step(0.0)?;
                 }
             }

@@ -1,8 +1,10 @@
 //! The keys of one property of one node, and a clip of them.
 
-use serde_json::{Value, json};
+use gltf::json::accessor::Type;
+use gltf::json::animation::{self, Animation, Interpolation, Property, Sampler, Target};
+use gltf::json::validation::Checked::Valid;
 
-use super::document::Document;
+use super::document::{Document, extras, index};
 use crate::skeleton::Transform;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,7 +48,9 @@ impl Channel {
             && last
                 .is_some_and(|last| last.iter().zip(&value).map(|(a, b)| a * b).sum::<f32>() < 0.0)
         {
-            value.iter_mut().for_each(|it| *it = -*it);
+            for component in &mut value {
+                *component = -*component;
+            }
         }
         let repeats = last == Some(&value[..]);
         match self.times.last_mut() {
@@ -69,28 +73,57 @@ impl Channel {
 
     /// Whether it ever differs from `rest`.
     pub(super) fn leaves(&self, rest: &[f32]) -> bool {
-        self.values.chunks(rest.len()).any(|it| it != rest)
+        self.values.chunks(rest.len()).any(|key| key != rest)
     }
 }
 
 /// A clip without channels is not valid, so none is added.
-pub(super) fn add_clip(name: &str, channels: &[Channel], extras: Value, document: &mut Document) {
-    let parts = channels.iter().enumerate().map(|(index, it)| {
-        let (path, width) = match it.path {
-            Path::Translation => ("translation", 3),
-            Path::Rotation => ("rotation", 4),
-            Path::Scale | Path::Visibility => ("scale", 3),
-            Path::Weights => ("weights", 1),
-        };
-        let (input, output) = (document.floats(&it.times, 1, None), document.floats(&it.values, width, None));
-        let sampler = json!({ "input": input, "output": output, "interpolation": if it.path == Path::Visibility { "STEP" } else { "LINEAR" } });
-        (sampler, json!({ "sampler": index, "target": { "node": it.node, "path": path } }))
-    });
-    let (samplers, channels): (Vec<_>, Vec<_>) = parts.unzip();
-    if !channels.is_empty() {
-        document.add(
-            "animations",
-            json!({ "name": name, "samplers": samplers, "channels": channels, "extras": extras }),
-        );
+pub(super) fn add_clip(
+    name: &str,
+    channels: &[Channel],
+    clip_extras: &impl serde::Serialize,
+    document: &mut Document,
+) {
+    if channels.is_empty() {
+        return;
     }
+    let mut clip = Animation {
+        name: Some(name.into()),
+        channels: Vec::new(),
+        samplers: Vec::new(),
+        extensions: None,
+        extras: extras(clip_extras),
+    };
+    for channel in channels {
+        let (property, ty) = match channel.path {
+            Path::Translation => (Property::Translation, Type::Vec3),
+            Path::Rotation => (Property::Rotation, Type::Vec4),
+            Path::Scale | Path::Visibility => (Property::Scale, Type::Vec3),
+            Path::Weights => (Property::MorphTargetWeights, Type::Scalar),
+        };
+        let interpolation = if channel.path == Path::Visibility {
+            Interpolation::Step
+        } else {
+            Interpolation::Linear
+        };
+        clip.channels.push(animation::Channel {
+            sampler: index(clip.samplers.len()),
+            target: Target {
+                node: index(channel.node),
+                path: Valid(property),
+                extensions: None,
+                extras: None,
+            },
+            extensions: None,
+            extras: None,
+        });
+        clip.samplers.push(Sampler {
+            input: document.add_floats(&channel.times, Type::Scalar, None),
+            output: document.add_floats(&channel.values, ty, None),
+            interpolation: Valid(interpolation),
+            extensions: None,
+            extras: None,
+        });
+    }
+    document.root.push(clip);
 }

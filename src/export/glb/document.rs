@@ -1,136 +1,141 @@
 //! A glTF file as it is being put together.
 
-use std::collections::HashMap;
 use std::io::Write;
 
-use indexmap::IndexMap;
-use serde_json::{Value, json};
+use gltf::json::accessor::{ComponentType, GenericComponentType, Type};
+use gltf::json::buffer::{Target, View};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Accessor, Asset, Buffer, Extras, Index, Node, Root, Scene, Value};
+use serde::Serialize;
 
 use crate::Error;
 
 #[derive(Default)]
 pub(super) struct Document {
-    /// The top-level arrays, by name. Items are kept as text, which takes a tenth of the memory.
-    lists: IndexMap<&'static str, Vec<String>>,
-    /// The children of each node, and under `None` the top of the scene.
-    children: HashMap<Option<usize>, Vec<usize>>,
+    pub(super) root: Root,
+    /// The nodes at the top of the scene.
+    top_nodes: Vec<Index<Node>>,
     buffer: Vec<u8>,
 }
 
-/// What a buffer view is bound as.
-#[derive(Clone, Copy)]
-pub(super) enum Target {
-    Vertices = 34962,
-    Indices = 34963,
+pub(super) fn index<T>(index: usize) -> Index<T> {
+    Index::new(index as u32)
 }
 
-/// The type of an accessor's elements, by how many numbers they have.
-fn shape(width: usize) -> String {
-    match width {
-        1 => "SCALAR".into(),
-        16 => "MAT4".into(),
-        _ => format!("VEC{width}"),
-    }
+pub(super) fn extras(fields: &impl Serialize) -> Extras {
+    serde_json::value::to_raw_value(fields).ok()
 }
 
 impl Document {
-    /// Returns its index. Members that are null are left out.
-    pub(super) fn add(&mut self, list: &'static str, mut item: Value) -> usize {
-        prune(&mut item);
-        let list = self.lists.entry(list).or_default();
-        list.push(item.to_string());
-        list.len() - 1
-    }
-
-    pub(super) fn count(&self, list: &str) -> usize {
-        self.lists.get(list).map_or(0, Vec::len)
-    }
-
-    /// Adds a node below another, or else at the top of the scene.
-    pub(super) fn node(&mut self, parent: Option<usize>, node: Value) -> usize {
-        let index = self.add("nodes", node);
-        self.adopt(parent, index);
-        index
+    /// Adds a node below another, or else at the top of the scene. Returns its index.
+    pub(super) fn add_node(&mut self, parent: Option<usize>, node: Node) -> usize {
+        let node = self.root.push(node).value();
+        self.adopt(parent, node);
+        node
     }
 
     pub(super) fn adopt(&mut self, parent: Option<usize>, child: usize) {
-        self.children.entry(parent).or_default().push(child);
+        match parent {
+            Some(parent) => {
+                self.root.nodes[parent].children.get_or_insert_default().push(index(child))
+            }
+            None => self.top_nodes.push(index(child)),
+        }
     }
 
-    pub(super) fn view(
+    pub(super) fn add_view(
         &mut self,
         bytes: impl IntoIterator<Item = u8>,
         target: Option<Target>,
-    ) -> usize {
+    ) -> Index<View> {
         let start = self.buffer.len();
         self.buffer.extend(bytes);
-        let view = json!({ "buffer": 0, "byteOffset": start, "byteLength": self.buffer.len() - start, "target": target.map(|it| it as u32) });
+        let length = self.buffer.len() - start;
         self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
-        self.add("bufferViews", view)
+        self.root.push(View {
+            buffer: index(0),
+            byte_length: length.into(),
+            byte_offset: Some(start.into()),
+            byte_stride: None,
+            name: None,
+            target: target.map(Valid),
+            extensions: None,
+            extras: None,
+        })
     }
 
-    /// An accessor of `width` numbers an element, with its least and greatest.
-    pub(super) fn floats(
+    /// An accessor of floats, with the least and the greatest of each component.
+    pub(super) fn add_floats(
         &mut self,
         numbers: &[f32],
-        width: usize,
+        ty: Type,
         target: Option<Target>,
-    ) -> usize {
+    ) -> Index<Accessor> {
+        let width = ty.multiplicity();
         let extreme = |pick: fn(f32, f32) -> f32| {
-            (0..width)
-                .map(|it| numbers.iter().copied().skip(it).step_by(width).reduce(pick))
-                .collect::<Vec<_>>()
+            let component = |first| numbers.iter().copied().skip(first).step_by(width).reduce(pick);
+            Some(Value::from_iter((0..width).map(component)))
         };
-        let view = self.view(numbers.iter().flat_map(|it| it.to_le_bytes()), target);
-        let (count, min, max) = (numbers.len() / width, extreme(f32::min), extreme(f32::max));
-        self.add("accessors", json!({ "bufferView": view, "componentType": 5126, "type": shape(width), "count": count, "min": min, "max": max }))
+        let view = self.add_view(numbers.iter().flat_map(|number| number.to_le_bytes()), target);
+        let accessor = accessor(view, ComponentType::F32, ty, numbers.len());
+        self.root.push(Accessor { min: extreme(f32::min), max: extreme(f32::max), ..accessor })
     }
 
-    pub(super) fn indices(&mut self, indices: &[u32]) -> usize {
-        let view = self.view(indices.iter().flat_map(|it| it.to_le_bytes()), Some(Target::Indices));
-        self.add("accessors", json!({ "bufferView": view, "componentType": 5125, "type": "SCALAR", "count": indices.len() }))
+    pub(super) fn add_indices(&mut self, indices: &[u32]) -> Index<Accessor> {
+        let view = self.add_view(
+            indices.iter().flat_map(|index| index.to_le_bytes()),
+            Some(Target::ElementArrayBuffer),
+        );
+        self.root.push(accessor(view, ComponentType::U32, Type::Scalar, indices.len()))
     }
 
-    pub(super) fn joints(&mut self, joints: &[u16]) -> usize {
-        let view = self.view(joints.iter().flat_map(|it| it.to_le_bytes()), Some(Target::Vertices));
-        self.add("accessors", json!({ "bufferView": view, "componentType": 5123, "type": "VEC4", "count": joints.len() / 4 }))
+    pub(super) fn add_joints(&mut self, joints: &[u16]) -> Index<Accessor> {
+        let view = self.add_view(
+            joints.iter().flat_map(|joint| joint.to_le_bytes()),
+            Some(Target::ArrayBuffer),
+        );
+        self.root.push(accessor(view, ComponentType::U16, Type::Vec4, joints.len()))
     }
 
-    pub(super) fn write(mut self, out: impl Write) -> Result<(), Error> {
-        if !self.buffer.is_empty() {
-            self.add("buffers", json!({ "byteLength": self.buffer.len() }));
+    pub(super) fn write(self, out: impl Write) -> Result<(), Error> {
+        let Self { mut root, top_nodes, buffer } = self;
+        root.asset = Asset { generator: Some("objanim".into()), ..Asset::default() };
+        root.scene =
+            Some(root.push(Scene { nodes: top_nodes, name: None, extensions: None, extras: None }));
+        if !buffer.is_empty() {
+            root.push(Buffer {
+                byte_length: buffer.len().into(),
+                name: None,
+                uri: None,
+                extensions: None,
+                extras: None,
+            });
         }
-        for (parent, children) in std::mem::take(&mut self.children) {
-            match parent {
-                Some(parent) => self.lists["nodes"][parent]
-                    .insert_str(1, &format!(r#""children":{},"#, json!(children))),
-                None => _ = self.add("scenes", json!({ "nodes": children })),
-            }
-        }
-        let mut json = br#"{"asset":{"version":"2.0","generator":"objanim"},"scene":0"#.to_vec();
-        for (name, list) in self.lists {
-            write!(json, r#","{name}":[{}]"#, list.join(","))?;
-        }
-        json.push(b'}');
-        let length = u32::try_from(json.len() + self.buffer.len() + 32)
+        let json = root.to_vec().map_err(std::io::Error::from)?;
+        let length = u32::try_from(json.len() + buffer.len() + 32)
             .map_err(|_| Error::invalid("a GLB cannot hold 4 GB"))?;
-        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length };
         let glb = gltf::Glb {
-            header,
+            header: gltf::binary::Header { magic: *b"glTF", version: 2, length },
             json: json.into(),
-            bin: (!self.buffer.is_empty()).then(|| self.buffer.into()),
+            bin: (!buffer.is_empty()).then(|| buffer.into()),
         };
         Ok(glb.to_writer(out).map_err(std::io::Error::other)?)
     }
 }
 
-fn prune(value: &mut Value) {
-    match value {
-        Value::Object(members) => members.retain(|_, it| {
-            prune(it);
-            !it.is_null()
-        }),
-        Value::Array(items) => items.iter_mut().for_each(prune),
-        _ => {}
+fn accessor(view: Index<View>, component: ComponentType, ty: Type, numbers: usize) -> Accessor {
+    Accessor {
+        buffer_view: Some(view),
+        byte_offset: None,
+        count: (numbers / ty.multiplicity()).into(),
+        component_type: Valid(GenericComponentType(component)),
+        type_: Valid(ty),
+        min: None,
+        max: None,
+        name: None,
+        normalized: false,
+        sparse: None,
+        extensions: None,
+        extras: None,
     }
 }

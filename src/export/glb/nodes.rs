@@ -1,45 +1,45 @@
-//! The nodes of a scene, and what each of their properties is at some dataref values.
+//! The nodes of a scene, and which of them move or hide.
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DQuat, DVec3};
-use serde_json::{Value, json};
+use glam::{DAffine3, DQuat};
+use gltf::json::accessor::Type;
+use gltf::json::scene::UnitQuaternion;
+use gltf::json::{Index, Node, Skin};
 
 use super::channel::Path;
-use super::document::Document;
+use super::document::{Document, extras, index};
+use super::extras::{DrawExtras, MoverExtras, ObjectExtras};
 use super::meshes::Meshes;
 use crate::Registry;
-use crate::anim::{Switch, Track, slot_of, wrap};
+use crate::anim::analysis::visibility::is_visible;
+use crate::anim::fold::{self, Folded, Mover, Switch};
+use crate::anim::wrap;
 use crate::dataref::Slot;
 use crate::drawing::{Batch, Origin};
-use crate::obj8::{Animation, Draw, Motion};
+use crate::obj8::{Draw, Group, Statement};
 use crate::rig::Rig;
 use crate::scene::{Member, Scene};
 use crate::skeleton::Transform;
 
+/// The nodes that a clip may animate.
 #[derive(Default)]
-pub(super) struct Tree {
-    pub(super) movers: Vec<Mover>,
-    /// Only those that something shows or hides.
-    pub(super) leaves: Vec<Leaf>,
+pub(super) struct AnimatedNodes {
+    pub(super) movers: Vec<MoverNode>,
+    pub(super) switched: Vec<SwitchedNode>,
     /// The node that places the character. Those of its joints follow it.
     pub(super) character: Option<usize>,
-    /// Each node with morph targets, its joint, and how many it has.
+    /// Each node with morph targets, its joint, and how many targets it has.
     pub(super) morphs: Vec<(usize, usize, usize)>,
 }
 
-/// A transform that a dataref drives, with the static ones before it folded in.
-pub(super) struct Mover {
+pub(super) struct MoverNode {
     pub(super) node: usize,
-    pub(super) slot: Slot,
-    pub(super) period: Option<f64>,
-    before: DAffine3,
-    /// Of a rotation, whose degrees are the first track.
-    axis: Option<DVec3>,
-    pub(super) tracks: [Track; 3],
+    pub(super) mover: Mover,
 }
 
-pub(super) struct Leaf {
+/// The node of a draw that something shows or hides.
+pub(super) struct SwitchedNode {
     pub(super) node: usize,
     /// The nearest first.
     pub(super) switches: Vec<Switch>,
@@ -47,206 +47,212 @@ pub(super) struct Leaf {
     pub(super) hidden_by: Option<Slot>,
 }
 
-impl Mover {
-    fn new(animation: Animation<'_>, before: DAffine3, registry: &Registry) -> Self {
-        let axis = if let Motion::Rotate { axis } = animation.motion() {
-            Some(axis.normalize_or_zero())
-        } else {
-            None
-        };
-        let tracks = [0, 1, 2].map(|it| Track::of(animation, it));
-        Self {
-            node: 0,
-            slot: slot_of(animation, registry),
-            period: animation.period(),
-            before,
-            axis,
-            tracks,
-        }
-    }
-
+impl MoverNode {
     pub(super) fn path(&self) -> Path {
-        if self.axis.is_some() { Path::Rotation } else { Path::Translation }
-    }
-
-    fn moves(&self) -> bool {
-        self.slot != Slot::NONE
-            && self.axis != Some(DVec3::ZERO)
-            && self.tracks.iter().any(|it| it.constant().is_none())
-    }
-
-    /// Relative to its parent node, at an input that is looped already.
-    pub(super) fn at(&self, input: f64) -> DAffine3 {
-        let output = DVec3::from(self.tracks.each_ref().map(|it| it.sample(input)));
-        self.before
-            * match self.axis {
-                Some(DVec3::ZERO) => DAffine3::IDENTITY,
-                Some(axis) => DAffine3::from_axis_angle(axis, (output.x % 360.0).to_radians()),
-                None => DAffine3::from_translation(output),
-            }
-    }
-
-    pub(super) fn now(&self, registry: &Registry) -> DAffine3 {
-        self.at(wrap(registry.get(self.slot), self.period))
+        match self.mover.transform {
+            fold::Transform::Rotation(_) => Path::Rotation,
+            fold::Transform::Translation(_) => Path::Translation,
+        }
     }
 }
 
-impl Leaf {
+/// Where a mover is relative to its parent node, at the registry's present values.
+pub(super) fn present_transform(mover: &Mover, registry: &Registry) -> Transform {
+    rigid(mover.matrix(wrap(registry.get(mover.input().slot), mover.input().period)))
+}
+
+impl SwitchedNode {
     pub(super) fn is_visible(&self, value: impl Fn(Slot) -> f64) -> bool {
-        Switch::decide(&self.switches, &value).1 && self.hidden_by.is_none_or(|it| value(it) == 0.0)
+        is_visible(&self.switches, &value) && self.hidden_by.is_none_or(|slot| value(slot) == 0.0)
     }
 }
 
 pub(super) fn rigid(transform: DAffine3) -> Transform {
     // Absurd keys may overflow, and glTF has no infinity.
     let translation =
-        transform.translation.as_vec3().map(|it| if it.is_finite() { it } else { 0.0 });
+        transform.translation.as_vec3().map(|metres| if metres.is_finite() { metres } else { 0.0 });
     let rotation = glam::Vec4::from(DQuat::from_mat3(&transform.matrix3).as_quat())
         .normalize_or(glam::Vec4::W);
     Transform { translation, rotation: glam::Quat::from_vec4(rotation), ..Transform::IDENTITY }
 }
 
-fn node(name: &str, Transform { translation, rotation, scale }: Transform) -> Value {
-    json!({ "name": name, "translation": translation.to_array(), "rotation": rotation.to_array(), "scale": scale.to_array() })
+fn node(name: &str, Transform { translation, rotation, scale }: Transform) -> Node {
+    Node {
+        name: Some(name.into()),
+        translation: Some(translation.into()),
+        rotation: Some(UnitQuaternion(rotation.into())),
+        scale: Some(scale.into()),
+        ..Node::default()
+    }
+}
+
+fn texts<'a>(lines: impl Iterator<Item = Statement<'a>>) -> Vec<String> {
+    lines.map(|line| line.to_string()).collect()
 }
 
 pub(super) struct NodeBuilder<'a> {
     pub(super) scene: &'a Scene,
     pub(super) document: &'a mut Document,
     pub(super) meshes: Meshes<'a>,
-    pub(super) tree: Tree,
+    pub(super) animated: AnimatedNodes,
 }
 
 impl NodeBuilder<'_> {
-    pub(super) fn character(&mut self, rig: &Rig, batches: &[&Batch]) {
-        let (posture, joints) = (rig.mixer().posture(), rig.mixer().skeleton().joints());
-        let top = *self.tree.character.insert(
-            self.document.node(None, node("character", Transform::from_matrix(rig.placement()))),
-        );
-        for (index, joint) in joints.iter().enumerate() {
+    /// The node of a joint of the character, or with none the node that places the character.
+    fn joint_node(&self, joint: Option<usize>) -> usize {
+        self.animated.character.unwrap_or(0) + joint.map_or(0, |joint| joint + 1)
+    }
+
+    pub(super) fn add_character(&mut self, rig: &Rig, batches: &[&Batch]) {
+        let posture = rig.mixer().posture();
+        let joints = rig.mixer().skeleton().joints();
+        let placement = node("character", Transform::from_matrix(rig.placement()));
+        self.animated.character = Some(self.document.add_node(None, placement));
+        for (number, joint) in joints.iter().enumerate() {
             self.document
-                .add("nodes", node(&joint.name, posture.local().get(index).unwrap_or_default()));
+                .root
+                .push(node(&joint.name, posture.local().get(number).unwrap_or_default()));
         }
-        joints.iter().enumerate().for_each(|(index, it)| {
-            self.document.adopt(Some(it.parent.map_or(top, |it| top + 1 + it)), top + 1 + index)
-        });
+        for (number, joint) in joints.iter().enumerate() {
+            self.document.adopt(Some(self.joint_node(joint.parent)), self.joint_node(Some(number)));
+        }
+
         let mut skins = HashMap::new();
-        let meshes = self.scene.meshes().filter(|it| !it.1.triangles().is_empty()).map(|it| it.1);
-        for (batch, mesh) in
-            batches.iter().filter(|it| matches!(it.origin, Origin::Mesh { .. })).zip(meshes)
-        {
+        let meshes =
+            self.scene.meshes().map(|(_, mesh)| mesh).filter(|mesh| !mesh.triangles().is_empty());
+        let batches = batches.iter().filter(|batch| matches!(batch.origin, Origin::Mesh { .. }));
+        for (batch, mesh) in batches.zip(meshes) {
             let skin = mesh.skin.as_ref().map(|skin| {
-                *skins.entry(std::sync::Arc::as_ptr(skin)).or_insert_with(|| {
-                    let matrices: Vec<_> =
-                        skin.0.iter().flat_map(|it| it.1.to_cols_array()).collect();
-                    let (matrices, joints) = (
-                        self.document.floats(&matrices, 16, None),
-                        Vec::from_iter(skin.0.iter().map(|it| top + 1 + it.0)),
-                    );
-                    self.document
-                        .add("skins", json!({ "joints": joints, "inverseBindMatrices": matrices }))
-                })
+                *skins.entry(std::sync::Arc::as_ptr(skin)).or_insert_with(|| self.add_skin(&skin.0))
             });
             let weights: Vec<_> =
                 posture.morph_weights(mesh.joint()).take(mesh.geometry.morphs.len()).collect();
-            let (name, shape) = (
-                format!("{} mesh {}", joints[mesh.joint()].name, mesh.primitive()),
-                self.meshes.add(batch, None, self.document),
-            );
-            let json = json!({ "name": name.trim(), "mesh": shape, "skin": skin, "weights": (!weights.is_empty()).then_some(&weights) });
-            let node = self.document.node(skin.is_none().then_some(top + 1 + mesh.joint()), json);
-            self.tree.morphs.extend((!weights.is_empty()).then_some((
-                node,
-                mesh.joint(),
-                weights.len(),
-            )));
+            let targets = weights.len();
+            let name = format!("{} mesh {}", joints[mesh.joint()].name, mesh.primitive());
+            let mesh_node = Node {
+                name: Some(name.trim().into()),
+                mesh: self.meshes.add(batch, None, self.document),
+                skin,
+                weights: (targets > 0).then_some(weights),
+                ..Node::default()
+            };
+            // glTF places a skinned mesh by its joints alone.
+            let parent = skin.is_none().then(|| self.joint_node(Some(mesh.joint())));
+            let mesh_node = self.document.add_node(parent, mesh_node);
+            if targets > 0 {
+                self.animated.morphs.push((mesh_node, mesh.joint(), targets));
+            }
         }
     }
 
-    /// `joints` are those that hold its draws, if it is a rig's model.
-    pub(super) fn object(
+    /// `joints` are each with its inverse bind matrix.
+    fn add_skin(&mut self, joints: &[(usize, glam::Mat4)]) -> Index<Skin> {
+        let matrices: Vec<_> =
+            joints.iter().flat_map(|(_, matrix)| matrix.to_cols_array()).collect();
+        let skin = Skin {
+            inverse_bind_matrices: Some(self.document.add_floats(&matrices, Type::Mat4, None)),
+            joints: joints.iter().map(|&(joint, _)| index(self.joint_node(Some(joint)))).collect(),
+            name: None,
+            skeleton: None,
+            extensions: None,
+            extras: None,
+        };
+        self.document.root.push(skin)
+    }
+
+    /// `batches` go by the numbers of their draws. `joints` hold the draws, if it is a rig's model.
+    pub(super) fn add_object(
         &mut self,
         member: &Member,
         batches: &HashMap<usize, &Batch>,
         joints: Option<&[Option<usize>]>,
         distance: f64,
     ) {
-        let (object, registry, top) =
-            (member.object(), self.scene.registry(), self.tree.character.unwrap_or(0));
+        let object = member.object();
+        let folded = Folded::bound_to(object, self.scene.registry());
         let name = member.path().file_stem().unwrap_or_default().to_string_lossy();
-        let mut root = node(&name, Transform::from_matrix(member.placement));
-        let globals =
-            object.states().filter(|it| it.directive().section() == crate::obj8::Section::Global);
-        root["extras"] = json!({ "globals": Vec::from_iter(globals.map(|it| it.to_string())) });
-        let root = (self.document.node(None, root), DAffine3::IDENTITY);
+        let root = Node {
+            extras: extras(&ObjectExtras { globals: texts(object.globals()) }),
+            ..node(&name, Transform::from_matrix(member.placement))
+        };
+        let root = self.document.add_node(None, root);
+        let draws: Vec<_> =
+            object.draws().enumerate().filter(|(_, draw)| draw.is_drawn_at(distance)).collect();
 
-        let draws = || object.draws().enumerate().filter(|it| it.1.is_drawn_at(distance));
-        let mut is_needed = vec![false; object.animations().len()];
-        for (_, draw) in draws().filter(|_| joints.is_none()) {
-            draw.animations().find(|it| std::mem::replace(&mut is_needed[it.index()], true));
+        // These are numbered as in a `Frame`: 0 is the object, and the movers follow.
+        let mut is_needed = vec![false; folded.movers.len() + 1];
+        for (_, draw) in draws.iter().filter(|_| joints.is_none()) {
+            is_needed[folded.frame_of(draw).mover] = true;
         }
-        // After each animation: the nearest node, and the static transforms since.
-        let mut frames = vec![root; is_needed.len()];
-        for animation in object.animations().filter(|it| is_needed[it.index()]) {
-            let (parent, before) = animation.outer().map_or(root, |it| frames[it.index()]);
-            let mut mover = Mover::new(animation, before, registry);
-            frames[animation.index()] = if mover.moves() {
-                let (dataref, line) =
-                    (animation.dataref().unwrap_or_default(), animation.statement().line());
-                let mut json = node(
-                    &format!("{}:{line}", dataref.rsplit('/').next().unwrap_or_default()),
-                    rigid(mover.now(registry)),
-                );
-                json["extras"] = json!({ "dataref": dataref, "line": line, "source": Vec::from_iter(animation.statements().map(|it| it.to_string())) });
-                mover.node = self.document.node(Some(parent), json);
-                self.tree.movers.push(mover);
-                (self.document.count("nodes") - 1, DAffine3::IDENTITY)
-            } else {
-                (parent, mover.now(registry))
-            };
+        for (number, mover) in folded.movers.iter().enumerate().rev() {
+            is_needed[mover.from.mover] |= is_needed[number + 1];
         }
-        for (index, draw) in draws() {
-            let frame = match joints {
-                Some(joints) => (joints[index].map_or(top, |it| top + 1 + it), DAffine3::IDENTITY),
-                None => draw.animations().next().map_or(root, |it| frames[it.index()]),
+        let mut nodes = vec![root; is_needed.len()];
+        for (number, mover) in (1..).zip(&folded.movers).filter(|&(number, _)| is_needed[number]) {
+            nodes[number] = self.add_mover(member, mover, nodes[mover.from.mover]);
+        }
+
+        for (number, draw) in &draws {
+            let frame = folded.frame_of(draw);
+            let (parent, offset) = match joints {
+                Some(joints) => (self.joint_node(joints[*number]), DAffine3::IDENTITY),
+                None => (nodes[frame.mover], frame.offset),
             };
-            let level = member.posed_draw(index).and_then(|it| it.light_level);
-            let mesh =
-                batches.get(&index).and_then(|batch| self.meshes.add(batch, level, self.document));
-            self.leaf(member, &draw, frame, mesh);
+            let switches = folded.switches_above(frame).copied().collect();
+            let mut switched = SwitchedNode { node: 0, switches, hidden_by: member.hidden_by };
+            let mut draw_node = self.draw_node(member, draw, offset, &switched);
+            let light_level = member.posed_draw(*number).and_then(|posed| posed.light_level);
+            draw_node.mesh = batches
+                .get(number)
+                .and_then(|batch| self.meshes.add(batch, light_level, self.document));
+            switched.node = self.document.add_node(Some(parent), draw_node);
+            if !switched.switches.is_empty() || switched.hidden_by.is_some() {
+                self.animated.switched.push(switched);
+            }
         }
     }
 
-    fn leaf(
-        &mut self,
+    fn add_mover(&mut self, member: &Member, mover: &Mover, parent: usize) -> usize {
+        let animation = member.object().animation(mover.animation);
+        let dataref = animation.dataref().unwrap_or_default();
+        let line = animation.statement().line();
+        let name = format!("{}:{line}", dataref.rsplit('/').next().unwrap_or_default());
+        let mover_node = Node {
+            extras: extras(&MoverExtras { dataref, line, source: texts(animation.statements()) }),
+            ..node(&name, present_transform(mover, self.scene.registry()))
+        };
+        let node = self.document.add_node(Some(parent), mover_node);
+        self.animated.movers.push(MoverNode { node, mover: mover.clone() });
+        node
+    }
+
+    /// A draw that is hidden now has a scale of 0.
+    fn draw_node(
+        &self,
         member: &Member,
         draw: &Draw<'_>,
-        (parent, offset): (usize, DAffine3),
-        mesh: Option<usize>,
-    ) {
-        let (registry, statement) = (self.scene.registry(), draw.statement());
-        let switches = draw.animations().filter(|it| it.is_switch());
-        let mut leaf =
-            Leaf { node: 0, switches: Switch::all(draw, registry), hidden_by: member.hidden_by };
-        let place = rigid(
-            offset * DAffine3::from_translation(draw.position().unwrap_or_default().as_dvec3()),
-        );
-        let scale = glam::Vec3::splat(leaf.is_visible(|it| registry.get(it)).into());
-        let mut json = node(
-            &format!("{}:{}", <&str>::from(draw.kind()), statement.line()),
-            Transform { scale, ..place },
-        );
-        json["mesh"] = json!(mesh);
-        json["extras"] = json!({
-            "line": statement.line(),
-            "source": statement.to_string(),
-            "attributes": Vec::from_iter(draw.attributes().iter().map(|it| it.to_string())),
-            "manipulator": draw.attributes().get(crate::obj8::Group::Manipulator).map(|it| it.to_string()),
-            "switches": Vec::from_iter(switches.map(|it| it.statement().to_string())),
-        });
-        leaf.node = self.document.node(Some(parent), json);
-        self.tree
-            .leaves
-            .extend((!leaf.switches.is_empty() || leaf.hidden_by.is_some()).then_some(leaf));
+        offset: DAffine3,
+        switched: &SwitchedNode,
+    ) -> Node {
+        let statement = draw.statement();
+        let position = DAffine3::from_translation(draw.position().unwrap_or_default().as_dvec3());
+        let scale =
+            glam::Vec3::splat(switched.is_visible(|slot| self.scene.registry().get(slot)).into());
+        let switches = switched
+            .switches
+            .iter()
+            .map(|switch| member.object().animation(switch.animation).statement());
+        let draw_extras = DrawExtras {
+            line: statement.line(),
+            source: statement.to_string(),
+            attributes: texts(draw.attributes().iter()),
+            manipulator: draw.attributes().get(Group::Manipulator).map(|line| line.to_string()),
+            switches: texts(switches),
+        };
+        let name = format!("{}:{}", <&str>::from(draw.kind()), statement.line());
+        Node {
+            extras: extras(&draw_extras),
+            ..node(&name, Transform { scale, ..rigid(offset * position) })
+        }
     }
 }

@@ -1,14 +1,15 @@
-//! A clip for each dataref, in which that runs over its span while the others rest.
+//! A clip for each dataref, in which that dataref runs over its span while the others rest.
 
-use indexmap::{IndexMap, IndexSet};
-use serde_json::json;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::channel::{self, Channel, Path};
 use super::document::Document;
-use super::nodes::{Leaf, Mover, Tree, rigid};
+use super::extras::SweepExtras;
+use super::nodes::{AnimatedNodes, MoverNode, SwitchedNode, rigid};
 use crate::Registry;
+use crate::anim::analysis::span::{Span, lerp};
+use crate::anim::analysis::sweep::{breakpoints, sort_and_dedup};
 use crate::dataref::Slot;
-use crate::export::between;
 use crate::scene::Scene;
 use crate::text::quote;
 
@@ -21,149 +22,160 @@ const MOST_KEYS: usize = 1 << 16;
 /// In all channels. Once they are spent, each still gets a few.
 const SPARE_KEYS: usize = 1 << 23;
 
+/// The nodes that one dataref acts on.
+#[derive(Default)]
+struct Driven<'a> {
+    movers: Vec<&'a MoverNode>,
+    switched: Vec<&'a SwitchedNode>,
+}
+
 struct Sweep {
     slot: Slot,
-    span: [f64; 2],
+    span: Span,
     /// How many keys loops and turns may give one channel.
     most_keys: usize,
 }
 
 pub(super) fn add_clips(
     scene: &Scene,
-    tree: &Tree,
+    nodes: &AnimatedNodes,
     document: &mut Document,
     left_out: &mut Vec<String>,
 ) {
-    let (registry, mut driven) = (scene.registry(), IndexMap::<Slot, (Vec<_>, Vec<_>)>::new());
-    tree.movers.iter().for_each(|it| driven.entry(it.slot).or_default().0.push(it));
-    for leaf in &tree.leaves {
-        let slots: IndexSet<_> =
-            leaf.switches.iter().map(|it| it.slot).chain(leaf.hidden_by).collect();
-        slots.into_iter().for_each(|slot| driven.entry(slot).or_default().1.push(leaf));
+    let mut driven = BTreeMap::<Slot, Driven<'_>>::new();
+    for node in &nodes.movers {
+        driven.entry(node.mover.input().slot).or_default().movers.push(node);
     }
+    for node in &nodes.switched {
+        let slots: BTreeSet<_> =
+            node.switches.iter().map(|switch| switch.input.slot).chain(node.hidden_by).collect();
+        for slot in slots {
+            driven.entry(slot).or_default().switched.push(node);
+        }
+    }
+    driven.remove(&Slot::NONE);
+
+    let registry = scene.registry();
+    let spans = scene.spans();
     let mut room = SPARE_KEYS;
-    for (slot, span) in scene.spans() {
-        let (Some((movers, leaves)), name) = (driven.get(&slot), registry.name(slot)) else {
-            continue;
-        };
-        let most_keys = (room / (movers.len() + leaves.len())).clamp(256, MOST_KEYS);
-        let clip = |span| {
-            let sweep = Sweep { slot, span, most_keys };
-            let channels = movers
-                .iter()
-                .map(|it| sweep.motion(it))
-                .chain(leaves.iter().map(|it| sweep.visibility(it, registry)));
-            Some((span, channels.collect::<Option<Vec<_>>>()?))
-        };
-        let shorter = |halvings: i32| [span[0], between(span, 0.25f64.powi(halvings))];
-        let Some((kept, channels)) =
-            (0..24).map(shorter).take_while(|it| it[0] < it[1]).find_map(clip)
-        else {
+    for (slot, driven) in driven {
+        let name = registry.name(slot);
+        let whole = spans.get(slot);
+        let most_keys =
+            (room / (driven.movers.len() + driven.switched.len())).clamp(256, MOST_KEYS);
+        // A span that needs too many keys is cut to a quarter, again and again.
+        let tries = (0..24).map(|cuts| {
+            if cuts == 0 { whole } else { [whole[0], lerp(whole, 0.25f64.powi(cuts))] }
+        });
+        let mut tries = tries.take_while(|span| span[0] < span[1]);
+        let found = tries.find_map(|span| {
+            Some((span, Sweep { slot, span, most_keys }.channels(&driven, registry)?))
+        });
+        let Some(([from, to], channels)) = found else {
             left_out.push(format!("The clip of {}, which would need too many keys", quote(&name)));
             continue;
         };
-        if kept != shorter(0) {
+        if [from, to] != whole {
             left_out.push(format!(
-                "Values of {} over {}, which would need too many keys",
-                quote(&name),
-                kept[1]
+                "Values of {} over {to}, which would need too many keys",
+                quote(&name)
             ));
         }
         room = room.saturating_sub(channels.iter().map(Channel::len).sum());
-        let extras = json!({ "dataref": name, "from": kept[0], "to": kept[1], "seconds": SECONDS, "rest": registry.get(slot) });
-        channel::add_clip(&name, &channels, extras, document);
+        let extras =
+            SweepExtras { dataref: &name, from, to, seconds: SECONDS, rest: registry.get(slot) };
+        channel::add_clip(&name, &channels, &extras, document);
     }
 }
 
+/// Each method gives `None` if it would take too many keys.
 impl Sweep {
     fn time(&self, value: f64) -> f64 {
         ((value - self.span[0]) / (self.span[1] - self.span[0]) * SECONDS).clamp(0.0, SECONDS)
     }
 
-    /// The values in the span at which an input is at one of `marks` or wraps, and the span's ends.
-    fn stops(&self, marks: &[f64], period: Option<f64>) -> Option<Vec<f64>> {
-        let ([low, high], mut stops) = (self.span, self.span.to_vec());
-        match period {
-            None => stops.extend(marks),
-            Some(period)
-                if (high - low) / period * (marks.len() + 1) as f64 > self.most_keys as f64 =>
-            {
-                return None;
-            }
-            Some(period) => {
-                for start in ((low / period) as i64..=(high / period) as i64)
-                    .take(self.most_keys)
-                    .map(|it| it as f64 * period)
-                {
-                    // A remainder keeps the sign of its input.
-                    let within = marks.iter().filter(|it| it.abs() < period && *it * start >= 0.0);
-                    stops.extend(within.map(|it| start + it).chain([start]));
-                }
-            }
-        }
-        stops.retain(|it| (low..=high).contains(it));
-        stops.sort_by(f64::total_cmp);
-        stops.dedup();
-        Some(stops)
+    fn channels(&self, driven: &Driven<'_>, registry: &Registry) -> Option<Vec<Channel>> {
+        let motions = driven.movers.iter().map(|node| self.motion(node));
+        motions.chain(driven.switched.iter().map(|node| self.visibility(node, registry))).collect()
     }
 
-    /// `None` if it takes too many keys.
-    fn motion(&self, mover: &Mover) -> Option<Channel> {
-        let path = mover.path();
-        let stops = self
-            .stops(&Vec::from_iter(mover.tracks[0].keys().iter().map(|it| it.0)), mover.period)?;
-        let stretches = stops.windows(2).map(|pair| {
-            let wrapped =
-                mover.period.map_or(0.0, |it| (pair[0].midpoint(pair[1]) / it).trunc() * it);
-            let [from, to] = [pair[0], pair[1]].map(|it| mover.tracks[0].sample(it - wrapped));
-            (
-                [pair[0], pair[1]],
-                wrapped,
-                if path == Path::Rotation { (to - from).abs() } else { 0.0 },
-            )
-        });
+    fn motion(&self, node: &MoverNode) -> Option<Channel> {
+        let path = node.path();
+        let period = node.mover.input().period;
+        let track = node.mover.first_track();
+        let inputs: Vec<_> = track.keys().iter().map(|key| key.0).collect();
+
+        // Between two breakpoints: their values, the start of their lap, and the degrees turned.
+        let mut stretches = Vec::new();
+        for pair in breakpoints(&inputs, period, self.span, self.most_keys)?.windows(2) {
+            let ends = [pair[0], pair[1]];
+            let lap =
+                period.map_or(0.0, |period| (ends[0].midpoint(ends[1]) / period).trunc() * period);
+            let turns = (track.sample(ends[1] - lap) - track.sample(ends[0] - lap)).abs();
+            stretches.push((ends, lap, if path == Path::Rotation { 360.0 * turns } else { 0.0 }));
+        }
         // Not every reader turns at a steady speed between keys, so they are close unless too many.
-        let degrees: f64 = stretches.clone().map(|it| it.2).sum();
-        let stride = Some((degrees / self.most_keys.min(2000) as f64).clamp(15.0, 120.0))
-            .filter(|it| degrees / it <= self.most_keys as f64)?;
-        let mut channel = Channel::new(mover.node, path);
-        for (ends, wrapped, degrees) in stretches {
-            let steps = (degrees / stride).ceil().max(1.0);
-            for step in 0..=steps as u32 {
-                let value = between(ends, f64::from(step) / steps);
-                let value = if step == steps as u32 { ends[1] } else { value };
-                channel.push(self.time(value) as f32, path.of(rigid(mover.at(value - wrapped))));
+        let degrees: f64 = stretches.iter().map(|(_, _, degrees)| degrees).sum();
+        let stride = (degrees / self.most_keys.min(2000) as f64).clamp(15.0, 120.0);
+        if degrees.is_nan() || degrees / stride > self.most_keys as f64 {
+            return None;
+        }
+
+        let mut channel = Channel::new(node.node, path);
+        for (ends, lap, degrees) in stretches {
+            // The margin keeps rounding from adding a key to an angle of whole strides.
+            let steps = (degrees / stride - 1e-9).ceil().max(1.0) as u32;
+            for step in 0..=steps {
+                let value = if step == steps {
+                    ends[1]
+                } else {
+                    lerp(ends, f64::from(step) / f64::from(steps))
+                };
+                channel
+                    .push(self.time(value) as f32, path.of(rigid(node.mover.matrix(value - lap))));
             }
         }
         Some(channel)
     }
 
-    fn visibility(&self, leaf: &Leaf, registry: &Registry) -> Option<Channel> {
-        let mut stops =
-            self.stops(if leaf.hidden_by == Some(self.slot) { &[0.0] } else { &[] }, None)?;
-        for switch in leaf.switches.iter().filter(|it| it.slot == self.slot) {
-            stops.extend(self.stops(&switch.bounds, switch.period)?);
+    fn visibility(&self, node: &SwitchedNode, registry: &Registry) -> Option<Channel> {
+        let hide_marks: &[f64] = if node.hidden_by == Some(self.slot) { &[0.0] } else { &[] };
+        let mut values = breakpoints(hide_marks, None, self.span, self.most_keys)?;
+        for switch in node.switches.iter().filter(|switch| switch.input.slot == self.slot) {
+            values.extend(breakpoints(
+                &switch.bounds,
+                switch.input.period,
+                self.span,
+                self.most_keys,
+            )?);
         }
-        stops.sort_by(f64::total_cmp);
-        stops.dedup();
-        let at = |value| {
-            leaf.is_visible(|slot| if slot == self.slot { value } else { registry.get(slot) })
+        sort_and_dedup(&mut values);
+
+        let is_visible_at = |value| {
+            node.is_visible(|slot| if slot == self.slot { value } else { registry.get(slot) })
         };
-        let mut channel = Channel::new(leaf.node, Path::Visibility);
-        for (index, &stop) in stops.iter().enumerate() {
+        let mut channel = Channel::new(node.node, Path::Visibility);
+        for (index, &value) in values.iter().enumerate() {
             let [before, after] = [index.wrapping_sub(1), index + 1]
-                .map(|it| stops.get(it).map(|it| it.midpoint(stop)));
-            let (time, is_alone) =
-                (self.time(stop), [before, after].iter().flatten().all(|&it| at(it) != at(stop)));
-            let reach = |middle: f64| {
-                time + if is_alone {
-                    ((self.time(middle) - time) / 2.0).clamp(-HOLD, HOLD)
+                .map(|beside| values.get(beside).map(|other| other.midpoint(value)));
+            // A state that holds at one value only is stretched, so that it lasts for a frame.
+            let is_momentary = [before, after]
+                .iter()
+                .flatten()
+                .all(|&beside| is_visible_at(beside) != is_visible_at(value));
+            let time = self.time(value);
+            let stretched = |beside: f64| {
+                if is_momentary {
+                    time + ((self.time(beside) - time) / 2.0).clamp(-HOLD, HOLD)
                 } else {
-                    0.0
+                    time
                 }
             };
-            channel.show(before.map_or(0.0, reach) as f32, at(stop));
-            channel.show(after.map_or(SECONDS, reach) as f32, at(after.unwrap_or(stop)));
+            channel.show(before.map_or(0.0, stretched) as f32, is_visible_at(value));
+            channel.show(
+                after.map_or(SECONDS, stretched) as f32,
+                is_visible_at(after.unwrap_or(value)),
+            );
         }
         Some(channel)
     }

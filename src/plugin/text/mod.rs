@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use self::signal::Signal;
 use super::{Input, Plugin, Setup, StartError};
 use crate::anim::Track;
-use crate::dataref::{Access, PublishError, Type};
-use crate::project::sam;
+use crate::dataref::{Access, Entry, PublishError, Type};
+use crate::project::{Declarations, sam};
 use crate::{Error, file};
 
 /// Datarefs that a TOML file invents, or those of a `sam.xml`.
@@ -22,7 +22,7 @@ pub struct TextPlugin {
     namespace: String,
     pub(crate) definitions: Vec<Definition>,
     /// A name that another `sam.xml` has published is left to it.
-    pub(crate) is_sam: bool,
+    is_sam: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -55,8 +55,27 @@ impl TextPlugin {
         Ok(Self { path: path.into(), name, namespace, definitions, is_sam })
     }
 
+    /// Adds what it publishes to the names that `check` knows.
+    pub(crate) fn declare(&self, declarations: &mut Declarations) -> Result<(), Error> {
+        if self.is_sam {
+            return declarations.add_sam(&self.path);
+        }
+        for definition in &self.definitions {
+            let entry = Entry {
+                ty: Some(definition.ty),
+                access: Some(definition.access()),
+                ..Entry::default()
+            };
+            declarations.add_dataref(&definition.name, entry, &self.path, definition.line);
+        }
+        for command in self.commands() {
+            declarations.commands.insert(command, Entry::default());
+        }
+        Ok(())
+    }
+
     /// The commands in its own namespace that it handles.
-    pub(crate) fn commands(&self) -> impl Iterator<Item = &str> {
+    fn commands(&self) -> impl Iterator<Item = &str> {
         let inputs = self.definitions.iter().flat_map(|it| &it.inputs);
         let commands = inputs.filter_map(|name| name.strip_prefix("CMND="));
         commands.filter(|name| crate::dataref::is_under(name, &self.namespace))
@@ -120,16 +139,16 @@ impl Plugin for TextPlugin {
 }
 
 fn read_sam(path: &Path) -> Result<Vec<Definition>, Error> {
-    let definitions =
-        sam::read(path)?.into_iter().map(|sam::Dataref { name, line, autoplay, keys }| {
-            let track = Track::new(keys);
-            let period = track.keys().last().map_or(0.0, |key| key.0);
-            // The others wait for a click in SAM's own window, so they stay at their first key.
-            let body = match autoplay && period > 0.0 {
-                true => Body::Signal(Signal::Cycle(track.looped(period))),
-                false => Body::Constant(vec![track.keys().first().map_or(0.0, |key| key.1)]),
-            };
-            Definition { name, line, ty: Type::Float, inputs: Vec::new(), body }
-        });
-    Ok(definitions.collect())
+    let mut definitions = Vec::new();
+    for dataref in sam::read(path)? {
+        let track = Track::new(dataref.keys.iter().copied());
+        // One that does not loop waits for a click in SAM's own window, so it stays at its first key.
+        let body = match dataref.period() {
+            Some(period) => Body::Signal(Signal::Cycle(track.looped(period))),
+            None => Body::Constant(vec![track.keys().first().map_or(0.0, |key| key.1)]),
+        };
+        let sam::Dataref { name, line, .. } = dataref;
+        definitions.push(Definition { name, line, ty: Type::Float, inputs: Vec::new(), body });
+    }
+    Ok(definitions)
 }

@@ -1,39 +1,75 @@
 //! Recorded values, replayed over time.
 
-mod read;
+mod column;
+mod numbers;
 mod record;
+mod replay;
+mod rows;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::dataref::{Slot, Source, Type};
-use crate::{Error, Registry, file};
+use self::column::Column;
+pub(crate) use self::record::Recorder;
+pub(crate) use self::replay::Replay;
+use self::rows::Rows;
+use crate::Error;
+use crate::text::quote;
 
-pub(crate) use record::Recorder;
+/// In seconds: eleven days. A later time is a date, and would take as long to play up to.
+pub(crate) const LONGEST_TIMELINE: f64 = 1e6;
+
+/// Once a file has given this many samples, its stepped columns are left on the disk.
+const MOST_SAMPLES_KEPT: usize = if cfg!(test) { 20 } else { 1 << 22 };
 
 /// Values over time, from a CSV file with a `time` column and a column for each dataref.
+///
+/// Of a large file, the columns whose headings say `step`, as a recording's do, are read from the
+/// disk as they are played. The file must then stay in place until the playback ends.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timeline {
     columns: Vec<Column>,
     end: f64,
-    /// The headings of the columns that are no dataref's, and were left out.
-    pub(crate) remarks: Vec<String>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-struct Column {
-    name: String,
-    /// What its heading asks for, if anything.
-    is_stepped: Option<bool>,
-    /// Times never fall. Of two samples at one time, the line leads to the first and leaves from
-    /// the second.
-    samples: Vec<(f64, f64)>,
+    /// The file, if some columns are left in it.
+    streamed_from: Option<PathBuf>,
+    warnings: Vec<Error>,
 }
 
 impl Timeline {
     /// Reads a CSV file, as any spreadsheet saves it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        read::parse(&file::read_text(path)?).map_err(|error| error.in_file(path))
+        Self::read(path).map_err(|error| error.in_file(path))
+    }
+
+    fn read(path: &Path) -> Result<Self, Error> {
+        let mut rows = Rows::open(path)?;
+        let mut columns: Vec<_> = rows.headings.iter().cloned().map(Column::new).collect();
+        let mut samples = 0;
+        let mut streamed_from = None;
+        while rows.advance()? {
+            for &(column, value) in &rows.values {
+                columns[column].push(rows.time.unwrap_or_default(), value);
+            }
+            samples += rows.values.len();
+            if samples > MOST_SAMPLES_KEPT && streamed_from.is_none() {
+                streamed_from = Some(std::path::absolute(path)?);
+                columns.iter_mut().for_each(Column::leave_on_disk);
+            }
+        }
+
+        let mut warnings = Vec::new();
+        for heading in rows.remarks() {
+            let message = format!("the column {} is no dataref, and is left out", quote(&heading));
+            warnings.push(Error::invalid(message).in_file(path));
+        }
+        let no_rows = Error::invalid("no rows follow the headings").at_line(rows.heading_line());
+        warnings.extend(rows.numbers.finish()?.map(|doubt| doubt.in_file(path)));
+        Ok(Self { columns, end: rows.time.ok_or(no_rows)?, streamed_from, warnings })
+    }
+
+    /// What was left out of the file, or could be read in two ways.
+    pub fn warnings(&self) -> &[Error] {
+        &self.warnings
     }
 
     /// The time of its last row, in seconds.
@@ -54,70 +90,34 @@ impl Timeline {
     }
 }
 
-impl Column {
-    /// How many samples have come by `time`. A frame at `i / fps` meets a row that was typed as
-    /// the same time, however either was rounded.
-    fn passed(&self, time: f64) -> usize {
-        self.samples.partition_point(|sample| sample.0 <= time + 1e-9)
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Registry;
 
-    fn value(&self, time: f64) -> f64 {
-        let passed = self.passed(time);
-        let (t0, v0) = self.samples[passed.max(1) - 1];
-        match self.samples.get(passed) {
-            Some(&(t1, v1)) if time > t0 && self.is_stepped != Some(true) => {
-                v0 + (v1 - v0) * ((time - t0) / (t1 - t0))
-            }
-            _ => v0,
+    #[test]
+    fn a_streamed_column_gives_its_latest_row_forwards_and_backwards() {
+        let mut text = String::from("time,a/late step,a/sum step,a/line\n");
+        for second in 0..100 {
+            let late = if second >= 50 { second.to_string() } else { String::new() };
+            text += &format!("{second},{late},{},{second}\n", 1000 + second);
         }
-    }
-}
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        let timeline = Timeline::open(file.path()).unwrap();
+        assert!(timeline.streamed_from.is_some() && timeline.columns[1].samples.len() == 1);
 
-/// A timeline that is bound to a registry.
-#[derive(Debug)]
-pub(crate) struct Replay {
-    columns: Vec<(Column, Slot, Option<Presses>)>,
-}
-
-/// Plays a command's column so that no press is lost between two frames.
-#[derive(Debug, Default)]
-struct Presses {
-    played: usize,
-    is_held: bool,
-}
-
-impl Presses {
-    /// Takes at most one change a frame, and leaves the rest for the next.
-    fn next(&mut self, column: &Column, time: f64) -> f64 {
-        let due = column.samples.get(self.played..column.passed(time)).unwrap_or_default();
-        let change = due.iter().position(|sample| (sample.1 != 0.0) != self.is_held);
-        self.played += change.map_or(due.len(), |at| at + 1);
-        self.is_held ^= change.is_some();
-        f64::from(self.is_held)
-    }
-}
-
-impl Replay {
-    /// Datarefs that are published as integers by now are stepped.
-    pub(crate) fn new(mut timeline: Timeline, registry: &mut Registry) -> Self {
-        timeline.step(|name| {
-            let published = registry.find(name).and_then(|slot| registry.describe(slot));
-            published.is_some_and(|it| matches!(it.ty, Type::Int | Type::IntArray(_)))
-        });
-        let columns = timeline.columns.into_iter().filter(|it| !it.samples.is_empty());
-        let columns = columns.map(|column| {
-            let slot = registry.supplied_slot(&column.name);
-            let presses = column.name.starts_with("CMND=").then(Presses::default);
-            (column, slot, presses)
-        });
-        Self { columns: columns.collect() }
-    }
-
-    pub(crate) fn update(&mut self, registry: &mut Registry, time: f64) {
-        for (column, slot, presses) in &mut self.columns {
-            let value =
-                presses.as_mut().map_or_else(|| column.value(time), |it| it.next(column, time));
-            registry.supply(Source::Timeline, *slot, value);
+        let mut registry = Registry::new();
+        let slots = ["a/late", "a/sum", "a/line"].map(|name| registry.slot(name));
+        let mut replay = Replay::new(timeline, &mut registry);
+        for (time, expected) in [
+            (-1.0, [50.0, 1000.0, 0.0]),
+            (70.5, [70.0, 1070.0, 70.5]),
+            (3.0, [50.0, 1003.0, 3.0]),
+            (500.0, [99.0, 1099.0, 99.0]),
+        ] {
+            replay.update(&mut registry, time).unwrap();
+            assert_eq!(slots.map(|slot| registry.get(slot)), expected, "at {time}");
         }
     }
 }

@@ -1,55 +1,120 @@
 //! Saves the frames of a run as a timeline.
 
-use std::io;
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
-use crate::dataref::Slot;
+use super::LONGEST_TIMELINE;
+use crate::dataref::{Slot, Source, Type};
 use crate::file::AtomicFile;
 use crate::{Error, Registry, text};
 
 /// Writes every value that anything reads, stepped, and only where it changes.
+///
+/// A live flight cannot be repeated. So each row goes to the file as soon as its frame has run, and
+/// the rows so far outlast a full disk or a killed process.
 pub(crate) struct Recorder {
     path: PathBuf,
-    csv: csv::Writer<AtomicFile>,
+    /// The headings. They replace an older file only once there is a frame to record.
+    headings: Option<AtomicFile>,
+    file: Option<File>,
     /// Each with the value last written.
     slots: Vec<(Slot, f64)>,
     /// The time of the latest frame, if it wrote no row.
     unwritten: Option<f64>,
+    row: String,
 }
 
 impl Recorder {
     pub(crate) fn new(path: &Path, registry: &Registry) -> Result<Self, Error> {
-        let mut csv = csv::Writer::from_writer(AtomicFile::new(path)?);
+        let mut headings = AtomicFile::new(path)?;
         let names =
             registry.wanted().map(|slot| text::escape_csv_formula(&registry.name(slot)) + " step");
-        csv.write_record(["time".into()].into_iter().chain(names)).map_err(|it| blame(it, path))?;
-        let slots = registry.wanted().map(|slot| (slot, f64::NAN)).collect();
-        Ok(Self { path: path.into(), csv, slots, unwritten: None })
+        let mut csv = csv::Writer::from_writer(&mut headings);
+        let written = csv.write_record(["time".into()].into_iter().chain(names));
+        let written = written.map_err(std::io::Error::from).and_then(|()| csv.flush());
+        written.map_err(|error| Error::from(error).in_file(path))?;
+        drop(csv);
+        Ok(Self {
+            path: path.into(),
+            headings: Some(headings),
+            file: None,
+            slots: registry.wanted().map(|slot| (slot, f64::NAN)).collect(),
+            unwritten: None,
+            row: String::new(),
+        })
     }
 
     pub(crate) fn add(&mut self, registry: &Registry, time: f64) -> Result<(), Error> {
-        let is_same = self.slots.iter().all(|&(slot, last)| registry.get(slot) == last);
+        if time > LONGEST_TIMELINE {
+            let message = format!(
+                "a recording can last {LONGEST_TIMELINE} seconds; the rows so far are kept"
+            );
+            return Err(Error::invalid(message).in_file(&self.path));
+        }
+        let is_same = self.file.is_some()
+            && self.slots.iter().all(|&(slot, last)| registry.get(slot) == last);
         self.unwritten = is_same.then_some(time);
         if is_same {
             return Ok(());
         }
-        let changes = self.slots.iter_mut().map(|(slot, last)| {
+        self.row.clear();
+        let _ = write!(self.row, "{time:?}");
+        for (slot, last) in &mut self.slots {
             let value = registry.get(*slot);
-            (std::mem::replace(last, value) != value).then_some(value)
-        });
-        let row: Vec<_> = [Some(time)].into_iter().chain(changes).collect();
-        self.csv.serialize(row).map_err(|error| blame(error, &self.path))
+            self.row.push(',');
+            if std::mem::replace(last, value) == value {
+                continue;
+            }
+            // Whole numbers stay exact, since the short form of a large float is not.
+            let _ = if is_32_bit(registry, *slot) && value.fract() != 0.0 {
+                write!(self.row, "{:?}", value as f32)
+            } else {
+                write!(self.row, "{value:?}")
+            };
+        }
+        self.append_row()
     }
 
+    /// Writes the time of the last frame, if no row has it yet.
     pub(crate) fn finish(mut self) -> Result<(), Error> {
         if let Some(time) = self.unwritten {
-            let row = (time, vec![None::<f64>; self.slots.len()]);
-            self.csv.serialize(row).map_err(|error| blame(error, &self.path))?;
+            self.row = format!("{time:?}{}", ",".repeat(self.slots.len()));
+            self.append_row()?;
         }
-        self.csv.into_inner().map_err(|error| blame(error.into_error(), &self.path))?.finish()
+        if let Some(headings) = self.headings {
+            return headings.commit();
+        }
+        let synced = self.file.map_or(Ok(()), |file| file.sync_all());
+        synced.map_err(|error| Error::from(error).in_file(&self.path))
+    }
+
+    fn append_row(&mut self) -> Result<(), Error> {
+        let blame = |error: std::io::Error| Error::from(error).in_file(&self.path);
+        if let Some(headings) = self.headings.take() {
+            headings.commit()?;
+            self.file = Some(File::options().write(true).open(&self.path).map_err(blame)?);
+        }
+        let Some(file) = &mut self.file else { return Ok(()) };
+        let whole_rows = file.seek(std::io::SeekFrom::End(0)).map_err(blame)?;
+        self.row.push('\n');
+        if let Err(error) = file.write_all(self.row.as_bytes()) {
+            // Half a row would replay as a wrong number.
+            let _ = file.set_len(whole_rows);
+            self.unwritten = None;
+            return Err(blame(std::io::Error::other(format!("{error}; the rows so far are kept"))));
+        }
+        Ok(())
     }
 }
 
-fn blame(error: impl Into<io::Error>, path: &Path) -> Error {
-    Error::from(error.into()).in_file(path)
+fn is_32_bit(registry: &Registry, slot: Slot) -> bool {
+    match registry.source(slot) {
+        Some(Source::Link) => true,
+        Some(Source::Plugin) => registry
+            .describe(slot)
+            .is_some_and(|dataref| matches!(dataref.ty, Type::Float | Type::FloatArray(_))),
+        _ => false,
+    }
 }

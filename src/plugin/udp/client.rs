@@ -24,7 +24,7 @@ pub(crate) struct Client {
     next_batch: Instant,
     last_heard: Instant,
     is_silent: bool,
-    pub(crate) malformed: u64,
+    pub(crate) malformed: usize,
 }
 
 struct Subscription {
@@ -68,7 +68,10 @@ impl Client {
     pub(crate) fn poll(&mut self, registry: &mut Registry) -> Option<String> {
         let now = Instant::now();
         super::drain(&self.socket, |reply, _| {
-            let Some(values) = packet::values(reply) else { return self.malformed += 1 };
+            let Some(values) = packet::values(reply) else {
+                self.malformed += usize::from(!packet::is_unsupported(reply));
+                return;
+            };
             for (id, value) in values {
                 if let Some(subscription) = self.subscriptions.get_mut(id as usize) {
                     registry.supply(Source::Link, subscription.slot, value.into());

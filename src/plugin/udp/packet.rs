@@ -80,3 +80,10 @@ pub(super) fn values(reply: &[u8]) -> Option<impl Iterator<Item = (i32, f32)>> {
     };
     rest.is_empty().then(|| pairs.iter().map(pair))
 }
+
+/// Whether it is a packet of the protocol that is neither sent nor answered here.
+pub(super) fn is_unsupported(packet: &[u8]) -> bool {
+    const TAGS: &str = "ACFN ACPR ALRT BECN CHAR DATA DCOC DSEL FAIL FLIR ISE4 ISE6 LSND MENU NFAL NREC OBJL \
+                        OBJN PREL QUIT RADR RECO RESE RPOS SHUT SIMO SOUN SSND UCOC USEL VEHS VEHX";
+    TAGS.split(' ').any(|tag| packet.starts_with(tag.as_bytes()))
+}

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
 
+use indexmap::IndexSet;
+
 use super::packet::{self, Request};
 use crate::Registry;
 use crate::dataref::{Slot, Source};
@@ -26,8 +28,17 @@ struct State {
     /// Frames left for each command. A press is one frame held and one let go.
     presses: BTreeMap<Slot, u32>,
     new_names: usize,
-    malformed: u64,
-    refused: u64,
+    /// The subscribers, in the order of their latest requests.
+    subscribers: IndexSet<SocketAddr>,
+    dropped: Dropped,
+}
+
+/// How many packets were not acted on, by cause.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Dropped {
+    pub(crate) malformed: usize,
+    pub(crate) over_limit: usize,
+    pub(crate) unsupported: usize,
 }
 
 struct Subscription {
@@ -46,9 +57,8 @@ impl Server {
         self.socket.local_addr()
     }
 
-    /// How many packets were dropped as malformed, and how many for going over a limit.
-    pub(crate) fn dropped(&self) -> (u64, u64) {
-        (self.state.malformed, self.state.refused)
+    pub(crate) fn dropped(&self) -> Dropped {
+        self.state.dropped
     }
 
     /// Takes what has arrived.
@@ -56,9 +66,11 @@ impl Server {
         let state = &mut self.state;
         super::drain(&self.socket, |packet, sender| match Request::parse(packet) {
             Some(request) => {
-                state.refused += u64::from(state.take(request, sender, registry).is_none())
+                state.dropped.over_limit +=
+                    usize::from(state.take(request, sender, registry).is_none())
             }
-            None => state.malformed += 1,
+            None if packet::is_unsupported(packet) => state.dropped.unsupported += 1,
+            None => state.dropped.malformed += 1,
         });
     }
 
@@ -101,13 +113,25 @@ impl State {
         registry: &mut Registry,
     ) -> Option<()> {
         match request {
-            Request::Subscribe { rate: 0, id, .. } => _ = self.subscriptions.remove(&(sender, id)),
+            Request::Subscribe { rate: 0, id, .. } => {
+                self.subscriptions.remove(&(sender, id));
+                if self
+                    .subscriptions
+                    .range((sender, i32::MIN)..=(sender, i32::MAX))
+                    .next()
+                    .is_none()
+                {
+                    self.subscribers.shift_remove(&sender);
+                }
+            }
             Request::Subscribe { rate, id, name } => {
                 let is_full = self.subscriptions.len() >= MOST_SUBSCRIPTIONS;
                 if is_full && !self.subscriptions.contains_key(&(sender, id)) {
-                    return None;
+                    self.make_room(sender)?;
                 }
                 self.admit(name, registry)?;
+                self.subscribers.shift_remove(&sender);
+                self.subscribers.insert(sender);
                 let (slot, interval) = (registry.slot(name), 1.0 / f64::from(rate));
                 self.subscriptions
                     .insert((sender, id), Subscription { slot, interval, due: f64::MIN });
@@ -122,6 +146,28 @@ impl State {
                 *frames = Some(*frames + 2).filter(|&frames| frames <= 2 * MOST_PRESSES)?;
             }
         }
+        Some(())
+    }
+
+    /// Drops the subscriptions of a client that has gone, and fails if there is none.
+    ///
+    /// A client subscribes once and then stays silent, so silence does not tell. On this computer, a
+    /// client has gone if its port is free. A client elsewhere cannot be asked, so there the
+    /// newcomer takes the place of the one that subscribed longest ago from the same host.
+    fn make_room(&mut self, newcomer: SocketAddr) -> Option<()> {
+        let has_gone = |client: SocketAddr| match UdpSocket::bind(client) {
+            Ok(_) => true,
+            Err(error) => {
+                error.kind() == io::ErrorKind::AddrNotAvailable && client.ip() == newcomer.ip()
+            }
+        };
+        let gone = self
+            .subscribers
+            .iter()
+            .copied()
+            .find(|&client| client != newcomer && has_gone(client))?;
+        self.subscribers.shift_remove(&gone);
+        self.subscriptions.retain(|&(subscriber, _), _| subscriber != gone);
         Some(())
     }
 

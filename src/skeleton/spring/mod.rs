@@ -21,11 +21,13 @@ pub use effect::{Gust, GustEffect, PulseEffect, StateEffect};
 pub use envelope::Envelope;
 pub use multiplier::Handle;
 pub use settings::{Setting, Settings};
+pub(crate) use springs::STEP;
 pub use springs::Springs;
-pub(crate) use springs::{MOST_STEPS, STEP};
 pub use tag::Filter;
 pub use wind::WindLink;
-pub(crate) use wind::{GUST_REQUEST_LEN, velocity, wind_dataref};
+pub(crate) use wind::{GUST_REQUEST_LEN, wind_dataref};
+#[cfg(feature = "tools")]
+pub(crate) use {springs::MOST_STEPS, wind::velocity};
 
 // The released path of a plugin. Nothing in `skeleton` uses it.
 pub use crate::plugin::shared_wind::SharedWind;

@@ -186,6 +186,7 @@ impl Springs {
     }
 
     /// The seconds from the last update to the next step.
+    #[cfg(feature = "tools")]
     pub(crate) fn until_step(&self) -> f64 {
         self.next_time() - self.time
     }

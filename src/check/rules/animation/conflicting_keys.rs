@@ -27,7 +27,9 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (track, keys) in cx.tracks.iter().filter(|(_, keys)| moves(keys)) {
+    for (track, keys) in
+        cx.tracks.iter().filter(|(track, _)| movement(*track) != Movement::EqualOutputs)
+    {
         let mut keys: Vec<&Key> = keys.iter().collect();
         keys.sort_by(|a, b| (a.input + 0.0).total_cmp(&(b.input + 0.0)));
         for pair in keys.windows(2).filter(|it| it[0].input == it[1].input && differ(it[0], it[1]))

@@ -20,15 +20,14 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let is_still =
-        |keys: &[Key]| keys.len() > 1 && keys.iter().all(|key| key.output == keys[0].output);
+    let is_still = |(track, keys): &(Animation<'_>, Vec<Key>)| {
+        keys.len() > 1 && movement(*track) == Movement::EqualOutputs
+    };
     // A still track beside a moving one on the same dataref is only a pivot or an idle axis.
     for run in cx.tracks.chunk_by(|a, b| {
         a.0.dataref() == b.0.dataref() && b.0.outer().is_some_and(|it| it.index() == a.0.index())
     }) {
-        if let Some(name) =
-            run[0].0.dataref().filter(|_| run.iter().all(|(_, keys)| is_still(keys)))
-        {
+        if let Some(name) = run[0].0.dataref().filter(|_| run.iter().all(is_still)) {
             findings
                 .add(
                     run[0].0,

@@ -25,17 +25,17 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let is_moving =
-        |it: &Animation<'_>| it.dataref().is_some() && moves(&it.keys().collect::<Vec<_>>());
-    for (track, _) in
-        cx.tracks.iter().filter(|(track, _)| track.period().is_some() && !is_moving(track))
-    {
-        let earlier =
-            std::iter::successors(track.outer(), |it| it.outer()).take(16).find(is_moving);
-        if let (Some(earlier), Some(line)) =
-            (earlier.filter(|it| it.period().is_none()), track.looped_by())
-        {
-            let [still, moving] = [*track, earlier].map(|it| it.statement().line());
+    /// How many animations above a loop are searched for the transform that it was meant for.
+    const REACH: usize = 16;
+    let moves = |animation: &Animation<'_>| movement(*animation) == Movement::Moves;
+    for (track, _) in &cx.tracks {
+        let Some(line) = track.looped_by().filter(|_| track.period().is_some() && !moves(track))
+        else {
+            continue;
+        };
+        let Some(mover) = track.chain().skip(1).take(REACH).find(moves) else { continue };
+        if mover.period().is_none() {
+            let [still, moving] = [*track, mover].map(|animation| animation.statement().line());
             findings
                 .add(
                     line,

@@ -1,4 +1,5 @@
 use super::*;
+use crate::anim::analysis::overshoot::{End, open_end};
 
 rule! {
     /// A key table on a ratio ends before 1, and its last two keys differ.
@@ -31,10 +32,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
         let Some(name) = track.dataref().filter(|it| split_index(it).0.ends_with("_ratio")) else {
             continue;
         };
-        let last = track
-            .open_ends()
-            .find(|&(key, side)| side > 0.0 && key.input > 0.0 && key.input <= 0.9);
-        if let Some((key, _)) = last {
+        let last = open_end(*track, End::Last).filter(|key| key.input > 0.0 && key.input <= 0.9);
+        if let Some(key) = last {
             findings
                 .add(
                     *track,

@@ -3,8 +3,8 @@ use super::*;
 rule! {
     /// An `ANIM_begin` has no `ANIM_end`, or the other way round.
     ///
-    /// Parts then move with a block that they do not belong to. Each `IF` setting is also tried
-    /// off.
+    /// Parts then move with a block that they do not belong to. Every branch of an `IF` is
+    /// checked.
     "unbalanced-block", Error,
     bad: "
         ANIM_begin

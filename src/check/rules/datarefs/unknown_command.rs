@@ -23,7 +23,9 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
 }
 
 fn check_rig(cx: &CharacterContext<'_>, findings: &mut Findings<'_>) {
-    cx.unlisted(true).for_each(|(name, place)| report(cx.names, &name, place.into(), findings));
+    for (name, place) in cx.unlisted(true) {
+        report(cx.names, &name, place.into(), findings);
+    }
 }
 
 fn report(names: Names<'_>, name: &str, place: Place, findings: &mut Findings<'_>) {

@@ -35,7 +35,9 @@ fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
 }
 
 fn check_rig(cx: &CharacterContext<'_>, findings: &mut Findings<'_>) {
-    cx.unlisted(false).for_each(|(name, place)| report(cx.names, &name, place.into(), findings));
+    for (name, place) in cx.unlisted(false) {
+        report(cx.names, &name, place.into(), findings);
+    }
 }
 
 fn report(names: Names<'_>, name: &str, place: Place, findings: &mut Findings<'_>) {

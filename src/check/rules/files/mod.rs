@@ -21,12 +21,7 @@ pub(super) static RULES: &[&Rule] = &[
 ];
 
 fn locate(cx: &Context<'_>, argument: Argument<'_>, written: &str) -> Option<Found> {
-    let finder = &cx.package.finder;
-    if argument.name == "texture" {
-        finder.texture(cx.folder(), written)
-    } else {
-        finder.find(cx.folder(), written)
-    }
+    cx.package.finder.named_file(cx.folder(), argument.name, written)
 }
 
 fn has_texture_extension(written: &str) -> bool {

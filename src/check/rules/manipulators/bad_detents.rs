@@ -1,10 +1,10 @@
 use super::*;
 
 rule! {
-    /// A lever's detent ranges do not tile its travel, or are higher than it lifts.
+    /// A lever's detent ranges do not tile its travel, or have heights that it cannot have.
     ///
-    /// The lever then sticks, or cannot be pulled over a gate. A range of no width is a pit, which
-    /// must be lower than its neighbours.
+    /// The lever then sticks, or cannot be pulled over a gate. A height must lie between 0 and the
+    /// lever's lift. A range of no width is a pit, which must be lower than its neighbours.
     "bad-detents", Warning,
     bad: "
         ATTR_manip_drag_rotate hand 0 0 0 1 0 0 0 60 0.01 0 1 0 0.01 acme/lever acme/lift Flaps
@@ -23,37 +23,27 @@ rule! {
 const SLACK: f64 = 1.1e-3;
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (manipulator, modifiers) in modified(cx) {
-        let Some(lever) = manipulator else { continue };
-        let number = |line: Statement<'_>, name| {
-            line.argument(name).and_then(|it| it.value.number()).unwrap_or(0.0)
+    for manipulator in &cx.manipulators.all {
+        let (Action::DragAxis { lever, .. } | Action::DragRotate { lever, .. }) =
+            &manipulator.action
+        else {
+            continue;
         };
-        let reach = |line, names: &[&'static str]| {
-            names.iter().map(|name| number(line, *name).abs()).fold(0.0, f64::max)
-        };
-        // Heights are given in metres by some tools, and in the lift dataref's values by others.
-        let lift = match (
-            lever.directive(),
-            modifiers.iter().find(|it| it.directive() == Directive::AxisDetented),
-        ) {
-            (Directive::ManipDragRotate, _) => reach(lever, &["lift", "w1", "w2"]),
-            (Directive::ManipDragAxis, Some(&axis)) => {
-                reach(axis, &["v1", "v2"]).max(DVec3::from(axis.numbers(0)).length())
-            }
-            _ => continue,
-        };
-        let [v1, v2] = ["v1", "v2"].map(|name| number(lever, name));
-        if v1 == v2 && lever.directive() == Directive::ManipDragRotate {
+        let [v1, v2] = lever.target.range;
+        if v1 == v2 && matches!(manipulator.action, Action::DragRotate { .. }) {
             findings
-                .add((lever, "v1"), format!("the lever's value is {v1} at both ends"))
+                .add(
+                    (manipulator.statement, "v1"),
+                    format!("the lever's value is {v1} at both ends"),
+                )
                 .help("give it a range");
         }
-        let lines: Vec<_> =
-            modifiers.iter().filter(|it| it.directive() == Directive::AxisDetentRange).collect();
-        let ranges: Vec<[f64; 3]> = lines.iter().map(|line| line.numbers(0)).collect();
-        for (at, line) in lines.iter().enumerate() {
-            if let Some(flaw) = flaw(&ranges, at, [v1.min(v2), v1.max(v2)], lift) {
-                findings.add(**line, flaw).help(
+        let Some((lift, metres)) = lever.lift else { continue };
+        // Heights are given in metres by some tools, and in the lift dataref's values by others.
+        let highest = metres.abs().max(lift.range[0].abs()).max(lift.range[1].abs());
+        for (index, detent) in lever.detents.iter().enumerate() {
+            if let Some(flaw) = flaw(&lever.detents, index, [v1.min(v2), v1.max(v2)], highest) {
+                findings.add(detent.statement, flaw).help(
                     "ranges run upwards over the whole travel, each from the end of the last",
                 );
             }
@@ -61,20 +51,24 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-fn flaw(ranges: &[[f64; 3]], at: usize, [low, high]: [f64; 2], lift: f64) -> Option<String> {
-    let [start, end, height] = ranges[at];
-    let neighbours = [ranges[..at].last(), ranges.get(at + 1)];
-    let from = neighbours[0].map_or(low, |before| before[1]);
+fn flaw(detents: &[Detent<'_>], index: usize, [low, high]: [f64; 2], lift: f64) -> Option<String> {
+    let Detent { start, end, height, .. } = detents[index];
+    let before = detents[..index].last();
+    let after = detents.get(index + 1);
+    let from = before.map_or(low, |before| before.end);
+    let mut neighbours = before.into_iter().chain(after);
     Some(if start > end {
         format!("this range starts at {start}, after its end at {end}")
     } else if (start - from).abs() > SLACK {
         format!("this range starts at {start}, but should at {from}")
-    } else if neighbours[1].is_none() && (end - high).abs() > SLACK {
+    } else if after.is_none() && (end - high).abs() > SLACK {
         format!("the last range ends at {end}, but the lever's travel at {high}")
-    } else if height.abs() > lift + SLACK {
+    } else if height < 0.0 {
+        format!("this detent is {height} high, but a height cannot be negative")
+    } else if height > lift + SLACK {
         format!("this detent is {height} high, but the lever lifts only {lift}")
-    } else if start == end && neighbours.iter().flatten().any(|it| it[2] < height) {
-        "this range has no width, but is higher than a neighbour".into()
+    } else if start == end && neighbours.any(|neighbour| neighbour.height <= height) {
+        "this range has no width, so it is a pit, but it is not lower than its neighbours".into()
     } else {
         return None;
     })

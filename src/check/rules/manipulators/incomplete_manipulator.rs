@@ -16,35 +16,57 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let acts = |it: &Statement<'_>| is_manipulator(*it) && it.directive() != Directive::ManipNoop;
-    for line in
-        cx.object.states().filter(|it| acts(it) || it.directive() == Directive::AxisDetented)
-    {
-        let parameters = line.directive().parameters().iter().enumerate();
-        let mut names =
-            parameters.filter(|(_, it)| matches!(it.kind, Kind::Dataref | Kind::Command));
-        let is_absent = |at: usize| Name::parse(line.text(at)) == Name::Absent;
-        let is_idle = names.clone().all(|(at, _)| is_absent(at));
-        // A second name may be `none`, and a lever that does not lift may leave it out.
-        let is_lacking = |&(at, _): &(usize, _)| match line.text(at) {
-            _ if is_absent(at) && is_idle => true,
-            "" => line.directive() != Directive::ManipDragRotate,
-            word => !is_absent(at) && !word.contains('/') && cx.names.is_unheard_of(word),
+    for manipulator in cx.manipulators.without_panels() {
+        let has_second_motion = match &manipulator.action {
+            Action::Absorb => continue,
+            Action::DragRotate { lever, .. } => {
+                lever.lift.is_some_and(|(lift, _)| lift.range[0] != lift.range[1])
+            }
+            Action::DragXy { targets: [_, y], pixels } => {
+                y.range[0] != y.range[1] && pixels[1] != 0.0
+            }
+            _ => true,
         };
-        if let Some((at, parameter)) = names.find(is_lacking) {
-            let what = if parameter.kind == Kind::Command { "command" } else { "dataref" };
-            let message = match is_absent(at) {
-                true => format!("this manipulator is missing a {what}"),
-                false => format!(
-                    "{} stands where a {what} should, and may be the start of the tooltip",
-                    quote(line.text(at))
-                ),
-            };
-            findings
-                .add((line, parameter.name), message)
-                .help(format!("the form is `{}`", line.directive().usage()))
-                // No tooltip starts with such a word, so it is only a name without a namespace.
-                .harmless_if(line.text(at).contains('_') && !is_absent(at));
+        check_line(cx, manipulator.statement, has_second_motion, findings);
+        for &modifier in &manipulator.modifiers {
+            check_line(cx, modifier, true, findings);
         }
+    }
+}
+
+fn check_line(
+    cx: &Context<'_>,
+    line: Statement<'_>,
+    has_second_motion: bool,
+    findings: &mut Findings<'_>,
+) {
+    let parameters = line.directive().parameters().iter().enumerate();
+    let names =
+        parameters.filter(|(_, parameter)| matches!(parameter.kind, Kind::Dataref | Kind::Command));
+    let is_absent = |position: usize| Name::parse(line.text(position)) == Name::Absent;
+    let has_no_name = names.clone().all(|(position, _)| is_absent(position));
+
+    for (position, parameter) in names {
+        let word = line.text(position);
+        let is_needed = has_second_motion || parameter.name != "dataref2";
+        let what = if parameter.kind == Kind::Command { "command" } else { "dataref" };
+        // One of two names may be `none` on purpose.
+        let message = if has_no_name || word.is_empty() && is_needed {
+            format!("this manipulator is missing a {what}")
+        } else if !is_absent(position) && !word.contains('/') && cx.names.is_unheard_of(word) {
+            format!(
+                "{} stands where a {what} should, and may be the start of the tooltip",
+                quote(word)
+            )
+        } else {
+            continue;
+        };
+        // No tooltip starts with a word that has a `_`, so that is only a name without a namespace.
+        let is_bare_name = word.contains('_') && !is_absent(position);
+        findings
+            .add((line, parameter.name), message)
+            .help(format!("the form is `{}`", line.directive().usage()))
+            .harmless_if(is_bare_name || !is_needed);
+        return;
     }
 }

@@ -27,10 +27,8 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let mut manipulators = cx
-        .object
-        .states()
-        .filter(|it| is_manipulator(*it) && it.directive() != Directive::ManipNoop);
+    let lines = cx.manipulators.without_panels().map(|manipulator| manipulator.statement);
+    let mut manipulators = lines.filter(|line| line.directive() != Directive::ManipNoop);
     if cx.package.attached.get(cx.path) == Some(&false)
         && let Some(first) = manipulators.next()
     {

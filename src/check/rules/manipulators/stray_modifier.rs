@@ -18,39 +18,19 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    use Directive::*;
-    for (manipulator, modifiers) in modified(cx) {
-        let kind = manipulator.map(|it| it.directive());
-        let is_detented = kind == Some(ManipDragAxis)
-            && modifiers.iter().any(|it| it.directive() == AxisDetented);
-        for modifier in &modifiers {
-            let (fits, needs) = match modifier.directive() {
-                ManipKeyframe => (kind == Some(ManipDragRotate), "`ATTR_manip_drag_rotate`"),
-                AxisDetented => (kind == Some(ManipDragAxis), "`ATTR_manip_drag_axis`"),
-                AxisDetentRange => (
-                    is_detented || kind == Some(ManipDragRotate),
-                    "`ATTR_manip_drag_rotate` or `ATTR_axis_detented`",
-                ),
-                _ => (
-                    kind.is_some_and(|it| {
-                        it.parameters().iter().any(|it| it.kind == Kind::Dataref)
-                    }),
-                    "a manipulator that writes a dataref",
-                ),
-            };
-            if !fits {
-                // Knobs and switches that run commands follow the wheel by themselves.
-                let has_own_wheel = |it: Directive| {
-                    ["knob", "switch"].iter().any(|word| it.keyword().contains(word))
-                };
-                let is_idle_wheel =
-                    modifier.directive() == ManipWheel && kind.is_some_and(has_own_wheel);
-                let message = format!("`{}` has nothing to modify", modifier.directive().keyword());
-                findings
-                    .add(*modifier, message)
-                    .help(format!("it must follow {needs}"))
-                    .harmless_if(is_idle_wheel);
-            }
-        }
+    for &(modifier, in_force) in &cx.manipulators.strays {
+        let needs = match modifier.directive() {
+            Directive::ManipKeyframe => "`ATTR_manip_drag_rotate`",
+            Directive::AxisDetented => "`ATTR_manip_drag_axis`",
+            Directive::AxisDetentRange => "`ATTR_manip_drag_rotate` or `ATTR_axis_detented`",
+            _ => "a manipulator that writes a dataref",
+        };
+        // Knobs and switches that run commands follow the wheel by themselves.
+        let keyword = in_force.map_or("", Directive::keyword);
+        let has_own_wheel = keyword.contains("knob") || keyword.contains("switch");
+        findings
+            .add(modifier, format!("`{}` has nothing to modify", modifier.directive().keyword()))
+            .help(format!("it must follow {needs}"))
+            .harmless_if(modifier.directive() == Directive::ManipWheel && has_own_wheel);
     }
 }

@@ -18,30 +18,22 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let triangles = cx.draws.iter().filter(|draw| draw.kind() == DrawKind::Tris);
-    let used: HashSet<u32> =
-        triangles.filter_map(|it| Some(it.attributes().get(Group::Manipulator)?.line())).collect();
-    let replaces = |it: &Statement<'_>| is_manipulator(*it) || ends_manipulator(it.directive());
-    let mut lines = cx.object.states().filter(replaces).peekable();
-    while let Some(line) = lines.next() {
-        if is_manipulator(line) && !used.contains(&line.line()) {
-            let next = lines.peek();
-            let cause = next.map(|it| {
-                format!("`{}` on line {} replaces it", it.directive().keyword(), it.line())
-            });
-            findings
-                .add(
-                    line,
-                    format!(
-                        "no triangle uses this manipulator: {}",
-                        cause.unwrap_or("none follows it".into())
-                    ),
-                )
-                .help("put it directly before its `TRIS`")
-                .harmless_if(
-                    line.directive() == Directive::ManipNoop
-                        || next.is_some_and(|it| it.to_string() == line.to_string()),
-                );
+    let used = cx.draws.iter().filter_map(|draw| cx.manipulators.of(draw));
+    let used_lines: HashSet<u32> = used.map(|manipulator| manipulator.statement.line()).collect();
+    for &Manipulator { statement, replaced_by, .. } in cx.manipulators.without_panels() {
+        if used_lines.contains(&statement.line()) {
+            continue;
         }
+        let cause = match replaced_by {
+            Some(next) => {
+                format!("`{}` on line {} replaces it", next.directive().keyword(), next.line())
+            }
+            None => "none follows it".into(),
+        };
+        let is_repeated = replaced_by.is_some_and(|next| next.to_string() == statement.to_string());
+        findings
+            .add(statement, format!("no triangle uses this manipulator: {cause}"))
+            .help("put it directly before its `TRIS`")
+            .harmless_if(statement.directive() == Directive::ManipNoop || is_repeated);
     }
 }

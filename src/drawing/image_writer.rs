@@ -25,14 +25,14 @@ impl ImageWriter {
         pictures: impl Iterator<Item = RgbaImage>,
         path: &Path,
     ) -> Result<(), Error> {
-        let mut file_out = AtomicFile::new(path)?;
+        let mut output = AtomicFile::new(path)?;
         let written = if file::has_extension(path, "gif") {
-            self.gif(pictures, &mut file_out)
+            self.gif(pictures, &mut output)
         } else {
-            self.png(pictures, &mut file_out)
+            self.png(pictures, &mut output)
         };
         written.map_err(|error| Error::new(ErrorKind::Io, error.to_string()).in_file(path))?;
-        file_out.finish()
+        output.commit()
     }
 
     fn gif(&self, pictures: impl Iterator<Item = RgbaImage>, out: impl Write) -> Fallible {

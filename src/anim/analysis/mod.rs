@@ -1,0 +1,14 @@
+//! What the tools ask about an object's animation. Each question has its one answer here.
+
+pub(crate) mod chain;
+pub(crate) mod movement;
+#[cfg(feature = "tools")]
+pub(crate) mod overshoot;
+#[cfg(feature = "cli")]
+pub(crate) mod span;
+#[cfg(feature = "tools")]
+pub(crate) mod sweep;
+#[cfg(feature = "cli")]
+pub(crate) mod travel;
+#[cfg(feature = "tools")]
+pub(crate) mod visibility;

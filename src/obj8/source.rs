@@ -1,0 +1,168 @@
+//! Where words and comments stand in a file's bytes, and edits that change only those bytes.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::line::{skip_blanks, split_word};
+use crate::text::{self, LineCursor};
+
+/// A file as the parser sees it: without a byte order mark, and as UTF-8 if it was UTF-16. All byte
+/// ranges count in this form, which [`bytes`](Self::bytes) gives.
+pub(crate) struct SourceText<'a> {
+    #[cfg(feature = "cli")]
+    file: &'a [u8],
+    bytes: Cow<'a, [u8]>,
+}
+
+/// Finds lines by their numbers, which must not fall from one call to the next.
+pub(crate) struct Lines<'a>(LineCursor<'a>);
+
+/// One line, without its line end.
+pub(crate) struct Line<'a> {
+    #[cfg(feature = "cli")]
+    start: usize,
+    bytes: &'a [u8],
+}
+
+/// A comment that starts with a marker, as `# objanim: ignore` does.
+pub(crate) struct Comment<'a> {
+    pub(crate) line: u32,
+    /// The line that it is about. That is its own, or the next line that is not blank or a comment
+    /// if it stands alone.
+    pub(crate) subject: u32,
+    /// What follows the marker.
+    pub(crate) text: Cow<'a, str>,
+}
+
+/// Replaces one range of a [`SourceText`].
+#[cfg(feature = "cli")]
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Edit {
+    pub(crate) range: Range<usize>,
+    pub(crate) replacement: String,
+}
+
+impl<'a> SourceText<'a> {
+    pub(crate) fn new(file: &'a [u8]) -> Self {
+        Self {
+            #[cfg(feature = "cli")]
+            file,
+            bytes: text::to_utf8(file),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(crate) fn lines(&self) -> Lines<'_> {
+        Lines(LineCursor::new(&self.bytes))
+    }
+
+    /// The comments in which `marker` follows a `#`, at most one on each line.
+    pub(crate) fn comments(&self, marker: &str) -> Vec<Comment<'_>> {
+        /// How far below a comment its subject may be, in lines.
+        const REACH: u32 = 100;
+        let file = self.bytes();
+        let mut cursor = LineCursor::new(file);
+        let mut comments = Vec::new();
+        let mut line_end = 0;
+        for at in memchr::memmem::find_iter(file, marker) {
+            if at < line_end || !file[..at].trim_ascii_end().ends_with(b"#") {
+                continue;
+            }
+            let line_start = memchr::memrchr2(b'\n', b'\r', &file[..at]).map_or(0, |end| end + 1);
+            let (comment, mut rest) = text::split_line(&file[at + marker.len()..]);
+            line_end = file.len() - rest.len();
+
+            let line = cursor.line_at(at);
+            let mut subject = line;
+            let mut subject_text = &file[line_start..at];
+            while words(subject_text).next().is_none() && !rest.is_empty() && subject < line + REACH
+            {
+                (subject_text, rest) = text::split_line(rest);
+                subject += 1;
+            }
+            comments.push(Comment { line, subject, text: text::string(comment) });
+        }
+        comments
+    }
+
+    /// The file with the edits made, in its own encoding. The edits are in order and do not overlap.
+    #[cfg(feature = "cli")]
+    pub(crate) fn apply(&self, edits: &[Edit]) -> Result<Vec<u8>, crate::Error> {
+        if text::encode_like(self.file, &self.bytes) != self.file {
+            let cause = "its UTF-16 is broken, so it cannot be changed safely";
+            return Err(crate::Error::invalid(cause));
+        }
+        let is_latin1 = str::from_utf8(&self.bytes).is_err();
+        let mut edited = Vec::with_capacity(self.bytes.len());
+        let mut copied = 0;
+        for Edit { range, replacement } in edits {
+            edited.extend(&self.bytes[copied..range.start]);
+            if is_latin1 && encoding_rs::mem::is_str_latin1(replacement) {
+                edited.extend(replacement.chars().map(|letter| letter as u8));
+            } else {
+                edited.extend(replacement.as_bytes());
+            }
+            copied = range.end;
+        }
+        edited.extend(&self.bytes[copied..]);
+        Ok(text::encode_like(self.file, &edited))
+    }
+}
+
+impl<'a> Lines<'a> {
+    /// A line past the end of the file is empty.
+    pub(crate) fn get(&mut self, number: u32) -> Line<'a> {
+        let bytes = self.0.text_of(number);
+        Line {
+            #[cfg(feature = "cli")]
+            start: self.0.offset(),
+            bytes,
+        }
+    }
+}
+
+impl<'a> Line<'a> {
+    pub(crate) fn text(&self) -> Cow<'a, str> {
+        text::string(self.bytes)
+    }
+
+    /// The columns of the word that starts at `column`, in characters and counted from 1.
+    /// Column 0 stands for the first character that is not blank.
+    pub(crate) fn columns_of_word(&self, column: u32) -> Range<u32> {
+        let text = self.text();
+        let indent = text.len() - skip_blanks(text.as_bytes()).len();
+        let start = if column == 0 { indent as u32 + 1 } else { column };
+        let offset = text.char_indices().nth(start as usize - 1).map_or(text.len(), |(at, _)| at);
+        let (word, _) = split_word(&text.as_bytes()[offset..]);
+        let is_comment = text[offset..].starts_with('#');
+        start..start + text::string(word).chars().count() as u32 + u32::from(is_comment)
+    }
+
+    /// Its words, without its comment.
+    #[cfg(feature = "cli")]
+    pub(crate) fn words(&self) -> Vec<Cow<'a, str>> {
+        words(self.bytes).map(|word| text::string(&self.bytes[word])).collect()
+    }
+
+    /// The bytes of the statement's argument at `position`, which must not be a tooltip.
+    #[cfg(feature = "cli")]
+    pub(crate) fn argument_range(&self, position: usize) -> Option<Range<usize>> {
+        // The keyword is the first word.
+        let word = words(self.bytes).nth(position + 1)?;
+        Some(self.start + word.start..self.start + word.end)
+    }
+}
+
+/// The ranges of a line's words, up to its comment.
+fn words(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut rest = line;
+    std::iter::from_fn(move || {
+        let (word, after) = split_word(skip_blanks(rest));
+        rest = after;
+        let end = line.len() - after.len();
+        (!word.is_empty()).then_some(end - word.len()..end)
+    })
+}

@@ -1,0 +1,82 @@
+//! One test as it runs: its scene, and the expectations that have failed.
+
+use serde::Serialize;
+use toml::Spanned;
+
+use super::file::Test;
+use crate::anim::Candidate;
+use crate::dataref::Slot;
+use crate::obj8::Statement;
+use crate::scene::{Member, Scene};
+use crate::toml_file::PartName;
+use crate::{spelling, text};
+
+/// An expectation that was not met.
+#[derive(Debug, Serialize)]
+pub(crate) struct Failure {
+    /// Where the expectation stands in the test file, in bytes.
+    #[serde(skip)]
+    pub(super) offset: usize,
+    /// The same place as a line, and the text of that line. They are filled in last.
+    pub(crate) line: u32,
+    pub(crate) source: String,
+    pub(crate) expected: String,
+    pub(crate) actual: String,
+    /// The line of the object that it is about, as `file:line: text`.
+    pub(crate) see: Option<String>,
+}
+
+impl Failure {
+    pub(super) fn new<T>(
+        at: &Spanned<T>,
+        expected: impl Into<String>,
+        actual: impl Into<String>,
+    ) -> Self {
+        let (expected, actual) = (expected.into(), actual.into());
+        Self {
+            offset: at.span().start,
+            line: 0,
+            source: String::new(),
+            expected,
+            actual,
+            see: None,
+        }
+    }
+
+    pub(super) fn see(self, member: &Member, statement: Statement<'_>) -> Self {
+        let see = format!("{}:{}: {statement}", member.path().display(), statement.line());
+        Self { see: Some(see), ..self }
+    }
+}
+
+pub(super) struct Trial<'a> {
+    pub(super) test: &'a Test,
+    pub(super) scene: &'a Scene,
+    pub(super) failures: Vec<Failure>,
+}
+
+/// The blocks that a selector means.
+pub(super) fn find_part<'a>(
+    scene: &'a Scene,
+    name: &Spanned<PartName>,
+) -> Result<Vec<Candidate<'a>>, Failure> {
+    let objects = scene.members().iter().map(Member::placed_object);
+    let found = name.get_ref().selector().find_all(objects);
+    found.map_err(|error| Failure::new(name, "one part", error.message()))
+}
+
+/// A name that nothing reads is a failure, since it would make a test pass for no reason.
+pub(super) fn find_slot<T>(scene: &Scene, at: &Spanned<T>, name: &str) -> Result<Slot, Failure> {
+    let registry = scene.registry();
+    registry.find(name).filter(|&slot| slot != Slot::NONE).ok_or_else(|| {
+        let names: Vec<_> = registry.names().collect();
+        let error = spelling::find("dataref", name, names.iter().map(String::as_str)).err();
+        let actual = error.map(|error| error.to_string()).unwrap_or_default();
+        Failure::new(at, "a dataref that the object reads", actual)
+    })
+}
+
+/// As a test file writes a point.
+pub(super) fn triple(vector: glam::Vec3) -> String {
+    format!("[{}]", vector.to_array().map(|number| text::rounded(number.into(), 4)).join(", "))
+}

@@ -1,0 +1,69 @@
+//! Where files name datarefs and commands.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::map::Map;
+use crate::obj8::SourceText;
+use crate::{Error, Object, text};
+
+/// A dataref or a command in an object.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Use {
+    pub(super) line: u32,
+    /// Without `CMND=`.
+    pub(super) name: String,
+    pub(super) is_command: bool,
+    pub(super) range: std::ops::Range<usize>,
+}
+
+/// A name in a file. It has no new one if it is left unchanged.
+#[derive(Debug, Serialize)]
+pub(crate) struct Change {
+    pub(crate) path: String,
+    pub(crate) line: u32,
+    pub(crate) old: String,
+    pub(crate) new: Option<String>,
+}
+
+/// The names in an object, in every branch of every `IF`.
+pub(super) fn in_object(source: &SourceText<'_>) -> Result<Vec<Use>, Error> {
+    let object = Object::parse(source.bytes())?;
+    let mut lines = source.lines();
+    let mut uses = Vec::new();
+    for statement in object.statements() {
+        for named in statement.names() {
+            let line = statement.line();
+            let word = lines.get(line).argument_range(named.position);
+            let range = word.map(|word| word.start + named.prefix.len()..word.end);
+            let found = range.clone().and_then(|range| source.bytes().get(range)).map(text::string);
+            let Some(range) = range.filter(|_| found.as_deref() == Some(named.name)) else {
+                return Err(
+                    Error::invalid("cannot tell where the name is in this line").at_line(line)
+                );
+            };
+            uses.push(Use { line, name: named.name.into(), is_command: named.is_command, range });
+        }
+    }
+    Ok(uses)
+}
+
+/// Where an old name stands whole in a file that is not changed.
+pub(super) fn mentions(map: &Map, path: &Path, source: &SourceText<'_>) -> Vec<Change> {
+    let ends_name = |letter: char| letter.is_whitespace() || "\"',;=(){}<>`".contains(letter);
+    let mut mentions = Vec::new();
+    for (text, line) in text::lines(&text::string(source.bytes())).zip(1..) {
+        for word in text.split(ends_name).map(|word| word.trim_start_matches('[')) {
+            if map.rule(word).is_some() {
+                mentions.push(Change {
+                    path: path.display().to_string(),
+                    line,
+                    old: word.into(),
+                    new: None,
+                });
+            }
+        }
+    }
+    mentions
+}

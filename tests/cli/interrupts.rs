@@ -1,0 +1,106 @@
+//! Ctrl-C, a kill and a full disk lose nothing, and leave nothing behind.
+
+#![cfg(unix)]
+
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::folder::{Folder, own};
+
+const OBJANIM: &str = env!("CARGO_BIN_EXE_objanim");
+
+fn start(folder: &Folder, arguments: &[&str]) -> Child {
+    let mut command = Command::new(OBJANIM);
+    command.args(arguments).current_dir(folder.path()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.spawn().unwrap()
+}
+
+/// Sends a signal as soon as `is_ready`, unless the command ends first. Returns its exit status.
+fn signal_when(mut child: Child, signal: &str, is_ready: impl Fn() -> bool) -> Option<i32> {
+    let start = Instant::now();
+    while !is_ready() && child.try_wait().unwrap().is_none() {
+        assert!(start.elapsed().as_secs() < 60, "it never happened");
+        std::thread::sleep(Duration::from_micros(200));
+    }
+    if child.try_wait().unwrap().is_none() {
+        Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {}", child.id())])
+            .status()
+            .unwrap();
+    }
+    child.wait().unwrap().code()
+}
+
+fn temporary_files(folder: &Folder) -> usize {
+    let entries = std::fs::read_dir(folder.path()).unwrap().flatten();
+    entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(".tmp")).count()
+}
+
+#[test]
+fn an_interrupted_render_leaves_no_file() {
+    let folder = Folder::new();
+    let child =
+        start(&folder, &["render", &own("windmill.obj"), "-o", "a.gif", "--seconds", "100"]);
+    assert_eq!(signal_when(child, "INT", || temporary_files(&folder) > 0), Some(130));
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn an_interrupted_rename_changes_every_file_or_none() {
+    const FILES: usize = 400;
+    let is_renamed =
+        |folder: &Folder, index: usize| folder.read(&format!("{index:03}.obj")).ends_with(b"a/c\n");
+    for waits_for_first_file in [false, true] {
+        let folder = Folder::new();
+        for index in 0..FILES {
+            folder.object(&format!("{index:03}.obj"), "ATTR_light_level 0 1 a/b");
+        }
+        let child = start(&folder, &["rename", "a/b", "a/c", ".", "--write"]);
+        let is_ready = || {
+            if waits_for_first_file { is_renamed(&folder, 0) } else { temporary_files(&folder) > 0 }
+        };
+        let status = signal_when(child, "INT", is_ready);
+        let renamed = (0..FILES).filter(|&index| is_renamed(&folder, index)).count();
+        assert!(
+            [(Some(0), FILES), (Some(130), 0)].contains(&(status, renamed)),
+            "{status:?} {renamed}"
+        );
+        assert_eq!(temporary_files(&folder), 0);
+    }
+}
+
+fn with_clock() -> Folder {
+    let folder = Folder::new();
+    folder.object("a.obj", "ATTR_light_level 0 1 sim/time/total_running_time_sec; TRIS 0 3");
+    folder
+}
+
+/// The recording replays, and its last value of the clock is its last time.
+fn assert_replays(folder: &Folder) {
+    let replayed = folder.run("run a.obj --timeline r.csv --format csv");
+    let (times, clock) = (replayed.column(0), replayed.column(1));
+    assert!(times.len() > 3 && times.last() == clock.last(), "{replayed:?}");
+}
+
+#[test]
+fn a_recording_outlasts_a_kill() {
+    let folder = with_clock();
+    let child = start(&folder, &["run", "a.obj", "--listen", "0", "--record", "r.csv"]);
+    let has_rows = || folder.path().join("r.csv").metadata().is_ok_and(|file| file.len() > 300);
+    assert_eq!(signal_when(child, "KILL", has_rows), None);
+    assert_replays(&folder);
+}
+
+#[test]
+fn a_recording_outlasts_a_full_disk() {
+    let folder = with_clock();
+    let limited = "trap '' XFSZ; ulimit -f 4; exec \"$0\" run a.obj --seconds 100 --record r.csv";
+    let full = Command::new("sh")
+        .args(["-c", limited, OBJANIM])
+        .current_dir(folder.path())
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&full.stderr).contains("the rows so far are kept"), "{full:?}");
+    assert!(full.status.code() == Some(2) && folder.read("r.csv").ends_with(b"\n"));
+    assert_replays(&folder);
+}
