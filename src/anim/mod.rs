@@ -23,12 +23,11 @@ pub use animator::Animator;
 pub use bounds::Bounds;
 pub use instances::Instances;
 pub use part::Part;
-pub(crate) use part::probe;
+pub(crate) use pose::probe;
 pub use pose::{Pose, PosedDraw};
 #[cfg(feature = "cli")]
 pub(crate) use selector::Candidate;
 pub use selector::Selector;
-
 pub use track::Track;
 #[cfg(feature = "tools")]
 pub(crate) use track::in_range;

@@ -1,10 +1,8 @@
 //! One frame of an object's animation, followed by itself.
 
-use std::sync::Arc;
-
 use glam::Mat4;
 
-use super::program::Program;
+use super::probe;
 use super::selector::Candidate;
 use super::{Pose, Selector};
 use crate::dataref::Slot;
@@ -80,9 +78,4 @@ impl Candidate<'_> {
             is_object_hidden: false,
         }
     }
-}
-
-/// A pose whose draws are the frames after these animations.
-pub(crate) fn probe(object: &Object, animations: &[usize], registry: &mut Registry) -> Pose {
-    Pose::new(Arc::new(Program::new(object, registry, Some(animations))), registry)
 }

@@ -7,6 +7,7 @@ use glam::Mat4;
 
 use super::dirty_mask::{DirtyMask, Work, ones};
 use super::program::{Link, Local, Program};
+use crate::Object;
 use crate::Registry;
 use crate::dataref::SLOTS_PER_CHUNK;
 use crate::vector::{self, AlignedLanes, Doubles};
@@ -203,4 +204,9 @@ fn switch(program: &Program, stale: &DirtyMask, values: &[f64], visible: &mut [b
             );
         },
     );
+}
+
+/// A pose whose draws are the frames after these animations.
+pub(crate) fn probe(object: &Object, animations: &[usize], registry: &mut Registry) -> Pose {
+    Pose::new(Arc::new(Program::new(object, registry, Some(animations))), registry)
 }

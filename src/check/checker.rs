@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::inspect::Outcome;
+use super::summary::Outcome;
 use super::walk::{Job, Walker};
 use super::{Baseline, Config, Finding, Rule, Summary};
 use crate::plugin::TextPlugin;

@@ -8,22 +8,15 @@ use super::finding::{Findings, Place};
 use super::names::Names;
 use super::rule::Logic;
 use super::rules::{datarefs, files, syntax};
+use super::summary::Outcome;
 use super::suppressions::Suppressions;
 use super::walk::Job;
-use super::{Checker, Finding, Rule, Summary};
+use super::{Checker, Finding, Rule};
 use crate::obj8::{FaultKind, LARGEST_FILE, Settings, SourceText};
 use crate::project::{Aircraft, Declarations, Package};
 use crate::rig::{self, Rig};
-
 use crate::toml_file::Toml;
 use crate::{Error, ErrorKind, Object, Registry, file, gltf};
-
-/// What one file gave. Only the counts of files and of silenced findings are set in its summary.
-#[derive(Default)]
-pub(super) struct Outcome {
-    pub(super) findings: Vec<Finding>,
-    pub(super) summary: Summary,
-}
 
 impl Checker {
     /// `buffer` is the thread's own, so that reading a file touches no fresh memory.

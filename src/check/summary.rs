@@ -43,3 +43,10 @@ impl Summary {
             finding.severity >= if strict { Severity::Warning } else { Severity::Error };
     }
 }
+
+/// What one file gave. Only the counts of files and of silenced findings are set in its summary.
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub(super) findings: Vec<Finding>,
+    pub(super) summary: Summary,
+}

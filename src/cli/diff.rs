@@ -13,7 +13,7 @@ use crate::rename::Map;
 use crate::text::{listed, plural};
 use crate::{Error, Severity};
 
-/// Say how two objects, aircraft or folders differ in what they do
+/// Compare the geometry, animation and controls of two objects, aircraft or folders
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -16,7 +16,7 @@ use crate::scene::{Change, Corners, Member, Playback, Scene, Skinned};
 use crate::skeleton::Cycle;
 use crate::text::{plural, rounded};
 
-/// Say where every part is at some dataref values
+/// Show where every part is for the dataref values that you give
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -39,7 +39,7 @@ pub(super) struct Eval {
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
 
-    /// The time in the clip, or how long a rig has played
+    /// The time in the clip, or the time since the rig started
     #[arg(long, value_name = "SECONDS", value_parser = within(0.0, 1e9))]
     time: Option<f64>,
 

@@ -22,7 +22,7 @@ pub(super) struct Export {
     #[command(flatten)]
     source: Source,
 
-    /// A .glb, or for a model or a rig a .obj
+    /// The file to write: a .glb, or a .obj to bake a model or a rig
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
@@ -41,7 +41,7 @@ pub(super) struct Export {
     #[arg(long, value_name = "METRES", value_parser = within(0.0, f64::MAX))]
     distance: Option<f64>,
 
-    /// OBJ8: the dataref to key on, perhaps as NAME=FROM..TO [default: the simulator's clock]
+    /// OBJ8: the dataref that plays the animation; NAME=FROM..TO sets its range [default: the simulator's clock]
     #[arg(long, value_name = "NAME")]
     dataref: Option<String>,
 
@@ -49,7 +49,7 @@ pub(super) struct Export {
     #[arg(long, value_enum)]
     ends: Option<Ends>,
 
-    /// OBJ8: how far joints may be off to save keys [default: 1]
+    /// OBJ8: how far a joint may be out of place, so that fewer keys are needed [default: 1]
     #[arg(long, value_name = "MM", value_parser = within(0.001, 1e6))]
     tolerance: Option<f64>,
 

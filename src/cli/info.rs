@@ -10,7 +10,7 @@ use crate::scene::{CharacterSummary, Corners, Named, PartSummary, Placed, Scene,
 use crate::text::escape_csv_formula;
 use crate::text::rounded;
 
-/// Say what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips
+/// List what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -22,7 +22,6 @@ mod view;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};

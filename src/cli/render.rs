@@ -22,7 +22,7 @@ pub(super) struct Render {
     #[command(flatten)]
     source: Source,
 
-    /// A .png or a .gif; for a folder, the folder to fill
+    /// The .png or .gif to write. If FILE is a folder, this is the folder for the thumbnails
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
 
@@ -38,7 +38,7 @@ pub(super) struct Render {
     #[arg(long, value_name = "COLOUR", value_parser = color)]
     background: Option<[u8; 4]>,
 
-    /// Darken the day, and show lit textures
+    /// Dim the daylight, and show the lit textures
     #[arg(long)]
     night: bool,
 
@@ -46,15 +46,15 @@ pub(super) struct Render {
     #[arg(long, value_name = "METRES", value_parser = within(0.0, f64::MAX))]
     distance: Option<f64>,
 
-    /// Animate this dataref over its keys and back, or over NAME=FROM..TO
+    /// Move this dataref from its first key to its last and back; NAME=FROM..TO sets the range
     #[arg(long, value_name = "NAME")]
     sweep: Option<String>,
 
-    /// Animate for so long [default: 4 for a sweep, or the length of a timeline or a clip]
+    /// The length of the animation [default: 4 for a sweep, or the length of a timeline or a clip]
     #[arg(long, value_parser = within(0.0, 1e9))]
     seconds: Option<f64>,
 
-    /// Start so far into a run or a clip; by itself, it picks the moment of a still
+    /// The time in a run or a clip at which the picture is taken, or the animation starts
     #[arg(long, value_name = "SECONDS", value_parser = within(0.0, 1e9))]
     time: Option<f64>,
 

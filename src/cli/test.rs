@@ -11,7 +11,7 @@ use crate::Severity;
 use crate::pose_test::{self, Outcome};
 use crate::text::{plural, printable};
 
-/// Hold objects to the poses that NAME.test.toml files expect
+/// Run the tests in NAME.test.toml files
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

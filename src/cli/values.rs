@@ -11,7 +11,7 @@ pub(super) struct Values {
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, f64)>,
 
-    /// Take values from a JSON object of names and numbers; --set outranks it
+    /// Take values from a JSON object of names and numbers; --set wins over it
     #[arg(long, value_name = "FILE.json")]
     values: Option<PathBuf>,
 }

@@ -13,7 +13,7 @@ use crate::scene::{Playback, Scene};
 use crate::view::{Subject, Viewer};
 use crate::{Error, Severity};
 
-/// Show objects, an aircraft, a model or a rig in the browser, and follow their files
+/// Show objects, an aircraft, a model or a rig in the browser, and reload them when they are saved
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

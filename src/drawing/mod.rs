@@ -9,11 +9,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{Mat4, Vec2, Vec3};
-use indexmap::IndexSet;
-use serde::Serialize;
-
 pub(crate) use image_writer::ImageWriter;
+use indexmap::IndexSet;
 pub(crate) use material::{Alpha, Material};
+use serde::Serialize;
 pub(crate) use texture::Texture;
 
 use crate::Object;

@@ -3,6 +3,7 @@
 mod animation;
 mod data;
 mod document;
+mod lookup;
 mod material;
 mod mesh;
 mod node;
@@ -12,11 +13,9 @@ use std::path::{Path, PathBuf};
 pub(crate) use material::{Image, Material};
 
 use self::data::Data;
+use self::lookup::{LARGEST_FILE, item, within};
 use crate::skeleton::{Clip, Mesh, Skeleton};
 use crate::{Error, file, spelling};
-
-/// The largest model or buffer, which is all that a GLB's header can count.
-const LARGEST_FILE: u64 = u32::MAX as u64;
 
 /// What a glTF file holds. Every node is a joint, with the index that it has in the file.
 ///
@@ -109,14 +108,4 @@ impl Model {
     pub fn meshes(&self) -> &[Mesh] {
         &self.meshes
     }
-}
-
-/// The item that an index of the file points at.
-fn item<'a, T>(items: &'a [T], index: gltf::json::Index<T>, kind: &str) -> Result<&'a T, Error> {
-    items.get(index.value()).ok_or_else(|| Error::invalid(format!("there is no {kind} {index}")))
-}
-
-/// Says which part of the file an error is in, since a GLB has no lines.
-fn within(kind: &str, index: usize) -> impl Fn(Error) -> Error {
-    move |error| Error::new(error.kind(), format!("{kind} {index}: {}", error.message()))
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::fault::Faults;
-use super::scan::{Piece, Tables};
+use super::scan::Piece;
 use super::settings::Conditions;
+use super::tables::Tables;
 use super::{Directive, FaultKind, Lod, Section, Settings, Statement};
 use crate::text::plural;
 

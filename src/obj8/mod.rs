@@ -8,9 +8,11 @@ mod attributes;
 mod directive;
 mod draw;
 mod fault;
+mod group;
 mod header;
 mod line;
 mod link;
+mod lod;
 #[cfg(feature = "tools")]
 mod manipulator;
 mod number;
@@ -23,20 +25,23 @@ mod settings;
 #[cfg(feature = "tools")]
 mod source;
 mod statement;
+mod tables;
 mod write;
 
 pub use animation::{Animation, Key, Motion};
-pub use attributes::{Attributes, Group};
+pub use attributes::Attributes;
 #[cfg(feature = "cli")]
 pub(crate) use directive::Aspect;
 pub use directive::Directive;
 pub(crate) use directive::{Kind, Section};
-pub use draw::{Draw, DrawKind, Lod};
+pub use draw::{Draw, DrawKind};
 pub use fault::{Fault, FaultKind};
+pub use group::Group;
 pub(crate) use link::Step;
+pub use lod::Lod;
 #[cfg(feature = "tools")]
 pub(crate) use manipulator::{Action, Detent, Manipulator, Manipulators};
-pub use object::{ColoredVertex, Object, Vertex};
+pub use object::Object;
 #[cfg(feature = "tools")]
 pub(crate) use read::LARGEST_FILE;
 #[cfg(feature = "cli")]
@@ -48,4 +53,5 @@ pub(crate) use source::Edit;
 #[cfg(feature = "tools")]
 pub(crate) use source::SourceText;
 pub use statement::{Argument, Statement, Value};
+pub use tables::{ColoredVertex, Vertex};
 pub use write::Builder;

@@ -1,10 +1,9 @@
 //! A parsed object.
 
-use glam::{Vec2, Vec3};
-
 use super::link::{self, Links};
 use super::scan::Piece;
 use super::settings::condition;
+use super::{ColoredVertex, Vertex};
 use super::{Directive, Fault, Lod, Settings, Statement, Step};
 use crate::Severity;
 
@@ -27,41 +26,6 @@ use crate::Severity;
 pub struct Object {
     pub(super) piece: Piece,
     pub(super) links: Links,
-}
-
-/// A `VT` row.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[repr(C)]
-pub struct Vertex {
-    /// Metres: +X right, +Y up, +Z aft.
-    pub position: Vec3,
-    /// As written, so not always of unit length.
-    pub normal: Vec3,
-    /// From the texture's bottom left corner.
-    pub uv: Vec2,
-}
-
-/// A `VLINE` or `VLIGHT` row.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[repr(C)]
-pub struct ColoredVertex {
-    /// Metres: +X right, +Y up, +Z aft.
-    pub position: Vec3,
-    /// Red, green and blue in 0..1. Old lights use values outside that to flash.
-    pub color: Vec3,
-}
-
-impl Vertex {
-    #[inline(always)]
-    pub(super) fn from_row([x, y, z, nx, ny, nz, s, t]: [f32; 8]) -> Self {
-        Self { position: Vec3::new(x, y, z), normal: Vec3::new(nx, ny, nz), uv: Vec2::new(s, t) }
-    }
-}
-
-impl ColoredVertex {
-    pub(super) fn from_row([x, y, z, r, g, b]: [f32; 6]) -> Self {
-        Self { position: Vec3::new(x, y, z), color: Vec3::new(r, g, b) }
-    }
 }
 
 impl Object {

@@ -10,7 +10,7 @@ use fearless_simd::{
 
 use super::Vertex;
 use super::number::{DROPPED_BITS, HALFWAY};
-use super::scan::Tables;
+use super::tables::Tables;
 
 /// How far past the start of a row the fast path may look. The buffer must be this much longer
 /// than its lines; what those bytes hold makes no difference.

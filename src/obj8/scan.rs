@@ -5,26 +5,12 @@ use std::io::{self, Read};
 use super::fault::Faults;
 use super::line::LineParser;
 use super::statement::Statements;
+use super::tables::Tables;
 use super::{ColoredVertex, Directive, FaultKind, Section, Vertex, rows};
 use crate::{text, vector};
 
 /// Small enough to stay in the cache between being read and being parsed.
 const CHUNK: usize = 64 << 10;
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(super) struct Tables {
-    pub(super) vertices: Vec<Vertex>,
-    pub(super) line_vertices: Vec<ColoredVertex>,
-    pub(super) light_vertices: Vec<ColoredVertex>,
-    pub(super) indices: Vec<u32>,
-}
-
-impl Tables {
-    /// Triangles and lines share the index table, so an index may name a row of either's table.
-    pub(super) fn index_limit(&self) -> usize {
-        self.vertices.len().max(self.line_vertices.len())
-    }
-}
 
 /// What a run of lines holds. Its lines are counted from its own start.
 #[derive(Debug, Clone, Default)]

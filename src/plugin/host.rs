@@ -1,12 +1,9 @@
 //! Loads plugins, and runs them each frame.
 
-use std::path::PathBuf;
-
-use super::{Command, Frame, Phase, Plugin, Sender, Setup, order};
-use crate::ErrorKind;
-use crate::dataref::PublishError;
-use crate::dataref::{Dataref, Publisher, Slot};
-use crate::{Error, Registry};
+use super::job::{Job, Work};
+use super::{Frame, Plugin, Sender, Setup, order};
+use crate::dataref::{PublishError, Publisher};
+use crate::{Error, ErrorKind, Registry};
 
 /// The plugins that feed one [`Registry`].
 ///
@@ -28,32 +25,6 @@ impl PluginId {
     pub fn warning(self) -> Option<&'static str> {
         self.0.warning()
     }
-}
-
-/// One step of a frame: a plugin's update, or one computed dataref.
-pub(super) struct Job {
-    pub(super) owner: Publisher,
-    pub(super) name: String,
-    /// The file and line that define it.
-    pub(super) origin: Option<(PathBuf, u32)>,
-    pub(super) reads: Vec<Slot>,
-    pub(super) writes: Vec<Slot>,
-    pub(super) work: Work,
-}
-
-pub(super) type Value = Box<dyn FnMut(&Frame<'_>) -> f64 + Send>;
-
-pub(super) enum Work {
-    /// With each command, whether it was held in the last frame.
-    Plugin {
-        plugin: Box<dyn Plugin>,
-        commands: Vec<(Command, bool)>,
-    },
-    Value {
-        dataref: Dataref,
-        is_on_demand: bool,
-        value: Value,
-    },
 }
 
 impl Plugins {
@@ -117,29 +88,6 @@ impl Plugins {
         self.senders.iter().for_each(|(_, sender)| sender.deliver(registry));
         let mut frame = Frame { registry, time, elapsed };
         self.jobs.iter_mut().for_each(|job| job.run(&mut frame));
-    }
-}
-
-impl Job {
-    fn run(&mut self, frame: &mut Frame<'_>) {
-        match &mut self.work {
-            Work::Plugin { plugin, commands } => {
-                for (command, was_held) in commands {
-                    if let Some(phase) = Phase::next(was_held, frame.registry.get(command.0) != 0.0)
-                    {
-                        plugin.command(*command, phase, frame);
-                    }
-                }
-                plugin.update(frame);
-            }
-            Work::Value { dataref, is_on_demand, value } => {
-                if !*is_on_demand || self.writes.iter().any(|&slot| frame.registry.is_wanted(slot))
-                {
-                    let value = value(frame);
-                    frame.store(*dataref, value);
-                }
-            }
-        }
     }
 }
 

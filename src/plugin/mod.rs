@@ -5,6 +5,7 @@
 
 mod frame;
 mod host;
+mod job;
 mod order;
 
 mod sender;

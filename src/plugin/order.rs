@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::host::Job;
+use super::job::Job;
 use crate::Error;
 use crate::dataref::Slot;
 

@@ -1,6 +1,6 @@
 //! What a plugin declares as it starts.
 
-use super::host::{Job, Work};
+use super::job::{Job, Work};
 use super::{Command, Frame, Input, Sender};
 use crate::Registry;
 use crate::dataref::{Access, Dataref, PublishError, Publisher, Slot, Type, is_under};

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::lua::{self, Claim, Declares};
 use super::sam;
 use crate::dataref::{Access, Catalogue, Entry, Type};
-
 use crate::text::LineCursor;
 use crate::{Error, file};
 

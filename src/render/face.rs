@@ -3,9 +3,9 @@
 use glam::{Mat3, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
+use super::Camera;
 use super::mipmap::{self, Mipmap};
 use super::raster::Triangle;
-use super::{Camera, Renderer};
 use crate::anim::PosedDraw;
 use crate::drawing::{Alpha, Batch, Material, Shape, Vertex};
 
@@ -36,18 +36,19 @@ pub(super) struct Face<'a> {
 
 impl<'a> Surface<'a> {
     pub(super) fn new(
-        renderer: &'a Renderer<'_>,
+        textures: &'a [Option<Mipmap>],
+        is_night: bool,
         material: &'a Material,
         posed: &PosedDraw,
     ) -> Self {
-        let find = |index: Option<usize>| renderer.textures[index?].as_ref();
-        let level = posed.light_level.unwrap_or(f32::from(renderer.look.is_night));
+        let find = |index: Option<usize>| textures[index?].as_ref();
+        let level = posed.light_level.unwrap_or(f32::from(is_night));
         let glow = find(material.lit).filter(|_| level > 0.0).map(|it| (it, level));
         Self {
             material,
             texture: find(material.texture),
             glow,
-            daylight: if renderer.look.is_night { 0.2 } else { 1.0 },
+            daylight: if is_night { 0.2 } else { 1.0 },
         }
     }
 

@@ -8,14 +8,13 @@ mod raster;
 
 use std::ops::Range;
 
+pub(crate) use camera::Camera;
 use glam::{Vec2, Vec4};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-pub(crate) use self::job::Job;
-pub(crate) use camera::Camera;
-
 use self::face::{Face, Surface};
+pub(crate) use self::job::Job;
 use self::mipmap::Mipmap;
 use crate::Error;
 use crate::drawing::{Alpha, Drawing, Shot};
@@ -95,7 +94,13 @@ impl<'a> Renderer<'a> {
         let size = Vec2::new(width as f32, height as f32) * fineness as f32;
         let seen = drawing.seen(shot, self.look.distance);
         let seen: Vec<_> = seen
-            .map(|(_, batch, posed)| (batch, posed, Surface::new(self, &batch.material, posed)))
+            .map(|(_, batch, posed)| {
+                (
+                    batch,
+                    posed,
+                    Surface::new(&self.textures, self.look.is_night, &batch.material, posed),
+                )
+            })
             .collect();
         let faces = seen.par_iter().map(|(batch, posed, surface)| {
             let (vertices, indices) = (

@@ -21,7 +21,7 @@ use crate::toml_file::{Amount, Finite, Fraction, Keys, PlainOr, Point, Toml};
 pub(super) struct ClipTable {
     weight: Option<Fraction>,
     cycle: Option<Cycle>,
-    #[serde(deserialize_with = "super::read::limited")]
+    #[serde(deserialize_with = "super::reader::limited")]
     text_keys: Vec<(Spanned<Amount>, String)>,
     ranges: IndexMap<String, Spanned<Seconds>>,
     curves: IndexMap<String, Keys>,

@@ -27,6 +27,7 @@ mod parts;
 mod player;
 mod published;
 mod read;
+mod reader;
 mod stage;
 mod swing;
 mod value;
@@ -35,12 +36,15 @@ mod wind;
 use std::path::Path;
 
 use glam::{Mat4, Vec3};
+pub(crate) use read::is_rig;
+pub(crate) use stage::Prop;
 
 use self::aim::Aim;
 use self::layers::Layers;
 use self::player::Sequencer;
 use self::published::PublishedDatarefs;
-use self::read::{Name, Reader};
+use self::reader::Body;
+use self::reader::{Name, Reader};
 use self::stage::Anchor;
 use self::swing::Swing;
 use self::wind::Wind;
@@ -49,11 +53,8 @@ use crate::obj8::Settings;
 use crate::skeleton::spring::{MOST_STEPS, STEP, SharedWind};
 #[cfg(feature = "cli")]
 use crate::skeleton::{Activation, Cycle};
-use crate::skeleton::{Event, LayerId, Mesh, Mixer, ObjectSkeleton, Skeleton};
+use crate::skeleton::{Event, LayerId, Mesh, Mixer};
 use crate::{Error, Registry};
-
-pub(crate) use read::is_rig;
-pub(crate) use stage::Prop;
 
 /// Times this close are one.
 const INSTANT: f64 = 1e-6 * STEP;
@@ -82,21 +83,6 @@ pub struct Rig {
     published: PublishedDatarefs,
     /// Of the last advance.
     time: Option<f64>,
-}
-
-#[derive(Debug, Clone)]
-enum Body {
-    Model(Model),
-    Object(ObjectSkeleton),
-}
-
-impl Body {
-    fn skeleton(&self) -> &Skeleton {
-        match self {
-            Self::Model(model) => model.skeleton(),
-            Self::Object(object) => object.skeleton(),
-        }
-    }
 }
 
 impl Rig {

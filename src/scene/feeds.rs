@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Scene;
+use super::diagnostics::Warn;
 use super::playback::Playback;
 use super::values::{ReadNames, Values};
 use crate::dataref::Type;
@@ -10,9 +11,6 @@ use crate::plugin::{LONGEST_TIMELINE, TextPlugin, Timeline};
 use crate::project::{ProjectSettings, XPlane};
 use crate::skeleton::Cycle;
 use crate::{Error, text};
-
-/// Tells the user of something that does not stop the work.
-pub(crate) type Warn<'a> = &'a (dyn Fn(&str) + Sync);
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Feeds {

@@ -22,26 +22,26 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Mat4;
-
-use crate::anim::{Bounds, Part, PosedDraw, Selector};
-use crate::obj8::{Draw, Settings};
-use crate::project::Attachment;
-use crate::rig::{Prop, Rig};
-use crate::skeleton::Mesh;
-use crate::{Error, Object, Registry, Severity, file, gltf};
+pub use member::Member;
+pub use playback::Playback;
 
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     change::Change,
     character::{CharacterSummary, LayerState, Node, Share, Skinned},
     diagnostics::Diagnostic,
-    feeds::{Feeds, Warn},
+    diagnostics::Warn,
+    feeds::Feeds,
     motion::{Motion, Travel},
     playback::frame_times,
     summary::{Corners, Named, PartSummary, Placed, Summary},
 };
-pub use member::Member;
-pub use playback::Playback;
+use crate::anim::{Bounds, Part, PosedDraw, Selector};
+use crate::obj8::{Draw, Settings};
+use crate::project::Attachment;
+use crate::rig::{Prop, Rig};
+use crate::skeleton::Mesh;
+use crate::{Error, Object, Registry, Severity, file, gltf};
 
 /// The objects and the character that a path names, with the registry that drives them.
 #[derive(Debug, Clone)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
-use super::feeds::Warn;
+use super::diagnostics::Warn;
 use crate::dataref::{Name, Slot};
 use crate::spelling::Speller;
 use crate::{Error, Registry, file, text};

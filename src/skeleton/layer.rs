@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::blend::LayerWeights;
 use super::clock::Clock;
+use super::event::{EventEmitter, Log, Tracker};
 use super::local::lanes;
-use super::notify::{EventEmitter, Log, Tracker};
 use super::sync::TimeMap;
 use super::{Clip, Cycle, LocalPose, MixError, Skeleton};
 use crate::vector::AlignedLanes;

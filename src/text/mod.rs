@@ -6,10 +6,11 @@ mod show;
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 #[cfg(feature = "tools")]
 pub(crate) use self::lines::{LineCursor, line_at, lines};
 pub(crate) use self::show::*;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// The encoding of a file that starts with `head`, and the length of its byte order mark. Here
 /// UTF-8 stands for every encoding in which ASCII takes one byte a character.

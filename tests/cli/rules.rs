@@ -96,8 +96,8 @@ fn subtler_mistakes_are_found_and_their_cause_is_named() {
         ("ATTR_cockpit_device GNS430_1 1 3 True", "bad-number", "severity: Warning"),
         ("ATTR_light_level 0 1", "missing-dataref", "light level"),
         (
-            "IF NOT GLOBAL_SHADOWS; IF NOT SCENERY_SHADOWS; LIGHT_NAMED lamb 0 0 0; ENDIF; ENDIF",
-            "unknown-light",
+            "IF NOT GLOBAL_SHADOWS; IF NOT SCENERY_SHADOWS; ANIM_begin; ANIM_rotate 0 0 0 0 90 0 1 a/b; TRIS 0 3; ANIM_end; ENDIF; ENDIF",
+            "zero-axis",
             "with `GLOBAL_SHADOWS` and `SCENERY_SHADOWS` off",
         ),
         (

@@ -111,7 +111,7 @@ fn a_point_that_may_group_thousands_is_read_as_before_with_a_warning() {
 #[test]
 fn a_quote_that_takes_in_later_rows_is_refused_and_a_closed_one_is_not() {
     for rest in ["1,1,x\n2,0,y\n", "1,1,x\n2,0,\"y\"\n"] {
-        play(format!("time,a/x,note\n\n0,0,\"gear down\n{rest}"), "")
+        play(format!("time,a/x,note\n\n0,0,\"gear down\n{rest}"), "--dataref a/x")
             .assert_tells(1, "t.csv:3: a quote");
     }
     let outcome = play("time,a/x,note\n0,0,\"gear \"\"down\"\",\n1,5\"\n1,1,\n", "--dataref a/x");

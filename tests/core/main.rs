@@ -4,6 +4,7 @@ mod allocation;
 mod animation;
 mod fixture;
 mod instances;
+mod layers;
 mod objs;
 mod parser;
 mod parts;

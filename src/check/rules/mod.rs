@@ -15,7 +15,6 @@ use super::rule::{Logic, Needs, Rule, rule};
 use crate::anim::analysis::chain::fold_chains;
 use crate::anim::analysis::movement::{Movement, movement};
 use crate::anim::{Bounds, Track};
-
 use crate::dataref::{Access, Entry, Name, Type, split_index};
 use crate::obj8::*;
 use crate::project::{Found, TEXTURE_FORMATS, is_absolute};

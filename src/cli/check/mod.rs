@@ -35,11 +35,11 @@ pub(super) struct Check {
     #[arg(long, value_name = "FILE")]
     datarefs: Vec<PathBuf>,
 
-    /// A text plugin, whose names count as published
+    /// A text plugin. The datarefs and commands that it publishes count as known
     #[arg(long, value_name = "FILE.toml")]
     plugin: Vec<PathBuf>,
 
-    /// Use this rather than the nearest objanim.toml
+    /// Read the settings from this file rather than from the nearest objanim.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 

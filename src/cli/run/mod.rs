@@ -20,7 +20,7 @@ use super::{Failure, Status, interrupt, within};
 use crate::scene::{Playback, Scene, frame_times};
 use crate::{Severity, file};
 
-/// Play through time, with plugins, timelines or a live simulator
+/// Play the animation frame by frame, driven by plugins, timelines or a running X-Plane
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -46,7 +46,7 @@ pub(super) struct Run {
     #[arg(long, default_value_t = 60.0, value_parser = within(0.001, 1e6))]
     fps: f64,
 
-    /// Save every value in use as a timeline
+    /// Save the value of every dataref that is in use, in every frame, as a timeline
     #[arg(long, value_name = "FILE.csv")]
     record: Option<PathBuf>,
 

@@ -4,6 +4,7 @@ mod atlas;
 mod blocks;
 mod curve;
 mod pieces;
+mod plan;
 mod samples;
 
 use glam::{DAffine3, DVec3};
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 
 use self::atlas::Atlas;
 use self::blocks::Bone;
+pub(crate) use self::plan::{Bake, Drive};
 use self::samples::Samples;
 use super::report::Report;
 use crate::anim::analysis::span::lerp;
@@ -21,27 +23,6 @@ use crate::drawing::{Drawing, Origin};
 use crate::scene::{Playback, Scene};
 use crate::text::{listed, plural, quote};
 use crate::{Error, Object, Registry};
-
-/// What changes as the object's dataref goes over its range.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Drive {
-    /// So many seconds pass.
-    Time(f64),
-    /// A dataref that the rig reads goes over this span, and the clock stands at 0.
-    Dataref(Slot, [f64; 2]),
-}
-
-pub(crate) struct Bake {
-    pub(crate) drive: Drive,
-    pub(crate) dataref: String,
-    /// If it loops, this starts at 0.
-    pub(crate) range: [f64; 2],
-    pub(crate) loops: bool,
-    /// In metres.
-    pub(crate) tolerance: f64,
-    /// The name of the texture's file.
-    pub(crate) texture: String,
-}
 
 impl Bake {
     /// `rest` is the scene before its first frame, with the values that were given.

@@ -21,7 +21,7 @@ pub use effect::{Gust, GustEffect, PulseEffect, StateEffect};
 pub use envelope::Envelope;
 pub use multiplier::Handle;
 pub use settings::{Setting, Settings};
-pub(crate) use springs::STEP;
+pub(crate) use solver::STEP;
 pub use springs::Springs;
 pub use tag::Filter;
 pub use wind::WindLink;

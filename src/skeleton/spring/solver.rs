@@ -2,9 +2,12 @@
 
 use glam::{Quat, Vec3};
 
-use super::{Chain, STEP, Setting, Settings};
+use super::{Chain, Setting, Settings};
 use crate::skeleton::ik::arc;
 use crate::skeleton::{Posture, Transform};
+
+/// Seconds.
+pub(crate) const STEP: f64 = 1.0 / 60.0;
 
 /// What a chain feels of the world in one step, seen from the character.
 #[derive(Debug, Clone, Copy)]

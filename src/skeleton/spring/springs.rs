@@ -3,14 +3,13 @@
 use arrayvec::ArrayVec;
 use glam::{Mat4, Quat, Vec3};
 
+use super::STEP;
 use super::multiplier::{Lease, Multipliers, Order};
 use super::solver::{Solver, Surroundings};
 use super::{Chain, Effect, Envelope, Filter, Gust, Handle, Settings};
 use crate::Error;
 use crate::skeleton::{Event, EventKind, Mixer, Posture, Skeleton, Transform};
 
-/// Seconds.
-pub(crate) const STEP: f64 = 1.0 / 60.0;
 /// In one update. Of a longer one, only the end is simulated.
 pub(crate) const MOST_STEPS: u64 = 600;
 /// Motion faster than this, in metres and radians a second, is a teleport, which chains ignore.

@@ -1,0 +1,24 @@
+//! What a bake is asked to do.
+
+use crate::dataref::Slot;
+
+/// What changes as the object's dataref goes over its range.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Drive {
+    /// So many seconds pass.
+    Time(f64),
+    /// A dataref that the rig reads goes over this span, and the clock stands at 0.
+    Dataref(Slot, [f64; 2]),
+}
+
+pub(crate) struct Bake {
+    pub(crate) drive: Drive,
+    pub(crate) dataref: String,
+    /// If it loops, this starts at 0.
+    pub(crate) range: [f64; 2],
+    pub(crate) loops: bool,
+    /// In metres.
+    pub(crate) tolerance: f64,
+    /// The name of the texture's file.
+    pub(crate) texture: String,
+}

@@ -1,0 +1,82 @@
+//! Resolves the names in a rig's file.
+
+use glam::Mat4;
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use super::stage::Prop;
+use super::value::Inputs;
+use crate::Error;
+use crate::anim::{Part, Selector};
+use crate::gltf::Model;
+use crate::skeleton::{Clip, ObjectSkeleton, Posture, Skeleton};
+use crate::toml_file::{PartName, Toml};
+
+/// Refuses a long list, since layers are weighed against each other and chains against colliders.
+pub(super) fn limited<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    const MOST: usize = 1024;
+    let list = Some(Vec::deserialize(from)?).filter(|it| it.len() <= MOST);
+    list.ok_or_else(|| serde::de::Error::custom(format!("a rig has at most {MOST} of these")))
+}
+
+pub(super) type Name = Spanned<String>;
+
+#[derive(Debug, Clone)]
+pub(super) enum Body {
+    Model(Model),
+    Object(ObjectSkeleton),
+}
+
+impl Body {
+    pub(super) fn skeleton(&self) -> &Skeleton {
+        match self {
+            Self::Model(model) => model.skeleton(),
+            Self::Object(object) => object.skeleton(),
+        }
+    }
+}
+
+/// Resolves the names in a rig, and reports those that are wrong with their lines.
+pub(super) struct Reader<'a> {
+    pub(super) toml: &'a Toml<'a>,
+    pub(super) inputs: Inputs<'a>,
+    pub(super) body: Body,
+    pub(super) rest: Posture,
+    /// From the model's space to the scene's, at rest.
+    pub(super) placement: Mat4,
+    /// The tags of the chains.
+    pub(super) tags: Vec<String>,
+    pub(super) props: Vec<Prop>,
+}
+
+impl Reader<'_> {
+    /// A joint of an object may also be named as a part is.
+    pub(super) fn joint(&self, name: &Name) -> Result<usize, Error> {
+        let found = self.body.skeleton().find(name.get_ref()).or_else(|error| {
+            let Body::Object(skeleton) = &self.body else { return Err(error) };
+            let selector: Selector = name.get_ref().parse()?;
+            let part = selector.find([(&*self.props[0].object, Mat4::IDENTITY)].into_iter())?;
+            skeleton.joint_of(part.animation).ok_or(error)
+        });
+        found.map_err(|error| self.toml.blame(name, error))
+    }
+
+    pub(super) fn clip(&mut self, name: &Name) -> Result<&mut Clip, Error> {
+        let Body::Model(model) = &mut self.body else {
+            return Err(self.toml.blame(name, "the model is an object, which has no clips"));
+        };
+        let index = model.clip_index(name.get_ref()).map_err(|it| self.toml.blame(name, it))?;
+        Ok(&mut model.clips[index])
+    }
+
+    pub(super) fn part<T>(&mut self, name: &PartName, at: &Spanned<T>) -> Result<Part, Error> {
+        let props = &self.props[usize::from(matches!(self.body, Body::Object(_)))..];
+        if props.is_empty() {
+            return Err(self.toml.blame(at, "a part needs an [[object]] to be found in"));
+        }
+        let found = name.selector().find(props.iter().map(|it| (&*it.object, it.placement)));
+        Ok(found.map_err(|error| self.toml.blame(at, error))?.follow(self.inputs.registry))
+    }
+}
