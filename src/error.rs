@@ -69,6 +69,12 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "tools")]
+    pub(crate) fn followed_by(mut self, text: &str) -> Self {
+        self.message.push_str(text);
+        self
+    }
+
     /// What kind of trouble this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

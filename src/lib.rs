@@ -30,6 +30,7 @@
 //! | none | The parser, the registry, the evaluator, Rust plugins and skeletons |
 //! | `parallel` | Large files and many instances on every core |
 //! | `tools` | What the command does, as a library |
+//! | `scripts` (default) | An aircraft's Lua scripts, in a sandbox |
 //! | `cli` (default) | The `objanim` command |
 
 pub mod anim;
@@ -52,8 +53,8 @@ mod file;
 pub mod gltf;
 pub mod obj8;
 pub mod plugin;
-#[cfg(feature = "cli")]
-mod pose_test;
+#[cfg(feature = "tools")]
+pub mod pose_test;
 #[cfg(feature = "tools")]
 mod project;
 #[cfg(feature = "cli")]
@@ -64,6 +65,8 @@ mod render;
 pub mod rig;
 #[cfg(feature = "tools")]
 pub mod scene;
+#[cfg(feature = "tools")]
+mod script;
 pub mod skeleton;
 mod spelling;
 mod text;

@@ -25,7 +25,7 @@ pub use instances::Instances;
 pub use part::Part;
 pub(crate) use pose::probe;
 pub use pose::{Pose, PosedDraw};
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) use selector::Candidate;
 pub use selector::Selector;
 pub use track::Track;

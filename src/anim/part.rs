@@ -16,6 +16,7 @@ pub struct Part {
     rest: Mat4,
     /// An aircraft hides the whole object while this slot is not 0.
     hidden_by: Slot,
+    is_always_hidden: bool,
     is_object_hidden: bool,
 }
 
@@ -32,7 +33,7 @@ impl Part {
     /// Evaluates it at the registry's present values.
     pub fn update(&mut self, registry: &Registry) {
         self.pose.update(registry);
-        self.is_object_hidden = registry.get(self.hidden_by) != 0.0;
+        self.is_object_hidden = self.is_always_hidden || registry.get(self.hidden_by) != 0.0;
     }
 
     /// Where its frame is now. The last column is its pivot.
@@ -56,9 +57,10 @@ impl Part {
         self.pose.output(0).visible && !self.is_object_hidden
     }
 
-    /// This part, in an object that is hidden while `slot` is not 0.
+    /// This part, in an object that is hidden while `slot` is not 0, or `always`.
     #[cfg(feature = "tools")]
-    pub(crate) fn hidden_by(mut self, slot: Slot, registry: &Registry) -> Self {
+    pub(crate) fn hidden_by(mut self, slot: Slot, always: bool, registry: &Registry) -> Self {
+        self.is_always_hidden = always;
         self.hidden_by = slot;
         self.update(registry);
         self
@@ -75,6 +77,7 @@ impl Candidate<'_> {
             placement: self.placement,
             rest,
             hidden_by: Slot::NONE,
+            is_always_hidden: false,
             is_object_hidden: false,
         }
     }

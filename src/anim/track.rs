@@ -54,6 +54,11 @@ impl Track {
         &self.keys
     }
 
+    #[cfg(feature = "tools")]
+    pub(crate) fn period(&self) -> Option<f64> {
+        self.period
+    }
+
     /// The output at `input`.
     pub fn sample(&self, input: f64) -> f64 {
         self.tangent(wrap(input, self.period)).0

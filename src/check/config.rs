@@ -44,7 +44,7 @@ impl Config {
     }
 
     fn of(settings: ProjectSettings) -> Result<Self, Error> {
-        let ProjectSettings { path, xplane, excludes, check, rule_names } = settings;
+        let ProjectSettings { path, xplane, excludes, check, rule_names, .. } = settings;
         for (name, line) in rule_names {
             Rule::named(&name)
                 .map_err(|error| error.at_line(line).in_file(&path.clone().unwrap_or_default()))?;

@@ -7,14 +7,16 @@ use serde::Serialize;
 use super::character::{self, JsonCharacter};
 use super::output::{self, Format, Output};
 use super::source::Source;
+use super::systems::Systems;
 use super::table::Table;
 use super::values::Values;
 use super::{Failure, Status, within};
 use crate::anim::PosedDraw;
 use crate::obj8::{Draw, DrawKind};
-use crate::scene::{Change, Corners, Member, Playback, Scene, Skinned};
+use crate::scene::{Change, Corners, Feeds, Member, Playback, Scene, Skinned};
 use crate::skeleton::Cycle;
 use crate::text::{plural, rounded};
+use std::path::PathBuf;
 
 /// Show where every part is for the dataref values that you give
 #[derive(clap::Args)]
@@ -28,8 +30,15 @@ pub(super) struct Eval {
     #[command(flatten)]
     source: Source,
 
+    /// More objects to place in the same scene
+    #[arg(value_name = "MORE")]
+    more: Vec<PathBuf>,
+
     #[command(flatten)]
     values: Values,
+
+    #[command(flatten)]
+    systems: Systems,
 
     /// Keep only the LODs that are drawn at this distance
     #[arg(long, value_name = "METRES")]
@@ -39,7 +48,7 @@ pub(super) struct Eval {
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
 
-    /// The time in the clip, or the time since the rig started
+    /// The time in the clip, or the time since a rig or an aircraft started [default: 1 with scripts, otherwise 0]
     #[arg(long, value_name = "SECONDS", value_parser = within(0.0, 1e9))]
     time: Option<f64>,
 
@@ -123,15 +132,17 @@ impl Eval {
         if self.distance.is_some_and(|distance| distance.is_nan() || distance < 0.0) {
             return Err(Failure::usage("--distance must be 0 or more"));
         }
-        let (mut scene, status) = self.source.open()?;
+        let (mut scene, status) = self.source.open_with(&self.more)?;
         let rest = scene.members().to_vec();
         if let Some(clip) = &self.clip {
             scene.play_clip(clip, Cycle::Once)?;
         }
-        self.values.to_values().apply(scene.registry_mut(), &output::warn)?;
-        let scene = self.pose(scene)?;
+        let feeds = Feeds { values: self.values.to_values(), ..self.systems.to_feeds() };
+        let (playback, _) = feeds.start(scene, false, &output::warn)?;
+        let is_started = playback.is_started();
+        let scene = self.pose(playback)?;
         match self.format {
-            Format::Text => self.print(&scene, &rest, out)?,
+            Format::Text => self.print(&scene, &rest, is_started, out)?,
             Format::Json => out.json(Json {
                 draws: JsonDraw::all(&scene, self.distance),
                 bounds: scene.bounds(self.distance).map(Corners::from),
@@ -139,31 +150,35 @@ impl Eval {
                 skinned: scene.rig().filter(|_| self.vertices).map(Skinned::all),
             })?,
         }
-        Ok(status)
+        Ok(self.systems.report(status))
     }
 
-    fn pose(&self, mut scene: Scene) -> Result<Scene, Failure> {
-        let is_model = scene.rig().is_some_and(|it| it.is_bare);
-        match (scene.rig(), self.time) {
-            (None, _) if self.time.is_some() || self.vertices => Err(Failure::usage(
-                "--time and --vertices are for a model or a rig; `objanim run` plays an object",
-            )),
-            (_, Some(_)) if is_model && self.clip.is_none() => {
-                Err(Failure::usage("--time needs a --clip; `objanim info` lists them"))
-            }
-            (None, _) => {
-                scene.update();
-                Ok(scene)
-            }
-            (Some(_), time) => {
-                let mut playback = Playback::new(scene);
-                playback.play_to(time.unwrap_or(0.0))?;
-                Ok(playback.into_scene())
-            }
+    fn pose(&self, mut playback: Playback) -> Result<Scene, Failure> {
+        let rig = playback.scene().rig();
+        let is_played = rig.is_some() || playback.is_started();
+        if self.vertices && rig.is_none() || self.time.is_some() && !is_played {
+            return Err(Failure::usage(
+                "--time and --vertices are for a model or a rig, and --time also goes with --scripts or --state; `objanim run` plays an object",
+            ));
         }
+        if self.time.is_some() && rig.is_some_and(|rig| rig.is_bare) && self.clip.is_none() {
+            return Err(Failure::usage("--time needs a --clip; `objanim info` lists them"));
+        }
+        if is_played {
+            playback.play_to(self.time.unwrap_or(playback.still_time()))?;
+        } else {
+            playback.scene_mut().update();
+        }
+        Ok(playback.into_scene())
     }
 
-    fn print(&self, scene: &Scene, rest: &[Member], out: &mut Output) -> io::Result<()> {
+    fn print(
+        &self,
+        scene: &Scene,
+        rest: &[Member],
+        is_started: bool,
+        out: &mut Output,
+    ) -> io::Result<()> {
         let keep =
             |draw: &Draw<'_>| self.distance.is_none_or(|distance| draw.is_drawn_at(distance));
         let members = scene.members().iter().zip(rest);
@@ -192,9 +207,15 @@ impl Eval {
         Table::new(headings, changes.iter().map(row)).print_start(self.all, out)?;
         let whole =
             scene.members().iter().filter(|it| it.is_hidden()).filter_map(Member::attachment);
-        let whole = whole.filter_map(|it| Some([it.file.clone(), it.hidden_by.clone()?.0]));
+        let whole = whole.map(|attachment| match &attachment.hidden_by {
+            Some((dataref, _)) if !attachment.is_wreckage => {
+                [attachment.file.clone(), dataref.clone()]
+            }
+            _ => [attachment.file.clone(), "being wreckage".into()],
+        });
         Table::new(["hidden object", "by"], whole).print(out)?;
         if self.values.is_empty()
+            && !is_started
             && self.time.is_none()
             && scene.registry().wanted().next().is_some()
         {

@@ -10,7 +10,7 @@ use super::{Failure, Status, within};
 use crate::export::{Job, Report};
 use crate::text;
 
-/// Write an object or an aircraft as animated glTF, or bake a character to OBJ8
+/// Write an object or an aircraft as animated glTF, a character as OBJ8, or a text plugin as an XLua module
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -22,7 +22,7 @@ pub(super) struct Export {
     #[command(flatten)]
     source: Source,
 
-    /// The file to write: a .glb, or a .obj to bake a model or a rig
+    /// The file to write: a .glb, a .obj to bake a model or a rig, or a .lua for a text plugin
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
@@ -32,6 +32,10 @@ pub(super) struct Export {
     /// Bake a run of this length [default: that of the timeline or clip, or one cycle of the rig]
     #[arg(long, value_parser = within(0.001, 1e6))]
     seconds: Option<f64>,
+
+    /// GLB: the time at which an aircraft with scripts or a state is taken [default: 1 with scripts, otherwise 0]
+    #[arg(long, value_name = "SECONDS", value_parser = within(0.0, 1e9), conflicts_with = "seconds")]
+    time: Option<f64>,
 
     /// GLB: frames a second of a run [default: 60]
     #[arg(long, value_parser = within(0.001, 1e4))]
@@ -70,16 +74,21 @@ impl Export {
             output: self.output.clone(),
             feeds: self.feeds.to_feeds(),
             seconds: self.seconds,
+            time: self.time,
             fps: self.fps,
             distance: self.distance,
             dataref: self.dataref.clone(),
             loops: self.ends.map(|ends| ends == Ends::Loop),
             tolerance: self.tolerance.map(|millimetres| millimetres / 1000.0),
         };
+        if crate::file::has_extension(&self.output, "lua") {
+            self.print(&crate::export::plugin_to_xlua(&self.source.file, &self.output)?, out)?;
+            return Ok(Status::Fine);
+        }
         job.validate(&self.source.file)?;
         let (scene, status) = self.source.open()?;
         self.print(&job.run(scene, &output::warn)?, out)?;
-        Ok(status)
+        Ok(self.feeds.systems.report(status))
     }
 
     fn print(&self, report: &Report, out: &mut Output) -> std::io::Result<()> {

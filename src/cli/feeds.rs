@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use super::output;
+use super::systems::Systems;
 use super::values::Values;
 use crate::scene::{self, Playback};
 use crate::{Error, Severity};
@@ -26,9 +27,8 @@ pub(super) struct Feeds {
     #[arg(long, value_name = "NAME", requires = "timeline")]
     step: Vec<String>,
 
-    /// The X-Plane folder, whose catalogue gives the types and meanings of datarefs
-    #[arg(long, value_name = "DIR", env = "XPLANE_DIR")]
-    pub(super) xplane: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) systems: Systems,
 
     #[command(flatten)]
     pub(super) values: Values,
@@ -41,8 +41,9 @@ impl Feeds {
             plugins: self.plugin.clone(),
             timelines: self.timeline.clone(),
             stepped: self.step.clone(),
-            xplane: self.xplane.clone(),
+
             values: self.values.to_values(),
+            ..self.systems.to_feeds()
         }
     }
 }

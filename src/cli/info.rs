@@ -4,8 +4,12 @@ use std::io::{self, Write};
 
 use super::output::{BOLD, Output, TableFormat};
 use super::source::Source;
+use super::systems::Systems;
 use super::table::Table;
 use super::{Failure, Status, character};
+use super::{output, within};
+use crate::scene::Published;
+use crate::scene::Value;
 use crate::scene::{CharacterSummary, Corners, Named, PartSummary, Placed, Scene, Summary};
 use crate::text::escape_csv_formula;
 use crate::text::rounded;
@@ -20,6 +24,13 @@ pub(super) struct Info {
     #[command(flatten)]
     source: Source,
 
+    #[command(flatten)]
+    systems: Systems,
+
+    /// The time at which an aircraft with scripts or a state is listed [default: 1 with scripts, otherwise 0]
+    #[arg(long, value_name = "SECONDS", value_parser = within(0.0, 1e9))]
+    time: Option<f64>,
+
     /// Text for people, JSON, or CSV for a spreadsheet
     #[arg(long, value_enum, default_value_t)]
     format: TableFormat,
@@ -33,22 +44,41 @@ struct Contents<'a> {
     parts: Vec<PartSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     character: Option<CharacterSummary<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scripts: Option<Published>,
 }
 
 impl Info {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
         let (scene, status) = self.source.open()?;
+        let (mut playback, _) = self.systems.to_feeds().start(scene, false, &output::warn)?;
+        if playback.is_started() {
+            playback.play_to(self.time.unwrap_or(playback.still_time()))?;
+        } else if self.time.is_some() {
+            return Err(Failure::usage("--time goes with --scripts or --state"));
+        }
+        let scripts = playback.published();
+        let scene = playback.into_scene();
         let summaries: Vec<_> = scene.files().map(|file| file.summary()).collect();
         let (attachments, bounds) = (scene.attachments(), scene.bounds(None).map(Corners::from));
         let character = scene.rig().map(|rig| CharacterSummary::of(rig, scene.registry()));
-        let contents =
-            Contents { bounds, attachments, objects: summaries, parts: scene.parts(), character };
+        let contents = Contents {
+            bounds,
+            attachments,
+            objects: summaries,
+            parts: scene.parts(),
+            character,
+            scripts,
+        };
         match self.format {
-            TableFormat::Text => print_all(&scene, &contents, out)?,
+            TableFormat::Text => {
+                print_all(&scene, &contents, out)?;
+                contents.scripts.iter().try_for_each(|scripts| print_published(scripts, out))?;
+            }
             TableFormat::Json => out.json(&contents)?,
             TableFormat::Csv => write_csv(&scene, &contents, out).map_err(io::Error::from)?,
         }
-        Ok(status)
+        Ok(self.systems.report(status))
     }
 }
 
@@ -256,4 +286,25 @@ fn write_csv(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> csv::R
         ))?;
     }
     Ok(csv.flush()?)
+}
+
+fn print_published(published: &Published, out: &mut Output) -> io::Result<()> {
+    let datarefs = published.datarefs.iter().map(|dataref| {
+        let value = match &dataref.value {
+            Value::Number(number) => rounded(*number, 6),
+            Value::Text(text) => crate::text::quote(text),
+        };
+        let access = if dataref.writable { "writable" } else { "read-only" };
+        [dataref.name.clone(), dataref.ty.clone(), access.into(), value, dataref.owner.clone()]
+    });
+    Table::new(["dataref of a script", "type", "access", ">value", "module"], datarefs)
+        .print(out)?;
+    let commands =
+        published.commands.iter().map(|command| [command.name.clone(), command.owner.clone()]);
+    Table::new(["command of a script", "module"], commands).print(out)?;
+    Table::new(
+        ["used by objects, but published by nobody"],
+        published.unpublished.iter().map(|name| [name.clone()]),
+    )
+    .print(out)
 }

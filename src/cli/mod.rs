@@ -15,6 +15,7 @@ mod rename;
 mod render;
 mod run;
 mod source;
+mod systems;
 mod table;
 mod test;
 mod values;

@@ -22,6 +22,10 @@ pub(super) struct Render {
     #[command(flatten)]
     source: Source,
 
+    /// More objects to place in the same scene
+    #[arg(value_name = "MORE")]
+    more: Vec<PathBuf>,
+
     /// The .png or .gif to write. If FILE is a folder, this is the folder for the thumbnails
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
@@ -46,7 +50,7 @@ pub(super) struct Render {
     #[arg(long, value_name = "METRES", value_parser = within(0.0, f64::MAX))]
     distance: Option<f64>,
 
-    /// Move this dataref from its first key to its last and back; NAME=FROM..TO sets the range
+    /// Move this dataref from its first key to its last and back; NAME[*] moves a whole array, and NAME=FROM..TO sets the range
     #[arg(long, value_name = "NAME")]
     sweep: Option<String>,
 
@@ -117,7 +121,7 @@ impl Render {
             seconds: self.seconds,
             time: self.time,
             fps: self.fps,
-            feeds: self.feeds.to_feeds(),
+            feeds: crate::scene::Feeds { parks: true, ..self.feeds.to_feeds() },
         }
     }
 
@@ -129,12 +133,12 @@ impl Render {
                 bar.inc(1);
             }
         };
-        if !self.source.file.is_dir() {
-            let (scene, status) = self.source.open()?;
+        if !self.source.file.is_dir() || !self.more.is_empty() {
+            let (scene, status) = self.source.open_with(&self.more)?;
             let problems = self.job().picture(scene, &output::warn, &progress);
             bar.finish_and_clear();
             output::tell_some(Severity::Warning, &problems?);
-            return Ok(status);
+            return Ok(self.feeds.systems.report(status));
         }
 
         let results =

@@ -32,7 +32,11 @@ impl Without {
 impl Source {
     /// Loads the scene, and reports its faults on standard error.
     pub(super) fn open(&self) -> Result<(Scene, Status), Failure> {
-        let scene = Scene::open(&self.file, &self.without.settings())?;
+        self.open_with(&[])
+    }
+
+    pub(super) fn open_with(&self, others: &[PathBuf]) -> Result<(Scene, Status), Failure> {
+        let scene = Scene::open_all(&self.file, others, &self.without.settings())?;
         report(&scene);
         let tested: Vec<_> =
             scene.files().flat_map(|file| file.object().settings_tested()).collect();

@@ -22,6 +22,14 @@ pub(super) struct Test {
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
 
+    /// The X-Plane folder, whose catalogue gives the types of datarefs
+    #[arg(long, value_name = "DIR", env = "XPLANE_DIR")]
+    xplane: Option<PathBuf>,
+
+    /// Show what the scripts print
+    #[arg(long)]
+    print: bool,
+
     /// Text for people, JSON, or JUnit XML for CI
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -38,8 +46,15 @@ enum Format {
 impl Test {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
         let files = pose_test::find(&self.paths)?;
-        let outcomes: Vec<_> =
-            files.par_iter().flat_map_iter(|path| pose_test::run(path)).collect();
+        let outcomes: Vec<_> = files
+            .par_iter()
+            .flat_map_iter(|path| pose_test::run(path, self.xplane.as_deref()))
+            .collect();
+        for outcome in outcomes.iter().filter(|_| self.print) {
+            for line in &outcome.printed {
+                anstream::eprintln!("{}", printable(&format!("{}: {line}", outcome.name)));
+            }
+        }
         let failed = count_failed(&outcomes);
         match self.format {
             Format::Text => print(&outcomes, out)?,

@@ -7,7 +7,7 @@ use crate::text;
 
 #[derive(clap::Args)]
 pub(super) struct Values {
-    /// Give a dataref a value, or hold a command with CMND=NAME=1
+    /// Give a dataref a value, or all of an array with NAME[*]=VALUE, or hold a command with CMND=NAME=1
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, f64)>,
 

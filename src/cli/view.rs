@@ -48,7 +48,10 @@ impl View {
         let xplane =
             self.config()?.xplane.as_deref().map(XPlane::open).transpose()?.unwrap_or_default();
         let has_character = self.paths.iter().any(|it| Scene::is_character(it));
-        let is_playing = has_character || self.feeds.to_feeds().is_timed() || self.links.is_live();
+        let is_playing = has_character
+            || self.feeds.to_feeds().scripts == Some(true)
+            || self.feeds.to_feeds().is_timed()
+            || self.links.is_live();
         let viewer = Viewer::start(self, xplane, self.port.unwrap_or(0), is_playing)?;
         interrupt::defer();
         writeln!(out, "{}", viewer.url).and_then(|()| out.flush())?;
@@ -57,12 +60,13 @@ impl View {
         }
         output::tell(Severity::Note, "press Ctrl-C to stop");
         viewer.run(self, interrupt::has_come);
+        self.feeds.systems.report(Status::Fine);
         Ok(Status::Fine)
     }
 
     fn config(&self) -> Result<Config, Error> {
         let mut config = Config::discover(&self.paths[0])?;
-        config.xplane = self.feeds.xplane.clone().or(config.xplane);
+        config.xplane = self.feeds.systems.xplane.clone().or(config.xplane);
         config.plugins.extend(self.feeds.plugin.iter().cloned());
         Ok(config)
     }
@@ -70,10 +74,9 @@ impl View {
 
 impl Subject for View {
     fn open(&self) -> Result<Playback, Error> {
-        let settings = self.without.settings();
-        let mut scene = Scene::open(&self.paths[0], &settings)?;
-        self.paths[1..].iter().try_for_each(|path| scene.join(path, &settings))?;
-        Ok(self.feeds.to_feeds().start(scene, true, &output::warn)?.0)
+        let scene = Scene::open_all(&self.paths[0], &self.paths[1..], &self.without.settings())?;
+        let feeds = crate::scene::Feeds { parks: true, ..self.feeds.to_feeds() };
+        Ok(feeds.start(scene, true, &output::warn)?.0)
     }
 
     fn connect(&self, playback: &mut Playback) -> Result<(), Error> {

@@ -12,6 +12,8 @@ pub(crate) use catalogue::{Catalogue, Entry};
 pub(crate) use name::Name;
 #[cfg(feature = "tools")]
 pub(crate) use name::split_index;
+#[cfg(feature = "tools")]
+pub(crate) use publish::Scope;
 pub(crate) use publish::is_under;
 pub use publish::{Dataref, Description, PublishError, Publisher};
 pub(crate) use registry::SLOTS_PER_CHUNK;

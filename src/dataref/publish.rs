@@ -98,6 +98,8 @@ pub(super) struct Publications {
     /// For each slot that has an owner, the entry and the element that it reads.
     feeds: Vec<Option<(u32, u32)>>,
     serial: u32,
+    /// The sum of every publication's `writes`.
+    writes: u32,
 }
 
 #[derive(Debug, Clone)]
@@ -105,7 +107,19 @@ struct Owner {
     name: String,
     /// Without a closing slash.
     namespace: String,
-    is_confined: bool,
+    scope: Scope,
+}
+
+/// Which names an owner may publish.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Scope {
+    Namespace,
+    /// As SAM lets each scenery do.
+    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
+    AllButSimulator,
+    /// Whatever has no owner, as X-Plane lets a real plugin do.
+    #[cfg_attr(not(feature = "scripts"), expect(dead_code))]
+    Any,
 }
 
 #[derive(Debug, Clone)]
@@ -116,13 +130,24 @@ struct Publication {
     access: Access,
     numbers: Vec<(Slot, f64)>,
     bytes: Vec<u8>,
+    /// How many writes by others have changed it. It wraps around.
+    writes: u32,
 }
 
 impl Default for Publications {
     fn default() -> Self {
-        let simulator =
-            Owner { name: "the simulator".into(), namespace: "sim".into(), is_confined: true };
-        Self { owners: vec![simulator], entries: IndexMap::new(), feeds: Vec::new(), serial: 0 }
+        let simulator = Owner {
+            name: "the simulator".into(),
+            namespace: "sim".into(),
+            scope: Scope::Namespace,
+        };
+        Self {
+            owners: vec![simulator],
+            entries: IndexMap::new(),
+            feeds: Vec::new(),
+            serial: 0,
+            writes: 0,
+        }
     }
 }
 
@@ -135,6 +160,13 @@ impl Publications {
     fn held(&mut self, dataref: Dataref) -> Option<&mut Publication> {
         let (_, publication) = self.entries.get_index_mut(dataref.entry as usize)?;
         publication.as_mut().filter(|publication| publication.serial == dataref.serial)
+    }
+
+    fn count_write(&mut self, entry: usize) {
+        self.writes = self.writes.wrapping_add(1);
+        if let Some(publication) = &mut self.entries[entry] {
+            publication.writes = publication.writes.wrapping_add(1);
+        }
     }
 
     fn feed(&self, slot: Slot) -> Option<(u32, u32)> {
@@ -169,14 +201,13 @@ impl Registry {
             return Err(PublishError::Reserved { owner, namespace });
         }
         let owners = &mut self.publications.owners;
-        owners.push(Owner { name: owner, namespace, is_confined: true });
+        owners.push(Owner { name: owner, namespace, scope: Scope::Namespace });
         Ok(Publisher { id: owners.len() as u32 - 1, in_sim_custom })
     }
 
-    /// Lets a publisher use any name but the simulator's, as SAM lets each scenery do.
     #[cfg(feature = "tools")]
-    pub(crate) fn unconfine(&mut self, publisher: Publisher) {
-        self.publications.owners[publisher.id as usize].is_confined = false;
+    pub(crate) fn widen(&mut self, publisher: Publisher, scope: Scope) {
+        self.publications.owners[publisher.id as usize].scope = scope;
     }
 
     /// Publishes a dataref, which starts at 0. Objects that name it follow it from now on.
@@ -258,6 +289,8 @@ impl Registry {
     pub fn store_bytes(&mut self, dataref: Dataref, bytes: &[u8]) {
         if let Some(held) = self.publications.held(dataref).filter(|p| p.ty == Type::Bytes) {
             bytes.clone_into(&mut held.bytes);
+            // So that a text which was once huge does not hold its memory for good.
+            held.bytes.shrink_to(bytes.len().max(4096));
         }
     }
 
@@ -268,10 +301,13 @@ impl Registry {
     }
 
     /// Writes somebody else's dataref, as a plugin or a manipulator would. It must be writable.
+    /// The last writer wins, and the owner [hears](crate::plugin::Plugin::written) of a change.
     pub fn write(&mut self, slot: Slot, value: f64) -> Result<(), PublishError> {
         match (self.publications.feed(slot), self.describe(slot)) {
             (Some((entry, element)), Some(Description { access: Access::Writable, .. })) => {
-                self.store_element(entry, element, value);
+                if self.store_element(entry, element, value) {
+                    self.publications.count_write(entry as usize);
+                }
                 Ok(())
             }
             (_, Some(Description { owner, .. })) => {
@@ -279,6 +315,45 @@ impl Registry {
             }
             _ => Err(PublishError::Unpublished { name: self.name(slot) }),
         }
+    }
+
+    /// As [`write`](Self::write), for a [`Type::Bytes`] dataref.
+    pub fn write_bytes(&mut self, name: &str, bytes: &[u8]) -> Result<(), PublishError> {
+        let Publications { entries, owners, .. } = &mut self.publications;
+        let Some((entry, _, Some(publication @ Publication { ty: Type::Bytes, .. }))) =
+            entries.get_full_mut(name)
+        else {
+            return Err(PublishError::Unpublished { name: name.into() });
+        };
+        if publication.access == Access::ReadOnly {
+            let owner = owners[publication.owner as usize].name.clone();
+            return Err(PublishError::ReadOnly { name: name.into(), owner });
+        }
+        if publication.bytes != bytes {
+            publication.bytes = bytes.into();
+            self.publications.count_write(entry);
+        }
+        Ok(())
+    }
+
+    /// A count that changes whenever somebody's write changes this dataref.
+    pub(crate) fn writes(&self, dataref: Dataref) -> u32 {
+        let entry = self.publications.entries.get_index(dataref.entry as usize);
+        entry
+            .and_then(|(_, publication)| publication.as_ref())
+            .map_or(0, |publication| publication.writes)
+    }
+
+    /// A count that changes whenever somebody's write changes any dataref.
+    #[cfg(feature = "scripts")]
+    pub(crate) fn all_writes(&self) -> u32 {
+        self.publications.writes
+    }
+
+    /// What is published under exactly this name.
+    #[cfg(feature = "tools")]
+    pub(crate) fn publication(&self, name: &str) -> Option<Description<'_>> {
+        self.publications.describe(self.publications.entries.get_index_of(name)?)
     }
 
     /// The published name that a slot reads, if there is one.
@@ -300,16 +375,21 @@ impl Registry {
     fn admit(&self, publisher: Publisher, name: &str, key: &str) -> Result<(), PublishError> {
         let malformed = |reason| PublishError::Malformed { name: name.into(), reason };
         let owners = &self.publications.owners;
-        let Owner { name: owner, namespace, is_confined } = owners
+        let Owner { name: owner, namespace, scope } = owners
             .get(publisher.id as usize)
             .cloned()
             .ok_or_else(|| malformed("its publisher is from another registry"))?;
-        if let Some(reason) = Name::flaw(name) {
+        let is_in_scope = match scope {
+            Scope::Namespace => is_under(name, &namespace),
+            Scope::AllButSimulator => is_under(name, &namespace) || !is_under(name, "sim"),
+            Scope::Any => true,
+        };
+        if let Some(reason) = Name::flaw(name).filter(|_| scope != Scope::Any) {
             Err(malformed(reason))
         } else if let Some((_, first)) = self.publications.live(key) {
             let first = owners[first.owner as usize].name.clone();
             Err(PublishError::Clash { name: name.into(), first, second: owner })
-        } else if !is_under(name, &namespace) && (is_confined || is_under(name, "sim")) {
+        } else if !is_in_scope {
             Err(PublishError::OutsideNamespace { owner, name: name.into(), namespace })
         } else {
             Ok(())
@@ -322,8 +402,15 @@ impl Registry {
         let numbers = slots.iter().map(|&slot| (slot, 0.0)).collect();
         self.publications.serial += 1;
         let serial = self.publications.serial;
-        let publication =
-            Publication { serial, owner: publisher.id, ty, access, numbers, bytes: Vec::new() };
+        let publication = Publication {
+            serial,
+            owner: publisher.id,
+            ty,
+            access,
+            numbers,
+            bytes: Vec::new(),
+            writes: 0,
+        };
         let (entry, _) = self.publications.entries.insert_full(key.into(), Some(publication));
         slots.into_iter().for_each(|slot| self.reconnect(slot));
         Dataref { entry: entry as u32, serial }
@@ -353,13 +440,19 @@ impl Registry {
         }
     }
 
-    fn store_element(&mut self, entry: u32, element: u32, value: f64) {
-        let Some(publication) = &mut self.publications.entries[entry as usize] else { return };
-        let Some(number) = publication.numbers.get_mut(element as usize) else { return };
-        number.1 = publication.ty.round(value);
-        let (slot, value) = *number;
+    /// Returns whether the element changed.
+    fn store_element(&mut self, entry: u32, element: u32, value: f64) -> bool {
+        let Some(publication) = &mut self.publications.entries[entry as usize] else {
+            return false;
+        };
+        let Some((slot, number)) = publication.numbers.get_mut(element as usize) else {
+            return false;
+        };
+        let (slot, value) = (*slot, publication.ty.round(value));
+        let has_changed = std::mem::replace(number, value) != value;
         if self.publications.feed(slot) == Some((entry, element)) {
             self.supply(Source::Plugin, slot, value);
         }
+        has_changed
     }
 }

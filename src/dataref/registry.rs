@@ -88,6 +88,8 @@ struct SourceValues {
     is_wanted: bool,
     /// They wrote the name with an index.
     is_indexed: bool,
+    /// How often its command has begun. It wraps around.
+    presses: u32,
 }
 
 impl Default for Registry {
@@ -124,6 +126,12 @@ impl Registry {
         split(name).map_or(Slot::NONE, |(base, index)| self.element(base, index))
     }
 
+    /// Marks a slot as one that somebody reads.
+    #[cfg(feature = "tools")]
+    pub(crate) fn want(&mut self, slot: Slot) {
+        self.source_values[slot.index()].is_wanted = true;
+    }
+
     pub(crate) fn is_wanted(&self, slot: Slot) -> bool {
         self.source_values.get(slot.index()).is_some_and(|source_values| source_values.is_wanted)
     }
@@ -144,6 +152,30 @@ impl Registry {
     /// The slot that is 1 while the command `name` is held, and otherwise 0.
     pub fn command(&mut self, name: &str) -> Slot {
         self.slot(&Name::Command(name).to_string())
+    }
+
+    /// Presses a [command](Self::command), and holds it until [`end_command`](Self::end_command).
+    /// Its handlers hear of each press, also of one that ends before the next frame.
+    pub fn begin_command(&mut self, command: Slot) {
+        if let Some(source_values) = self.source_values.get_mut(command.index()) {
+            source_values.presses = source_values.presses.wrapping_add(1);
+        }
+        self.supply(Source::Plugin, command, 1.0);
+    }
+
+    /// Lets go of a command.
+    pub fn end_command(&mut self, command: Slot) {
+        self.release(Source::Plugin, command);
+    }
+
+    pub(crate) fn presses(&self, command: Slot) -> u32 {
+        self.source_values.get(command.index()).map_or(0, |source_values| source_values.presses)
+    }
+
+    /// Every slot but the first `skipped`, oldest first.
+    #[cfg(feature = "tools")]
+    pub(crate) fn slots_after(&self, skipped: usize) -> impl Iterator<Item = Slot> + use<> {
+        (skipped as u32 + 1..self.source_values.len() as u32).map(Slot)
     }
 
     /// The slot of a name that was resolved or published before.
@@ -224,7 +256,7 @@ impl Registry {
         self.source(slot).is_some()
     }
 
-    pub(super) fn element(&mut self, base: &str, index: u32) -> Slot {
+    pub(crate) fn element(&mut self, base: &str, index: u32) -> Slot {
         let known = self.bases.get_index_of(base);
         let base = known.unwrap_or_else(|| self.bases.insert_full(base.into()).0);
         let (slot, is_new) = self.keys.insert_full((base as u32, index));
@@ -235,7 +267,8 @@ impl Registry {
         Slot(slot as u32)
     }
 
-    pub(super) fn parts(&self, slot: Slot) -> (&str, u32) {
+    /// The name of a slot without its index, and the index.
+    pub(crate) fn parts(&self, slot: Slot) -> (&str, u32) {
         let (base, index) = self.keys.get_index(slot.index()).copied().unwrap_or((0, 0));
         (&self.bases[base as usize], index)
     }

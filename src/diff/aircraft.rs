@@ -57,6 +57,7 @@ pub(super) fn compare(
 fn is_alike(a: &Attachment, b: &Attachment, tolerance: f32) -> bool {
     file_key(a) == file_key(b)
         && a.is_cockpit == b.is_cockpit
+        && a.is_wreckage == b.is_wreckage
         && a.hidden_by.as_ref().map(|(name, _)| name) == b.hidden_by.as_ref().map(|(name, _)| name)
         && a.offset.distance(b.offset) <= tolerance.into()
         && a.angles.abs_diff_eq(b.angles, 0.005)
@@ -65,7 +66,13 @@ fn is_alike(a: &Attachment, b: &Attachment, tolerance: f32) -> bool {
 fn describe(attachment: &Attachment) -> String {
     let [offset, angles] = [attachment.offset, attachment.angles]
         .map(|vector| vector.to_array().map(|number| rounded(number, 4)).join(" "));
-    let role = if attachment.is_cockpit { " as the cockpit" } else { "" };
+    let role = if attachment.is_wreckage {
+        " as wreckage"
+    } else if attachment.is_cockpit {
+        " as the cockpit"
+    } else {
+        ""
+    };
     let hidden = attachment.hidden_by.as_ref().map(|(name, _)| format!(", hidden by {name}"));
     format!("{role} at {offset} m, turned {angles}{}", hidden.unwrap_or_default())
 }

@@ -14,6 +14,7 @@ use crate::Error;
 use crate::dataref::Name;
 use crate::drawing::{Drawing, ImageWriter};
 use crate::file::{self, AtomicFile};
+use crate::plugin::TextPlugin;
 use crate::scene::values::{ReadNames, name_and_range};
 use crate::scene::{Feeds, Playback, Scene, Warn};
 
@@ -27,6 +28,8 @@ pub(crate) struct Job {
     pub(crate) output: PathBuf,
     pub(crate) feeds: Feeds,
     pub(crate) seconds: Option<f64>,
+    /// The moment at which an aircraft that is not played is taken.
+    pub(crate) time: Option<f64>,
     pub(crate) fps: Option<f64>,
     /// Picks the LODs.
     pub(crate) distance: Option<f64>,
@@ -46,7 +49,7 @@ impl Job {
         let refusal = if self.is_glb() {
             has_bake_options.then_some("--dataref, --ends and --tolerance are for a .obj")
         } else if !file::has_extension(&self.output, "obj") {
-            Some("the output must end in .glb or .obj")
+            Some("the output must end in .glb or .obj, or in .lua for a text plugin")
         } else if !Scene::is_character(input) {
             Some("only a model or a rig can be exported to .obj")
         } else {
@@ -97,6 +100,9 @@ impl Job {
     ) -> Result<Report, Error> {
         let is_run =
             self.seconds.is_some() || self.feeds.is_timed() || playback.scene().rig().is_some();
+        if !is_run {
+            playback.play_to(self.time.unwrap_or(playback.still_time()))?;
+        }
         let fps = self.fps.unwrap_or(60.0);
         if is_run && seconds * fps > MOST_FRAMES {
             return Err(Error::usage(format!(
@@ -170,4 +176,20 @@ impl Job {
             .save([image].into_iter(), &path)?;
         Ok(Report { texture: Some(path.display().to_string()), ..report })
     }
+}
+
+/// Writes a text plugin as an XLua module.
+pub(crate) fn plugin_to_xlua(input: &Path, output: &Path) -> Result<Report, Error> {
+    if !["toml", "xml"].iter().any(|extension| file::has_extension(input, extension)) {
+        return Err(Error::usage("only a text plugin or a sam.xml can be exported to .lua"));
+    }
+    file::protect_inputs(output, [input])?;
+    let plugin = TextPlugin::open(input)?;
+    let mut file = AtomicFile::new(output)?;
+    file.write_all(plugin.to_xlua()?.as_bytes())
+        .map_err(|error| Error::from(error).in_file(output))?;
+    file.commit()?;
+    let mut report = Report::default();
+    report.counts.insert("datarefs", plugin.definitions.len());
+    Ok(report)
 }

@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use super::{Directive, Draw, DrawKind, Group, Kind, Object, Section, Statement, Step};
-#[cfg(feature = "cli")]
 use crate::dataref::Name;
 
 /// One `ATTR_manip_` line, or an `ATTR_cockpit` line that sends clicks to the panel.
@@ -19,7 +18,10 @@ pub(crate) struct Manipulator<'a> {
 
 /// What a manipulator does. A name that the line lacks is empty.
 #[derive(Debug, Clone)]
-#[expect(dead_code, reason = "no tool needs the numbers of every type")]
+#[expect(
+    dead_code,
+    reason = "a drag is given as a part of the whole travel, whatever its direction"
+)]
 pub(crate) enum Action<'a> {
     /// Passes the click to the 2-D panel.
     Panel,
@@ -52,7 +54,6 @@ pub(crate) enum Action<'a> {
 /// A dataref that a manipulator writes, with the line's two values for it. They may run backwards.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Target<'a> {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) dataref: &'a str,
     pub(crate) range: [f64; 2],
 }
@@ -133,7 +134,7 @@ impl<'a> Manipulators<'a> {
 
     /// Those that are `ATTR_manip_` lines.
     pub(crate) fn without_panels(&self) -> impl Iterator<Item = &Manipulator<'a>> {
-        self.all.iter().filter(|manipulator| !matches!(manipulator.action, Action::Panel))
+        self.all.iter().filter(|manipulator| !manipulator.is_panel())
     }
 
     fn add(
@@ -164,7 +165,6 @@ impl<'a> Manipulators<'a> {
 
 impl<'a> Manipulator<'a> {
     /// The keyword without `ATTR_manip_`, such as `drag_axis`.
-    #[cfg(feature = "cli")]
     pub(crate) fn type_name(&self) -> &'static str {
         let keyword = self.statement.directive().keyword();
         keyword.trim_start_matches("ATTR_").trim_start_matches("manip_")
@@ -175,13 +175,23 @@ impl<'a> Manipulator<'a> {
         text(self.statement, "cursor")
     }
 
-    #[cfg(feature = "cli")]
+    pub(crate) fn is_panel(&self) -> bool {
+        matches!(self.action, Action::Panel)
+    }
+
+    /// What a notch of the wheel adds, if it has an `ATTR_manip_wheel`.
+    pub(crate) fn wheel(&self) -> Option<f64> {
+        self.modifiers
+            .iter()
+            .rfind(|line| line.directive() == Directive::ManipWheel)
+            .map(|line| line.number(0))
+    }
+
     pub(crate) fn tooltip(&self) -> &'a str {
         text(self.statement, "tooltip")
     }
 
     /// The datarefs that it writes, the main one first.
-    #[cfg(feature = "cli")]
     pub(crate) fn targets(&self) -> Vec<Target<'a>> {
         let mut targets = match &self.action {
             Action::Push(target) | Action::Radio(target) | Action::Toggle(target) => vec![*target],
@@ -197,7 +207,6 @@ impl<'a> Manipulator<'a> {
     }
 
     /// The commands that it fires, the positive one first.
-    #[cfg(feature = "cli")]
     pub(crate) fn commands(&self) -> Vec<&'a str> {
         let mut commands = match &self.action {
             Action::Command(command) => vec![*command],

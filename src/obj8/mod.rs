@@ -40,7 +40,7 @@ pub use group::Group;
 pub(crate) use link::Step;
 pub use lod::Lod;
 #[cfg(feature = "tools")]
-pub(crate) use manipulator::{Action, Detent, Manipulator, Manipulators};
+pub(crate) use manipulator::{Action, Detent, Lever, Manipulator, Manipulators, Target};
 pub use object::Object;
 #[cfg(feature = "tools")]
 pub(crate) use read::LARGEST_FILE;

@@ -1,7 +1,8 @@
 //! What a plugin sees of one frame.
 
 use crate::Registry;
-use crate::dataref::{Dataref, Slot};
+use crate::dataref::{Dataref, PublishError, Slot};
+use std::panic::RefUnwindSafe;
 
 /// A dataref that a plugin reads, from [`Setup::input`](super::Setup::input). The default reads 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -11,33 +12,21 @@ pub struct Input(pub(super) Slot);
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Command(pub(super) Slot);
 
-/// Where a press of a command has got to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Phase {
-    /// The first frame in which it is held.
-    Begin,
-    /// Each later frame in which it is held.
-    Continue,
-    /// The first frame in which it is not.
-    End,
-}
-
-impl Phase {
-    /// Steps `was_held` on to the next frame.
-    pub(crate) fn next(was_held: &mut bool, is_held: bool) -> Option<Self> {
-        match (std::mem::replace(was_held, is_held), is_held) {
-            (false, true) => Some(Self::Begin),
-            (true, true) => Some(Self::Continue),
-            (true, false) => Some(Self::End),
-            (false, false) => None,
-        }
-    }
+/// Takes the writes to names that no plugin publishes.
+pub(crate) trait Writable: std::fmt::Debug + Send + Sync + RefUnwindSafe {
+    fn write(
+        &mut self,
+        registry: &mut Registry,
+        slot: Slot,
+        value: f64,
+    ) -> Result<(), PublishError>;
 }
 
 /// The clock and the datarefs, as one plugin may use them.
 #[derive(Debug)]
 pub struct Frame<'a> {
     pub(super) registry: &'a mut Registry,
+    pub(super) simulator: Option<&'a mut (dyn Writable + 'static)>,
     pub(super) time: f64,
     pub(super) elapsed: f64,
 }
@@ -56,6 +45,31 @@ impl Frame<'_> {
     /// The value that an input has in this frame.
     pub fn get(&self, input: Input) -> f64 {
         self.registry.get(input.0)
+    }
+
+    /// An element of the plugin's own dataref, as it was last stored or written.
+    pub fn stored(&mut self, dataref: Dataref, element: usize) -> f64 {
+        let slot = self.registry.slots(dataref).nth(element);
+        self.registry.get(slot.unwrap_or_default())
+    }
+
+    /// Writes somebody else's dataref, which must be writable.
+    pub fn write(&mut self, Input(slot): Input, value: f64) -> Result<(), PublishError> {
+        match &mut self.simulator {
+            Some(simulator) => simulator.write(self.registry, slot, value),
+            None => self.registry.write(slot, value),
+        }
+    }
+
+    /// Presses a command, and holds it until [`end`](Self::end). A handler that has run in this
+    /// frame already hears of it in the next.
+    pub fn begin(&mut self, command: Command) {
+        self.registry.begin_command(command.0);
+    }
+
+    /// Lets go of a command.
+    pub fn end(&mut self, command: Command) {
+        self.registry.end_command(command.0);
     }
 
     /// Stores a scalar, or element 0 of an array.

@@ -1,7 +1,8 @@
 //! Loads plugins, and runs them each frame.
 
+use super::frame::Writable;
 use super::job::{Job, Work};
-use super::{Frame, Plugin, Sender, Setup, order};
+use super::{CommandWatch, Frame, Plugin, Sender, Setup, order};
 use crate::dataref::{PublishError, Publisher};
 use crate::{Error, ErrorKind, Registry};
 
@@ -50,6 +51,7 @@ impl Plugins {
             reads: Vec::new(),
             writes: Vec::new(),
             commands: Vec::new(),
+            writable: Vec::new(),
             sender: Sender::default(),
             jobs: Vec::new(),
         };
@@ -62,11 +64,12 @@ impl Plugins {
                 Error::new(kind, format!("{name} did not start: {error}"))
             }
         });
-        let Setup { mut reads, writes, commands, sender, jobs, .. } = setup;
+        let Setup { mut reads, writes, commands, writable, sender, jobs, .. } = setup;
         // A plugin may read back what it stores; that is no cycle.
         reads.retain(|slot| !writes.contains(slot));
-        let commands = commands.into_iter().map(|command| (command, false)).collect();
-        let work = Work::Plugin { plugin: Box::new(plugin), commands };
+        let commands = commands.into_iter().map(|command| CommandWatch::new(command.0)).collect();
+        let writable = writable.into_iter().map(|dataref| (dataref, 0)).collect();
+        let work = Work::Plugin { plugin: Box::new(plugin), commands, writable };
         self.jobs.push(Job { owner: publisher, name, origin: None, reads, writes, work });
         self.jobs.extend(jobs);
         self.senders.push((publisher, sender));
@@ -82,11 +85,26 @@ impl Plugins {
         registry.withdraw(publisher);
     }
 
+    /// The names of the plugins and of their computed datarefs, in the order in which they run.
+    #[cfg(feature = "tools")]
+    pub(super) fn job_names(&self) -> impl Iterator<Item = &str> {
+        self.jobs.iter().map(|job| &*job.name)
+    }
+
     /// Runs the frame at `time` seconds. It allocates nothing, unless a plugin does.
     pub fn update(&mut self, registry: &mut Registry, time: f64) {
+        self.update_with(registry, None, time);
+    }
+
+    pub(crate) fn update_with<'a>(
+        &mut self,
+        registry: &'a mut Registry,
+        simulator: Option<&'a mut (dyn Writable + 'static)>,
+        time: f64,
+    ) {
         let elapsed = self.time.replace(time).map_or(0.0, |last| (time - last).max(0.0));
         self.senders.iter().for_each(|(_, sender)| sender.deliver(registry));
-        let mut frame = Frame { registry, time, elapsed };
+        let mut frame = Frame { registry, simulator, time, elapsed };
         self.jobs.iter_mut().for_each(|job| job.run(&mut frame));
     }
 }

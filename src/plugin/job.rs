@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Command, Frame, Phase, Plugin};
+use super::{Command, CommandWatch, Frame, Plugin};
 use crate::dataref::{Dataref, Publisher, Slot};
 
 /// One step of a frame: a plugin's update, or one computed dataref.
@@ -19,10 +19,11 @@ pub(super) struct Job {
 pub(super) type Value = Box<dyn FnMut(&Frame<'_>) -> f64 + Send>;
 
 pub(super) enum Work {
-    /// With each command, whether it was held in the last frame.
     Plugin {
         plugin: Box<dyn Plugin>,
-        commands: Vec<(Command, bool)>,
+        commands: Vec<CommandWatch>,
+        /// Each with its count of writes in the last frame.
+        writable: Vec<(Dataref, u32)>,
     },
     Value {
         dataref: Dataref,
@@ -34,11 +35,16 @@ pub(super) enum Work {
 impl Job {
     pub(super) fn run(&mut self, frame: &mut Frame<'_>) {
         match &mut self.work {
-            Work::Plugin { plugin, commands } => {
-                for (command, was_held) in commands {
-                    if let Some(phase) = Phase::next(was_held, frame.registry.get(command.0) != 0.0)
-                    {
-                        plugin.command(*command, phase, frame);
+            Work::Plugin { plugin, commands, writable } => {
+                for (dataref, heard) in writable {
+                    let writes = frame.registry.writes(*dataref);
+                    if std::mem::replace(heard, writes) != writes {
+                        plugin.written(*dataref, frame);
+                    }
+                }
+                for watch in commands {
+                    for phase in watch.phases(frame.registry) {
+                        plugin.command(Command(watch.slot), phase, frame);
                     }
                 }
                 plugin.update(frame);

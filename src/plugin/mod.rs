@@ -3,6 +3,7 @@
 //! An object has no clock, so whatever takes time comes from here: a [`Plugin`] written in Rust
 //! and, with the `tools` feature, text plugins, timelines and X-Plane's UDP protocol.
 
+mod command;
 mod frame;
 mod host;
 mod job;
@@ -11,6 +12,8 @@ mod order;
 mod sender;
 mod setup;
 pub(crate) mod shared_wind;
+#[cfg(feature = "tools")]
+pub(crate) mod simulator;
 mod stand_in;
 #[cfg(feature = "tools")]
 mod text;
@@ -21,7 +24,11 @@ pub(crate) mod trigger;
 #[cfg(feature = "tools")]
 pub(crate) mod udp;
 
-pub use frame::{Command, Frame, Input, Phase};
+pub(crate) use command::CommandWatch;
+pub use command::Phase;
+#[cfg(feature = "tools")]
+pub(crate) use frame::Writable;
+pub use frame::{Command, Frame, Input};
 pub use host::{PluginId, Plugins};
 pub use sender::Sender;
 pub use setup::Setup;
@@ -34,6 +41,8 @@ pub(crate) use timeline::LONGEST_TIMELINE;
 pub use timeline::Timeline;
 #[cfg(feature = "tools")]
 pub(crate) use timeline::{Recorder, Replay};
+
+use crate::dataref::Dataref;
 
 /// Why a plugin could not start: any error at all.
 pub type StartError = Box<dyn std::error::Error + Send + Sync>;
@@ -97,4 +106,8 @@ pub trait Plugin: Send + 'static {
     /// Runs just before [`update`](Self::update), for each of its [commands](Setup::command) that
     /// is held or was just let go.
     fn command(&mut self, _command: Command, _phase: Phase, _frame: &mut Frame<'_>) {}
+
+    /// Runs before [`update`](Self::update), for each of its writable datarefs that somebody else
+    /// has changed since the last frame. [`Frame::stored`] gives the new value.
+    fn written(&mut self, _dataref: Dataref, _frame: &mut Frame<'_>) {}
 }

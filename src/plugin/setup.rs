@@ -13,6 +13,7 @@ pub struct Setup<'a> {
     pub(super) reads: Vec<Slot>,
     pub(super) writes: Vec<Slot>,
     pub(super) commands: Vec<Command>,
+    pub(super) writable: Vec<Dataref>,
     pub(super) sender: Sender,
     /// Its computed datarefs, each of which takes its own place in the order.
     pub(super) jobs: Vec<Job>,
@@ -28,6 +29,9 @@ impl Setup<'_> {
     ) -> Result<Dataref, PublishError> {
         let dataref = self.registry.publish(self.publisher, name, ty, access)?;
         self.writes.extend(self.registry.slots(dataref));
+        if access == Access::Writable {
+            self.writable.push(dataref);
+        }
         Ok(dataref)
     }
 
@@ -67,7 +71,7 @@ impl Setup<'_> {
         Ok(&mut self.jobs[index])
     }
 
-    /// Declares that the plugin reads a dataref, which need not be published yet.
+    /// Declares that the plugin reads or [writes](Frame::write) a dataref, which need not be published yet.
     pub fn input(&mut self, name: &str) -> Input {
         let slot = self.registry.slot(name);
         self.reads.push(slot);
@@ -79,8 +83,8 @@ impl Setup<'_> {
         self.registry.slots(dataref).map(Input)
     }
 
-    /// Declares that the plugin [handles](super::Plugin::command) a command. One in its own
-    /// namespace is published too, unless it is already.
+    /// Declares that the plugin [handles](super::Plugin::command) or [fires](Frame::begin) a
+    /// command. One in its own namespace is published too, unless it is already.
     pub fn command(&mut self, name: &str) -> Result<Command, PublishError> {
         let command = Command(self.registry.command(name));
         if is_under(name, &self.namespace) && self.registry.describe(command.0).is_none() {

@@ -4,13 +4,28 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::toml_file::{Amount, DatarefName, Finite, PartName, Point};
+use super::step::{Step, Values};
+use crate::scene::State;
+use crate::toml_file::{Amount, DatarefName, Finite, PartName, Point, Positive};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TestFile {
     pub(super) object: Spanned<String>,
+    pub(super) scripts: Option<bool>,
+    pub(super) state: Option<State>,
+    pub(super) fps: Option<Positive>,
+    #[serde(default)]
+    pub(super) script_errors: ScriptErrors,
     pub(super) test: Vec<Spanned<Test>>,
+}
+
+#[derive(Deserialize, Default, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum ScriptErrors {
+    #[default]
+    Fail,
+    Allow,
 }
 
 /// `[[test]]`
@@ -19,6 +34,8 @@ pub(super) struct TestFile {
 pub(super) struct Test {
     pub(super) name: Option<String>,
     pub(super) set: IndexMap<Spanned<String>, Finite>,
+    pub(super) start: Values,
+    pub(super) steps: Vec<Spanned<Step>>,
     pub(super) part: Option<Spanned<PartName>>,
     pub(super) turned: Option<Spanned<Finite>>,
     pub(super) axis: Option<Point>,
@@ -44,8 +61,11 @@ impl Test {
     /// Why its keys do not make a test, if they do not.
     pub(super) fn conflict(&self) -> Option<&'static str> {
         let expects_pose = self.turned.is_some() || self.moved.is_some() || self.hidden.is_some();
-        if !expects_pose && self.only.is_none() && self.within.is_none() {
-            return Some("a test needs one of `turned`, `moved`, `hidden`, `only` and `within`");
+        let expects_values = self.steps.iter().any(|step| step.get_ref().is_expectation());
+        if !expects_pose && !expects_values && self.only.is_none() && self.within.is_none() {
+            return Some(
+                "a test needs one of `turned`, `moved`, `hidden`, `only` and `within`, or an `expect` among its steps",
+            );
         }
         if expects_pose && self.part.is_none() {
             return Some("`turned`, `moved` and `hidden` need a `part`");

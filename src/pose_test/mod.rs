@@ -1,41 +1,56 @@
-//! Pose tests: what an author expects of an object, written in TOML beside it.
+//! Tests: what an author expects of an object or an aircraft, written in TOML beside it.
+//!
+//! ```
+//! let outcomes = objanim::pose_test::run("objs/gear_handle.test.toml", None);
+//! assert!(outcomes.iter().all(|outcome| outcome.failures.is_empty()));
+//! ```
 
 mod file;
+mod flight;
 mod pose;
+mod step;
 mod sweep;
 mod trial;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
+use toml::Spanned;
 
-use self::file::{Test, TestFile};
-pub(crate) use self::trial::Failure;
-use self::trial::{Trial, find_slot};
-use crate::Error;
-use crate::project::Walk;
-use crate::scene::Scene;
+use self::file::{ScriptErrors, Test, TestFile};
+use self::flight::Flight;
+pub use self::trial::Failure;
+use self::trial::{Trial, find_slots};
+use crate::scene::{Playback, Scene, Startup, State, values};
 use crate::text::{self, LineCursor};
 use crate::toml_file::Toml;
-
-/// What the names of test files end in.
-const SUFFIX: &str = ".test.toml";
+use crate::{Error, Severity};
 
 /// One test, or a file that could not be run.
 #[derive(Debug, Serialize)]
-pub(crate) struct Outcome {
-    pub(crate) path: String,
-    pub(crate) line: u32,
-    pub(crate) name: String,
-    pub(crate) failures: Vec<Failure>,
+#[non_exhaustive]
+pub struct Outcome {
+    /// Of the test file.
+    pub path: String,
+    /// Where the test starts.
+    pub line: u32,
+    /// As the file gives it, or else the test's number.
+    pub name: String,
+    /// Empty if the test passed.
+    pub failures: Vec<Failure>,
+    /// The lines that scripts printed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub printed: Vec<String>,
 }
 
 /// The test files that some paths name. It is an error if there are none.
-pub(crate) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+#[cfg(feature = "cli")]
+pub(crate) fn find(paths: &[std::path::PathBuf]) -> Result<Vec<std::path::PathBuf>, Error> {
+    const SUFFIX: &str = ".test.toml";
     let is_test = |path: &Path| path.to_string_lossy().to_lowercase().ends_with(SUFFIX);
     let mut files = Vec::new();
     for path in paths {
-        files.extend(Walk::default().files(path, is_test)?);
+        files.extend(crate::project::Walk::default().files(path, is_test)?);
     }
     if files.is_empty() {
         return Err(Error::usage(format!("there is no file here whose name ends in {SUFFIX}")));
@@ -43,9 +58,11 @@ pub(crate) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
-/// Never empty: a file that cannot be run is a test that fails.
-pub(crate) fn run(path: &Path) -> Vec<Outcome> {
-    run_file(path).unwrap_or_else(|error| {
+/// Runs the tests of one file. The result is never empty: a file that cannot be run is a test that
+/// fails. `xplane` is as in [`Startup`].
+pub fn run(path: impl AsRef<Path>, xplane: Option<&Path>) -> Vec<Outcome> {
+    let path = path.as_ref();
+    run_file(path, xplane).unwrap_or_else(|error| {
         let line = error.line().unwrap_or(1);
         let text = crate::file::read_text(path).unwrap_or_default();
         let failure = Failure {
@@ -57,25 +74,34 @@ pub(crate) fn run(path: &Path) -> Vec<Outcome> {
             see: None,
         };
         let path = path.display().to_string();
-        vec![Outcome { path, line, name: "the file".into(), failures: vec![failure] }]
+        vec![Outcome {
+            path,
+            line,
+            name: "the file".into(),
+            failures: vec![failure],
+            printed: Vec::new(),
+        }]
     })
 }
 
-fn run_file(path: &Path) -> Result<Vec<Outcome>, Error> {
+fn run_file(path: &Path, xplane: Option<&Path>) -> Result<Vec<Outcome>, Error> {
     let toml = Toml::read(path)?;
-    let TestFile { object, test: tests } = toml.parse()?;
-    let subject = toml.locate(&object);
+    let file: TestFile = toml.parse()?;
+    let (object, tests) = (&file.object, &file.test);
+    let subject = toml.locate(object);
     let scene = crate::file::size(&subject)
         .and_then(|_| Scene::open(&subject, &Default::default()))
-        .map_err(|error| toml.blame(&object, error))?;
-    if let Some(error) = scene.errors().next() {
-        return Err(toml.blame(&object, error));
+        .map_err(|error| toml.blame(object, error))?;
+    // One broken object among an aircraft's dozens is no reason not to test its logic.
+    let tests_logic = tests.iter().any(|test| !test.get_ref().steps.is_empty());
+    if let Some(error) = scene.errors().next().filter(|_| !tests_logic) {
+        return Err(toml.blame(object, error));
     }
     if scene.rig().is_some() {
-        return Err(toml.blame(&object, "pose tests are for objects and aircraft"));
+        return Err(toml.blame(object, "pose tests are for objects and aircraft"));
     }
     if tests.is_empty() {
-        return Err(toml.blame(&object, "there is no [[test]]"));
+        return Err(toml.blame(object, "there is no [[test]]"));
     }
 
     let lines: Vec<_> = text::lines(&toml.text).collect();
@@ -86,29 +112,81 @@ fn run_file(path: &Path) -> Result<Vec<Outcome>, Error> {
             return Err(toml.blame(test, cause));
         }
         let line = cursor.line_at(test.span().start);
-        let mut failures = run_test(test.get_ref(), scene.clone());
+        let startup = startup(&file, test.get_ref(), &scene, xplane);
+        let mut failures = run_test(&file, test, scene.clone(), startup.as_ref())
+            .map_err(|error| toml.blame(object, error))?;
+        let printed = startup.map(|startup| startup.log.take_printed()).unwrap_or_default();
         for failure in &mut failures {
             failure.line = cursor.clone().line_at(failure.offset.max(test.span().start));
             failure.source =
                 lines.get(failure.line as usize - 1).map_or("", |line| line.trim()).into();
         }
         let name = test.get_ref().name.clone().unwrap_or_else(|| format!("test {number}"));
-        outcomes.push(Outcome { path: path.display().to_string(), line, name, failures });
+        outcomes.push(Outcome { path: path.display().to_string(), line, name, failures, printed });
     }
     Ok(outcomes)
 }
 
-fn run_test(test: &Test, mut scene: Scene) -> Vec<Failure> {
+/// A test of a pose alone needs no simulator.
+fn startup(file: &TestFile, test: &Test, scene: &Scene, xplane: Option<&Path>) -> Option<Startup> {
+    let scripts = file.scripts.unwrap_or_else(|| scene.runs_scripts_by_default());
+    let values: Vec<_> =
+        test.start.entries().into_iter().map(|(name, value)| (name.into_inner(), value)).collect();
+    let has_flight = !test.steps.is_empty() || !values.is_empty();
+    let state =
+        file.state.or(scripts.then_some(State::Parked)).or(has_flight.then_some(State::Zero))?;
+    Some(Startup {
+        state,
+        scripts,
+        xplane: xplane.map(Path::to_owned),
+        values,
+        ..Startup::default()
+    })
+}
+
+fn run_test(
+    file: &TestFile,
+    test: &Spanned<Test>,
+    mut scene: Scene,
+    startup: Option<&Startup>,
+) -> Result<Vec<Failure>, Error> {
+    for (name, value) in &test.get_ref().set {
+        values::set(scene.registry_mut(), name.get_ref(), value.0);
+    }
+    let fps = file.fps.map_or(60.0, |fps| fps.0);
+    let mut flight =
+        Flight { playback: Playback::new(scene), fps, frames: 0.0, failures: Vec::new() };
+    if let Some(startup) = startup {
+        flight.playback.start(startup)?;
+    }
+    let stopped = fly(test.get_ref(), &mut flight).err();
+
+    let mut reports = startup.map(|startup| startup.log.reports()).unwrap_or_default();
+    reports.retain(|(severity, _)| {
+        *severity == Severity::Error && file.script_errors == ScriptErrors::Fail
+    });
+    let script_errors = reports
+        .iter()
+        .map(|(_, error)| Failure::new(test, "no error in a script", error.to_string()));
+    Ok(script_errors.chain(flight.failures).chain(stopped).collect())
+}
+
+/// An error stops the test.
+fn fly(test: &Test, flight: &mut Flight) -> Result<(), Failure> {
+    // Scripts may read names that no object does, so these are looked at once scripts have loaded.
     for (name, value) in &test.set {
-        match find_slot(&scene, name, name.get_ref()) {
-            Ok(slot) => scene.registry_mut().set(slot, value.0),
-            Err(failure) => return vec![failure],
+        let scene = flight.playback.scene_mut();
+        for slot in find_slots(scene, name, name.get_ref())? {
+            scene.registry_mut().set(slot, value.0);
         }
     }
-    scene.update();
-    let mut trial = Trial { test, scene: &scene, failures: Vec::new() };
-    if let Err(failure) = trial.expect_pose().and_then(|()| trial.expect_sweep()) {
-        trial.failures.push(failure);
+    flight.require_simulated(&test.start)?;
+    for step in &test.steps {
+        flight.take(step)?;
     }
-    trial.failures
+    flight.playback.scene_mut().update();
+    let mut trial = Trial { test, scene: flight.playback.scene(), failures: Vec::new() };
+    let result = trial.expect_pose().and_then(|()| trial.expect_sweep());
+    flight.failures.append(&mut trial.failures);
+    result
 }

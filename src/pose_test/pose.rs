@@ -20,9 +20,7 @@ impl Trial<'_> {
         let found = find_part(self.scene, name)?[0];
         let member = &self.scene.members()[found.member];
         let registry = self.scene.registry();
-        let part = found
-            .follow(&mut registry.clone())
-            .hidden_by(member.hidden_by.unwrap_or_default(), registry);
+        let part = member.follow(&found, &mut registry.clone());
 
         let turned = self.test.turned.as_ref().and_then(|turned| self.turned(turned, &part));
         let moved = self.test.moved.as_ref().and_then(|moved| self.moved(moved, &part));

@@ -4,7 +4,7 @@ use glam::Vec3;
 use toml::Spanned;
 
 use super::file::Limits;
-use super::trial::{Failure, Trial, find_part, find_slot, triple};
+use super::trial::{Failure, Trial, find_part, find_slots, triple};
 use crate::anim::analysis::sweep::samples;
 use crate::anim::analysis::travel::farthest_travel;
 use crate::anim::fold::Folded;
@@ -76,7 +76,7 @@ impl Trial<'_> {
         }
         let (slot, [from, to]) = match &test.sweep {
             Some(name) => {
-                let slot = find_slot(self.scene, name, &name.get_ref().0)?;
+                let slot = find_slots(self.scene, name, &name.get_ref().0)?[0];
                 let range = test.range.map(|ends| ends.map(|end| end.0));
                 (slot, range.unwrap_or_else(|| self.scene.spans().get(slot)))
             }

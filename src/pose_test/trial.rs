@@ -7,23 +7,28 @@ use super::file::Test;
 use crate::anim::Candidate;
 use crate::dataref::Slot;
 use crate::obj8::Statement;
+use crate::scene::values::slots_of;
 use crate::scene::{Member, Scene};
 use crate::toml_file::PartName;
 use crate::{spelling, text};
 
 /// An expectation that was not met.
 #[derive(Debug, Serialize)]
-pub(crate) struct Failure {
+#[non_exhaustive]
+pub struct Failure {
     /// Where the expectation stands in the test file, in bytes.
     #[serde(skip)]
     pub(super) offset: usize,
-    /// The same place as a line, and the text of that line. They are filled in last.
-    pub(crate) line: u32,
-    pub(crate) source: String,
-    pub(crate) expected: String,
-    pub(crate) actual: String,
+    /// The line of the test file that holds the expectation.
+    pub line: u32,
+    /// The text of that line.
+    pub source: String,
+    /// What should have been, in words.
+    pub expected: String,
+    /// What was.
+    pub actual: String,
     /// The line of the object that it is about, as `file:line: text`.
-    pub(crate) see: Option<String>,
+    pub see: Option<String>,
 }
 
 impl Failure {
@@ -65,15 +70,27 @@ pub(super) fn find_part<'a>(
     found.map_err(|error| Failure::new(name, "one part", error.message()))
 }
 
-/// A name that nothing reads is a failure, since it would make a test pass for no reason.
-pub(super) fn find_slot<T>(scene: &Scene, at: &Spanned<T>, name: &str) -> Result<Slot, Failure> {
+/// The slot of a name, or those of `name[*]`. A name that nothing reads is a failure, since it would
+/// make a test pass for no reason.
+pub(super) fn find_slots<T>(
+    scene: &Scene,
+    at: &Spanned<T>,
+    name: &str,
+) -> Result<Vec<Slot>, Failure> {
     let registry = scene.registry();
-    registry.find(name).filter(|&slot| slot != Slot::NONE).ok_or_else(|| {
-        let names: Vec<_> = registry.names().collect();
-        let error = spelling::find("dataref", name, names.iter().map(String::as_str)).err();
-        let actual = error.map(|error| error.to_string()).unwrap_or_default();
-        Failure::new(at, "a dataref that the object reads", actual)
-    })
+    let slots = slots_of(name, registry);
+    if slots.iter().any(|&slot| {
+        slot != Slot::NONE && (registry.is_wanted(slot) || registry.describe(slot).is_some())
+    }) {
+        return Ok(slots);
+    }
+    let names: Vec<_> = registry.wanted().map(|slot| registry.name(slot)).collect();
+    let error = spelling::find("dataref", name, names.iter().map(String::as_str)).err();
+    Err(Failure::new(
+        at,
+        "a dataref that the object reads",
+        error.map(|error| error.to_string()).unwrap_or_default(),
+    ))
 }
 
 /// As a test file writes a point.

@@ -1,19 +1,30 @@
 //! The objects that an aircraft's `.acf` file attaches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{DMat4, DVec3, Mat4};
 
 use super::finder::{Finder, Found};
-use crate::text::{self, LineCursor};
-use crate::{Error, ErrorKind, file};
+use super::properties::{Property, properties, unfinished_section};
+use crate::{Error, ErrorKind, file, text};
+
+/// In metres. Every length in an `.acf` is in feet.
+const FOOT: f64 = 0.3048;
+
+const WRECKAGE_FLAG: i64 = 0x200;
+const COCKPIT_FLAG: i64 = 0x800;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Aircraft {
     pub(crate) path: PathBuf,
     /// In the order of their slots. Empty slots are left out.
     pub(crate) attachments: Vec<Attachment>,
+    /// Why the file looks cut short, if it does. The error has the file's last line.
+    pub(crate) cut_short: Option<Error>,
+    /// The properties under `acf/` and `_gear/`.
+    properties: Arc<HashMap<String, String>>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -23,48 +34,97 @@ pub(crate) struct Attachment {
     pub(crate) file: String,
     /// Where the file is named: line and column.
     pub(crate) position: (u32, u32),
-    /// In metres.
+    /// From the aircraft's reference point, in metres.
     pub(crate) offset: DVec3,
     /// Heading, pitch and roll in degrees.
     pub(crate) angles: DVec3,
     /// The dataref that hides it while not 0, with its line and column.
     pub(crate) hidden_by: Option<(String, (u32, u32))>,
+    /// It takes the clicks.
     pub(crate) is_cockpit: bool,
-    /// It rides on a wing, body or gear. Their frames are undocumented, so it is placed as if not.
-    pub(crate) has_parent: bool,
+    /// It is drawn only after a crash.
+    pub(crate) is_wreckage: bool,
+    parent: Option<Parent>,
+}
+
+/// The part of the aircraft that an object rides on, with its number among its kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Parent {
+    Wing(u32),
+    Body(u32),
+    Gear(u32),
+}
+
+impl Parent {
+    /// X-Plane 11 counts all parts in one list.
+    fn of_part(part: u32) -> Option<Self> {
+        match part {
+            8..=55 => Some(Self::Wing(part - 8)),
+            56..=84 => Some(Self::Body(part - 56)),
+            85..=94 => Some(Self::Gear(part - 85)),
+            _ => None,
+        }
+    }
+
+    /// Where it is at rest, in metres.
+    fn position(self, file: &[u8]) -> Result<DVec3, Error> {
+        let in_list = |first: u32, number: u32| format!("_part/{}/_part_", first + number);
+        let prefixes = match self {
+            Self::Wing(wing) => vec![in_list(8, wing), format!("_wing/{wing}/_part_")],
+            Self::Body(body) => vec![in_list(56, body), format!("_body/{body}/_part_")],
+            Self::Gear(gear) => vec![format!("_gear/{gear}/_gear_")],
+        };
+        let mut position = DVec3::ZERO;
+        for prefix in &prefixes {
+            for property in properties(file, prefix) {
+                let axis = &property.key[prefix.len()..];
+                if let Some(axis) = ["x", "y", "z"].iter().position(|name| *name == axis) {
+                    position[axis] = property.number()? * FOOT;
+                }
+            }
+        }
+        Ok(position)
+    }
 }
 
 impl Attachment {
     pub(crate) fn placement(&self) -> Mat4 {
-        let [heading, pitch, roll] = self.angles.to_array().map(f64::to_radians);
-        let rotation = DMat4::from_rotation_y(-heading)
-            * DMat4::from_rotation_x(pitch)
-            * DMat4::from_rotation_z(-roll);
-        (DMat4::from_translation(self.offset) * rotation).as_mat4()
+        (DMat4::from_translation(self.offset) * self.rotation()).as_mat4()
     }
 
-    fn set(&mut self, key: &str, value: &str, position: (u32, u32)) -> Result<(), Error> {
-        const FOOT: f64 = 0.3048;
-        const COCKPIT_FLAGS: i64 = 0x800 | 0x1000;
-        let number = || {
-            let number = value.parse::<f64>().ok().filter(|number| number.abs() < 1e30);
-            let message = || format!("`{key}` must be a number, not {}", text::quote(value));
-            number.ok_or_else(|| Error::invalid(message()).at_line(position.0))
+    fn rotation(&self) -> DMat4 {
+        let [heading, pitch, roll] = self.angles.to_array().map(f64::to_radians);
+        DMat4::from_rotation_y(-heading)
+            * DMat4::from_rotation_x(pitch)
+            * DMat4::from_rotation_z(-roll)
+    }
+
+    fn set(&mut self, key: &str, property: &Property) -> Result<(), Error> {
+        let Property { value, position, .. } = property;
+        // A parent of -1 is none, and no aircraft has a hundred parts.
+        let parent = || {
+            property.number().map(|number| (0.0..100.0).contains(&number).then_some(number as u32))
         };
         match key.trim_start_matches("_v10_att_") {
-            "file_stl" => (self.file, self.position) = (value.into(), position),
+            "file_stl" => (self.file, self.position) = (value.clone(), *position),
             "_obj_hide_dataref" if !value.is_empty() => {
-                self.hidden_by = Some((value.into(), position))
+                self.hidden_by = Some((value.clone(), *position))
             }
-            "_obj_flags" => self.is_cockpit = number()? as i64 & COCKPIT_FLAGS != 0,
-            "x_acf_prt_ref" => self.offset.x = number()? * FOOT,
-            "y_acf_prt_ref" => self.offset.y = number()? * FOOT,
-            "z_acf_prt_ref" => self.offset.z = number()? * FOOT,
-            "psi_ref" => self.angles.x = number()?,
-            "the_ref" => self.angles.y = number()?,
-            "phi_ref" => self.angles.z = number()?,
-            "wing" | "body" | "gear" => self.has_parent |= number()? >= 0.0,
-            "part" => self.has_parent |= (8.0..=94.0).contains(&number()?),
+            "_obj_flags" => {
+                let flags = property.number()? as i64;
+                self.is_cockpit = flags & COCKPIT_FLAG != 0;
+                self.is_wreckage = flags & WRECKAGE_FLAG != 0;
+            }
+            "x_acf_prt_ref" => self.offset.x = property.number()? * FOOT,
+            "y_acf_prt_ref" => self.offset.y = property.number()? * FOOT,
+            "z_acf_prt_ref" => self.offset.z = property.number()? * FOOT,
+            "psi_ref" => self.angles.x = property.number()?,
+            "the_ref" => self.angles.y = property.number()?,
+            "phi_ref" => self.angles.z = property.number()?,
+            "wing" => self.parent = parent()?.map(Parent::Wing).or(self.parent),
+            "body" => self.parent = parent()?.map(Parent::Body).or(self.parent),
+            "gear" => self.parent = parent()?.map(Parent::Gear).or(self.parent),
+            "part" => self.parent = self.parent.or(parent()?.and_then(Parent::of_part)),
             _ => {}
         }
         Ok(())
@@ -73,14 +133,62 @@ impl Attachment {
 
 impl Aircraft {
     pub(crate) fn open(path: &Path) -> Result<Self, Error> {
-        let attachments =
-            parse(&text::to_utf8(&file::read(path)?)).map_err(|error| error.in_file(path))?;
-        Ok(Self { path: path.into(), attachments })
+        let bytes = file::read(path)?;
+        let bytes = text::to_utf8(&bytes);
+        let attachments = parse(&bytes).map_err(|error| error.in_file(path))?;
+        let general = properties(&bytes, "acf/").chain(properties(&bytes, "_gear/"));
+        let mut aircraft = Self {
+            path: path.into(),
+            attachments,
+            cut_short: unfinished_section(&bytes).map(|error| error.in_file(path)),
+            properties: Arc::new(general.map(|property| (property.key, property.value)).collect()),
+        };
+        if !aircraft.attachments.iter().any(|attachment| attachment.is_cockpit) {
+            aircraft.find_cockpit_by_name();
+        }
+        Ok(aircraft)
+    }
+
+    /// The value of a property under `acf/` or `_gear/`.
+    pub(crate) fn property(&self, key: &str) -> Option<&str> {
+        self.properties.get(key).map(String::as_str)
+    }
+
+    pub(crate) fn number(&self, key: &str) -> Option<f64> {
+        self.property(key)?.parse().ok().filter(|number: &f64| number.abs() < 1e30)
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// `NAME_cockpit.obj` beside `NAME.acf` takes the slot after the last, unless it has one.
+    fn find_cockpit_by_name(&mut self) {
+        let finder = Finder::default();
+        let name = format!("{}_cockpit.obj", self.path.file_stem().unwrap_or_default().display());
+        let Some(cockpit) = finder.find(self.folder(), &name) else { return };
+        let is_cockpit = |attachment: &Attachment| {
+            self.locate(attachment, &finder).is_some_and(|found| found.path == cockpit.path)
+        };
+        if let Some(index) = self.attachments.iter().position(is_cockpit) {
+            self.attachments[index].is_cockpit = true;
+            return;
+        }
+        let feet =
+            [0, 1, 2].map(|axis| self.number(&format!("acf/_cockpit_xyz/{axis}")).unwrap_or(0.0));
+        self.attachments.push(Attachment {
+            slot: self.attachments.last().map_or(0, |last| last.slot + 1),
+            file: format!("../{}", cockpit.path.file_name().unwrap_or_default().display()),
+            position: (1, 1),
+            offset: DVec3::from(feet) * FOOT,
+            is_cockpit: true,
+            ..Attachment::default()
+        });
     }
 
     /// Looks for an attached object as the simulator does.
     pub(crate) fn locate(&self, attachment: &Attachment, finder: &Finder) -> Option<Found> {
-        let folder = self.path.parent()?;
+        let folder = self.folder();
         let beside = attachment.file.strip_prefix("..").unwrap_or(&attachment.file);
         let in_objects = finder.find(folder, &format!("objects/{}", attachment.file));
         in_objects.or_else(|| finder.find(folder, beside))
@@ -99,27 +207,30 @@ fn parse(bytes: &[u8]) -> Result<Vec<Attachment>, Error> {
         });
     }
     let (mut slots, mut count) = (BTreeMap::<u32, Attachment>::new(), u32::MAX);
-    let mut cursor = LineCursor::new(bytes);
-    for start in memchr::memmem::find_iter(bytes, b"_obja/") {
-        let near = &bytes[start.saturating_sub(256)..start];
-        let before = &near[memchr::memrchr2(b'\n', b'\r', near).map_or(0, |end| end + 1)..];
-        if before.trim_ascii() != b"P" || before.len() == near.len() {
-            continue;
-        }
-        let line = text::string(text::split_line(&bytes[start..]).0);
-        let (key, value) = line.split_once([' ', '\t']).unwrap_or((&line, ""));
-        let position = (cursor.line_at(start), (before.len() + key.len() + 2) as u32);
-        match key["_obja/".len()..].split_once('/').map(|(slot, key)| (slot.parse(), key)) {
+    for property in properties(bytes, "_obja/") {
+        let key = &property.key["_obja/".len()..];
+        match key.split_once('/').map(|(slot, key)| (slot.parse(), key)) {
             Some((Ok(slot), key)) => {
                 let attachment =
                     slots.entry(slot).or_insert(Attachment { slot, ..Attachment::default() });
-                attachment.set(key, value.trim(), position)?;
+                attachment.set(key, &property)?;
             }
-            None if key == "_obja/count" => count = value.trim().parse().unwrap_or(count),
+            None if key == "count" => count = property.value.parse().unwrap_or(count),
             _ => {}
         }
     }
-    Ok(slots.into_values().filter(|it| it.slot < count && !it.file.is_empty()).collect())
+    let mut attachments: Vec<_> = slots.into_values().collect();
+    attachments.retain(|attachment| attachment.slot < count && !attachment.file.is_empty());
+    let mut positions = HashMap::new();
+    for attachment in &mut attachments {
+        let Some(parent) = attachment.parent else { continue };
+        if !matches!(parent, Parent::Wing(_)) {
+            attachment.offset = attachment.rotation().transform_vector3(attachment.offset);
+        }
+        attachment.offset +=
+            positions.entry(parent).or_insert_with(|| parent.position(bytes)).clone()?;
+    }
+    Ok(attachments)
 }
 
 #[cfg(test)]

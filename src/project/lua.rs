@@ -1,5 +1,6 @@
 //! Finds the names that XLua, SASL and FlyWithLua scripts declare, without running them.
 
+use super::lua_lexer::{Lexeme, lex};
 use crate::dataref::{Access, Entry, Type};
 
 /// One call that declares a name.
@@ -128,45 +129,14 @@ fn named_type(name: &str) -> Option<Type> {
     }
 }
 
-/// Words, strings and punctuation. Comments and blanks are dropped.
+/// Strings have the offset of their text.
 fn tokens(script: &str) -> Vec<Token<'_>> {
-    let (bytes, mut at, mut tokens) = (script.as_bytes(), 0, Vec::new());
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    while let Some(&byte) = bytes.get(at) {
-        let rest = &bytes[at..];
-        at += if let Some(comment) = rest.strip_prefix(b"--") {
-            let line = || memchr::memchr2(b'\n', b'\r', comment).unwrap_or(comment.len());
-            2 + long_bracket(comment).map_or_else(line, |(_, len)| len)
-        } else if let Some((inside, len)) = long_bracket(rest) {
-            tokens
-                .push(Token::Text(&script[at + inside.start..at + inside.end], at + inside.start));
-            len
-        } else if matches!(byte, b'"' | b'\'') {
-            let mut end = 1;
-            while end < rest.len() && ![byte, b'\n', b'\r'].contains(&rest[end]) {
-                end += if rest[end] == b'\\' { 2 } else { 1 };
-            }
-            tokens.push(Token::Text(&script[at + 1..at + end.min(rest.len())], at + 1));
-            end + 1
-        } else if is_word(&byte) {
-            let len = rest.iter().take_while(|byte| is_word(byte)).count();
-            tokens.push(Token::Word(&script[at..at + len]));
-            len
-        } else {
-            tokens.extend(byte.is_ascii_punctuation().then_some(Token::Mark(byte)));
-            1
-        };
-    }
-    tokens
-}
-
-/// If `bytes` start with `[[` or `[==[`: where the text inside stands, and the length of it all.
-fn long_bracket(bytes: &[u8]) -> Option<(std::ops::Range<usize>, usize)> {
-    let level = bytes.strip_prefix(b"[")?.iter().take_while(|&&byte| byte == b'=').count();
-    let inside = bytes[1 + level..].strip_prefix(b"[")?;
-    let close = format!("]{}]", "=".repeat(level));
-    let len = memchr::memmem::find(inside, close.as_bytes()).unwrap_or(inside.len());
-    Some((level + 2..level + 2 + len, len + 2 * close.len()))
+    let token = |(kind, range): (Lexeme, std::ops::Range<usize>)| match kind {
+        Lexeme::Word => Token::Word(&script[range]),
+        Lexeme::Text => Token::Text(&script[range.clone()], range.start),
+        Lexeme::Mark => Token::Mark(script.as_bytes()[range.start]),
+    };
+    lex(script.as_bytes()).into_iter().map(token).collect()
 }
 
 #[cfg(test)]

@@ -17,6 +17,8 @@ pub(crate) struct ProjectSettings {
     /// The file, unless these are the defaults.
     pub(crate) path: Option<PathBuf>,
     pub(crate) xplane: Option<PathBuf>,
+    /// Whether the commands that pose an aircraft run its scripts.
+    pub(crate) scripts: bool,
     pub(crate) excludes: Excludes,
     pub(crate) check: CheckTable,
     /// Each name of a rule or a group in `check`, with its line.
@@ -27,6 +29,8 @@ pub(crate) struct ProjectSettings {
 #[serde(deny_unknown_fields)]
 struct File {
     xplane: Option<PathBuf>,
+    #[serde(default)]
+    scripts: bool,
     #[serde(default)]
     check: CheckTable,
 }
@@ -48,7 +52,7 @@ pub(crate) struct CheckTable {
 impl ProjectSettings {
     pub(crate) fn open(path: &Path) -> Result<Self, Error> {
         let toml = Toml::read(path)?;
-        let File { mut xplane, mut check } = toml.parse()?;
+        let File { mut xplane, scripts, mut check } = toml.parse()?;
         let paths = check.datarefs.iter_mut().chain(&mut check.plugins).chain(&mut check.baseline);
         for path in paths.chain(&mut xplane) {
             *path = toml.beside(&path);
@@ -61,7 +65,7 @@ impl ProjectSettings {
         let names = check.select.iter().chain(&check.ignore).chain(check.severity.keys());
         let rule_names =
             names.map(|name| (name.to_string(), toml.line(name.span().start))).collect();
-        Ok(Self { path: Some(path.into()), xplane, excludes, check, rule_names })
+        Ok(Self { path: Some(path.into()), xplane, scripts, excludes, check, rule_names })
     }
 
     /// The nearest `objanim.toml` at or above `path`, or else the defaults. Unless the file names an

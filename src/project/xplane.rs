@@ -27,7 +27,6 @@ impl XPlane {
     }
 
     /// The type of one of the simulator's datarefs, or of the array that it is an element of.
-    #[cfg(feature = "cli")]
     pub(crate) fn type_of(&self, name: &str) -> Option<crate::dataref::Type> {
         self.datarefs.as_ref()?.resolve(name)?.0.ty
     }

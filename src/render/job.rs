@@ -10,7 +10,7 @@ use crate::dataref::Slot;
 use crate::drawing::{Drawing, ImageWriter, Shot};
 use crate::obj8::Settings;
 use crate::project::Walk;
-use crate::scene::values::{known_slot, name_and_range};
+use crate::scene::values::{self, known_slots, name_and_range};
 use crate::scene::{Feeds, Scene, Warn};
 use crate::{Error, file};
 
@@ -71,6 +71,9 @@ impl Job {
         settings: &Settings,
         progress: Progress<'_>,
     ) -> Result<Vec<Result<Vec<Error>, Error>>, Error> {
+        if self.feeds.state.is_some() || self.feeds.scripts == Some(true) {
+            return Err(Error::usage("--state and --scripts are for an aircraft; name its .acf"));
+        }
         if !self.is_still() || self.time.is_some() || self.feeds.is_timed() {
             return Err(Error::usage(
                 "a folder gives still thumbnails; name one file to animate it",
@@ -81,7 +84,7 @@ impl Job {
         let thumbnail = |path: &PathBuf| {
             let mut scene = Scene::open(path, settings)?;
             for (name, value) in &values {
-                scene.registry_mut().set_by_name(name, *value);
+                values::set(scene.registry_mut(), name, *value);
             }
             scene.update();
             // The whole name is kept, so that a thumbnail never takes the place of a texture.
@@ -108,18 +111,22 @@ impl Job {
         !is_asked_to_move && !file::has_extension(&self.output, "gif")
     }
 
-    fn swept_dataref(&self, scene: &Scene) -> Result<Option<(Slot, Span)>, Error> {
+    /// The elements of an array share the range that holds all of their keys.
+    fn swept_datarefs(&self, scene: &Scene) -> Result<Option<(Vec<Slot>, Span)>, Error> {
         let Some(written) = &self.sweep else { return Ok(None) };
         let (name, range) = name_and_range(written, "--sweep")?;
-        let slot = known_slot(name, scene.registry())?;
-        Ok(Some((slot, range.unwrap_or_else(|| scene.spans().get(slot)))))
+        let (slots, spans) = (known_slots(name, scene.registry())?, scene.spans());
+        let read = slots.iter().filter(|&&slot| scene.registry().is_wanted(slot));
+        let keyed =
+            read.map(|&slot| spans.get(slot)).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        Ok(Some((slots, range.or(keyed).unwrap_or([0.0, 1.0]))))
     }
 
     fn shots(&self, scene: Scene, drawing: &Drawing, warn: Warn<'_>) -> Result<Vec<Shot>, Error> {
-        let sweep = self.swept_dataref(&scene)?;
         let (mut playback, length) =
             self.feeds.start(scene, !self.is_still() || self.time.is_some(), warn)?;
-        let start = self.time.unwrap_or(0.0);
+        let sweep = self.swept_datarefs(playback.scene())?;
+        let start = self.time.unwrap_or(playback.still_time());
         let seconds = match (self.seconds, length) {
             (Some(seconds), _) => seconds,
             _ if self.is_still() => 0.0,
@@ -135,10 +142,12 @@ impl Job {
 
         let mut shots = Vec::new();
         for frame in (0..frames as u32).map(f64::from) {
-            if let Some((slot, span)) = sweep {
+            if let Some((slots, span)) = &sweep {
                 // There in the first half of the frames, and back in the second.
                 let along = frame.min(frames - frame) / (frames / 2.0).floor().max(1.0);
-                playback.scene_mut().registry_mut().set(slot, lerp(span, along.min(1.0)));
+                for &slot in slots {
+                    playback.scene_mut().registry_mut().set(slot, lerp(*span, along.min(1.0)));
+                }
             }
             if frame == 0.0 {
                 playback.play_to(start)?;

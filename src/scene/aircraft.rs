@@ -26,29 +26,21 @@ impl Scene {
             .map(|path| (path, crate::project::load_object(path, settings).map(Arc::new)))
             .collect();
         for (attachment, found) in aircraft.attachments.iter().zip(&paths) {
-            let name = quote(&attachment.file);
-            let problem = |severity, message: String| Problem {
-                severity,
-                error: Error::invalid(message).at_line(attachment.position.0).in_file(path),
-            };
             let Some(found) = found else {
-                self.problems.push(problem(
-                    Severity::Error,
-                    format!("cannot find the attached object {name}"),
-                ));
+                let message =
+                    format!("cannot find the attached object {}", quote(&attachment.file));
+                let error = Error::invalid(message).at_line(attachment.position.0).in_file(path);
+                self.problems.push(Problem { severity: Severity::Error, error });
                 continue;
             };
-            if attachment.has_parent {
-                let message = format!(
-                    "{name} rides on a wing, body or gear, so its place is only approximate"
-                );
-                self.problems.push(problem(Severity::Warning, message));
-            }
             match objects[found].clone() {
                 Ok(object) => self.add(found, object, Some(attachment.clone())),
                 Err(error) => self.problems.push(Problem { severity: Severity::Error, error }),
             }
         }
+        let cut_short = aircraft.cut_short.clone();
+        self.problems.extend(cut_short.map(|error| Problem { severity: Severity::Error, error }));
+        self.aircraft.get_or_insert(aircraft);
         Ok(())
     }
 }

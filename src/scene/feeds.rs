@@ -6,9 +6,10 @@ use super::Scene;
 use super::diagnostics::Warn;
 use super::playback::Playback;
 use super::values::{ReadNames, Values};
+use super::{ScriptLog, Startup, State};
 use crate::dataref::Type;
 use crate::plugin::{LONGEST_TIMELINE, TextPlugin, Timeline};
-use crate::project::{ProjectSettings, XPlane};
+
 use crate::skeleton::Cycle;
 use crate::{Error, text};
 
@@ -22,6 +23,12 @@ pub(crate) struct Feeds {
     pub(crate) stepped: Vec<String>,
     pub(crate) xplane: Option<PathBuf>,
     pub(crate) values: Values,
+    pub(crate) state: Option<State>,
+    /// Whether an aircraft is parked if it is given no state.
+    pub(crate) parks: bool,
+    /// `None` leaves it to the project's settings.
+    pub(crate) scripts: Option<bool>,
+    pub(crate) log: ScriptLog,
 }
 
 impl Feeds {
@@ -38,11 +45,17 @@ impl Feeds {
         let clip = self.clip.as_deref().or((plays_first_clip && has_clips).then_some("0"));
         let clip_length = clip.map(|clip| scene.play_clip(clip, Cycle::Loop)).transpose()?;
 
+        let startup = self.startup(&scene);
         let mut playback = Playback::new(scene);
         for path in &self.plugins {
             if let Some(warning) = playback.load(TextPlugin::open(path)?)?.warning() {
                 warn(&format!("{}: {warning}", path.display()));
             }
+        }
+        if let Some(startup) = &startup {
+            // Scripts see the values as they load. Only afterwards is it known which are read.
+            self.values.apply(playback.scene_mut().registry_mut(), &|_| {})?;
+            playback.start(startup)?;
         }
         let timelines = self.open_timelines(playback.scene(), warn)?;
         let end = timelines.iter().map(Timeline::end).reduce(f64::max);
@@ -58,6 +71,20 @@ impl Feeds {
         Ok((playback, end.or(clip_length)))
     }
 
+    /// How the stand-in simulator and the scripts start, if they do.
+    fn startup(&self, scene: &Scene) -> Option<Startup> {
+        let scripts = self.scripts.unwrap_or_else(|| scene.runs_scripts_by_default());
+        let parks = scripts || self.parks && scene.aircraft.is_some();
+        let state = self.state.or(parks.then_some(State::Parked));
+        state.map(|state| Startup {
+            state,
+            scripts,
+            xplane: self.xplane.clone(),
+            values: Vec::new(),
+            log: self.log.clone(),
+        })
+    }
+
     /// Whether anything that it names moves with time.
     pub(crate) fn is_timed(&self) -> bool {
         !self.timelines.is_empty() || !self.plugins.is_empty() || self.clip.is_some()
@@ -65,15 +92,6 @@ impl Feeds {
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
         self.plugins.iter().chain(&self.timelines).chain(&self.values.file).map(PathBuf::as_path)
-    }
-
-    /// The catalogues of the X-Plane folder that was given, or else of the scene's project.
-    fn open_xplane(&self, scene: &Scene) -> Result<XPlane, Error> {
-        let folder = match &self.xplane {
-            Some(folder) => Some(folder.clone()),
-            None => ProjectSettings::discover(scene.path())?.xplane,
-        };
-        folder.map_or(Ok(XPlane::default()), |folder| XPlane::open(&folder))
     }
 
     fn open_timelines(&self, scene: &Scene, warn: Warn<'_>) -> Result<Vec<Timeline>, Error> {
@@ -107,7 +125,7 @@ impl Feeds {
             read_names.warn_if_unread(name, warn);
         }
 
-        let xplane = self.open_xplane(scene).map_err(Error::into_usage)?;
+        let xplane = scene.xplane(self.xplane.as_deref())?;
         let is_integer =
             |name: &str| matches!(xplane.type_of(name), Some(Type::Int | Type::IntArray(_)));
         for timeline in &mut timelines {

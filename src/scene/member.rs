@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Mat4;
 
-use crate::anim::PosedDraw;
+use crate::anim::{Candidate, Part, PosedDraw};
 use crate::dataref::Slot;
 use crate::obj8::Draw;
 use crate::project::Attachment;
@@ -17,8 +17,8 @@ use crate::{Animator, Object, Pose, Registry};
 pub struct Member {
     path: PathBuf,
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-    label: Option<String>,
-    object: Arc<Object>,
+    pub(super) label: Option<String>,
+    pub(super) object: Arc<Object>,
     pub(super) pose: Pose,
     /// Where a rig puts each draw, if this object is its model.
     pub(super) rigged: Vec<Mat4>,
@@ -28,6 +28,7 @@ pub struct Member {
     pub(crate) placement: Mat4,
     /// While this reads other than 0, the whole object is hidden.
     pub(crate) hidden_by: Option<Slot>,
+    pub(crate) is_wreckage: bool,
     is_hidden: bool,
 }
 
@@ -42,6 +43,7 @@ impl Member {
         let hidden_by =
             attachment.iter().filter(|it| !it.is_cockpit).find_map(|it| it.hidden_by.as_ref());
         let hidden_by = hidden_by.map(|(name, _)| registry.slot(name));
+        let is_wreckage = attachment.as_ref().is_some_and(|attachment| attachment.is_wreckage);
         Self {
             path,
             label,
@@ -51,13 +53,24 @@ impl Member {
             attachment,
             placement,
             hidden_by,
-            is_hidden: false,
+            is_wreckage,
+            is_hidden: is_wreckage,
         }
     }
 
     pub(super) fn update(&mut self, registry: &Registry) {
         self.pose.update(registry);
-        self.is_hidden = self.hidden_by.is_some_and(|slot| registry.get(slot) != 0.0);
+        self.is_hidden =
+            self.is_wreckage || self.hidden_by.is_some_and(|slot| registry.get(slot) != 0.0);
+    }
+
+    /// Binds a block of this object to `registry`, as a part that is hidden with the object.
+    pub(crate) fn follow(&self, block: &Candidate<'_>, registry: &mut Registry) -> Part {
+        block.follow(registry).hidden_by(
+            self.hidden_by.unwrap_or_default(),
+            self.is_wreckage,
+            registry,
+        )
     }
 
     /// Its file.

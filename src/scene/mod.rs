@@ -5,25 +5,34 @@ mod aircraft;
 mod change;
 #[cfg(feature = "cli")]
 mod character;
-#[cfg(feature = "cli")]
+mod control;
 mod diagnostics;
 #[cfg(feature = "cli")]
 mod feeds;
+mod grip;
 mod member;
 #[cfg(feature = "cli")]
 mod motion;
+mod operate;
 mod playback;
 #[cfg(feature = "cli")]
-mod summary;
+mod published;
 #[cfg(feature = "cli")]
+mod summary;
+mod systems;
 pub(crate) mod values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use crate::plugin::simulator::State;
+pub use crate::script::ScriptLog;
+pub use control::Control;
 use glam::Mat4;
+pub use grip::Half;
 pub use member::Member;
 pub use playback::Playback;
+pub use systems::{Startup, Value};
 
 #[cfg(feature = "cli")]
 pub(crate) use self::{
@@ -34,11 +43,12 @@ pub(crate) use self::{
     feeds::Feeds,
     motion::{Motion, Travel},
     playback::frame_times,
+    published::Published,
     summary::{Corners, Named, PartSummary, Placed, Summary},
 };
 use crate::anim::{Bounds, Part, PosedDraw, Selector};
 use crate::obj8::{Draw, Settings};
-use crate::project::Attachment;
+use crate::project::{Aircraft, Attachment, ProjectSettings, XPlane};
 use crate::rig::{Prop, Rig};
 use crate::skeleton::Mesh;
 use crate::{Error, Object, Registry, Severity, file, gltf};
@@ -50,6 +60,8 @@ pub struct Scene {
     registry: Registry,
     members: Vec<Member>,
     rig: Option<Rig>,
+    /// The first, if several were joined.
+    aircraft: Option<Aircraft>,
     problems: Vec<Problem>,
 }
 
@@ -73,6 +85,7 @@ impl Scene {
             registry: Registry::new(),
             members: Vec::new(),
             rig: None,
+            aircraft: None,
             problems: Vec::new(),
         };
         scene.join(path, settings).map(|()| scene)
@@ -81,6 +94,24 @@ impl Scene {
     /// Whether a path is taken for a model or a rig.
     pub(crate) fn is_character(path: &Path) -> bool {
         gltf::is_model(path) || file::has_extension(path, "toml")
+    }
+
+    /// Loads several paths into one scene, in which each object is labelled with its path.
+    #[cfg(feature = "cli")]
+    pub(crate) fn open_all(
+        first: &Path,
+        others: &[PathBuf],
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let mut scene = Self::open(first, settings)?;
+        for path in others {
+            scene.join(path, settings)?;
+        }
+        for member in scene.members.iter_mut().filter(|_| !others.is_empty()) {
+            let path = member.path().display().to_string();
+            member.label.get_or_insert(path);
+        }
+        Ok(scene)
     }
 
     /// Adds what another path names. There is room for one character.
@@ -174,12 +205,10 @@ impl Scene {
     /// Finds a part among its objects, and binds it to the scene's registry.
     pub fn part(&mut self, selector: &Selector) -> Result<Part, Error> {
         let found = selector.find(self.members.iter().map(Member::placed_object))?;
-        let hidden_by = self.members[found.member].hidden_by.unwrap_or_default();
-        Ok(found.follow(&mut self.registry).hidden_by(hidden_by, &self.registry))
+        Ok(self.members[found.member].follow(&found, &mut self.registry))
     }
 
     /// What its objects and its rig say about the values of each dataref.
-    #[cfg(feature = "cli")]
     pub(crate) fn spans(&self) -> crate::anim::analysis::span::Spans {
         let mut spans = crate::anim::analysis::span::Spans::default();
         for file in self.files() {
@@ -189,6 +218,23 @@ impl Scene {
             spans.add_keys(slot, span);
         }
         spans
+    }
+
+    /// Whether it is an aircraft whose project says `scripts = true`.
+    pub(crate) fn runs_scripts_by_default(&self) -> bool {
+        self.aircraft.is_some()
+            && ProjectSettings::discover(&self.path).is_ok_and(|settings| settings.scripts)
+    }
+
+    /// The catalogues of the X-Plane folder that was given, or else of the scene's project.
+    fn xplane(&self, given: Option<&Path>) -> Result<XPlane, Error> {
+        let folder = match given {
+            Some(folder) => Some(folder.into()),
+            None => ProjectSettings::discover(&self.path).map_err(Error::into_usage)?.xplane,
+        };
+        folder.map_or(Ok(XPlane::default()), |folder| {
+            XPlane::open(&folder).map_err(Error::into_usage)
+        })
     }
 
     /// Its character, if it was opened from a model or a rig.
@@ -211,7 +257,6 @@ impl Scene {
     }
 
     /// Each file among its objects, once.
-    #[cfg(feature = "cli")]
     pub(crate) fn files(&self) -> impl Iterator<Item = &Member> {
         let mut seen = std::collections::HashSet::new();
         self.members.iter().filter(move |member| seen.insert(member.path()))

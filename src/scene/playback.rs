@@ -5,6 +5,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::Scene;
+use super::grip::Grip;
+use super::systems::Systems;
+use crate::dataref::Source;
+use crate::plugin::Writable;
 use crate::plugin::udp::{Client, Server};
 use crate::plugin::{Plugin, PluginId, Plugins, Recorder, Replay, StandIn, Timeline};
 use crate::rig::Rig;
@@ -29,8 +33,13 @@ use crate::{Error, ErrorKind};
 /// # Ok::<(), objanim::Error>(())
 /// ```
 pub struct Playback {
-    scene: Scene,
-    stand_in: StandIn,
+    pub(super) scene: Scene,
+    pub(super) stand_in: StandIn,
+    /// There once it is started or operated.
+    pub(super) systems: Option<Systems>,
+    pub(super) has_scripts: bool,
+    /// The control that is pressed.
+    pub(super) grip: Option<Grip>,
     plugins: Plugins,
     replays: Vec<Replay>,
     client: Option<Client>,
@@ -48,6 +57,9 @@ impl Playback {
         Self {
             stand_in: StandIn::new(&mut scene.registry),
             scene,
+            systems: None,
+            has_scripts: false,
+            grip: None,
             plugins,
             replays: Vec::new(),
             client: None,
@@ -123,9 +135,28 @@ impl Playback {
             replay.update(registry, time)?;
         }
         self.server.iter_mut().for_each(|server| server.press(registry));
-        self.plugins.update(registry, time);
+        let Some(systems) = &mut self.systems else {
+            self.plugins.update(registry, time);
+            self.scene.advance(time);
+            return Ok(());
+        };
+        let elapsed = systems.frame(registry, time);
+        self.plugins.update_with(registry, Some(&mut systems.simulator as &mut dyn Writable), time);
+        systems.deliver_writes(registry);
+        self.apply(self.grip.as_ref().and_then(|grip| grip.hold(elapsed, &self.scene.registry)));
         self.scene.advance(time);
         Ok(())
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_started(&self) -> bool {
+        self.systems.is_some()
+    }
+
+    /// When a still picture is taken unless the user says: scripts get a second to settle.
+    #[cfg(feature = "cli")]
+    pub(crate) fn still_time(&self) -> f64 {
+        f64::from(self.has_scripts)
     }
 
     /// Plays from 0 to `end` seconds, at 60 frames a second for up to ten minutes.
@@ -150,9 +181,12 @@ impl Playback {
         self.news.drain(..)
     }
 
-    /// Unsubscribes, stops listening and completes the recording. Dropped packets become
+    /// Unloads scripts, unsubscribes, stops listening and completes the recording. Dropped packets become
     /// [news](Self::news).
     pub fn finish(&mut self) -> Result<(), Error> {
+        if let Some(systems) = &mut self.systems {
+            systems.unload(&mut self.scene.registry);
+        }
         let mut dropped = self.server.take().map(|server| server.dropped()).unwrap_or_default();
         dropped.malformed += self.client.take().map_or(0, |client| client.malformed);
         if dropped.malformed > 0 {
@@ -176,7 +210,15 @@ impl Playback {
     fn poll(&mut self) {
         let registry = &mut self.scene.registry;
         self.news.extend(self.client.as_mut().and_then(|client| client.poll(registry)));
-        self.server.iter_mut().for_each(|server| server.poll(registry));
+        let Some(server) = &mut self.server else { return };
+        for (slot, value) in server.poll(registry) {
+            match &mut self.systems {
+                Some(systems) if self.has_scripts => {
+                    _ = systems.write(registry, &registry.name(slot), &value.into())
+                }
+                _ => registry.supply(Source::Link, slot, value),
+            }
+        }
     }
 }
 

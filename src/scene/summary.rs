@@ -190,6 +190,7 @@ pub(crate) struct Placed<'a> {
     /// In the `.acf`.
     pub(crate) line: u32,
     pub(crate) cockpit: bool,
+    pub(crate) wreckage: bool,
     /// In metres.
     pub(crate) offset: [f64; 3],
     /// Heading, pitch and roll in degrees.
@@ -199,7 +200,13 @@ pub(crate) struct Placed<'a> {
 
 impl Placed<'_> {
     pub(crate) fn role(&self) -> &'static str {
-        if self.cockpit { "cockpit" } else { "" }
+        if self.wreckage {
+            "wreckage"
+        } else if self.cockpit {
+            "cockpit"
+        } else {
+            ""
+        }
     }
 }
 
@@ -213,6 +220,7 @@ impl super::Scene {
             path: member.path().display().to_string(),
             line: it.position.0,
             cockpit: it.is_cockpit,
+            wreckage: it.is_wreckage,
             offset: it.offset.into(),
             angles: it.angles.into(),
             hidden_by: it.hidden_by.as_ref().map(|(name, _)| &**name),

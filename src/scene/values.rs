@@ -44,7 +44,7 @@ impl Values {
             read_names.warn_if_unread(name, warn);
         }
         for (name, value) in &values {
-            registry.set_by_name(name, *value);
+            set(registry, name, *value);
         }
         Ok(())
     }
@@ -62,7 +62,7 @@ impl<'a> ReadNames<'a> {
     }
 
     pub(crate) fn contains(&self, name: &str) -> bool {
-        self.registry.find(name).is_some_and(|slot| self.registry.is_wanted(slot))
+        slots_of(name, self.registry).into_iter().any(|slot| self.registry.is_wanted(slot))
     }
 
     /// Whether nothing reads the name, but something reads one that is at most `edits` away.
@@ -109,5 +109,35 @@ pub(crate) fn name_and_range<'a>(
     match range.split_once("..").map(|(from, to)| (number(from), number(to))) {
         Some((Some(from), Some(to))) => Ok((name, Some([from, to]))),
         _ => Err(Error::usage(format!("{flag}: write a range as in NAME=0..1"))),
+    }
+}
+
+/// The slot of a name, or for `name[*]` those of each element that has one.
+pub(crate) fn slots_of(name: &str, registry: &Registry) -> Vec<Slot> {
+    match name.strip_suffix("[*]") {
+        Some(array) => {
+            registry.slots_after(0).filter(|&slot| registry.parts(slot).0 == array).collect()
+        }
+        None => registry.find(name).into_iter().collect(),
+    }
+}
+
+/// As [`known_slot`], but `name[*]` is every element of that array.
+pub(crate) fn known_slots(name: &str, registry: &Registry) -> Result<Vec<Slot>, Error> {
+    let slots = slots_of(name, registry);
+    if slots.is_empty() {
+        Ok(vec![known_slot(name.trim_end_matches("[*]"), registry)?])
+    } else {
+        Ok(slots)
+    }
+}
+
+/// Overrides a dataref, or every element of `name[*]`.
+pub(crate) fn set(registry: &mut Registry, name: &str, value: f64) {
+    if !name.ends_with("[*]") {
+        return registry.set_by_name(name, value);
+    }
+    for slot in slots_of(name, registry) {
+        registry.set(slot, value);
     }
 }

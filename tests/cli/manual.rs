@@ -19,11 +19,10 @@ fn commands(page: &str) -> Vec<Vec<String>> {
 
 fn assert_runs(page: &std::path::Path) -> usize {
     let folder = Folder::new();
-    for entry in std::fs::read_dir("objs").unwrap().map(Result::unwrap) {
-        folder.file(
-            &format!("objs/{}", entry.file_name().display()),
-            std::fs::read(entry.path()).unwrap(),
-        );
+    for entry in walkdir::WalkDir::new("objs").into_iter().map(Result::unwrap) {
+        if entry.file_type().is_file() {
+            folder.file(entry.path().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+        }
     }
     let mut commands = commands(&std::fs::read_to_string(page).unwrap());
     // Servers run in real time, and have tests of their own.

@@ -96,7 +96,7 @@ impl Run {
         let played = self.play(&mut playback, self.seconds.unwrap_or(default), plot, out);
         let finished = playback.finish();
         tell_news(&mut playback);
-        played.and(finished.map_err(Failure::from)).map(|()| status)
+        played.and(finished.map_err(Failure::from)).map(|()| self.feeds.systems.report(status))
     }
 
     fn play(
@@ -118,6 +118,7 @@ impl Run {
             }
             playback.step(time)?;
             tell_news(playback);
+            self.feeds.systems.show_printed();
             let scene: &Scene = playback.scene();
             match self.format {
                 TableFormat::Text => {

@@ -64,6 +64,9 @@ pub(super) fn write(
         }
     }
     for (index, (member, batches)) in scene.members().iter().zip(&batches_by_member).enumerate() {
+        if member.is_wreckage {
+            continue;
+        }
         let joints = scene.rig().filter(|_| index == 0).and_then(|rig| rig.draw_joints());
         builder.add_object(member, batches, joints, distance);
     }

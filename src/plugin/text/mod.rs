@@ -2,13 +2,14 @@
 
 mod read;
 mod signal;
+mod xlua;
 
 use std::path::{Path, PathBuf};
 
 use self::signal::Signal;
-use super::{Input, Plugin, Setup, StartError};
+use super::{CommandWatch, Input, Phase, Plugin, Setup, StartError};
 use crate::anim::Track;
-use crate::dataref::{Access, Entry, PublishError, Type};
+use crate::dataref::{Access, Entry, PublishError, Scope, Type};
 use crate::project::{Declarations, sam};
 use crate::{Error, file};
 
@@ -94,8 +95,12 @@ impl TextPlugin {
                     name.strip_prefix("CMND=").map(|it| setup.command(it)).transpose()?;
                     *input = Input(setup.registry.slot(name));
                 }
+                let mut watches = resolved.map(|input| CommandWatch::new(input.0));
                 let job = setup.derive(name, *ty, &resolved, false, move |frame| {
-                    signal.next(resolved.map(|it| frame.get(it)), frame.time(), frame.elapsed())
+                    let presses = watches.each_mut().map(|watch| {
+                        watch.phases(frame.registry).filter(|&phase| phase == Phase::Begin).count()
+                    });
+                    signal.next(frame.get(resolved[0]), presses, frame.time(), frame.elapsed())
                 })?;
                 job.origin = Some((self.path.clone(), *line));
             }
@@ -124,7 +129,7 @@ impl Plugin for TextPlugin {
 
     fn start(&mut self, setup: &mut Setup<'_>) -> Result<(), StartError> {
         if self.is_sam {
-            setup.registry.unconfine(setup.publisher);
+            setup.registry.widen(setup.publisher, Scope::AllButSimulator);
         }
         for definition in &self.definitions {
             match self.publish(definition, setup) {

@@ -160,18 +160,15 @@ impl Table {
             (Vec::new(), Signal::Wave { wave, period, phase, range })
         } else if let Some(trigger) = self.timer {
             let duration = positive(self.duration).unwrap_or(f64::INFINITY);
-            (
-                vec![trigger.name()],
-                Signal::Timer { trigger, duration, started: None, was_held: false },
-            )
+            (vec![trigger.name()], Signal::Timer { trigger, duration, started: None })
         } else if self.toggle.is_some() {
             let range = range(0.0, 1.0)?;
             let start = range.iter().position(|&it| it == or(self.start, range[0]));
             let is_on = start.ok_or("must `start` at its `min` or its `max`")? == 1;
-            (vec![command(self.toggle)], Signal::Toggle { range, is_on, was_held: false })
+            (vec![command(self.toggle)], Signal::Toggle { range, is_on })
         } else if self.up.is_some() || self.down.is_some() {
             let step = positive(self.step).unwrap_or(1.0);
-            let signal = Signal::Step { step, limits: limits()?, value, were_held: [false; 2] };
+            let signal = Signal::Step { step, limits: limits()?, value };
             (vec![command(self.up), command(self.down)], signal)
         } else {
             return Err("needs one of `value`, `follow`, `integrate`, `lookup`, `wave`, `timer`, \

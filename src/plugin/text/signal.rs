@@ -1,7 +1,7 @@
 //! How each kind of text dataref gets from one frame to the next.
 
 use crate::anim::Track;
-use crate::plugin::Phase;
+
 use crate::plugin::stand_in::Wave;
 use crate::plugin::trigger::Trigger;
 
@@ -32,19 +32,16 @@ pub(super) enum Signal {
         trigger: Trigger,
         duration: f64,
         started: Option<f64>,
-        was_held: bool,
     },
     Toggle {
         range: [f64; 2],
         is_on: bool,
-        was_held: bool,
     },
     /// Its inputs are the commands for up and down.
     Step {
         step: f64,
         limits: Limits,
         value: f64,
-        were_held: [bool; 2],
     },
 }
 
@@ -65,12 +62,9 @@ impl Limits {
     }
 }
 
-fn is_pressed(was_held: &mut bool, value: f64) -> bool {
-    Phase::next(was_held, value != 0.0) == Some(Phase::Begin)
-}
-
 impl Signal {
-    pub(super) fn next(&mut self, [input, second]: [f64; 2], time: f64, elapsed: f64) -> f64 {
+    /// `presses` counts those of each input since the last frame, if the inputs are commands.
+    pub(super) fn next(&mut self, input: f64, presses: [usize; 2], time: f64, elapsed: f64) -> f64 {
         match self {
             Self::Follow { rate: None, lag: None, .. } => input,
             Self::Follow { rate, lag, value } => {
@@ -94,20 +88,22 @@ impl Signal {
             Self::Wave { wave, period, phase, range: [min, max] } => {
                 *min + (*max - *min) * (wave.at(time / *period + *phase) + 1.0) / 2.0
             }
-            Self::Timer { trigger, duration, started, was_held } => {
-                match (Phase::next(was_held, trigger.holds(input)), trigger) {
-                    (Some(Phase::Begin), _) => *started = Some(time),
-                    (Some(Phase::End), Trigger::Range(..)) => *started = None,
-                    _ => {}
+            Self::Timer { trigger, duration, started } => {
+                match trigger {
+                    Trigger::Command(_) if presses[0] > 0 => *started = Some(time),
+                    Trigger::Command(_) => {}
+                    Trigger::Range(..) => {
+                        *started = trigger.holds(input).then(|| started.unwrap_or(time))
+                    }
                 }
                 started.map_or(0.0, |started| (time - started).clamp(0.0, *duration))
             }
-            Self::Toggle { range, is_on, was_held } => {
-                *is_on ^= is_pressed(was_held, input);
+            Self::Toggle { range, is_on } => {
+                *is_on ^= presses[0] % 2 == 1;
                 range[usize::from(*is_on)]
             }
-            Self::Step { step, limits, value, were_held: [up, down] } => {
-                let steps = f64::from(is_pressed(up, input)) - f64::from(is_pressed(down, second));
+            Self::Step { step, limits, value } => {
+                let steps = presses[0] as f64 - presses[1] as f64;
                 *value = limits.apply(*value + steps * *step);
                 *value
             }

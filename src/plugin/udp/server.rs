@@ -27,6 +27,7 @@ struct State {
     subscriptions: BTreeMap<(SocketAddr, i32), Subscription>,
     /// Frames left for each command. A press is one frame held and one let go.
     presses: BTreeMap<Slot, u32>,
+    writes: Vec<(Slot, f64)>,
     new_names: usize,
     /// The subscribers, in the order of their latest requests.
     subscribers: IndexSet<SocketAddr>,
@@ -61,8 +62,8 @@ impl Server {
         self.state.dropped
     }
 
-    /// Takes what has arrived.
-    pub(crate) fn poll(&mut self, registry: &mut Registry) {
+    /// Takes what has arrived, and returns the values that were sent, in their order.
+    pub(crate) fn poll(&mut self, registry: &mut Registry) -> Vec<(Slot, f64)> {
         let state = &mut self.state;
         super::drain(&self.socket, |packet, sender| match Request::parse(packet) {
             Some(request) => {
@@ -72,6 +73,7 @@ impl Server {
             None if packet::is_unsupported(packet) => state.dropped.unsupported += 1,
             None => state.dropped.malformed += 1,
         });
+        std::mem::take(&mut state.writes)
     }
 
     /// Holds or lets go of the commands that were sent, for the frame that comes.
@@ -138,7 +140,7 @@ impl State {
             }
             Request::Write { value, name } => {
                 let slot = self.admit(name, registry)?;
-                registry.supply(Source::Link, slot, value.into());
+                self.writes.push((slot, value.into()));
             }
             Request::Command(name) => {
                 let slot = self.admit(&format!("CMND={name}"), registry)?;

@@ -1,6 +1,7 @@
 //! Rules about files: those that are checked, and those that they name.
 
 mod absolute_path;
+mod cut_aircraft;
 mod file_case;
 mod missing_file;
 mod missing_object;
@@ -13,6 +14,7 @@ use super::*;
 pub(super) static RULES: &[&Rule] = &[
     &unreadable_file::RULE,
     &old_format::RULE,
+    &cut_aircraft::RULE,
     &missing_file::RULE,
     &missing_object::RULE,
     &file_case::RULE,

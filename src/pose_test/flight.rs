@@ -1,0 +1,178 @@
+//! Carries out a test's steps on an aircraft.
+
+use toml::Spanned;
+
+use super::step::{Gesture, Step, Values};
+use super::trial::Failure;
+use crate::dataref::{Name, PublishError, is_under};
+use crate::scene::{Half, Playback, Value};
+use crate::spelling::Speller;
+use crate::text::{quote, rounded};
+
+/// The most frames of one test.
+const MOST_FRAMES: f64 = 1e6;
+/// Numbers match within this part of their size, or of 1.
+const TOLERANCE: f64 = 1e-4;
+
+pub(super) struct Flight {
+    pub(super) playback: Playback,
+    pub(super) fps: f64,
+    pub(super) frames: f64,
+    pub(super) failures: Vec<Failure>,
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Number(number) => rounded(*number, 6),
+        Value::Text(text) => format!("{text:?}"),
+    }
+}
+
+impl Flight {
+    /// An error is a step that cannot be done, which stops the test.
+    pub(super) fn take(&mut self, step: &Spanned<Step>) -> Result<(), Failure> {
+        match step.get_ref() {
+            Step::Operate { label, nth, gesture, hold } => {
+                let control = self.playback.scene().control(label, *nth);
+                let control =
+                    control.map_err(|error| Failure::new(step, "one control", error.message()))?;
+                match *gesture {
+                    Gesture::Click { is_positive } => {
+                        self.playback.press(
+                            &control,
+                            if is_positive { Half::Positive } else { Half::Negative },
+                        );
+                    }
+                    Gesture::Drag(parts) => {
+                        self.playback.press(&control, Half::Positive);
+                        self.playback.drag(parts);
+                    }
+                    Gesture::Wheel(notches) => self.playback.wheel(&control, notches),
+                }
+                self.pass(step, hold * self.fps)?;
+                self.playback.release();
+            }
+            Step::Command { name, begins, ends } => {
+                self.require_known(step, &Name::Command(name).to_string())?;
+                if *begins {
+                    self.playback.begin_command(name);
+                }
+                if *ends {
+                    self.playback.end_command(name);
+                }
+            }
+            Step::Write(values) => {
+                for (name, value) in values.entries() {
+                    self.require_known(&name, name.get_ref())?;
+                    if let Err(error @ PublishError::Unpublished { .. }) =
+                        self.playback.write(name.get_ref(), value)
+                    {
+                        return Err(Failure::new(
+                            &name,
+                            "a dataref with an owner",
+                            format!("{error}; `set` and `sim` need none"),
+                        ));
+                    }
+                }
+            }
+            Step::Sim(values) => {
+                self.require_simulated(values)?;
+                for (name, value) in values.entries() {
+                    self.playback.simulate(name.get_ref(), value);
+                }
+            }
+            Step::Frames(frames) => self.pass(step, f64::from(*frames))?,
+            Step::Seconds(seconds) => self.pass(step, seconds * self.fps)?,
+            Step::Expect(values) => {
+                for (name, expected) in values.entries() {
+                    self.failures.extend(self.expect(&name, &expected).err());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A part of a frame counts as a whole one.
+    fn pass(&mut self, step: &Spanned<Step>, frames: f64) -> Result<(), Failure> {
+        let end = self.frames + (frames - 1e-6).ceil();
+        if end > MOST_FRAMES {
+            return Err(Failure::new(
+                step,
+                format!("at most {MOST_FRAMES} frames in a test"),
+                format!("{end}"),
+            ));
+        }
+        while self.frames < end {
+            self.frames += 1.0;
+            let stepped = self.playback.step(self.frames / self.fps);
+            stepped.map_err(|error| Failure::new(step, "a frame", error.to_string()))?;
+        }
+        Ok(())
+    }
+
+    fn expect(&self, name: &Spanned<String>, expected: &Value) -> Result<(), Failure> {
+        let wanted = format!("{} = {}", name.get_ref(), shown(expected));
+        let unknown = |failure: Failure| Failure { expected: wanted.clone(), ..failure };
+        self.require_known(name, name.get_ref()).map_err(unknown)?;
+        if name.get_ref().ends_with("[*]") {
+            return Err(Failure::new(
+                name,
+                wanted,
+                "`[*]` only gives values; expect a list, as in [1, 1]",
+            ));
+        }
+        let actual = self.playback.read(name.get_ref());
+        let matches = match (expected, &actual) {
+            (Value::Number(expected), Value::Number(actual)) => {
+                (expected - actual).abs() <= TOLERANCE * expected.abs().max(1.0)
+            }
+            _ => *expected == actual,
+        };
+        if matches { Ok(()) } else { Err(Failure::new(name, wanted, shown(&actual))) }
+    }
+
+    /// A mistyped name would read 0 and take no write, and so make a test pass for no reason.
+    fn require_known<T>(&self, at: &Spanned<T>, name: &str) -> Result<(), Failure> {
+        let (registry, name) = (self.playback.scene().registry(), name.trim_end_matches("[*]"));
+        let is_in_use = registry
+            .find(name)
+            .is_some_and(|slot| registry.is_wanted(slot) || registry.is_supplied(slot));
+        if is_in_use || registry.publication(name).is_some() || self.playback.is_simulated(name) {
+            return Ok(());
+        }
+        let names: Speller = registry
+            .published()
+            .map(|description| description.name.into())
+            .chain(registry.names())
+            .collect();
+        let plain = |name: &str| quote(name.trim_start_matches("CMND="));
+        let help = names.suggest(name).map(|nearest| format!("; did you mean {}?", plain(nearest)));
+        let actual =
+            format!("nothing publishes or reads {}{}", plain(name), help.unwrap_or_default());
+        Err(Failure::new(at, "a name that is in use", actual))
+    }
+
+    /// A name outside `sim/` stands for one of a plugin that is not there.
+    pub(super) fn require_simulated(&self, values: &Values) -> Result<(), Failure> {
+        for (name, _) in values.entries() {
+            let registry = self.playback.scene().registry();
+            let described = registry.find(name.get_ref()).and_then(|slot| registry.describe(slot));
+            if let Some(description) = described.or(registry.publication(name.get_ref())) {
+                let actual = format!(
+                    "{} belongs to {}; use `write`",
+                    quote(name.get_ref()),
+                    description.owner
+                );
+                return Err(Failure::new(&name, "a dataref of the simulator", actual));
+            }
+            if is_under(name.get_ref(), "sim") && !self.playback.is_simulated(name.get_ref()) {
+                return Err(Failure::new(
+                    &name,
+                    "a dataref of the simulator",
+                    format!("X-Plane has no {}", quote(name.get_ref())),
+                ));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! The manipulators of a scene, as things to operate.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Scene;
+use crate::obj8::Manipulator;
+use crate::text::{listed, quote};
+use crate::{Error, Object, spelling};
+
+/// A manipulator of a [`Scene`], which a [`Playback`](super::Playback) can operate.
+#[derive(Debug, Clone)]
+pub struct Control {
+    path: PathBuf,
+    object: Arc<Object>,
+    /// Its position among the object's manipulators.
+    index: usize,
+    line: u32,
+    kind: &'static str,
+    tooltip: String,
+    names: Vec<String>,
+}
+
+impl Control {
+    /// The object's file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The line of its `ATTR_manip_`.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
+    /// Its keyword without `ATTR_manip_`, such as `drag_axis`.
+    pub fn kind(&self) -> &str {
+        self.kind
+    }
+
+    /// Its tooltip, which may be empty.
+    pub fn tooltip(&self) -> &str {
+        &self.tooltip
+    }
+
+    /// The datarefs that it writes, or the commands that it fires.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub(super) fn manipulator(&self) -> Manipulator<'_> {
+        self.object.manipulators().all.swap_remove(self.index)
+    }
+}
+
+impl Scene {
+    /// Its manipulators, in file order. As in X-Plane, identical lines are one control.
+    pub fn controls(&self) -> Vec<Control> {
+        let (mut controls, mut seen) = (Vec::new(), HashSet::new());
+        for member in self.members.iter().filter(|member| !member.is_wreckage) {
+            for (index, manipulator) in member.object().manipulators().all.iter().enumerate() {
+                let lines = [&manipulator.statement].into_iter().chain(&manipulator.modifiers);
+                if manipulator.is_panel()
+                    || !seen.insert(Vec::from_iter(lines.map(ToString::to_string)))
+                {
+                    continue;
+                }
+                let datarefs = manipulator.targets().into_iter().map(|target| target.dataref);
+                controls.push(Control {
+                    path: member.path().into(),
+                    object: Arc::clone(&member.object),
+                    index,
+                    line: manipulator.statement.line(),
+                    kind: manipulator.type_name(),
+                    tooltip: manipulator.tooltip().into(),
+                    names: datarefs.chain(manipulator.commands()).map(String::from).collect(),
+                });
+            }
+        }
+        controls
+    }
+
+    /// The control with this tooltip, or else with this dataref or command. Where several have it,
+    /// `nth` picks one, counting from 1.
+    pub fn control(&self, label: &str, nth: Option<usize>) -> Result<Control, Error> {
+        let all = self.controls();
+        let mut found: Vec<_> =
+            all.iter().filter(|control| control.tooltip.trim() == label.trim()).collect();
+        if found.is_empty() {
+            found.extend(
+                all.iter().filter(|control| control.names.iter().any(|name| name == label)),
+            );
+        }
+        match (&found[..], nth) {
+            ([], _) => {
+                let tooltips =
+                    all.iter().map(Control::tooltip).filter(|tooltip| !tooltip.is_empty());
+                Err(spelling::find("control", label, tooltips)
+                    .err()
+                    .unwrap_or_else(|| Error::invalid("no control")))
+            }
+            (&[only], None) => Ok(only.clone()),
+            (_, Some(nth)) if (1..=found.len()).contains(&nth) => Ok(found[nth - 1].clone()),
+            _ => {
+                let places = found
+                    .iter()
+                    .map(|control| format!("{}:{}", control.path.display(), control.line));
+                Err(Error::invalid(format!(
+                    "{} names the controls at {}; pick one with `nth`, from 1 to {}",
+                    quote(label),
+                    listed(places),
+                    found.len()
+                )))
+            }
+        }
+    }
+}

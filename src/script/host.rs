@@ -1,0 +1,250 @@
+//! Calls into scripts within their limits, and passes commands and writes among them.
+//!
+//! A script may fire a command whose handler is another script, so calls nest. No lock is ever held
+//! during a call into Lua.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua};
+
+use super::report;
+use super::world::World;
+use crate::dataref::{Dataref, Slot};
+use crate::plugin::Phase;
+
+/// The longest that one call into a module may take.
+const TIME_LIMIT: Duration = Duration::from_secs(2);
+/// The memory of one module, and of all together, in bytes.
+const MODULE_MEMORY: usize = 256 << 20;
+const TOTAL_MEMORY: usize = 1 << 30;
+/// How deeply handlers may fire commands and write datarefs that have handlers.
+const DEEPEST_NESTING: usize = 32;
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// When a module's present call must end, in microseconds from `epoch`.
+#[derive(Debug)]
+pub(super) struct Deadline {
+    epoch: Instant,
+    micros: AtomicU64,
+}
+
+impl Deadline {
+    /// The deadline of a module that has missed it. It stays, so that `pcall` cannot outlast it.
+    const MISSED: u64 = 0;
+
+    pub(super) fn new() -> Self {
+        Self { epoch: Instant::now(), micros: AtomicU64::new(u64::MAX) }
+    }
+
+    fn renew(&self) {
+        if !self.was_missed() {
+            self.micros.store((self.epoch.elapsed() + TIME_LIMIT).as_micros() as u64, Relaxed);
+        }
+    }
+
+    pub(super) fn was_missed(&self) -> bool {
+        self.micros.load(Relaxed) == Self::MISSED
+    }
+
+    pub(super) fn look_at_clock(&self) {
+        if self.epoch.elapsed().as_micros() as u64 > self.micros.load(Relaxed) {
+            self.micros.store(Self::MISSED, Relaxed);
+        }
+    }
+}
+
+/// One interpreter, with its own globals and limits.
+struct Module {
+    file: PathBuf,
+    /// `None` once it is stopped.
+    lua: Option<Lua>,
+    deadline: Arc<Deadline>,
+    memory: usize,
+}
+
+/// A function of a module.
+#[derive(Clone)]
+pub(super) struct Callback {
+    pub(super) module: usize,
+    pub(super) function: Function,
+}
+
+/// Handles a phase of a command, and returns whether the rest of the chain should too.
+pub(super) type Handler = Arc<dyn Fn(&Host, Phase) -> bool + Send + Sync>;
+/// Is told that somebody else has changed a dataref.
+pub(super) type Listener = Arc<dyn Fn(&Host) + Send + Sync>;
+
+/// The handlers of one command, around the simulator's own action. The latest runs first.
+#[derive(Clone, Default)]
+struct Chain {
+    before: Vec<Handler>,
+    after: Vec<Handler>,
+}
+
+#[derive(Default)]
+struct Calls {
+    modules: Vec<Module>,
+    /// The modules that are running, outermost first.
+    stack: Vec<usize>,
+    chains: HashMap<Slot, Chain>,
+    /// Each with the count of writes that it has heard of.
+    listeners: Vec<(Dataref, u32, Listener)>,
+    writes_heard: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Host {
+    world: Mutex<World>,
+    calls: Mutex<Calls>,
+}
+
+impl Host {
+    pub(super) fn world(&self) -> MutexGuard<'_, World> {
+        lock(&self.world)
+    }
+
+    /// Returns the module's number.
+    pub(super) fn add_module(&self, file: PathBuf, lua: Lua, deadline: Arc<Deadline>) -> usize {
+        let modules = &mut lock(&self.calls).modules;
+        modules.push(Module { file, lua: Some(lua), deadline, memory: 0 });
+        modules.len() - 1
+    }
+
+    pub(super) fn stop_module(&self, module: usize) {
+        let module = &mut lock(&self.calls).modules[module];
+        (module.lua, module.memory) = (None, 0);
+    }
+
+    /// Drops the interpreters and the handlers, which hold the host in turn.
+    pub(super) fn close(&self) {
+        drop(std::mem::take(&mut *lock(&self.calls)));
+    }
+
+    /// Gives `None` if the module is stopped, or if the call fails, which is then logged. A module
+    /// that runs out of time or memory is stopped.
+    pub(super) fn call<R: FromLuaMulti>(
+        &self,
+        callback: &Callback,
+        arguments: impl IntoLuaMulti,
+    ) -> Option<R> {
+        let lua = self.enter(callback.module)?;
+        // Lua bounds its own use of the stack, but calls among modules add up.
+        let result = stacker::maybe_grow(1 << 20, 8 << 20, || callback.function.call(arguments));
+
+        let mut calls = lock(&self.calls);
+        calls.stack.pop();
+        let module = &mut calls.modules[callback.module];
+        if module.lua.is_none() {
+            return None;
+        }
+        module.memory = lua.used_memory();
+        let stopped_for = if module.deadline.was_missed() {
+            Some(format!("ran for more than {} seconds in one call", TIME_LIMIT.as_secs()))
+        } else {
+            let is_out_of_memory =
+                result.as_ref().is_err_and(|error| report::cause(error) == "not enough memory");
+            is_out_of_memory.then(|| "used more memory than its limit".to_owned())
+        };
+        let Some(reason) = stopped_for else {
+            return result.inspect_err(|error| self.world().report(error, &module.file, None)).ok();
+        };
+        let error = result.err().unwrap_or(mlua::Error::runtime(""));
+        self.world().report(
+            &error,
+            &module.file,
+            Some(&format!("the script {reason}, so it was stopped")),
+        );
+        (module.lua, module.memory) = (None, 0);
+        // Those that waited for it are not to blame.
+        for &waiting in &calls.stack {
+            calls.modules[waiting].deadline.renew();
+        }
+        None
+    }
+
+    fn enter(&self, number: usize) -> Option<Lua> {
+        let mut calls = lock(&self.calls);
+        let module = &calls.modules[number];
+        let lua = module.lua.clone()?;
+        if calls.stack.len() >= DEEPEST_NESTING {
+            let message =
+                format!("handlers have set each other off {DEEPEST_NESTING} times in a row");
+            let _ = self
+                .world()
+                .complain(&calls.modules[calls.stack[DEEPEST_NESTING - 1]].lua.clone()?, &message);
+            return None;
+        }
+        if !calls.stack.contains(&number) {
+            module.deadline.renew();
+            let others =
+                calls.modules.iter().map(|module| module.memory).sum::<usize>() - module.memory;
+            // A limit of 0 would be none.
+            lua.set_memory_limit(TOTAL_MEMORY.saturating_sub(others).clamp(1, MODULE_MEMORY))
+                .ok()?;
+        }
+        calls.stack.push(number);
+        Some(lua)
+    }
+
+    pub(super) fn add_handler(&self, command: Slot, is_before: bool, handler: Handler) {
+        let mut calls = lock(&self.calls);
+        let chain = calls.chains.entry(command).or_default();
+        if is_before { &mut chain.before } else { &mut chain.after }.insert(0, handler);
+    }
+
+    /// Begins or ends a command, and runs its handlers at once.
+    pub(super) fn fire(&self, command: Slot, phase: Phase) {
+        let is_due = {
+            let World { registry, simulator, .. } = &mut *self.world();
+            simulator.fire(registry, command, phase)
+        };
+        if is_due {
+            self.dispatch(command, phase);
+        }
+    }
+
+    /// Passes a phase down the command's chain.
+    pub(super) fn dispatch(&self, command: Slot, phase: Phase) {
+        let chain = lock(&self.calls).chains.get(&command).cloned().unwrap_or_default();
+        if !chain.before.iter().all(|handler| handler(self, phase)) {
+            return;
+        }
+        {
+            let World { registry, simulator, elapsed, .. } = &mut *self.world();
+            simulator.act(registry, command, phase, *elapsed);
+        }
+        chain.after.iter().all(|handler| handler(self, phase));
+    }
+
+    pub(super) fn add_listener(&self, dataref: Dataref, listener: Listener) {
+        lock(&self.calls).listeners.push((dataref, 0, listener));
+    }
+
+    /// Tells the owners of the datarefs that writes have changed since the last call.
+    pub(super) fn deliver_writes(&self) {
+        let mut due = Vec::new();
+        {
+            let (mut calls, world) = (lock(&self.calls), self.world());
+            let all_writes = world.registry.all_writes();
+            if std::mem::replace(&mut calls.writes_heard, all_writes) == all_writes {
+                return;
+            }
+            for (dataref, heard, listener) in &mut calls.listeners {
+                let writes = world.registry.writes(*dataref);
+                if std::mem::replace(heard, writes) != writes {
+                    due.push(Arc::clone(listener));
+                }
+            }
+        }
+        for listener in due {
+            listener(self);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! An aircraft's Lua scripts, run in a sandbox.
+//!
+//! `sandbox` makes an interpreter that can reach nothing, and `host` joins such interpreters to the
+//! registry and to each other. `xlua` is XLua's interface on top of those.
+
+#[cfg(feature = "scripts")]
+mod dialect;
+#[cfg(feature = "scripts")]
+mod files;
+#[cfg(feature = "scripts")]
+mod host;
+mod log;
+#[cfg(feature = "scripts")]
+mod report;
+#[cfg(feature = "scripts")]
+mod sandbox;
+#[cfg(feature = "scripts")]
+mod scripts;
+#[cfg(feature = "scripts")]
+mod world;
+#[cfg(feature = "scripts")]
+mod xlua;
+
+pub use log::ScriptLog;
+#[cfg(feature = "scripts")]
+pub(crate) use scripts::{Running, Scripts};

@@ -1,0 +1,70 @@
+//! From an interpreter's error to a script's file, line and cause.
+
+use std::path::Path;
+
+use super::world::World;
+use crate::{Error, Severity};
+
+/// The most characters of a message or a printed line that are kept.
+const LONGEST_LINE: usize = 1000;
+
+pub(super) fn shortened(text: &str) -> &str {
+    text.char_indices().nth(LONGEST_LINE).map_or(text, |(end, _)| &text[..end])
+}
+
+/// The innermost cause, and the traceback from where it was raised.
+fn cause_and_traceback(error: &mlua::Error) -> (String, String) {
+    match error {
+        mlua::Error::CallbackError { traceback, cause } => {
+            let (cause, inner) = cause_and_traceback(cause);
+            (cause, inner + "\n" + traceback)
+        }
+        mlua::Error::RuntimeError(message) | mlua::Error::SyntaxError { message, .. } => {
+            let (cause, traceback) =
+                message.split_once("\nstack traceback:").unwrap_or((message, ""));
+            (cause.into(), traceback.into())
+        }
+        mlua::Error::MemoryError(_) => ("not enough memory".into(), String::new()),
+        other => (other.to_string(), String::new()),
+    }
+}
+
+pub(super) fn cause(error: &mlua::Error) -> String {
+    cause_and_traceback(error).0
+}
+
+/// Splits `chunk:line: text`.
+fn place(text: &str) -> Option<(&str, u32, &str)> {
+    let (chunk, rest) = text.trim_start().split_once(':')?;
+    let (line, rest) = rest.split_once(':').unwrap_or((rest, ""));
+    Some((chunk, line.trim().parse().ok()?, rest.trim_start()))
+}
+
+impl World {
+    /// Logs an error at the innermost line that is a script's, or else in `module_file`. With
+    /// `instead`, that is told as the cause.
+    pub(super) fn report(&self, error: &mlua::Error, module_file: &Path, instead: Option<&str>) {
+        let (cause, traceback) = cause_and_traceback(error);
+        let mut message =
+            shortened(instead.unwrap_or(place(&cause).map_or(&cause, |(_, _, text)| text)))
+                .to_owned();
+        if message.starts_with("attempt to index number") && !self.simulator.has_catalogue() {
+            message += "; if this is an array of the simulator's, give --xplane, whose catalogue tells which those are";
+        }
+        let mut places = cause.lines().take(1).chain(traceback.lines()).filter_map(place);
+        let error = match places.find_map(|(chunk, line, _)| Some((self.chunks.get(chunk)?, line)))
+        {
+            Some((path, line)) => Error::invalid(message).at_line(line).in_file(path),
+            None => Error::invalid(message).in_file(module_file),
+        };
+        self.log.report(Severity::Error, error);
+    }
+
+    /// Logs a mistake that the running script goes on from.
+    pub(super) fn complain(&self, lua: &mlua::Lua, message: &str) -> mlua::Result<()> {
+        let traceback = lua.traceback(None, 0)?.to_string_lossy();
+        let error = mlua::Error::runtime(format!("{message}\nstack traceback:\n{traceback}"));
+        self.report(&error, &self.files.shown, None);
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! An interpreter with LuaJIT's standard library, as far as that is harmless.
+//!
+//! Luau itself has no files, processes, native code or `string.dump`. Its `require`, `loadstring`
+//! and clocks are replaced by `library.lua`, which reaches the outside only through the functions here.
+
+use std::cell::Cell;
+use std::sync::{Arc, LazyLock};
+
+use mlua::chunk::{ChunkMode, Compiler};
+use mlua::{BString, Function, Lua, LuaOptions, Result, StdLib, Table, VmState};
+
+use super::host::{Deadline, Host};
+use super::world::{RECORD_SIZE, World};
+use super::{dialect, report};
+
+/// The longest source that is compiled, in bytes. The time limit cannot interrupt the compiler.
+const LONGEST_SOURCE: usize = 16 << 20;
+/// The longest path or name that a script can give, in bytes.
+const LONGEST_NAME: usize = 1024;
+
+/// One of our own Lua files, compiled once for all modules.
+pub(super) fn bytecode(source: &str) -> Vec<u8> {
+    Compiler::new().compile(source).expect("tests run our own Lua files")
+}
+
+/// A path, or the name of a dataref or a command.
+pub(super) struct Name(pub(super) String);
+
+impl mlua::FromLua for Name {
+    fn from_lua(value: mlua::Value, lua: &Lua) -> Result<Self> {
+        let type_name = value.type_name();
+        match lua.coerce_string(value)? {
+            Some(name) if name.as_bytes().len() <= LONGEST_NAME => {
+                Ok(Self(crate::text::string(&name.as_bytes()).into()))
+            }
+            Some(_) => {
+                Err(mlua::Error::runtime(format!("a name has at most {LONGEST_NAME} bytes")))
+            }
+            None => Err(mlua::Error::runtime(format!("a name must be a string, not {type_name}"))),
+        }
+    }
+}
+
+/// Makes the interpreter of a module whose script is `file`, a path from the aircraft's folder.
+/// Returns it with the module's number.
+pub(super) fn open(host: &Arc<Host>, name: &str, file: &str) -> Result<(Lua, usize)> {
+    static LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| bytecode(include_str!("library.lua")));
+    let libraries = StdLib::COROUTINE
+        | StdLib::TABLE
+        | StdLib::OS
+        | StdLib::STRING
+        | StdLib::BIT
+        | StdLib::MATH
+        | StdLib::DEBUG;
+    let lua = Lua::new_with(libraries, LuaOptions::new())?;
+    lua.load(&*LIBRARY).set_name("=library").call::<()>(natives(&lua, host, name)?)?;
+    let deadline = limit_time(&lua);
+    let file = host.world().files.shown.join(file);
+    Ok((lua.clone(), host.add_module(file, lua, deadline)))
+}
+
+/// Luau asks at every call, return, turn of a loop and step of a string pattern.
+fn limit_time(lua: &Lua) -> Arc<Deadline> {
+    const ASKED_PER_LOOK: u8 = 8;
+    let deadline = Arc::new(Deadline::new());
+    let (watched, asked) = (Arc::clone(&deadline), Cell::new(0u8));
+    lua.set_interrupt(move |_| {
+        if asked.replace(asked.get().wrapping_add(1)) % ASKED_PER_LOOK == 0 {
+            watched.look_at_clock();
+        }
+        if watched.was_missed() {
+            Err(mlua::Error::runtime("out of time"))
+        } else {
+            Ok(VmState::Continue)
+        }
+    });
+    deadline
+}
+
+/// Compiles source text. Nothing that a script supplies is ever taken for bytecode.
+fn compile(lua: &Lua, source: &[u8], chunk: &str) -> std::result::Result<Function, String> {
+    if source.len() > LONGEST_SOURCE {
+        return Err(format!("{chunk}:1: a script has at most {} MB", LONGEST_SOURCE >> 20));
+    }
+    let source = dialect::translate(source).map_err(|cause| format!("{chunk}:1: {cause}"))?;
+    let chunk = lua.load(source).set_name(format!("={chunk}")).set_mode(ChunkMode::Text);
+    stacker::maybe_grow(4 << 20, 16 << 20, || chunk.into_function())
+        .map_err(|error| report::cause(&error))
+}
+
+fn compile_file(
+    lua: &Lua,
+    host: &Host,
+    path: &str,
+) -> Result<std::result::Result<Function, String>> {
+    let mut world = host.world();
+    let source = match world.files.read(path) {
+        Ok(source) => source,
+        Err(cause) => return Ok(Err(format!("cannot open `{path}`: {cause}"))),
+    };
+    let inside = world.files.inside(path).unwrap_or_else(|| path.into());
+    // Luau cuts a longer name short, and a colon would end it.
+    let start = inside.char_indices().map(|(at, _)| at).find(|at| inside.len() - at <= 200);
+    let chunk = inside[start.unwrap_or(0)..].replace([':', '\0'], "_");
+    let file = world.files.shown.join(&inside);
+    if !world.chunks.contains_key(&chunk) {
+        world.charge(RECORD_SIZE)?;
+        world.chunks.insert(chunk.clone(), file);
+    }
+    drop(world);
+    Ok(compile(lua, &source, &chunk))
+}
+
+/// Adds a function of the host's to a table.
+pub(super) fn define<C: Send + Sync + 'static, A: mlua::FromLuaMulti, R: mlua::IntoLuaMulti>(
+    (lua, table, context): (&Lua, &Table, &Arc<C>),
+    name: &str,
+    function: impl Fn(&Lua, &C, A) -> Result<R> + Send + 'static,
+) -> Result<()> {
+    let context = Arc::clone(context);
+    table.set(name, lua.create_function(move |lua, arguments| function(lua, &context, arguments))?)
+}
+
+/// Those that can fail give a value, or else nil and the cause.
+fn natives(lua: &Lua, host: &Arc<Host>, module_name: &str) -> Result<Table> {
+    let table = lua.create_table()?;
+    let natives = (lua, &table, host);
+    define(natives, "time", |_, host, ()| Ok(host.world().time))?;
+    define(natives, "compile", |lua, _, source: BString| Ok(compile(lua, &source, "[string]")))?;
+    define(natives, "compile_file", |lua, host, Name(path)| compile_file(lua, host, &path))?;
+    define(natives, "read_file", |_, host, Name(path)| {
+        Ok(host.world().files.read(&path).map(BString::from))
+    })?;
+    define(natives, "replace_file", |_, host, (Name(path), content): (Name, Option<BString>)| {
+        let content = content.map(Vec::from);
+        change_file(&mut host.world(), content.as_ref().map_or(0, Vec::len), |world| {
+            world.files.replace(&path, content)
+        })
+    })?;
+    define(
+        natives,
+        "write_file",
+        |_, host, (Name(path), offset, bytes): (Name, usize, BString)| {
+            change_file(&mut host.world(), bytes.len(), |world| {
+                world.files.write(&path, offset, &bytes)
+            })
+        },
+    )?;
+    define(natives, "cause", |_, _, error: mlua::Error| Ok(report::cause(&error)))?;
+    let module_name = module_name.to_owned();
+    define(natives, "print", move |_, host, text: BString| {
+        for line in crate::text::lines(&crate::text::string(&text)).take(1000) {
+            host.world().log.print(format!("{module_name}: {}", report::shortened(line)));
+        }
+        Ok(())
+    })?;
+    Ok(table)
+}
+
+/// Makes sure of room for `most` more bytes, and then counts those that `change` says it took.
+fn change_file(
+    world: &mut World,
+    most: usize,
+    change: impl FnOnce(&mut World) -> isize,
+) -> Result<()> {
+    let reserved = most as isize + 2 * RECORD_SIZE;
+    world.charge(reserved)?;
+    let taken = change(world);
+    world.charge(taken - reserved)
+}

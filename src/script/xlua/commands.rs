@@ -1,0 +1,168 @@
+//! XLua's low-level calls on commands, and the order in which its handlers run.
+
+use std::sync::Arc;
+
+use mlua::{Function, Result};
+
+use super::plugin::{CommandRecord, Context, Natives, XLua, bad_handle};
+use crate::plugin::Phase;
+use crate::script::host::{Callback, lock};
+use crate::script::sandbox::{self, Name};
+use crate::script::world::RECORD_SIZE;
+
+pub(super) fn define(natives: Natives<'_>) -> Result<()> {
+    sandbox::define(natives, "FindCommand", |_, context, Name(name)| context.find_command(&name))?;
+    sandbox::define(natives, "CreateCommand", |_, context, Name(name)| {
+        let mut world = context.plugin.host.world();
+        if !world.simulator.has_command(&name)
+            && world.registry.publication(&format!("CMND={name}")).is_none()
+        {
+            world.charge(RECORD_SIZE + name.len() as isize)?;
+            world
+                .registry
+                .publish_command(context.publisher, &name)
+                .map_err(mlua::Error::runtime)?;
+        }
+        drop(world);
+        context.find_command(&name)
+    })?;
+    sandbox::define(natives, "ReplaceCommand", |_, context, (handle, main): (usize, Function)| {
+        context.handle(handle, |record| _ = record.main.get_or_insert(context.callback(main)))
+    })?;
+    sandbox::define(
+        natives,
+        "WrapCommand",
+        |_, context, (handle, before, after): (usize, Function, Function)| {
+            context.handle(handle, |record| {
+                if record.wrap.is_none() {
+                    record.wrap = Some([before, after].map(|function| context.callback(function)));
+                    record.wraps_filter = record.filter.is_some();
+                }
+            })
+        },
+    )?;
+    sandbox::define(
+        natives,
+        "FilterCommand",
+        |_, context, (handle, filter): (usize, Function)| {
+            context
+                .handle(handle, |record| _ = record.filter.get_or_insert(context.callback(filter)))
+        },
+    )?;
+    let firings: [(_, &[Phase]); 3] = [
+        ("CommandStart", &[Phase::Begin]),
+        ("CommandStop", &[Phase::End]),
+        ("CommandOnce", &[Phase::Begin, Phase::End]),
+    ];
+    for (name, phases) in firings {
+        sandbox::define(natives, name, move |_, context, handle: usize| {
+            let command = lock(&context.plugin.records)
+                .commands
+                .get_index(handle)
+                .map(|(&command, _)| command);
+            for &phase in phases {
+                context.plugin.host.fire(command.ok_or_else(|| bad_handle("command"))?, phase);
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+impl Context {
+    fn find_command(&self, name: &str) -> Result<Option<usize>> {
+        let (mut records, mut world) = (lock(&self.plugin.records), self.plugin.host.world());
+        let key = format!("CMND={name}");
+        if world.registry.publication(&key).is_none() && !world.simulator.answers_to(name) {
+            return Ok(None);
+        }
+        let known =
+            world.registry.find(&key).and_then(|command| records.commands.get_index_of(&command));
+        if known.is_some() {
+            return Ok(known);
+        }
+        world.charge(4 * RECORD_SIZE)?;
+        Ok(Some(
+            records.commands.insert_full(world.registry.slot(&key), CommandRecord::default()).0,
+        ))
+    }
+
+    /// Changes a command's handlers. The plugin joins the command's chain with its first one.
+    fn handle(&self, handle: usize, change: impl FnOnce(&mut CommandRecord)) -> Result<()> {
+        let mut records = lock(&self.plugin.records);
+        let (&command, record) =
+            records.commands.get_index_mut(handle).ok_or_else(|| bad_handle("command"))?;
+        change(record);
+        if !std::mem::replace(&mut record.is_in_chain, true) {
+            let [before, after] = [(); 2].map(|()| Arc::clone(&self.plugin));
+            self.plugin.host.add_handler(
+                command,
+                true,
+                Arc::new(move |_, phase| before.before(handle, phase)),
+            );
+            self.plugin.host.add_handler(
+                command,
+                false,
+                Arc::new(move |_, phase| after.after(handle, phase)),
+            );
+        }
+        Ok(())
+    }
+}
+
+impl XLua {
+    fn command(&self, handle: usize) -> CommandRecord {
+        lock(&self.records).commands[handle].clone()
+    }
+
+    /// Handlers get the number of the phase, and the seconds since the command began.
+    fn call_handler(&self, handle: usize, handler: Option<&Callback>, phase: Phase) {
+        let Some(handler) = handler else { return };
+        let time = self.host.world().time;
+        let began_at = {
+            let record = &mut lock(&self.records).commands[handle];
+            if phase == Phase::Begin {
+                record.began_at = time;
+            }
+            record.began_at
+        };
+        self.call(handler, (phase as u8, time - began_at));
+    }
+
+    /// Runs the filter, the first half of the wrap, and the main handler, which ends the chain.
+    fn before(&self, handle: usize, phase: Phase) -> bool {
+        let record = self.command(handle);
+        let first_half = record.wrap.as_ref().map(|[before, _]| before);
+        self.call_handler(handle, first_half.filter(|_| record.wraps_filter), phase);
+        if !self.passes_filter(handle, &record, phase) {
+            return false;
+        }
+        self.call_handler(handle, first_half.filter(|_| !record.wraps_filter), phase);
+        self.call_handler(handle, record.main.as_ref(), phase);
+        record.main.is_none()
+    }
+
+    fn after(&self, handle: usize, phase: Phase) -> bool {
+        self.call_handler(
+            handle,
+            self.command(handle).wrap.as_ref().map(|[_, after]| after),
+            phase,
+        );
+        true
+    }
+
+    /// If the answer changes during a press, the main handler gets a made-up begin or end.
+    fn passes_filter(&self, handle: usize, record: &CommandRecord, phase: Phase) -> bool {
+        let Some(filter) = &record.filter else { return true };
+        let answer = phase != Phase::End && self.host.call(filter, ()).unwrap_or(true);
+        lock(&self.records).commands[handle].is_let_through = answer;
+        if phase == Phase::Continue && answer != record.is_let_through {
+            self.call_handler(
+                handle,
+                record.main.as_ref(),
+                if answer { Phase::Begin } else { Phase::End },
+            );
+        }
+        if phase == Phase::End { record.is_let_through } else { answer }
+    }
+}

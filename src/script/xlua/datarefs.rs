@@ -1,0 +1,205 @@
+//! XLua's low-level calls on datarefs.
+
+use std::sync::Arc;
+
+use mlua::{BString, Function, Lua, Result};
+
+use super::plugin::{Context, DatarefRecord, Natives, Shape, bad_handle};
+use crate::dataref::{Access, Slot, Type, split_index};
+use crate::plugin::Writable;
+use crate::script::host::lock;
+use crate::script::sandbox::{self, Name};
+use crate::script::world::{RECORD_SIZE, World};
+use crate::text::quote;
+
+/// What one element of an array is taken to cost, in bytes.
+const ELEMENT_SIZE: isize = 128;
+
+pub(super) fn define(natives: Natives<'_>) -> Result<()> {
+    sandbox::define(natives, "FindDataRef", |_, context, Name(name)| context.find(&name))?;
+    sandbox::define(natives, "CreateDataRef", create)?;
+    sandbox::define(natives, "GetDataRefType", |_, context, handle| {
+        context.with(handle, |_, record, _| {
+            Ok(match &record.shape {
+                None => "none".into(),
+                Some(Shape::Number(_)) => "number".into(),
+                Some(Shape::Text) => "string".into(),
+                Some(Shape::Array(slots)) => format!("array[{}]", slots.len()),
+            })
+        })
+    })?;
+    sandbox::define(natives, "GetNumber", |_, context, handle| context.get(handle, 0.0))?;
+    sandbox::define(natives, "GetArray", |_, context, (handle, index)| context.get(handle, index))?;
+    sandbox::define(natives, "SetNumber", |_, context, (handle, value)| {
+        context.set(handle, 0.0, value)
+    })?;
+    sandbox::define(natives, "SetArray", |_, context, (handle, index, value)| {
+        context.set(handle, index, value)
+    })?;
+    sandbox::define(natives, "GetString", |_, context, handle| {
+        context.with(handle, |name, _, world| {
+            Ok(BString::from(world.simulator.text(&world.registry, name).unwrap_or_default()))
+        })
+    })?;
+    sandbox::define(natives, "SetString", |_, context, (handle, text): (usize, BString)| {
+        context.set_text(handle, &text)
+    })?;
+    natives.1.set("is_second_stage", natives.2.is_second_stage)
+}
+
+fn parse_type(written: &str) -> Option<Type> {
+    match written {
+        "number" => Some(Type::Double),
+        "string" => Some(Type::Bytes),
+        _ => Some(Type::DoubleArray(
+            written.strip_prefix("array[")?.strip_suffix(']')?.trim().parse().ok()?,
+        )),
+    }
+}
+
+/// A name that cannot be created is reported, and then bound to whoever owns it.
+fn create(
+    lua: &Lua,
+    context: &Context,
+    (Name(name), Name(ty), Name(writable), notifier): (Name, Name, Name, Option<Function>),
+) -> Result<usize> {
+    let Context { plugin, publisher, .. } = context;
+    let refusal = || {
+        mlua::Error::runtime(format!(
+            "the type must be `number`, `string` or `array[n]`, not {}",
+            quote(&ty)
+        ))
+    };
+    let ty = parse_type(&ty).ok_or_else(refusal)?;
+    let handle = context.find(&name)?;
+    let mut world = plugin.host.world();
+    world.charge(RECORD_SIZE + ELEMENT_SIZE * ty.numbers().min(1 << 16) as isize)?;
+    let access = if writable == "yes" { Access::Writable } else { Access::ReadOnly };
+    let created = if context.is_second_stage {
+        Err(format!(
+            "XTLua creates datarefs only in `init/scripts`, so {} is not created",
+            quote(&name)
+        ))
+    } else if name.contains('[') {
+        Err(format!("{} cannot be created, since its name has a `[`", quote(&name)))
+    } else if world.simulator.owns(&name) {
+        Err(format!("{} cannot be created, since it is the simulator's", quote(&name)))
+    } else {
+        world.registry.publish(*publisher, &name, ty, access).map_err(|error| error.to_string())
+    };
+    let dataref = match created {
+        Ok(dataref) => dataref,
+        Err(cause) => return world.complain(lua, &cause).map(|()| handle),
+    };
+    drop(world);
+    lock(&plugin.records).datarefs[handle] = DatarefRecord { shape: None, own: Some(dataref) };
+    if let Some(notifier) = notifier {
+        let (owner, notifier) = (Arc::clone(plugin), context.callback(notifier));
+        plugin.host.add_listener(dataref, Arc::new(move |_| owner.call(&notifier, ())));
+    }
+    Ok(handle)
+}
+
+/// The shape of a name, if it has an owner. With an index, it is one number.
+fn resolve(name: &str, world: &mut World) -> Result<Option<Shape>> {
+    let (base, index) = split_index(name);
+    let published = world.registry.publication(name).or(world.registry.publication(base));
+    let simulators = |world: &mut World| Some(world.simulator.describe(name, world.is_loaded)?.0);
+    let Some(ty) = published.map(|description| description.ty).or_else(|| simulators(world)) else {
+        return Ok(None);
+    };
+    Ok(Some(match ty {
+        Type::Bytes => Shape::Text,
+        _ if ty.is_array() && index.is_empty() => {
+            world.charge(ELEMENT_SIZE * ty.numbers() as isize)?;
+            let slots: Vec<_> =
+                (0..ty.numbers()).map(|index| world.registry.element(name, index)).collect();
+            Shape::Array(slots)
+        }
+        _ => Shape::Number(world.registry.supplied_slot(name)),
+    }))
+}
+
+impl DatarefRecord {
+    /// A fraction is cut off the index. Past the end there is no element.
+    fn element(&self, index: f64) -> Result<Option<Slot>> {
+        match &self.shape {
+            _ if index <= -1.0 => {
+                Err(mlua::Error::runtime(format!("the index {index} of a dataref is negative")))
+            }
+            Some(Shape::Number(slot)) => Ok((index < 1.0).then_some(*slot)),
+            Some(Shape::Array(slots)) => Ok(slots.get(index as usize).copied()),
+            Some(Shape::Text) | None => Ok(None),
+        }
+    }
+}
+
+impl Context {
+    /// It never fails for want of an owner, which may come later.
+    fn find(&self, name: &str) -> Result<usize> {
+        let datarefs = &mut lock(&self.plugin.records).datarefs;
+        if let Some(handle) = datarefs.get_index_of(name) {
+            return Ok(handle);
+        }
+        self.plugin.host.world().charge(RECORD_SIZE + name.len() as isize)?;
+        Ok(datarefs.insert_full(name.into(), DatarefRecord::default()).0)
+    }
+
+    fn with<R>(
+        &self,
+        handle: usize,
+        act: impl FnOnce(&str, &DatarefRecord, &mut World) -> Result<R>,
+    ) -> Result<R> {
+        let (mut records, mut world) = (lock(&self.plugin.records), self.plugin.host.world());
+        let (name, record) =
+            records.datarefs.get_index_mut(handle).ok_or_else(|| bad_handle("dataref"))?;
+        if record.shape.is_none() {
+            record.shape = resolve(name, &mut world)?;
+        }
+        act(name, record, &mut world)
+    }
+
+    fn get(&self, handle: usize, index: f64) -> Result<f64> {
+        self.with(handle, |_, record, world| {
+            let Some(slot) = record.element(index)? else { return Ok(0.0) };
+            world.registry.want(slot);
+            Ok(world.registry.get(slot))
+        })
+    }
+
+    /// The plugin's own datarefs are stored directly. Any other is written, and its owner hears of it.
+    fn set(&self, handle: usize, index: f64, value: f64) -> Result<()> {
+        let is_written = self.with(handle, |_, record, World { registry, simulator, .. }| {
+            let Some(slot) = record.element(index)? else { return Ok(false) };
+            let Some(own) = record.own else {
+                return Ok(simulator.write(registry, slot, value).is_ok());
+            };
+            registry.store_array(own, index as usize, &[value]);
+            Ok(false)
+        })?;
+        if is_written {
+            self.plugin.host.deliver_writes();
+        }
+        Ok(())
+    }
+
+    fn set_text(&self, handle: usize, text: &[u8]) -> Result<()> {
+        let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
+        self.with(handle, |name, record, world| {
+            let Some(Shape::Text) = record.shape else { return Ok(()) };
+            let length = |world: &World| {
+                world.simulator.text(&world.registry, name).map_or(0, <[u8]>::len) as isize
+            };
+            let old_length = length(world);
+            world.charge(text.len() as isize)?;
+            match record.own {
+                Some(own) => world.registry.store_bytes(own, text),
+                None if text.is_empty() => {}
+                None => _ = world.simulator.write_text(&mut world.registry, name, text),
+            }
+            world.charge(length(world) - old_length - text.len() as isize)
+        })?;
+        self.plugin.host.deliver_writes();
+        Ok(())
+    }
+}

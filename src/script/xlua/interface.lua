@@ -1,0 +1,347 @@
+-- What XLua gives a module: globals that are datarefs, commands and timers.
+
+---@type table<string, any>, string
+local native, module_folder = ...
+
+---@param path string from the module's folder
+---@return function
+local function compile(path)
+    local chunk, problem = loadfile(module_folder .. path)
+    return chunk or error(problem, 0)
+end
+
+for name, call in pairs(native) do
+    if type(call) == "function" then
+        _G["XLua" .. name], _G["XTLua" .. name] = call, call
+    end
+end
+XlLuaReplaceCommand = native.ReplaceCommand
+XLuaGetCode, XTLuaGetCode = compile, compile
+XLuaGetPath = function() return module_folder end
+XLuaReloadOnFlightChange = function() end
+
+-- Namespaces: a module's globals, and the plain tables that it assigns to them.
+
+---@class Handle a table that a namespace reads and writes through
+---@field __get fun(self: Handle): any
+---@field __set fun(self: Handle, value: any)
+
+---@param value any
+---@return boolean
+local function is_handle(value)
+    return type(value) == "table" and type(rawget(value, "__get")) == "function"
+        and type(rawget(value, "__set")) == "function"
+end
+
+---@param value any
+---@return boolean
+local function is_plain_table(value)
+    if type(value) ~= "table" or getmetatable(value) ~= nil then
+        return false
+    end
+    for _, field in pairs(value) do
+        if type(field) == "function" then return false end
+    end
+    return true
+end
+
+---@param key any
+local function absent_key(key)
+    error(("the key `%s` is absent from a table that was assigned to a global, which in XLua overflows the "
+        .. "stack; make the table local, or declare it with raw_table"):format(tostring(key)), 0)
+end
+
+-- The result is always empty but for its two inner tables, so that every access is seen.
+---@param fields table what it starts with
+---@param fall_back fun(key: any): any gives the value of an absent key
+---@param raw_keys table<any, boolean> the keys whose tables are stored as they are
+---@return table
+local function new_namespace(fields, fall_back, raw_keys)
+    local handles, values = {}, {}
+    for key, value in pairs(fields) do
+        local inner = is_handle(value) and handles or values
+        inner[key] = value
+    end
+    setmetatable(values, {
+        __index = function(_, key)
+            local handle = handles[key]
+            if handle then return handle:__get() end
+            return fall_back(key)
+        end,
+    })
+    local function assign(_, key, value)
+        local handle = handles[key]
+        if handle then
+            handle:__set(value)
+        elseif type(value) ~= "table" or raw_keys[key] then
+            values[key] = value
+        elseif is_handle(value) then
+            handles[key], values[key] = value, nil
+        else
+            values[key] = is_plain_table(value) and new_namespace(value, absent_key, {}) or value
+        end
+    end
+    return setmetatable({ functions = handles, values = values }, { __index = values, __newindex = assign })
+end
+
+local raw_globals = {}
+local globals = new_namespace({}, function(key) return _G[key] end, raw_globals)
+
+---@param name string
+function raw_table(name)
+    raw_globals[name] = true
+end
+
+---@param name string
+---@param value table
+function real_table(name, value)
+    raw_globals[name] = true
+    globals[name] = value
+end
+
+---@param name string
+---@param handle Handle
+function make_prop(name, handle)
+    globals.functions[name], globals.values[name] = handle, nil
+end
+
+---@param path string from the module's folder
+function dofile(path)
+    setfenv(compile(path), globals)()
+end
+
+-- Datarefs
+
+---@param value any
+---@return number
+local function to_number(value)
+    return tonumber(value) or error(("a dataref takes a number, not %s"):format(type(value)), 0)
+end
+
+---@param value any
+---@return string
+local function to_text(value)
+    if type(value) ~= "string" and type(value) ~= "number" then
+        error(("a string dataref takes a string, not %s"):format(type(value)), 0)
+    end
+    return tostring(value)
+end
+
+---@param dataref integer
+---@return Handle
+function wrap_dref_number(dataref)
+    local get, set = native.GetNumber, native.SetNumber
+    return {
+        dref = dataref,
+        __get = function() return get(dataref) end,
+        __set = function(_, value) set(dataref, to_number(value)) end,
+    }
+end
+
+---@param dataref integer
+---@return Handle
+function wrap_dref_string(dataref)
+    return {
+        dref = dataref,
+        __get = function() return native.GetString(dataref) end,
+        __set = function(_, value) native.SetString(dataref, to_text(value)) end,
+    }
+end
+
+---@param dataref integer
+---@param length integer
+---@return table
+function wrap_dref_array(dataref, length)
+    return setmetatable({ dref = dataref, len = length }, {
+        __index = function(_, index)
+            return tonumber(index) and native.GetArray(dataref, tonumber(index))
+        end,
+        __newindex = function(_, index, value)
+            if tonumber(index) then native.SetArray(dataref, tonumber(index), to_number(value)) end
+        end,
+    })
+end
+
+---@param dataref integer
+---@param kind string as XLuaGetDataRefType gives it
+---@return table?
+local function wrap_known(dataref, kind)
+    local length = tonumber(kind:match("^array%[%s*(%d+)"))
+    return kind == "number" and wrap_dref_number(dataref) or kind == "string" and wrap_dref_string(dataref)
+        or length and wrap_dref_array(dataref, length) or nil
+end
+
+-- A name without an owner reads 0. What it is will be settled when it is used.
+---@param dataref integer
+---@param name string?
+---@return Handle
+local function wrap_unknown(dataref, name)
+    local known
+    local function settle()
+        known = known or wrap_known(dataref, native.GetDataRefType(dataref))
+        return known
+    end
+    local handle = { dref = dataref }
+    function handle.__get()
+        if not settle() then return 0 end
+        return is_handle(known) and known:__get() or known
+    end
+    function handle.__set(_, value)
+        if is_handle(settle()) then
+            known:__set(value)
+        elseif known then
+            error(("`%s` is an array, so only its elements can be written"):format(name or "?"), 0)
+        elseif not native.is_second_stage then
+            error(("`%s` cannot be written, since nobody owns it"):format(name or "?"), 0)
+        end
+    end
+    return handle
+end
+
+---@param dataref integer
+---@param kind string
+---@param name string?
+---@return table
+function wrap_dref_any(dataref, kind, name)
+    return wrap_known(dataref, kind) or wrap_unknown(dataref, name)
+end
+
+---@param name string
+---@return table
+function find_dataref(name)
+    local dataref = native.FindDataRef(name)
+    return wrap_dref_any(dataref, native.GetDataRefType(dataref), name)
+end
+
+---@param name string
+---@param kind string
+---@param notifier function? lets others write it, and is called when they change it
+---@return table
+function create_dataref(name, kind, notifier)
+    local dataref = native.CreateDataRef(name, kind, notifier and "yes" or "no", notifier)
+    return wrap_dref_any(dataref, native.GetDataRefType(dataref), name)
+end
+
+-- Commands
+
+---@alias Handler fun(phase: integer, seconds: number)
+
+---@param command integer?
+---@param name string?
+---@return integer
+local function known_command(command, name)
+    return command or error(("there is no command `%s`"):format(name or "?"), 0)
+end
+
+---@param command integer?
+---@param name string?
+---@return table
+function make_command_obj(command, name)
+    local object = { cmd = command }
+    for method, fire in pairs({ once = native.CommandOnce, start = native.CommandStart, stop = native.CommandStop }) do
+        object[method] = function() fire(known_command(command, name)) end
+    end
+    return object
+end
+
+---@param handler any
+---@return function
+local function to_handler(handler)
+    if type(handler) ~= "function" then
+        error(("a handler must be a function, not %s"):format(type(handler)), 0)
+    end
+    return handler
+end
+
+---@param name string
+---@return table
+function find_command(name)
+    return make_command_obj(native.FindCommand(name), name)
+end
+
+---@param name string
+---@param handler Handler
+---@return table
+function replace_command(name, handler)
+    native.ReplaceCommand(known_command(native.FindCommand(name), name), to_handler(handler))
+    return find_command(name)
+end
+
+---@param name string
+---@param handler Handler
+---@return table
+function create_command(name, _, handler)
+    native.CreateCommand(name)
+    return replace_command(name, handler)
+end
+
+---@param name string
+---@param before Handler
+---@param after Handler
+---@return table
+function wrap_command(name, before, after)
+    native.WrapCommand(known_command(native.FindCommand(name), name), to_handler(before), to_handler(after))
+    return find_command(name)
+end
+
+---@param name string
+---@param filter fun(): boolean
+---@return table
+function filter_command(name, filter)
+    native.FilterCommand(known_command(native.FindCommand(name), name), to_handler(filter))
+    return find_command(name)
+end
+
+-- Timers: one for each function.
+
+---@type table<function, integer>
+local timers = {}
+
+---@param action function
+---@param delay number
+---@param interval number
+function run_timer(action, delay, interval)
+    timers[to_handler(action)] = timers[action] or native.CreateTimer(action)
+    native.RunTimer(timers[action], delay, interval)
+end
+
+---@param action function
+---@param delay number
+function run_after_time(action, delay)
+    run_timer(action, delay, -1)
+end
+
+---@param action function
+---@param interval number
+function run_at_interval(action, interval)
+    run_timer(action, interval, interval)
+end
+
+---@param action function
+function stop_timer(action)
+    if timers[action] then native.RunTimer(timers[action], -1, -1) end
+end
+
+---@param action function
+---@return boolean
+function is_timer_scheduled(action)
+    return timers[action] ~= nil and native.IsTimerScheduled(timers[action])
+end
+
+---@param action function
+---@return number|false
+function get_timer_remaining(action)
+    return timers[action] ~= nil and native.GetTimerRemaining(timers[action])
+end
+
+-- The host makes every call but a filter's through this.
+---@param period number
+---@param in_replay integer
+---@param target function|string a function, or the name of a global that may hold one
+local function enter(period, in_replay, target, ...)
+    globals.SIM_PERIOD, globals.IN_REPLAY = period, in_replay
+    local action = type(target) == "string" and globals[target] or target
+    if type(action) == "function" then action(...) end
+end
+
+return dofile, enter
