@@ -44,13 +44,13 @@ impl Error {
         Self::new(ErrorKind::Invalid, message)
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn usage(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Usage, message)
     }
 
     /// The same error, as a fault of the request rather than of its input.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn into_usage(self) -> Self {
         Self { kind: ErrorKind::Usage, ..self }
     }

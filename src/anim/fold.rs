@@ -46,7 +46,7 @@ pub(crate) struct Mover {
     pub(crate) from: Frame,
     pub(crate) transform: Transform,
     /// Its place in [`Object::animations`].
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     pub(crate) animation: u32,
 }
 
@@ -189,7 +189,7 @@ impl Folded {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 impl Folded {
     /// Of an object whose names `registry` has resolved already.
     pub(crate) fn bound_to(object: &Object, registry: &crate::Registry) -> Self {
@@ -203,7 +203,7 @@ impl Folded {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 impl Mover {
     pub(crate) fn input(&self) -> Input {
         match &self.transform {
@@ -221,6 +221,7 @@ impl Mover {
     }
 
     /// Its matrix relative to the mover above, at an input that the loop has wrapped already.
+    #[cfg(feature = "cli")]
     pub(crate) fn matrix(&self, input: f64) -> DAffine3 {
         self.transform.matrix(self.from.offset, input)
     }

@@ -237,7 +237,7 @@ impl fmt::Display for Candidate<'_> {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 impl Candidate<'_> {
     /// Whether a draw of its object moves with it.
     pub(crate) fn carries(&self, draw: &crate::obj8::Draw<'_>) -> bool {

@@ -1,6 +1,7 @@
 //! `objanim eval`
 
 use std::io;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -16,7 +17,6 @@ use crate::obj8::{Draw, DrawKind};
 use crate::scene::{Change, Corners, Feeds, Member, Playback, Scene, Skinned};
 use crate::skeleton::Cycle;
 use crate::text::{plural, rounded};
-use std::path::PathBuf;
 
 /// Show where every part is for the dataref values that you give
 #[derive(clap::Args)]

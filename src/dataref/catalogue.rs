@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::{Access, Name, Type};
 use crate::file::table::{Dialect, Row, Table};
 use crate::spelling::Speller;
-use crate::{Error, file};
+use crate::{Error, file, text};
 
 /// Names, each with what is known of it.
 #[derive(Debug, Clone, Default)]
@@ -54,8 +54,10 @@ impl Catalogue {
         let mut table = Table::open(path, dialect)?;
         let mut entries = IndexMap::with_capacity(file::text_size(path)? as usize / 80);
         let mut row = Row::default();
+        let mut columns = Vec::new();
         while table.read(&mut row).map_err(|error| error.in_file(path))? {
-            if let Some((name, entry)) = entry(&row) {
+            row.join_into(&mut columns);
+            if let Some((name, entry)) = entry(&text::string(&columns)) {
                 entries.entry(name).or_insert(entry);
             }
         }
@@ -93,23 +95,26 @@ impl Catalogue {
     }
 }
 
-fn entry(row: &Row) -> Option<(Box<str>, Entry)> {
-    let mut columns = String::new();
-    for cell in row.cells() {
-        columns.extend([&*cell, "\t"]);
-    }
-    let (name, rest) = first_word(&columns);
+fn entry(columns: &str) -> Option<(Box<str>, Entry)> {
+    let (name, rest) = first_word(columns);
     if !name.contains('/') || name.starts_with(['#', '-']) || name.starts_with("//") {
         return None;
     }
-    let (ty, rest) = first_word(rest);
-    let Some(ty) = Type::parse(ty) else { return Some((name.into(), Entry::default())) };
-    let (access, details) = match first_word(rest) {
-        ("y", details) => (Some(Access::Writable), details),
-        ("n", details) => (Some(Access::ReadOnly), details),
-        _ => (None, ""),
-    };
-    Some((name.into(), Entry { ty: Some(ty), access, details: details.trim_end().into() }))
+    // The type and the flag may come in either order, and a type that is mistyped loses only itself.
+    let (second, rest) = first_word(rest);
+    let (third, details) = first_word(rest);
+    let ty = Type::parse(second).or(access_of(second).and_then(|_| Type::parse(third)));
+    let access = access_of(second).or(access_of(third));
+    let details = if ty.is_some() && access.is_some() { details.trim_end() } else { "" };
+    Some((name.into(), Entry { ty, access, details: details.into() }))
+}
+
+fn access_of(flag: &str) -> Option<Access> {
+    match flag {
+        "y" => Some(Access::Writable),
+        "n" => Some(Access::ReadOnly),
+        _ => None,
+    }
 }
 
 /// In a list that is typed by hand, one cell may hold the name, the type and the flag.
@@ -127,7 +132,7 @@ mod tests {
     fn reads_types_flags_and_status() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let text = "2 1208 Wed\r\rsim/a\tfloat[56][10]\tn\t\tOld\tREPLACED - use b\rsim/b[1]\tint\ty\tratio\r\
-             sim/c\tbyte[]\ty\r\"acme/d\";double;a note\racme/e   Opens the door\r# acme/f";
+             sim/c\tbyte[]\ty\r\"acme/d\";double;a note\racme/e   Opens the door\racme/g n int\racme/h flaot n\r# acme/f";
         std::fs::write(&file, text).unwrap();
         let list = Catalogue::open(file.path()).unwrap();
         let types: Vec<_> =
@@ -138,6 +143,8 @@ mod tests {
             ("sim/c", Some(Type::Bytes), Some(Access::Writable)),
             ("acme/d", Some(Type::Double), None),
             ("acme/e", None, None),
+            ("acme/g", Some(Type::Int), Some(Access::ReadOnly)),
+            ("acme/h", None, Some(Access::ReadOnly)),
         ];
         assert_eq!(types, expected);
         let (old, index) = list.resolve("sim/a[3]").unwrap();

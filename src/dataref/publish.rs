@@ -118,7 +118,6 @@ pub(crate) enum Scope {
     #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     AllButSimulator,
     /// Whatever has no owner, as X-Plane lets a real plugin do.
-    #[cfg_attr(not(feature = "scripts"), expect(dead_code))]
     Any,
 }
 

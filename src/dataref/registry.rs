@@ -216,7 +216,7 @@ impl Registry {
     }
 
     /// As [`set`](Self::set), without making the name one that is read.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn set_by_name(&mut self, name: &str, value: f64) {
         let slot = self.supplied_slot(name);
         self.set(slot, value);

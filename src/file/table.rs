@@ -29,6 +29,15 @@ impl Row {
         text::string(self.record.get(index).unwrap_or_default().trim_ascii())
     }
 
+    /// Puts the cells into `joined`, each with a tab after it.
+    pub(crate) fn join_into(&self, joined: &mut Vec<u8>) {
+        joined.clear();
+        for cell in &self.record {
+            joined.extend_from_slice(cell.trim_ascii());
+            joined.push(b'\t');
+        }
+    }
+
     pub(crate) fn has_slash(&self) -> bool {
         self.record.as_slice().contains(&b'/')
     }
@@ -167,6 +176,23 @@ impl LineFeeds {
         &self.kept[(start - self.kept_from) as usize..(end - self.kept_from) as usize]
     }
 
+    /// Turns each CR and CRLF into LF, and returns how many bytes are left.
+    fn unify_line_ends(&mut self, bytes: &mut [u8]) -> usize {
+        let (mut length, mut start) = (0, 0);
+        while start < bytes.len() {
+            start += usize::from(self.follows_cr && bytes[start] == b'\n');
+            let cr = memchr::memchr(b'\r', &bytes[start..]);
+            let end = cr.map_or(bytes.len(), |cr| start + cr + 1);
+            bytes.copy_within(start..end, length);
+            length += end - start;
+            if cr.is_some() {
+                bytes[length - 1] = b'\n';
+            }
+            (start, self.follows_cr) = (end, cr.is_some());
+        }
+        length
+    }
+
     fn forget_before(&mut self, row_start: u64) {
         self.row_start = row_start;
     }
@@ -181,15 +207,7 @@ impl Read for LineFeeds {
         }
         loop {
             let count = self.decoded.read(buffer)?;
-            let mut length = 0;
-            for index in 0..count {
-                let byte = buffer[index];
-                if !(self.follows_cr && byte == b'\n') {
-                    buffer[length] = if byte == b'\r' { b'\n' } else { byte };
-                    length += 1;
-                }
-                self.follows_cr = byte == b'\r';
-            }
+            let length = self.unify_line_ends(&mut buffer[..count]);
             // Giving no bytes would mean the end of the file.
             if length > 0 || count == 0 {
                 self.kept.extend(&buffer[..length]);

@@ -103,7 +103,7 @@ impl<'a> Animation<'a> {
     }
 
     /// The inputs of its keys, or its bounds.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn inputs(self) -> impl Iterator<Item = f64> + 'a {
         let bounds = self.is_switch().then(|| self.statement().numbers::<2>(0));
         self.keys().map(|key| key.input).chain(bounds.into_iter().flatten())

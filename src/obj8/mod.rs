@@ -44,7 +44,7 @@ pub(crate) use manipulator::{Action, Detent, Lever, Manipulator, Manipulators, T
 pub use object::Object;
 #[cfg(feature = "tools")]
 pub(crate) use read::LARGEST_FILE;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) use reference::range_of;
 pub use reference::{Reference, Role};
 pub use settings::Settings;

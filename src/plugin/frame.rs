@@ -1,8 +1,9 @@
 //! What a plugin sees of one frame.
 
+use std::panic::RefUnwindSafe;
+
 use crate::Registry;
 use crate::dataref::{Dataref, PublishError, Slot};
-use std::panic::RefUnwindSafe;
 
 /// A dataref that a plugin reads, from [`Setup::input`](super::Setup::input). The default reads 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

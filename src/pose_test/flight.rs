@@ -5,7 +5,7 @@ use toml::Spanned;
 use super::step::{Gesture, Step, Values};
 use super::trial::Failure;
 use crate::dataref::{Name, PublishError, is_under};
-use crate::scene::{Half, Playback, Value};
+use crate::scene::{Control, Half, Playback, Value};
 use crate::spelling::Speller;
 use crate::text::{quote, rounded};
 
@@ -138,6 +138,12 @@ impl Flight {
             .find(name)
             .is_some_and(|slot| registry.is_wanted(slot) || registry.is_supplied(slot));
         if is_in_use || registry.publication(name).is_some() || self.playback.is_simulated(name) {
+            return Ok(());
+        }
+        let is_operated = |control: &Control| {
+            control.names().iter().any(|named| named == name.trim_start_matches("CMND="))
+        };
+        if self.playback.scene().controls().iter().any(is_operated) {
             return Ok(());
         }
         let names: Speller = registry

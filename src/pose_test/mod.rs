@@ -21,7 +21,7 @@ use self::file::{ScriptErrors, Test, TestFile};
 use self::flight::Flight;
 pub use self::trial::Failure;
 use self::trial::{Trial, find_slots};
-use crate::scene::{Playback, Scene, Startup, State, values};
+use crate::scene::{Playback, Scene, Startup, State, arrays};
 use crate::text::{self, LineCursor};
 use crate::toml_file::Toml;
 use crate::{Error, Severity};
@@ -151,7 +151,7 @@ fn run_test(
     startup: Option<&Startup>,
 ) -> Result<Vec<Failure>, Error> {
     for (name, value) in &test.get_ref().set {
-        values::set(scene.registry_mut(), name.get_ref(), value.0);
+        arrays::set(scene.registry_mut(), name.get_ref(), value.0);
     }
     let fps = file.fps.map_or(60.0, |fps| fps.0);
     let mut flight =

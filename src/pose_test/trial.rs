@@ -7,7 +7,7 @@ use super::file::Test;
 use crate::anim::Candidate;
 use crate::dataref::Slot;
 use crate::obj8::Statement;
-use crate::scene::values::slots_of;
+use crate::scene::arrays::slots_of;
 use crate::scene::{Member, Scene};
 use crate::toml_file::PartName;
 use crate::{spelling, text};

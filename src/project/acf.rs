@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use glam::{DMat4, DVec3, Mat4};
 
 use super::finder::{Finder, Found};
-use super::properties::{Property, properties, unfinished_section};
+use super::properties::{Property, Specification, properties, unfinished_section};
 use crate::{Error, ErrorKind, file, text};
 
 /// In metres. Every length in an `.acf` is in feet.
@@ -23,8 +22,6 @@ pub(crate) struct Aircraft {
     pub(crate) attachments: Vec<Attachment>,
     /// Why the file looks cut short, if it does. The error has the file's last line.
     pub(crate) cut_short: Option<Error>,
-    /// The properties under `acf/` and `_gear/`.
-    properties: Arc<HashMap<String, String>>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -136,26 +133,15 @@ impl Aircraft {
         let bytes = file::read(path)?;
         let bytes = text::to_utf8(&bytes);
         let attachments = parse(&bytes).map_err(|error| error.in_file(path))?;
-        let general = properties(&bytes, "acf/").chain(properties(&bytes, "_gear/"));
         let mut aircraft = Self {
             path: path.into(),
             attachments,
             cut_short: unfinished_section(&bytes).map(|error| error.in_file(path)),
-            properties: Arc::new(general.map(|property| (property.key, property.value)).collect()),
         };
         if !aircraft.attachments.iter().any(|attachment| attachment.is_cockpit) {
-            aircraft.find_cockpit_by_name();
+            aircraft.find_cockpit_by_name(&bytes);
         }
         Ok(aircraft)
-    }
-
-    /// The value of a property under `acf/` or `_gear/`.
-    pub(crate) fn property(&self, key: &str) -> Option<&str> {
-        self.properties.get(key).map(String::as_str)
-    }
-
-    pub(crate) fn number(&self, key: &str) -> Option<f64> {
-        self.property(key)?.parse().ok().filter(|number: &f64| number.abs() < 1e30)
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -163,7 +149,7 @@ impl Aircraft {
     }
 
     /// `NAME_cockpit.obj` beside `NAME.acf` takes the slot after the last, unless it has one.
-    fn find_cockpit_by_name(&mut self) {
+    fn find_cockpit_by_name(&mut self, file: &[u8]) {
         let finder = Finder::default();
         let name = format!("{}_cockpit.obj", self.path.file_stem().unwrap_or_default().display());
         let Some(cockpit) = finder.find(self.folder(), &name) else { return };
@@ -174,8 +160,9 @@ impl Aircraft {
             self.attachments[index].is_cockpit = true;
             return;
         }
-        let feet =
-            [0, 1, 2].map(|axis| self.number(&format!("acf/_cockpit_xyz/{axis}")).unwrap_or(0.0));
+        let general = Specification::parse(file);
+        let feet = [0, 1, 2]
+            .map(|axis| general.number(&format!("acf/_cockpit_xyz/{axis}")).unwrap_or(0.0));
         self.attachments.push(Attachment {
             slot: self.attachments.last().map_or(0, |last| last.slot + 1),
             file: format!("../{}", cockpit.path.file_name().unwrap_or_default().display()),

@@ -20,6 +20,7 @@ pub(crate) use declarations::Declarations;
 pub(crate) use excludes::Excludes;
 pub(crate) use finder::{Finder, Found, TEXTURE_FORMATS, is_absolute};
 pub(crate) use object::load_object;
+pub(crate) use properties::Specification;
 pub(crate) use root::{Package, Roots};
 pub(crate) use settings::ProjectSettings;
 pub(crate) use walk::Walk;

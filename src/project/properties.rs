@@ -1,9 +1,12 @@
 //! The `P key value` lines of an `.acf` file.
 
+use std::collections::HashMap;
+use std::path::Path;
+
 use memchr::memmem;
 
-use crate::Error;
 use crate::text::{self, LineCursor};
+use crate::{Error, file};
 
 pub(super) struct Property {
     pub(super) key: String,
@@ -20,6 +23,29 @@ impl Property {
             Error::invalid(format!("`{name}` must be a number, not {}", text::quote(&self.value)))
                 .at_line(self.position.0)
         })
+    }
+}
+
+/// What an `.acf` says of the aircraft as a whole and of its gear. The default says nothing.
+#[derive(Debug, Default)]
+pub(crate) struct Specification(HashMap<String, String>);
+
+impl Specification {
+    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+        Ok(Self::parse(&text::to_utf8(&file::read(path)?)))
+    }
+
+    pub(super) fn parse(file: &[u8]) -> Self {
+        let general = properties(file, "acf/").chain(properties(file, "_gear/"));
+        Self(general.map(|property| (property.key, property.value)).collect())
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    pub(crate) fn number(&self, key: &str) -> Option<f64> {
+        self.text(key)?.parse().ok().filter(|number: &f64| number.abs() < 1e30)
     }
 }
 

@@ -10,7 +10,8 @@ use crate::dataref::Slot;
 use crate::drawing::{Drawing, ImageWriter, Shot};
 use crate::obj8::Settings;
 use crate::project::Walk;
-use crate::scene::values::{self, known_slots, name_and_range};
+use crate::scene::arrays;
+use crate::scene::values::{known_slots, name_and_range};
 use crate::scene::{Feeds, Scene, Warn};
 use crate::{Error, file};
 
@@ -84,7 +85,7 @@ impl Job {
         let thumbnail = |path: &PathBuf| {
             let mut scene = Scene::open(path, settings)?;
             for (name, value) in &values {
-                values::set(scene.registry_mut(), name, *value);
+                arrays::set(scene.registry_mut(), name, *value);
             }
             scene.update();
             // The whole name is kept, so that a thumbnail never takes the place of a texture.

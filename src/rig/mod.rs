@@ -69,7 +69,6 @@ pub struct Rig {
     /// If the model is an object, that comes first.
     pub(crate) props: Vec<Prop>,
     /// The values over which it responds to each dataref that it reads.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) spans: Vec<(crate::dataref::Slot, [f64; 2])>,
     mixer: Mixer,
     /// From the model's space to the scene's, with the seat at rest.

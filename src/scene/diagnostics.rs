@@ -51,4 +51,5 @@ impl Scene {
 }
 
 /// Tells the user of something that does not stop the work.
+#[cfg(feature = "cli")]
 pub(crate) type Warn<'a> = &'a (dyn Fn(&str) + Sync);

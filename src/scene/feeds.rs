@@ -9,7 +9,6 @@ use super::values::{ReadNames, Values};
 use super::{ScriptLog, Startup, State};
 use crate::dataref::Type;
 use crate::plugin::{LONGEST_TIMELINE, TextPlugin, Timeline};
-
 use crate::skeleton::Cycle;
 use crate::{Error, text};
 

@@ -113,7 +113,6 @@ impl Member {
         self.pose.draws().enumerate().map(|(index, posed)| self.placed(index, posed))
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn posed_draw(&self, index: usize) -> Option<PosedDraw> {
         self.pose.draw(index).map(|posed| self.placed(index, posed))
     }

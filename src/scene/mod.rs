@@ -1,6 +1,7 @@
 //! Whatever a path names, loaded and evaluated alike for every command.
 
 mod aircraft;
+pub(crate) mod arrays;
 #[cfg(feature = "cli")]
 mod change;
 #[cfg(feature = "cli")]
@@ -20,13 +21,12 @@ mod published;
 #[cfg(feature = "cli")]
 mod summary;
 mod systems;
+#[cfg(feature = "cli")]
 pub(crate) mod values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use crate::plugin::simulator::State;
-pub use crate::script::ScriptLog;
 pub use control::Control;
 use glam::Mat4;
 pub use grip::Half;
@@ -48,8 +48,10 @@ pub(crate) use self::{
 };
 use crate::anim::{Bounds, Part, PosedDraw, Selector};
 use crate::obj8::{Draw, Settings};
+pub use crate::plugin::simulator::State;
 use crate::project::{Aircraft, Attachment, ProjectSettings, XPlane};
 use crate::rig::{Prop, Rig};
+pub use crate::script::ScriptLog;
 use crate::skeleton::Mesh;
 use crate::{Error, Object, Registry, Severity, file, gltf};
 

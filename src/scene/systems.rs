@@ -6,6 +6,7 @@ use super::Scene;
 use crate::dataref::{PublishError, Slot};
 use crate::plugin::simulator::{Simulator, State};
 use crate::plugin::{Phase, Writable};
+use crate::project::Specification;
 use crate::script::ScriptLog;
 #[cfg(feature = "scripts")]
 use crate::script::{Running, Scripts};
@@ -62,14 +63,15 @@ pub(super) struct Systems {
 
 impl Systems {
     pub(super) fn start(scene: &mut Scene, startup: &Startup) -> Result<Self, Error> {
-        let simulator =
-            Simulator::new(scene.xplane(startup.xplane.as_deref())?, scene.aircraft.as_ref());
+        let aircraft = scene.aircraft.as_ref().map(|aircraft| Specification::open(&aircraft.path));
+        let aircraft = aircraft.transpose()?.unwrap_or_default();
+        let simulator = Simulator::new(scene.xplane(startup.xplane.as_deref())?, &aircraft);
         let mut systems = Self { simulator, ..Self::default() };
         if startup.scripts {
             systems.find_scripts(scene, &startup.log)?;
         }
         let registry = &mut scene.registry;
-        systems.simulator.enter(startup.state, scene.aircraft.as_ref(), registry);
+        systems.simulator.enter(startup.state, &aircraft, registry);
         systems.simulator.follow(registry, f64::INFINITY);
         // What follows a given value arrives at once, but not over another given value.
         for is_first in [true, false] {

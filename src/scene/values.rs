@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
+use super::arrays::{set, slots_of};
 use super::diagnostics::Warn;
 use crate::dataref::{Name, Slot};
 use crate::spelling::Speller;
@@ -112,16 +113,6 @@ pub(crate) fn name_and_range<'a>(
     }
 }
 
-/// The slot of a name, or for `name[*]` those of each element that has one.
-pub(crate) fn slots_of(name: &str, registry: &Registry) -> Vec<Slot> {
-    match name.strip_suffix("[*]") {
-        Some(array) => {
-            registry.slots_after(0).filter(|&slot| registry.parts(slot).0 == array).collect()
-        }
-        None => registry.find(name).into_iter().collect(),
-    }
-}
-
 /// As [`known_slot`], but `name[*]` is every element of that array.
 pub(crate) fn known_slots(name: &str, registry: &Registry) -> Result<Vec<Slot>, Error> {
     let slots = slots_of(name, registry);
@@ -129,15 +120,5 @@ pub(crate) fn known_slots(name: &str, registry: &Registry) -> Result<Vec<Slot>, 
         Ok(vec![known_slot(name.trim_end_matches("[*]"), registry)?])
     } else {
         Ok(slots)
-    }
-}
-
-/// Overrides a dataref, or every element of `name[*]`.
-pub(crate) fn set(registry: &mut Registry, name: &str, value: f64) {
-    if !name.ends_with("[*]") {
-        return registry.set_by_name(name, value);
-    }
-    for slot in slots_of(name, registry) {
-        registry.set(slot, value);
     }
 }

@@ -141,9 +141,8 @@ impl Host {
         let mut calls = lock(&self.calls);
         calls.stack.pop();
         let module = &mut calls.modules[callback.module];
-        if module.lua.is_none() {
-            return None;
-        }
+        // A call that was nested in this one may have stopped the module.
+        module.lua.as_ref()?;
         module.memory = lua.used_memory();
         let stopped_for = if module.deadline.was_missed() {
             Some(format!("ran for more than {} seconds in one call", TIME_LIMIT.as_secs()))
@@ -176,8 +175,7 @@ impl Host {
         if calls.stack.len() >= DEEPEST_NESTING {
             let message =
                 format!("handlers have set each other off {DEEPEST_NESTING} times in a row");
-            let _ = self
-                .world()
+            self.world()
                 .complain(&calls.modules[calls.stack[DEEPEST_NESTING - 1]].lua.clone()?, &message);
             return None;
         }

@@ -150,7 +150,7 @@ end
 ---@param level integer|function
 ---@return table?
 function debug.getinfo(level)
-    local source, line, name, func = debug.info(type(level) == "number" and level + 1 or level, "slnf")
+    local source, line, name, func = rawget(debug, "info")(type(level) == "number" and level + 1 or level, "slnf")
     return source and { source = "@" .. source, short_src = source, currentline = line, name = name, func = func }
 end
 
@@ -162,8 +162,11 @@ math.randomseed(0)
 bit = {
     tohex = function(value) return format("%08x", bit32.bor(value)) end,
 }
-for name, luau_name in pairs({ tobit = "bor", bnot = "bnot", band = "band", bor = "bor", bxor = "bxor",
-    lshift = "lshift", rshift = "rshift", arshift = "arshift", rol = "lrotate", ror = "rrotate", bswap = "byteswap" }) do
+local BIT32_NAMES = {
+    tobit = "bor", bnot = "bnot", band = "band", bor = "bor", bxor = "bxor", bswap = "byteswap",
+    lshift = "lshift", rshift = "rshift", arshift = "arshift", rol = "lrotate", ror = "rrotate",
+}
+for name, luau_name in pairs(BIT32_NAMES) do
     local unsigned = bit32[luau_name]
     bit[name] = function(...) return (unsigned(...) + 2 ^ 31) % 2 ^ 32 - 2 ^ 31 end
 end
@@ -189,7 +192,8 @@ end
 ---@param time number?
 ---@return string|table
 function os.date(pattern, time)
-    pattern = (pattern or "%c"):gsub("^!", ""):gsub("%%.", { ["%F"] = "%Y-%m-%d", ["%T"] = "%H:%M:%S", ["%R"] = "%H:%M" })
+    local spelt_out = { ["%F"] = "%Y-%m-%d", ["%T"] = "%H:%M:%S", ["%R"] = "%H:%M" }
+    pattern = (pattern or "%c"):gsub("^!", ""):gsub("%%.", spelt_out)
     return luau_date("!" .. pattern, time or os.time())
 end
 
@@ -266,9 +270,9 @@ function File:read(...)
     return unpack(values, 1, values.n)
 end
 
----@return fun(): string?
+---@return function
 function File:lines()
-    return function() return self:read() end
+    return function() return (self:read()) end
 end
 
 ---@return File?, string?
@@ -307,12 +311,11 @@ function console:write(...)
     return self
 end
 
-io = { popen = refuse, tmpfile = refuse, flush = File.flush, stdout = console, stderr = console }
-
 ---@param path string
 ---@param mode string?
----@return File?, string?
-function io.open(path, mode)
+---@return File? file
+---@return string? problem
+local function open(path, mode)
     mode = mode or "r"
     local content, problem = host.read_file(path)
     if not content and mode:find("r") then
@@ -325,37 +328,48 @@ function io.open(path, mode)
     return setmetatable({ path = path, mode = mode, content = content, position = 0 }, File)
 end
 
+local files = { open = open, popen = refuse, tmpfile = refuse, flush = File.flush, stdout = console, stderr = console }
+
 local input, output = setmetatable({ content = "", position = 0 }, File), console
 
 ---@param file File|string|nil
+---@param mode string
+---@return File?
+local function opened(file, mode)
+    if type(file) == "string" then return assert(open(file, mode)) end
+    return file
+end
+
+---@param file File|string|nil
 ---@return File
-function io.input(file)
-    input = type(file) == "string" and assert(io.open(file)) or file or input
+function files.input(file)
+    input = opened(file, "r") or input
     return input
 end
 
 ---@param file File|string|nil
 ---@return File
-function io.output(file)
-    output = type(file) == "string" and assert(io.open(file, "w")) or file or output
+function files.output(file)
+    output = opened(file, "w") or output
     return output
 end
 
 ---@param path string?
----@return fun(): string?
-function io.lines(path)
-    return (path and assert(io.open(path)) or input):lines()
+---@return function
+function files.lines(path)
+    return (path and assert(open(path)) or input):lines()
 end
 
 ---@param file any
 ---@return string?
-function io.type(file)
+function files.type(file)
     return getmetatable(file) == File and (file.is_closed and "closed file" or "file") or nil
 end
 
-io.read = function(...) return input:read(...) end
-io.write = function(...) return output:write(...) end
-io.close = function(file) return (file or output):close() end
+files.read = function(...) return input:read(...) end
+files.write = function(...) return output:write(...) end
+files.close = function(file) return (file or output):close() end
+io = files
 
 for _, name in ipairs({ "bit", "coroutine", "debug", "io", "math", "os", "string", "table" }) do
     package.loaded[name] = _G[name]

@@ -33,6 +33,12 @@ pub(super) fn cause(error: &mlua::Error) -> String {
     cause_and_traceback(error).0
 }
 
+/// An error at the line that is running.
+pub(super) fn here(lua: &mlua::Lua, message: &str) -> mlua::Error {
+    let traceback = lua.traceback(None, 0).map(|traceback| traceback.to_string_lossy());
+    mlua::Error::runtime(format!("{message}\nstack traceback:\n{}", traceback.unwrap_or_default()))
+}
+
 /// Splits `chunk:line: text`.
 fn place(text: &str) -> Option<(&str, u32, &str)> {
     let (chunk, rest) = text.trim_start().split_once(':')?;
@@ -61,10 +67,7 @@ impl World {
     }
 
     /// Logs a mistake that the running script goes on from.
-    pub(super) fn complain(&self, lua: &mlua::Lua, message: &str) -> mlua::Result<()> {
-        let traceback = lua.traceback(None, 0)?.to_string_lossy();
-        let error = mlua::Error::runtime(format!("{message}\nstack traceback:\n{traceback}"));
-        self.report(&error, &self.files.shown, None);
-        Ok(())
+    pub(super) fn complain(&self, lua: &mlua::Lua, message: &str) {
+        self.report(&here(lua, message), &self.files.shown, None);
     }
 }

@@ -64,15 +64,14 @@ fn limit_time(lua: &Lua) -> Arc<Deadline> {
     const ASKED_PER_LOOK: u8 = 8;
     let deadline = Arc::new(Deadline::new());
     let (watched, asked) = (Arc::clone(&deadline), Cell::new(0u8));
-    lua.set_interrupt(move |_| {
+    lua.set_interrupt(move |lua| {
         if asked.replace(asked.get().wrapping_add(1)) % ASKED_PER_LOOK == 0 {
             watched.look_at_clock();
         }
-        if watched.was_missed() {
-            Err(mlua::Error::runtime("out of time"))
-        } else {
-            Ok(VmState::Continue)
+        if !watched.was_missed() {
+            return Ok(VmState::Continue);
         }
+        Err(report::here(lua, "out of time"))
     });
     deadline
 }

@@ -65,3 +65,89 @@ fn a_binary_aircraft_is_named() {
         .run("info old.acf")
         .assert_tells(1, "binary `.acf`");
 }
+
+/// The origin of each visible draw, in feet.
+fn tips(folder: &Folder, flags: &str) -> Vec<[f64; 3]> {
+    let json = folder.run(&format!("eval plane/P.acf --format json{flags}")).json();
+    let visible = json["draws"].as_array().unwrap().iter().filter(|draw| draw["visible"] == true);
+    visible
+        .map(|draw| {
+            [12, 13, 14]
+                .map(|at| (draw["matrix"][at].as_f64().unwrap() / 0.3048 * 100.0).round() / 100.0)
+        })
+        .collect()
+}
+
+#[test]
+fn an_object_rides_on_its_wing_body_or_gear() {
+    // A heading of 90 degrees turns an offset of one foot to the right into one foot aft.
+    for (parent, position, expected) in [
+        ("part 9", "_part/9/_part_y 5", [1.0, 5.0, 0.0]),
+        ("wing 1", "_wing/1/_part_y 5", [1.0, 5.0, 0.0]),
+        ("part 57", "_part/57/_part_y 5", [0.0, 5.0, 1.0]),
+        ("body 1", "_body/1/_part_y 5", [0.0, 5.0, 1.0]),
+        ("part 86", "_gear/1/_gear_y 5", [0.0, 5.0, 1.0]),
+        ("gear 1", "_gear/1/_gear_y 5", [0.0, 5.0, 1.0]),
+        ("part -1", "_part/9/_part_y 5", [1.0, 0.0, 0.0]),
+    ] {
+        let folder = Folder::new();
+        let parent = format!("_obja/0/_v10_att_{parent}");
+        folder.aircraft(
+            "TRIS 0 3",
+            &[&parent, position, "_obja/0/_v10_att_x_acf_prt_ref 1", "_obja/0/_v10_att_psi_ref 90"],
+        );
+        assert_eq!(tips(&folder, ""), [expected], "{parent}");
+    }
+}
+
+#[test]
+fn wreckage_is_hidden_and_a_cockpit_is_found_by_name_only_if_no_slot_is_one() {
+    let folder = Folder::new();
+    folder.object("plane/p_Cockpit.obj", "TRIS 0 3");
+    for (flags, expected) in [
+        (0x200, &[[0.0, 0.0, 2.0]][..]),
+        (0x800, &[[0.0; 3]]),
+        (0x1000, &[[0.0; 3], [0.0, 0.0, 2.0]]),
+    ] {
+        folder.aircraft(
+            "TRIS 0 3",
+            &[&format!("_obja/0/_obj_flags {flags}"), "acf/_cockpit_xyz/2 2"],
+        );
+        assert_eq!(tips(&folder, ""), expected, "{flags:x}");
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_anywhere_after_its_header_is_an_error() {
+    let folder = Folder::new();
+    let whole = folder.aircraft("TRIS 0 3", &[]).read("plane/P.acf");
+    for length in [19, 30, 45, whole.len() - 3] {
+        folder
+            .file("plane/P.acf", &whole[..length])
+            .run("eval plane/P.acf")
+            .assert_tells(1, "cut short");
+    }
+}
+
+#[test]
+fn whole_arrays_are_given_and_several_files_are_posed_together() {
+    let folder = Folder::new();
+    let draw = |index| {
+        format!("ANIM_begin; ANIM_trans 0 0 0 0.3048 0 0 0 1 a/x[{index}]; TRIS 0 3; ANIM_end")
+    };
+    folder
+        .aircraft(&draw(3), &[])
+        .object("b.obj", &draw(70))
+        .file("v.json", r#"{"a/x[*]": 2, "a/x[3]": 1}"#);
+    assert_eq!(tips(&folder, " b.obj --set a/x[*]=2"), [[2.0, 0.0, 0.0]; 2]);
+    assert_eq!(tips(&folder, " b.obj --values v.json"), [[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]]);
+    folder.run("eval b.obj --set a/y[*]=2").assert_tells(0, "no animation reads `a/y[*]`");
+
+    let sweep = |name: &str| {
+        folder.run(&format!(
+            "render plane/P.acf b.obj -o s.gif --size 16 --fps 1 --view front --sweep {name}"
+        ));
+        folder.read("s.gif")
+    };
+    assert_ne!(sweep("a/x[*]"), sweep("a/x[3]"));
+}

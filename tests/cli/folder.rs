@@ -130,6 +130,42 @@ impl Folder {
         self.file(name, format!("{HEAD}{}\n", body.replace("; ", "\n")))
     }
 
+    /// Writes `plane/P.acf`, with these properties and one object that has `body`.
+    pub fn aircraft(&self, body: &str, properties: &[&str]) -> &Self {
+        let lines: String = properties.iter().map(|line| format!("P {line}\n")).collect();
+        let acf = format!(
+            "I\n1200 Version\nACF\nPROPERTIES_BEGIN\nP _obja/0/_v10_att_file_stl a.obj\n{lines}PROPERTIES_END\n"
+        );
+        self.object("plane/objects/a.obj", body).file("plane/P.acf", acf)
+    }
+
+    /// Adds an XLua module to that aircraft.
+    pub fn module(&self, name: &str, source: impl AsRef<[u8]>) -> &Self {
+        self.file(&format!("plane/plugins/xlua/scripts/{name}/{name}.lua"), source)
+    }
+
+    /// Runs one test of that aircraft, and returns each failure as `expected / actual`.
+    #[track_caller]
+    pub fn failures(&self, settings: &str, steps: &str) -> Vec<String> {
+        self.file(
+            "plane/P.test.toml",
+            format!("object = 'P.acf'\n{settings}\n[[test]]\nsteps = [\n{steps}\n]"),
+        );
+        let xplane = if self.path().join("xp").exists() { " --xplane xp" } else { "" };
+        let result = self.run(&format!("test plane --format json{xplane}")).json();
+        let failures = result["tests"][0]["failures"].as_array().unwrap().iter();
+        failures
+            .map(|it| {
+                format!("{} / {}", it["expected"].as_str().unwrap(), it["actual"].as_str().unwrap())
+            })
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn assert_passes(&self, settings: &str, steps: &str) {
+        assert_eq!(self.failures(settings, steps), [""; 0]);
+    }
+
     pub fn run(&self, line: &str) -> Outcome {
         self.run_on(line, "")
     }

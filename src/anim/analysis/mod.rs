@@ -4,11 +4,11 @@ pub(crate) mod chain;
 pub(crate) mod movement;
 #[cfg(feature = "tools")]
 pub(crate) mod overshoot;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) mod span;
 #[cfg(feature = "tools")]
 pub(crate) mod sweep;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) mod travel;
 #[cfg(feature = "tools")]
 pub(crate) mod visibility;

@@ -1,7 +1,7 @@
 //! The values at which to sample a dataref, so that nothing that it does is missed.
 
 use crate::anim::fold::Switch;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 use crate::anim::fold::{Mover, Transform};
 
 /// The values in `[low, high]` at which an input reaches one of `marks` or its loop starts again,
@@ -70,7 +70,7 @@ pub(crate) fn switch_cases<'a>(switches: impl Iterator<Item = &'a Switch>) -> Ve
 
 /// The values at which to look at the movers and switches of one dataref: the ends of the span,
 /// every key and bound within it, and enough values between those to follow each rotation.
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) fn samples(movers: &[&Mover], switches: &[&Switch], span: [f64; 2]) -> Vec<f64> {
     /// Besides the keys.
     const MOST_SAMPLES: f64 = 4000.0;

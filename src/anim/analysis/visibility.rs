@@ -46,7 +46,7 @@ pub(crate) fn always_hidden_by<'a>(
 }
 
 /// The switch that decides whether the draw is visible at these values: the nearest that acts.
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) fn deciding_switch<'a>(
     switches: impl IntoIterator<Item = &'a Switch>,
     value: impl Fn(Slot) -> f64,
@@ -99,8 +99,9 @@ pub(crate) fn disagreement([old, new]: [&[&Switch]; 2]) -> Option<Vec<(Slot, f64
 }
 
 /// For each dataref, the values that meet the conditions so far.
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 #[derive(Clone)]
+#[cfg(feature = "cli")]
 struct Candidates(std::collections::BTreeMap<Slot, Vec<f64>>);
 
 #[cfg(feature = "cli")]

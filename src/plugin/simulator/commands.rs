@@ -10,7 +10,7 @@ use super::Simulator;
 use crate::Registry;
 use crate::dataref::Slot;
 use crate::plugin::{CommandWatch, Phase};
-use crate::project::Aircraft;
+use crate::project::Specification;
 
 /// What a command does to a dataref. `commands.toml` explains each.
 #[derive(Debug, Deserialize)]
@@ -102,8 +102,8 @@ pub(super) struct Commands {
 }
 
 impl Commands {
-    pub(super) fn new(aircraft: Option<&Aircraft>) -> Self {
-        let detents = aircraft.and_then(|aircraft| aircraft.number("acf/_flap_detents"));
+    pub(super) fn new(aircraft: &Specification) -> Self {
+        let detents = aircraft.number("acf/_flap_detents");
         Self { flap_detents: detents.unwrap_or(3.0).max(1.0), ..Self::default() }
     }
 }
@@ -213,7 +213,8 @@ mod tests {
         for (name, rule) in RULES.iter() {
             assert!(matches.iter().any(|found| std::ptr::eq(found.rule, rule)), "{name}");
         }
-        let (mut simulator, mut registry) = (Simulator::new(xplane, None), Registry::new());
+        let (mut simulator, mut registry) =
+            (Simulator::new(xplane, &Specification::default()), Registry::new());
         for name in &commands {
             let command = registry.command(name);
             for phase in [Phase::Begin, Phase::Continue, Phase::End] {

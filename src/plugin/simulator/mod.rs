@@ -16,7 +16,7 @@ pub use self::states::State;
 use super::frame::Writable;
 use crate::Registry;
 use crate::dataref::{Access, Name, PublishError, Slot, Source, Type, is_under, split_index};
-use crate::project::{Aircraft, XPlane};
+use crate::project::{Specification, XPlane};
 
 /// The length of an array of the simulator's when there is no catalogue to give it.
 const USUAL_LENGTH: u32 = 16;
@@ -38,7 +38,7 @@ pub(crate) struct Simulator {
 }
 
 impl Simulator {
-    pub(crate) fn new(xplane: XPlane, aircraft: Option<&Aircraft>) -> Self {
+    pub(crate) fn new(xplane: XPlane, aircraft: &Specification) -> Self {
         Self { xplane, commands: Commands::new(aircraft), ..Self::default() }
     }
 
@@ -47,6 +47,7 @@ impl Simulator {
     }
 
     /// Whether the simulator certainly has a dataref of exactly this name.
+    #[cfg(feature = "scripts")]
     pub(crate) fn owns(&self, name: &str) -> bool {
         self.xplane.datarefs.as_ref().is_some_and(|catalogue| catalogue.get(name).is_some())
     }
@@ -68,11 +69,13 @@ impl Simulator {
             || self.texts.contains_key(base)
     }
 
+    #[cfg(feature = "scripts")]
     pub(crate) fn has_command(&self, name: &str) -> bool {
         self.xplane.commands.as_ref().is_some_and(|catalogue| catalogue.get(name).is_some())
     }
 
     /// Whether a command that no script has created can be fired.
+    #[cfg(feature = "scripts")]
     pub(crate) fn answers_to(&self, command: &str) -> bool {
         is_under(command, "sim") || self.has_compiled_plugin
     }
@@ -95,7 +98,8 @@ impl Simulator {
             return Some((Type::Double, Access::Writable));
         }
         let is_simulators = is_under(base, "sim");
-        if !is_simulators && !(makes_up_custom && self.has_compiled_plugin) {
+        let may_be_a_plugins = makes_up_custom && self.has_compiled_plugin;
+        if !is_simulators && !may_be_a_plugins {
             return None;
         }
         if !is_simulators || self.has_catalogue() {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Simulator;
 use crate::Registry;
 use crate::dataref::{Slot, Source};
-use crate::project::Aircraft;
+use crate::project::Specification;
 
 /// How the stand-in simulator starts an aircraft.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Deserialize)]
@@ -52,10 +52,10 @@ enum Number {
 }
 
 impl Number {
-    fn get(&self, aircraft: Option<&Aircraft>, index: u32) -> f64 {
+    fn get(&self, aircraft: &Specification, index: u32) -> f64 {
         let read = |key: &str| {
-            let detents = aircraft?.number("acf/_flap_detents").unwrap_or(0.0);
-            aircraft?.number(
+            let detents = aircraft.number("acf/_flap_detents").unwrap_or(0.0);
+            aircraft.number(
                 &key.replace("#detents", &detents.to_string()).replace('#', &index.to_string()),
             )
         };
@@ -113,7 +113,7 @@ impl Simulator {
     pub(crate) fn enter(
         &mut self,
         state: State,
-        aircraft: Option<&Aircraft>,
+        aircraft: &Specification,
         registry: &mut Registry,
     ) {
         self.store_text("sim/version/sim_build_string", b"Jan  1 2024 00:00:00");
@@ -130,7 +130,7 @@ impl Simulator {
             }
         }
         for (name, key) in &TABLE.text {
-            let text = aircraft.and_then(|aircraft| aircraft.property(key)).unwrap_or_default();
+            let text = aircraft.text(key).unwrap_or_default();
             self.store_text(&format!("sim/{name}"), text.as_bytes());
         }
         for (first, second) in &TABLE.same {
@@ -238,8 +238,9 @@ mod tests {
     #[ignore = "needs X-Plane's lists in ../shared"]
     fn each_dataref_is_one_of_the_simulator() {
         let xplane = XPlane::open("../shared/xplane".as_ref()).unwrap();
-        let (mut simulator, mut registry) = (Simulator::new(xplane, None), Registry::new());
-        simulator.enter(State::Parked, None, &mut registry);
+        let (mut simulator, mut registry) =
+            (Simulator::new(xplane, &Specification::default()), Registry::new());
+        simulator.enter(State::Parked, &Specification::default(), &mut registry);
         let names = registry.names().chain(simulator.texts.keys().cloned());
         let unknown: Vec<_> =
             names.filter(|name| simulator.xplane.type_of(name).is_none()).collect();

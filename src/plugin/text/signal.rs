@@ -1,7 +1,6 @@
 //! How each kind of text dataref gets from one frame to the next.
 
 use crate::anim::Track;
-
 use crate::plugin::stand_in::Wave;
 use crate::plugin::trigger::Trigger;
 

@@ -2,7 +2,8 @@
 ---@param value number|table
 ---@return number
 local function number(value)
-    return type(value) == "table" and value[0] or value
+    if type(value) == "table" then return value[0] end
+    return value
 end
 
 -- Drops the fraction, as an integer dataref does.

@@ -143,27 +143,35 @@ impl<'a> Module<'a> {
 
     /// XLua creates no single element, so those of one array become that array.
     fn create_datarefs(&mut self, definitions: impl Iterator<Item = &'a Definition> + Clone) {
-        let mut writable = HashSet::new();
+        // With each dataref that is writable, the elements that must stay whole numbers.
+        let mut writable = IndexMap::<_, Vec<u32>>::new();
         for definition in definitions.clone() {
             let Name::Dataref { base, index } = Name::parse(&definition.name) else { continue };
-            let needed = index
-                .map(|index| index.saturating_add(1))
-                .or(definition.ty.is_array().then(|| definition.ty.numbers()));
+            let elements =
+                index.unwrap_or(0)..index.unwrap_or(0).saturating_add(definition.ty.numbers());
             let length = self.own.entry(base).or_default();
-            *length = needed.max(*length);
+            *length =
+                (index.is_some() || definition.ty.is_array()).then_some(elements.end).max(*length);
             if matches!(definition.body, Body::Constant(_)) {
-                writable.insert(base);
+                let is_integer = matches!(definition.ty, Type::Int | Type::IntArray(_));
+                writable.entry(base).or_default().extend(elements.filter(|_| is_integer));
             }
         }
         for (name, length) in self.own.clone() {
-            let ty = length.map_or("number".into(), |length| format!("array[{length}]"));
-            let notifier = if writable.contains(name) { ", function() end" } else { "" };
-            let line = format!(
-                "{} = create_dataref({}, \"{ty}\"{notifier})",
+            let (global, ty) = (
                 self.add_global(name),
-                string(name)
+                length.map_or("number".into(), |length| format!("array[{length}]")),
             );
-            self.datarefs.push(line);
+            let mut line = format!("{global} = create_dataref({}, \"{ty}\"", string(name));
+            if let Some(integers) = writable.get(name) {
+                line += ", function()";
+                for index in integers {
+                    let element = self.own_element(&format!("{name}[{index}]")).unwrap_or_default();
+                    line += &format!("\n    {element} = whole({element})");
+                }
+                line += if integers.is_empty() { " end" } else { "\nend" };
+            }
+            self.datarefs.push(line + ")");
         }
         for definition in definitions {
             let Body::Constant(values) = &definition.body else { continue };

@@ -89,7 +89,10 @@ fn create(
     };
     let dataref = match created {
         Ok(dataref) => dataref,
-        Err(cause) => return world.complain(lua, &cause).map(|()| handle),
+        Err(cause) => {
+            world.complain(lua, &cause);
+            return Ok(handle);
+        }
     };
     drop(world);
     lock(&plugin.records).datarefs[handle] = DatarefRecord { shape: None, own: Some(dataref) };
