@@ -325,7 +325,8 @@ local function open(path, mode)
         content = not mode:find("w") and content or ""
         host.replace_file(path, content)
     end
-    return setmetatable({ path = path, mode = mode, content = content, position = 0 }, File)
+    local file = setmetatable({ path = path, mode = mode, content = content, position = 0 }, File)
+    return file
 end
 
 local files = { open = open, popen = refuse, tmpfile = refuse, flush = File.flush, stdout = console, stderr = console }

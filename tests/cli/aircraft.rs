@@ -145,7 +145,7 @@ fn whole_arrays_are_given_and_several_files_are_posed_together() {
 
     let sweep = |name: &str| {
         folder.run(&format!(
-            "render plane/P.acf b.obj -o s.gif --size 16 --fps 1 --view front --sweep {name}"
+            "render plane/P.acf b.obj -o s.gif --size 16 --fps 1 --view back --sweep {name}"
         ));
         folder.read("s.gif")
     };

@@ -74,10 +74,7 @@ fn endless_recursion_is_an_error() {
 #[test]
 fn slow_and_very_long_patterns_are_stopped() {
     assert_stopped("string.find(('a'):rep(200), ('.-'):rep(12) .. 'b')", TOO_LONG);
-    assert_stopped(
-        "string.find(('a'):rep(3e5), ('a?'):rep(3e5))",
-        "a.lua:2: pattern is too complex",
-    );
+    assert_stopped("string.find(('a'):rep(3e5), ('a?'):rep(3e5))", "a.lua:2: pattern too complex");
 }
 
 #[test]

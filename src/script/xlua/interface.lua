@@ -237,6 +237,7 @@ end
 ---@param name string?
 ---@return table
 function make_command_obj(command, name)
+    ---@type table<string, any>
     local object = { cmd = command }
     for method, fire in pairs({ once = native.CommandOnce, start = native.CommandStart, stop = native.CommandStop }) do
         object[method] = function() fire(known_command(command, name)) end
