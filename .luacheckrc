@@ -8,7 +8,7 @@ files["src/script/library.lua"] = {
     ignore = { "121", "122", "131" },
     read_globals = { "bit32",  table = { fields = { "pack" } } },
 }
-files["src/script/xlua/interface.lua"] = { allow_defined = true, ignore = { "121", "122", "131" } }
+files["src/script/xlua.lua"] = { allow_defined = true, ignore = { "121", "122", "131" } }
 
 local xlua = {
     "find_dataref", "create_dataref", "create_command", "wrap_command", "filter_command", "run_at_interval",
@@ -20,3 +20,5 @@ files["src/plugin/text/signals.lua"] = { read_globals = xlua, new_globals = { "n
 
 -- In XLua, a dataref is a global.
 files["objs"] = { read_globals = xlua, allow_defined_top = true, ignore = { "131" } }
+
+files["src/script/sasl"] = { ignore = { "122" }, read_globals = { table = { fields = { "pack" } } } }

@@ -8,7 +8,7 @@ use crate::scene::{Feeds, ScriptLog, State};
 
 #[derive(clap::Args)]
 pub(super) struct Systems {
-    /// Run the aircraft's XLua scripts, in a sandbox
+    /// Run the aircraft's XLua and SASL scripts, in a sandbox
     #[arg(long)]
     scripts: bool,
 

@@ -64,6 +64,18 @@ impl Flight {
             Step::Write(values) => {
                 for (name, value) in values.entries() {
                     self.require_known(&name, name.get_ref())?;
+                    let present = self.playback.read(name.get_ref());
+                    let is_published =
+                        self.playback.scene().registry().publication(name.get_ref()).is_some();
+                    if is_published
+                        && std::mem::discriminant(&present) != std::mem::discriminant(&value)
+                    {
+                        return Err(Failure::new(
+                            &name,
+                            format!("a value of the dataref's type, such as {}", shown(&present)),
+                            shown(&value),
+                        ));
+                    }
                     if let Err(error @ PublishError::Unpublished { .. }) =
                         self.playback.write(name.get_ref(), value)
                     {
@@ -128,7 +140,20 @@ impl Flight {
             }
             _ => *expected == actual,
         };
-        if matches { Ok(()) } else { Err(Failure::new(name, wanted, shown(&actual))) }
+        if matches {
+            return Ok(());
+        }
+        let registry = self.playback.scene().registry();
+        let has_owner =
+            registry.find(name.get_ref()).is_some_and(|slot| registry.is_supplied(slot))
+                || registry.publication(name.get_ref()).is_some()
+                || self.playback.is_simulated(name.get_ref());
+        let hint = if has_owner {
+            ""
+        } else {
+            ", since nobody publishes it; a script needs `scripts = true`"
+        };
+        Err(Failure::new(name, wanted, shown(&actual) + hint))
     }
 
     /// A mistyped name would read 0 and take no write, and so make a test pass for no reason.
@@ -170,6 +195,17 @@ impl Flight {
                     description.owner
                 );
                 return Err(Failure::new(&name, "a dataref of the simulator", actual));
+            }
+            let published: Speller =
+                registry.published().map(|description| description.name).collect();
+            if let Some(nearest) =
+                published.within(name.get_ref(), 2).filter(|_| !is_under(name.get_ref(), "sim"))
+            {
+                return Err(Failure::new(
+                    &name,
+                    "a dataref of the simulator",
+                    format!("this looks like a slip for {}, which takes a `write`", quote(nearest)),
+                ));
             }
             if is_under(name.get_ref(), "sim") && !self.playback.is_simulated(name.get_ref()) {
                 return Err(Failure::new(

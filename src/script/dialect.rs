@@ -82,15 +82,16 @@ fn continues(source: &[u8], code: &[Range<usize>]) -> Vec<(Range<usize>, String)
             }
             b"end" | b"until" if is_loop.pop() == Some(true) => {
                 let gotos = gotos.pop().unwrap_or_default();
+                let end = index - usize::from(word(index - 1) == b";");
                 let ends_in_label =
-                    index >= 5 && [5, 4, 2, 1].iter().all(|back| word(index - back) == b":");
+                    end >= 5 && [5, 4, 2, 1].iter().all(|back| word(end - back) == b":");
                 if !ends_in_label {
                     continue;
                 }
                 edits.extend(
-                    code[index - 5..index].iter().map(|range| (range.clone(), String::new())),
+                    code[end - 5..index].iter().map(|range| (range.clone(), String::new())),
                 );
-                for goto in gotos.into_iter().filter(|goto| word(goto + 1) == word(index - 3)) {
+                for goto in gotos.into_iter().filter(|goto| word(goto + 1) == word(end - 3)) {
                     edits.push((code[goto].clone(), "do continue end".into()));
                     edits.push((code[goto + 1].clone(), String::new()));
                 }

@@ -47,6 +47,20 @@ impl Files {
         found.starts_with(&self.folder).then_some(found)
     }
 
+    pub(super) fn has(&self, relative: &str) -> bool {
+        self.find(relative).is_some()
+    }
+
+    /// Whether a script's path names a file that it can read.
+    pub(super) fn is_file(&self, path: &str) -> bool {
+        let on_disk = || {
+            self.inside(path)
+                .and_then(|inside| self.find(&inside))
+                .is_some_and(|found| found.is_file())
+        };
+        self.written.get(&self.key(path)).map_or_else(on_disk, Option::is_some)
+    }
+
     /// The names in a folder of the aircraft, sorted.
     pub(super) fn list(&self, relative: &str) -> Vec<String> {
         let entries = self.find(relative).and_then(|folder| folder.read_dir().ok());

@@ -16,8 +16,12 @@ use super::world::World;
 use crate::dataref::{Dataref, Slot};
 use crate::plugin::Phase;
 
-/// The longest that one call into a module may take.
+/// The longest that a module may run in one frame, or for one command or write from outside.
 const TIME_LIMIT: Duration = Duration::from_secs(2);
+/// The longest that a whole SASL project may take to load, since it compiles hundreds of files.
+const LOADING_LIMIT: Duration = Duration::from_secs(8);
+/// How many parts of one module may run away before all of it is stopped.
+const MOST_RUNAWAYS: u8 = 3;
 /// The memory of one module, and of all together, in bytes.
 const MODULE_MEMORY: usize = 256 << 20;
 const TOTAL_MEMORY: usize = 1 << 30;
@@ -26,6 +30,10 @@ const DEEPEST_NESTING: usize = 32;
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn is_out_of_memory(error: &mlua::Error) -> bool {
+    report::cause(error) == "not enough memory"
 }
 
 /// When a module's present call must end, in microseconds from `epoch`.
@@ -43,10 +51,18 @@ impl Deadline {
         Self { epoch: Instant::now(), micros: AtomicU64::new(u64::MAX) }
     }
 
-    fn renew(&self) {
+    fn set(&self, from_now: Duration) {
+        self.micros.store((self.epoch.elapsed() + from_now).as_micros() as u64, Relaxed);
+    }
+
+    fn renew(&self, from_now: Duration) {
         if !self.was_missed() {
-            self.micros.store((self.epoch.elapsed() + TIME_LIMIT).as_micros() as u64, Relaxed);
+            self.set(from_now);
         }
+    }
+
+    fn time_left(&self) -> Duration {
+        Duration::from_micros(self.micros.load(Relaxed)).saturating_sub(self.epoch.elapsed())
     }
 
     pub(super) fn was_missed(&self) -> bool {
@@ -66,6 +82,9 @@ struct Module {
     /// `None` once it is stopped.
     lua: Option<Lua>,
     deadline: Arc<Deadline>,
+    /// Of the present frame.
+    time_left: Duration,
+    runaways: u8,
     memory: usize,
 }
 
@@ -113,7 +132,14 @@ impl Host {
     /// Returns the module's number.
     pub(super) fn add_module(&self, file: PathBuf, lua: Lua, deadline: Arc<Deadline>) -> usize {
         let modules = &mut lock(&self.calls).modules;
-        modules.push(Module { file, lua: Some(lua), deadline, memory: 0 });
+        modules.push(Module {
+            file,
+            lua: Some(lua),
+            deadline,
+            time_left: TIME_LIMIT,
+            runaways: 0,
+            memory: 0,
+        });
         modules.len() - 1
     }
 
@@ -144,12 +170,14 @@ impl Host {
         // A call that was nested in this one may have stopped the module.
         module.lua.as_ref()?;
         module.memory = lua.used_memory();
+        module.time_left = module.deadline.time_left();
         let stopped_for = if module.deadline.was_missed() {
-            Some(format!("ran for more than {} seconds in one call", TIME_LIMIT.as_secs()))
+            Some(format!("ran for more than {} seconds in one frame", TIME_LIMIT.as_secs()))
         } else {
-            let is_out_of_memory =
-                result.as_ref().is_err_and(|error| report::cause(error) == "not enough memory");
-            is_out_of_memory.then(|| "used more memory than its limit".to_owned())
+            result
+                .as_ref()
+                .is_err_and(is_out_of_memory)
+                .then(|| "used more memory than its limit".to_owned())
         };
         let Some(reason) = stopped_for else {
             return result.inspect_err(|error| self.world().report(error, &module.file, None)).ok();
@@ -163,9 +191,44 @@ impl Host {
         (module.lua, module.memory) = (None, 0);
         // Those that waited for it are not to blame.
         for &waiting in &calls.stack {
-            calls.modules[waiting].deadline.renew();
+            calls.modules[waiting].deadline.renew(TIME_LIMIT);
         }
         None
+    }
+
+    /// Gives every module its whole time again.
+    pub(super) fn renew_time(&self) {
+        for module in &mut lock(&self.calls).modules {
+            module.time_left = TIME_LIMIT;
+        }
+    }
+
+    /// Gives the module's next call the time that loading a whole project needs.
+    pub(super) fn allow_long_call(&self, module: usize) {
+        lock(&self.calls).modules[module].time_left = LOADING_LIMIT;
+    }
+
+    /// Runs one part of a module from inside a call into it, and logs its error. Gives whether it
+    /// succeeded, and whether it ran away and so must not be run again. The other parts go on.
+    pub(super) fn guard(&self, number: usize, part: &Function) -> mlua::Result<(bool, bool)> {
+        let Err(error) = stacker::maybe_grow(1 << 20, 8 << 20, || part.call::<()>(())) else {
+            return Ok((true, false));
+        };
+        let module = &mut lock(&self.calls).modules[number];
+        let reason = match module.deadline.was_missed() {
+            true => Some("the component ran for too long, so it was stopped"),
+            false => is_out_of_memory(&error)
+                .then_some("the component ran out of memory, so it was stopped"),
+        };
+        if reason.is_some() {
+            if module.runaways == MOST_RUNAWAYS {
+                return Err(error);
+            }
+            module.runaways += 1;
+            module.deadline.set(TIME_LIMIT);
+        }
+        self.world().report(&error, &module.file, reason);
+        Ok((false, reason.is_some()))
     }
 
     fn enter(&self, number: usize) -> Option<Lua> {
@@ -180,7 +243,7 @@ impl Host {
             return None;
         }
         if !calls.stack.contains(&number) {
-            module.deadline.renew();
+            module.deadline.renew(module.time_left);
             let others =
                 calls.modules.iter().map(|module| module.memory).sum::<usize>() - module.memory;
             // A limit of 0 would be none.

@@ -4,6 +4,7 @@
 ---@class Natives
 ---@field time fun(): number
 ---@field print fun(text: string)
+---@field find fun(text: string, part: string): integer? gives the offset of the first match
 ---@field cause fun(error: userdata): string
 ---@field compile fun(source: string): function?, string?
 ---@field compile_file fun(path: string): function?, string?
@@ -66,6 +67,59 @@ end
 
 function print(...)
     host.print(joined("\t", ...))
+end
+
+-- Luau cannot be interrupted inside these functions, so each is given a way to end in time.
+
+local luau_find, luau_move, luau_sort, luau_rep = string.find, table.move, table.sort, string.rep
+
+---@param text string
+---@param pattern string
+---@param first integer?
+---@param is_plain boolean?
+function string.find(text, pattern, first, is_plain)
+    local is_long = type(pattern) == "string" and #pattern > 32
+    if not is_long or not is_plain and luau_find(pattern, "[%^$*+?.([%%-]") then
+        return luau_find(text, pattern, first, is_plain)
+    end
+    local rest = string.sub(text, first or 1)
+    local offset = host.find(rest, pattern)
+    if not offset then return nil end
+    local skipped = string.len(text) - #rest + offset
+    return skipped + 1, skipped + #pattern
+end
+
+---@param first integer
+---@param last integer
+---@return table
+function table.move(from, first, last, ...)
+    if last - first >= 2 ^ 24 then error("too many elements to move", 2) end
+    return luau_move(from, first, last, ...)
+end
+
+---@param list table
+---@param is_less function?
+function table.sort(list, is_less)
+    luau_sort(list, is_less or function(a, b) return a < b end)
+end
+
+rawset(string, "split", nil)
+
+---@param text string
+---@param count integer
+---@param separator string?
+---@return string
+function string.rep(text, count, separator)
+    if not separator or count < 1 then return luau_rep(text, count) end
+    return luau_rep(text .. separator, count - 1) .. text
+end
+
+local luau_collectgarbage = collectgarbage
+
+---@param option string?
+function collectgarbage(option, ...)
+    if option == "setpause" or option == "setstepmul" then return 200 end
+    return luau_collectgarbage(option, ...)
 end
 
 -- Errors: those that the host raises are userdata, and scripts expect strings.
@@ -160,7 +214,10 @@ math.mod, string.gfind = math.fmod, string.gmatch
 math.randomseed(0)
 
 bit = {
-    tohex = function(value) return format("%08x", bit32.bor(value)) end,
+    tohex = function(value, digits)
+        digits = digits or 8
+        return format(digits < 0 and "%08X" or "%08x", bit32.bor(value)):sub(-math.abs(digits))
+    end,
 }
 local BIT32_NAMES = {
     tobit = "bor", bnot = "bnot", band = "band", bor = "bor", bxor = "bxor", bswap = "byteswap",
@@ -168,7 +225,8 @@ local BIT32_NAMES = {
 }
 for name, luau_name in pairs(BIT32_NAMES) do
     local unsigned = bit32[luau_name]
-    bit[name] = function(...) return (unsigned(...) + 2 ^ 31) % 2 ^ 32 - 2 ^ 31 end
+    local function signed(...) return (unsigned(...) + 2 ^ 31) % 2 ^ 32 - 2 ^ 31 end
+    bit[name] = name:find("shift") and function(value, by) return signed(value, by % 32) end or signed
 end
 
 -- The system: its clock starts at 2024-01-01 00:00, in a place that keeps UTC.
@@ -181,6 +239,8 @@ local function refuse()
 end
 
 os = { clock = host.time, difftime = os.difftime, execute = refuse, getenv = function() return nil end }
+os.tmpname = function() return "temporary" end
+os.setlocale = function() return "C" end
 
 ---@param date table?
 ---@return number?
@@ -192,9 +252,13 @@ end
 ---@param time number?
 ---@return string|table
 function os.date(pattern, time)
-    local spelt_out = { ["%F"] = "%Y-%m-%d", ["%T"] = "%H:%M:%S", ["%R"] = "%H:%M" }
+    time = time or os.time()
+    local spelt_out = {
+        ["%F"] = "%Y-%m-%d", ["%T"] = "%H:%M:%S", ["%R"] = "%H:%M", ["%D"] = "%m/%d/%y", ["%n"] = "\n", ["%t"] = "\t",
+        ["%e"] = format("%2d", luau_date("!*t", time).day),
+    }
     pattern = (pattern or "%c"):gsub("^!", ""):gsub("%%.", spelt_out)
-    return luau_date("!" .. pattern, time or os.time())
+    return luau_date("!" .. pattern, time)
 end
 
 function os.exit()

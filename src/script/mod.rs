@@ -1,7 +1,7 @@
 //! An aircraft's Lua scripts, run in a sandbox.
 //!
 //! `sandbox` makes an interpreter that can reach nothing, and `host` joins such interpreters to the
-//! registry and to each other. `xlua` is XLua's interface on top of those.
+//! registry and to each other. `runtime` puts XLua's and SASL's interfaces on top of those.
 
 #[cfg(feature = "scripts")]
 mod dialect;
@@ -13,13 +13,13 @@ mod log;
 #[cfg(feature = "scripts")]
 mod report;
 #[cfg(feature = "scripts")]
+mod runtime;
+#[cfg(feature = "scripts")]
 mod sandbox;
 #[cfg(feature = "scripts")]
 mod scripts;
 #[cfg(feature = "scripts")]
 mod world;
-#[cfg(feature = "scripts")]
-mod xlua;
 
 pub use log::ScriptLog;
 #[cfg(feature = "scripts")]

@@ -54,6 +54,10 @@ impl World {
         let mut message =
             shortened(instead.unwrap_or(place(&cause).map_or(&cause, |(_, _, text)| text)))
                 .to_owned();
+        // Its address would differ from run to run.
+        if let Some((kind @ ("table" | "function"), _)) = message.split_once(": 0x") {
+            message = format!("`error` was given a {kind} rather than a message");
+        }
         if message.starts_with("attempt to index number") && !self.simulator.has_catalogue() {
             message += "; if this is an array of the simulator's, give --xplane, whose catalogue tells which those are";
         }

@@ -7,14 +7,15 @@ use std::cell::Cell;
 use std::sync::{Arc, LazyLock};
 
 use mlua::chunk::{ChunkMode, Compiler};
-use mlua::{BString, Function, Lua, LuaOptions, Result, StdLib, Table, VmState};
+use mlua::{BString, Function, Lua, LuaOptions, LuaString, Result, StdLib, Table, VmState};
 
 use super::host::{Deadline, Host};
 use super::world::{RECORD_SIZE, World};
 use super::{dialect, report};
 
-/// The longest source that is compiled, in bytes. The time limit cannot interrupt the compiler.
-const LONGEST_SOURCE: usize = 16 << 20;
+/// The longest source that is compiled, in bytes. The compiler is outside the limits on time and
+/// memory, and takes up to a hundred times the size of its source.
+const LONGEST_SOURCE: usize = 2 << 20;
 /// The longest path or name that a script can give, in bytes.
 const LONGEST_NAME: usize = 1024;
 
@@ -43,7 +44,7 @@ impl mlua::FromLua for Name {
 
 /// Makes the interpreter of a module whose script is `file`, a path from the aircraft's folder.
 /// Returns it with the module's number.
-pub(super) fn open(host: &Arc<Host>, name: &str, file: &str) -> Result<(Lua, usize)> {
+pub(super) fn open(host: &Arc<Host>, name: &str, file: &std::path::Path) -> Result<(Lua, usize)> {
     static LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| bytecode(include_str!("library.lua")));
     let libraries = StdLib::COROUTINE
         | StdLib::TABLE
@@ -145,6 +146,9 @@ fn natives(lua: &Lua, host: &Arc<Host>, module_name: &str) -> Result<Table> {
             })
         },
     )?;
+    define(natives, "find", |_, _, (text, part): (LuaString, LuaString)| {
+        Ok(memchr::memmem::find(&text.as_bytes(), &part.as_bytes()))
+    })?;
     define(natives, "cause", |_, _, error: mlua::Error| Ok(report::cause(&error)))?;
     let module_name = module_name.to_owned();
     define(natives, "print", move |_, host, text: BString| {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::ScriptLog;
 use super::files::Files;
 use super::host::Host;
+use super::runtime::Runtime;
 use super::world::World;
-use super::xlua::XLua;
 use crate::dataref::Slot;
 use crate::plugin::Phase;
 use crate::plugin::simulator::Simulator;
@@ -15,7 +15,7 @@ use crate::{Error, Registry, Severity, text};
 
 pub(crate) struct Scripts {
     host: Arc<Host>,
-    plugins: Vec<Arc<XLua>>,
+    plugins: Vec<Arc<Runtime>>,
     /// How many of the names that the simulator made up are in the log.
     names_told: usize,
 }
@@ -46,15 +46,15 @@ impl Scripts {
         };
         let mut plugins = Vec::new();
         for name in files.list("plugins") {
-            if let Some(plugin) = XLua::find(&host, &files, &name) {
+            if let Some(plugin) = Runtime::find(&host, &files, &name) {
                 plugins.push(Arc::new(plugin));
             } else if is_compiled(&files, &name) {
                 simulator.has_compiled_plugin = true;
-                note(format!("the plugin {} is not XLua, so it is not run", text::quote(&name)));
+                note(format!("the plugin {} is compiled, so it cannot be run", text::quote(&name)));
             }
         }
         if plugins.is_empty() {
-            note("this aircraft has no XLua scripts in `plugins/xlua/scripts`".into());
+            note("this aircraft has no XLua or SASL scripts".into());
         }
         let mut world = host.world();
         (world.files, world.log) = (files, log.clone());
@@ -67,6 +67,7 @@ impl Scripts {
         registry: &'a mut Registry,
         simulator: &'a mut Simulator,
     ) -> Running<'a> {
+        self.host.renew_time();
         let mut running = Running { scripts: self, registry, simulator };
         running.swap();
         running
@@ -112,6 +113,7 @@ impl Running<'_> {
             plugin.load();
         }
         self.scripts.host.world().is_loaded = true;
+        self.scripts.host.renew_time();
         self.call_back("aircraft_load");
         self.call_back("flight_start");
     }
@@ -160,7 +162,9 @@ impl Drop for Running<'_> {
     fn drop(&mut self) {
         self.swap();
         let log = &self.scripts.host.world().log;
-        for name in self.simulator.made_up.iter().skip(self.scripts.names_told) {
+        let made_up = self.simulator.made_up.iter().skip(self.scripts.names_told);
+        // A script may have created it since.
+        for name in made_up.filter(|name| self.registry.publication(name).is_none()) {
             let message =
                 format!("nobody is known to own {}, so it was created at 0", text::quote(name));
             log.report(Severity::Note, Error::invalid(message));

@@ -1,6 +1,6 @@
 //! What a mixer refuses.
 
-/// Why a [`Mixer`] did nothing.
+/// Why a [`Mixer`](super::Mixer) did nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the message beside each variant explains it")]

@@ -22,6 +22,7 @@ mod render;
 mod rules;
 mod run;
 mod sandbox;
+mod sasl;
 mod shuffle;
 mod stand_in;
 mod steps;

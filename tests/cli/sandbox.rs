@@ -30,7 +30,7 @@ fn assert_stopped(script: &str, cause: &str) {
 }
 
 const TOO_LONG: &str =
-    "a.lua:2: the script ran for more than 2 seconds in one call, so it was stopped";
+    "a.lua:2: the script ran for more than 2 seconds in one frame, so it was stopped";
 
 #[test]
 fn an_endless_loop_is_stopped() {
@@ -75,6 +75,25 @@ fn endless_recursion_is_an_error() {
 fn slow_and_very_long_patterns_are_stopped() {
     assert_stopped("string.find(('a'):rep(200), ('.-'):rep(12) .. 'b')", TOO_LONG);
     assert_stopped("string.find(('a'):rep(3e5), ('a?'):rep(3e5))", "a.lua:2: pattern too complex");
+}
+
+#[test]
+fn no_library_call_outlasts_the_limit() {
+    let search = "local part = ('a'):rep(1e6) .. 'b' print(('a'):rep(2e7):find(part, 1, true), ('xa' .. part):find(part, 2))";
+    assert_eq!(printed(&Folder::new(), search), ["nil 3 1000003"]);
+    assert_stopped("table.move({}, 1, 2^31 - 2, 2)", "too many elements");
+    assert_stopped(
+        "local a, t = ('a'):rep(3e7), {} local two = { a .. 1, a .. 2 } for i = 1, 1e5 do t[i] = two[i % 2 + 1] end table.sort(t)",
+        TOO_LONG,
+    );
+    assert_stopped("assert(loadstring(('x=1 '):rep(4e6)))", "at most 2 MB");
+}
+
+#[test]
+fn many_short_calls_share_the_time_of_their_frame() {
+    let script =
+        "for i = 1, 1e5 do run_at_interval(function() for _ = 1, 1e6 + i do end end, 0) end";
+    run(&Folder::new(), script).assert_tells(1, "2 seconds in one frame");
 }
 
 #[test]

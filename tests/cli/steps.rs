@@ -32,6 +32,12 @@ fn a_step_that_cannot_be_meant_names_its_cause() {
         ("{ write = { 'sim/cockpit2/switches/beacon_o' = 0 } }", "nothing publishes or reads"),
         ("{ sim = { 't/counted' = 1 } }", "belongs to xlua/m; use `write`"),
         ("{ sim = { 'sim/nothing' = 1 } }", "X-Plane has no `sim/nothing`"),
+        ("{ sim = { 't/countde' = 1 } }", "a slip for `t/counted`"),
+        (
+            "{ expect = { 'sim/flightmodel2/gear/deploy_ratio[10]' = 0 } }",
+            "nothing publishes or reads",
+        ),
+        ("{ write = { 't/counted' = '1' } }", "a value of the dataref's type"),
         ("{ seconds = 1e8 }", "at most 1000000 frames"),
         ("{ frames = 1, press = 't/count' }", "exactly one of"),
         ("{ frames = 1, by = 2 }", "go with `click`"),

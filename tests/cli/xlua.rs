@@ -83,12 +83,13 @@ fn xtlua_creates_in_its_first_stage_and_works_in_its_second() {
 #[test]
 fn luajits_dialect_is_accepted() {
     let script = "local größe, c = 2, 0
-        for i = 1, 4 do if i % 2 == 0 then goto next end c = c + i ::next:: end
-        say(('%s %s %s %d'):format(größe * c, nil, 0.1 + 0.2, 2.7) .. math.mod(7, 4) .. bit.bnot(0) .. table.getn({1}))";
+        for i = 1, 4 do if i % 2 == 0 then goto next end c = c + i; ::next::; end
+        say(('%s %s %s %d'):format(größe * c, nil, 0.1 + 0.2, 2.7) .. math.mod(7, 4) .. bit.bnot(0) .. table.getn({1}))
+        say(bit.lshift(1, 33) .. bit.tohex(255, 2) .. string.rep('a', 2, ','))";
     for line_end in ["\n", "\r\n", "\r"] {
         let folder = with("");
         folder.module("m", format!("\u{feff}-- a comment\n{LOG}{script}").replace('\n', line_end));
-        folder.assert_passes(SCRIPTS, "{ expect = { 't/log' = '8 nil 0.3 23-11' } }");
+        folder.assert_passes(SCRIPTS, "{ expect = { 't/log' = '8 nil 0.3 23-112ffa,a' } }");
     }
 }
 
@@ -107,6 +108,11 @@ fn an_error_is_told_once_with_its_line_and_a_count() {
         ("t = {}\nprint(t.x)", "m.lua:3: the key `x` is absent"),
         ("\nwrap_command('no/body', print, print)", "m.lua:3: there is no command `no/body`"),
         ("\nif then", "m.lua:3: Expected"),
+        (
+            "function after_physics()\nerror({}) end",
+            "m.lua:3: `error` was given a table rather than a message (60 times)",
+        ),
+        ("local x = find_dataref('sim/a/b')\nprint(x[0])", "give --xplane"),
         ("dofile('part.lua')", "part.lua:2: from a part"),
         ("x = find_dataref('sim/a/b')\nprint(x[0])", "give --xplane"),
     ] {

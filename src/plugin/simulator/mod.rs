@@ -59,9 +59,12 @@ impl Simulator {
             Some(command) => (command, &self.xplane.commands),
             None => (name.trim_end_matches("[*]"), &self.xplane.datarefs),
         };
-        let is_listed = catalogue
-            .as_ref()
-            .map_or(is_under(name, "sim"), |catalogue| catalogue.resolve(name).is_some());
+        let is_listed = catalogue.as_ref().map_or(is_under(name, "sim"), |catalogue| {
+            let found = catalogue.resolve(name);
+            found.is_some_and(|(entry, index)| {
+                index.zip(entry.ty).is_none_or(|(index, ty)| index < ty.numbers())
+            })
+        });
         let base = split_index(name).0;
         is_listed
             || self.made_up.contains(base)
@@ -81,7 +84,8 @@ impl Simulator {
     }
 
     /// What a name is that nobody publishes, if the simulator has it or must make it up. An
-    /// element of an array has the array's type. `makes_up_custom` allows for a compiled plugin.
+    /// element of an array has the array's type. `makes_up_custom` also makes up the names that a
+    /// script could still create: those of a compiled plugin, and those under `sim/custom/`.
     pub(crate) fn describe(&mut self, name: &str, makes_up_custom: bool) -> Option<(Type, Access)> {
         if let Some((entry, index)) =
             self.xplane.datarefs.as_ref().and_then(|catalogue| catalogue.resolve(name))
@@ -97,7 +101,8 @@ impl Simulator {
         if self.adopted.contains(base) {
             return Some((Type::Double, Access::Writable));
         }
-        let is_simulators = is_under(base, "sim");
+        let is_simulators =
+            is_under(base, "sim") && (makes_up_custom || !is_under(base, "sim/custom"));
         let may_be_a_plugins = makes_up_custom && self.has_compiled_plugin;
         if !is_simulators && !may_be_a_plugins {
             return None;

@@ -2,7 +2,7 @@
 
 use mlua::Result;
 
-use super::plugin::{Context, Natives, Timer, XLua, bad_handle};
+use super::records::{Context, Natives, Runtime, Timer, bad_handle};
 use crate::script::host::lock;
 use crate::script::sandbox;
 use crate::script::world::RECORD_SIZE;
@@ -43,7 +43,7 @@ impl Context {
     }
 }
 
-impl XLua {
+impl Runtime {
     /// Each timer fires at most once a frame, the newest first. Its next time is worked out after
     /// the call, so a timer that fires once cannot schedule itself to fire once more.
     pub(in crate::script) fn run_timers(&self, time: f64) {

@@ -1,10 +1,10 @@
-//! XLua's low-level calls on commands, and the order in which its handlers run.
+//! The low-level calls on commands, and the order in which XLua's handlers run.
 
 use std::sync::Arc;
 
 use mlua::{Function, Result};
 
-use super::plugin::{CommandRecord, Context, Natives, XLua, bad_handle};
+use super::records::{CommandRecord, Context, Natives, Runtime, bad_handle};
 use crate::plugin::Phase;
 use crate::script::host::{Callback, lock};
 use crate::script::sandbox::{self, Name};
@@ -110,7 +110,7 @@ impl Context {
     }
 }
 
-impl XLua {
+impl Runtime {
     fn command(&self, handle: usize) -> CommandRecord {
         lock(&self.records).commands[handle].clone()
     }

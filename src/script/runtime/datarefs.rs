@@ -1,10 +1,10 @@
-//! XLua's low-level calls on datarefs.
+//! The low-level calls on datarefs.
 
 use std::sync::Arc;
 
 use mlua::{BString, Function, Lua, Result};
 
-use super::plugin::{Context, DatarefRecord, Natives, Shape, bad_handle};
+use super::records::{Context, DatarefRecord, Kind, Natives, Shape, bad_handle};
 use crate::dataref::{Access, Slot, Type, split_index};
 use crate::plugin::Writable;
 use crate::script::host::lock;
@@ -47,8 +47,10 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
     natives.1.set("is_second_stage", natives.2.is_second_stage)
 }
 
-fn parse_type(written: &str) -> Option<Type> {
+/// SASL's datarefs have the simulator's types.
+fn parse_type(written: &str, kind: Kind) -> Option<Type> {
     match written {
+        _ if kind == Kind::Sasl => Type::parse(written),
         "number" => Some(Type::Double),
         "string" => Some(Type::Bytes),
         _ => Some(Type::DoubleArray(
@@ -70,7 +72,7 @@ fn create(
             quote(&ty)
         ))
     };
-    let ty = parse_type(&ty).ok_or_else(refusal)?;
+    let ty = parse_type(&ty, plugin.kind).ok_or_else(refusal)?;
     let handle = context.find(&name)?;
     let mut world = plugin.host.world();
     world.charge(RECORD_SIZE + ELEMENT_SIZE * ty.numbers().min(1 << 16) as isize)?;
@@ -80,7 +82,7 @@ fn create(
             "XTLua creates datarefs only in `init/scripts`, so {} is not created",
             quote(&name)
         ))
-    } else if name.contains('[') {
+    } else if name.contains('[') && plugin.kind == Kind::XLua {
         Err(format!("{} cannot be created, since its name has a `[`", quote(&name)))
     } else if world.simulator.owns(&name) {
         Err(format!("{} cannot be created, since it is the simulator's", quote(&name)))

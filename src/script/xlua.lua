@@ -131,11 +131,11 @@ end
 ---@return Handle
 function wrap_dref_number(dataref)
     local get, set = native.GetNumber, native.SetNumber
-    return {
+    return setmetatable({
         dref = dataref,
         __get = function() return get(dataref) end,
         __set = function(_, value) set(dataref, to_number(value)) end,
-    }
+    }, { __index = function(_, key) return type(key) == "number" and error("attempt to index number", 0) or nil end })
 end
 
 ---@param dataref integer
@@ -218,6 +218,9 @@ end
 ---@param notifier function? lets others write it, and is called when they change it
 ---@return table
 function create_dataref(name, kind, notifier)
+    if type(kind) ~= "string" or notifier and type(notifier) ~= "function" then
+        error("create_dataref takes a name, a type such as \"number\", and perhaps a function", 0)
+    end
     local dataref = native.CreateDataRef(name, kind, notifier and "yes" or "no", notifier)
     return wrap_dref_any(dataref, native.GetDataRefType(dataref), name)
 end
@@ -302,6 +305,9 @@ local timers = {}
 ---@param delay number
 ---@param interval number
 function run_timer(action, delay, interval)
+    if not tonumber(delay) or not tonumber(interval) then
+        error("a timer needs a number of seconds", 0)
+    end
     timers[to_handler(action)] = timers[action] or native.CreateTimer(action)
     native.RunTimer(timers[action], delay, interval)
 end

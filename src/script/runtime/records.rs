@@ -1,4 +1,4 @@
-//! What the modules of one XLua plugin share.
+//! What the modules of one plugin share.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -9,7 +9,9 @@ use mlua::{Function, IntoLua, IntoLuaMulti, Lua, Table};
 use crate::dataref::{Dataref, Publisher, Slot};
 use crate::script::host::{Callback, Host, lock};
 
-pub(in crate::script) struct XLua {
+/// One plugin that runs scripts.
+pub(in crate::script) struct Runtime {
+    pub(super) kind: Kind,
     pub(super) host: Arc<Host>,
     /// Of its folder.
     pub(super) name: String,
@@ -17,10 +19,19 @@ pub(in crate::script) struct XLua {
     pub(super) records: Mutex<Records>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    XLua,
+    Sasl,
+}
+
+/// One interpreter. A whole SASL project is one module.
 pub(super) struct Module {
     pub(super) name: String,
     /// From the aircraft's folder.
     pub(super) folder: String,
+    /// The script in that folder that is run first.
+    pub(super) script: String,
     /// XTLua's second stage cannot create datarefs, and ignores writes to names without an owner.
     pub(super) is_second_stage: bool,
 }
@@ -28,7 +39,7 @@ pub(super) struct Module {
 /// Scripts hold a dataref, a command or a timer as its position here.
 #[derive(Default)]
 pub(super) struct Records {
-    /// For each module, the function of `interface.lua` through which it is called.
+    /// For each module, the function of its interface through which it is called.
     pub(super) entries: BTreeMap<usize, Callback>,
     pub(super) datarefs: IndexMap<String, DatarefRecord>,
     pub(super) commands: IndexMap<Slot, CommandRecord>,
@@ -73,7 +84,7 @@ pub(super) struct Timer {
 
 /// What a low-level call knows of the module that makes it.
 pub(super) struct Context {
-    pub(super) plugin: Arc<XLua>,
+    pub(super) plugin: Arc<Runtime>,
     pub(super) module: usize,
     pub(super) publisher: Publisher,
     pub(super) is_second_stage: bool,
@@ -92,8 +103,8 @@ pub(super) fn bad_handle(kind: &str) -> mlua::Error {
     mlua::Error::runtime(format!("this is not the handle of a {kind}"))
 }
 
-impl XLua {
-    /// Sets the module's `SIM_PERIOD` and `IN_REPLAY`, and calls a function or the global of a name.
+impl Runtime {
+    /// Calls a function, or the callback of an XLua name, and tells the module the frame's length.
     pub(super) fn enter(
         &self,
         entry: &Callback,

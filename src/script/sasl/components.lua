@@ -1,0 +1,259 @@
+-- A SASL project as a tree of components. A component is the environment of its script. It sees its
+-- parent's variables, and an unknown name that is a script on the search path makes a child.
+
+---@type table, table<string, any>
+local native, api = ...
+
+local project = native.project_folder
+local search_path = { project, project .. "/Custom Module", project .. "/Custom Avionics" }
+
+-- The names that are known to be nothing. It is emptied when the search path grows.
+---@type table<string, boolean>
+local unknown = {}
+
+-- The component whose script or callback is running.
+---@type table
+local current
+
+---@type table<table, boolean>
+local stopped = {}
+
+-- The components that are not in the tree, but in windows.
+---@type table[]
+local windows = {}
+
+-- The components that SASL supplies only draw or take clicks, so here they are empty.
+local STANDARD = {}
+for name in ([[
+    button clickable digitstape frame interactive line mouseFocusedZone needle rectangle rotary rotatedTape
+    rotatedTapeLit switch tape tapeLit texture textureLit needleLit digitstapeLit text
+]]):gmatch("%S+") do
+    STANDARD[name] = true
+end
+
+-- `require` looks on the search path too.
+---@param folder string
+local function add_to_package_path(folder)
+    local pattern = folder .. "/?.lua"
+    if not package.path:find(pattern, 1, true) then package.path = package.path .. ";" .. pattern end
+end
+
+for _, folder in ipairs(search_path) do add_to_package_path(folder) end
+
+---@param folder string
+function api.addSearchPath(folder)
+    table.insert(search_path, folder)
+    add_to_package_path(folder)
+    unknown = {}
+end
+
+---@param folder string?
+function api.popSearchPath(folder)
+    for index = #search_path, 1, -1 do
+        if not folder or search_path[index] == folder then
+            table.remove(search_path, index)
+            return
+        end
+    end
+end
+
+-- A script `NAME` is `NAME.lua`, or `NAME/NAME.lua` with its own components beside it.
+---@param name string
+---@return string? path
+---@return string? own_folder
+local function find_script(name)
+    local file = name:find("%.lua$") and name or name .. ".lua"
+    for index = #search_path, 1, -1 do
+        local folder = search_path[index]
+        if native.IsFile(folder .. "/" .. file) then
+            return folder .. "/" .. file, nil
+        elseif native.IsFile(folder .. "/" .. name .. "/" .. file) then
+            return folder .. "/" .. name .. "/" .. file, folder .. "/" .. name
+        end
+    end
+    return native.IsFile(file) and file or nil, nil
+end
+
+---@param path string
+---@return function
+local function compile(path)
+    local chunk, problem = loadfile(path)
+    return chunk or error(problem, 0)
+end
+
+-- An error is logged, and ends only this call. A component that runs away is never called again.
+---@param component table
+---@param action function
+---@return boolean
+local function run_as(component, action)
+    local outer = current
+    current = component
+    local succeeded, ran_away = native.Guard(action)
+    current = outer
+    stopped[component] = stopped[component] or ran_away or nil
+    return succeeded
+end
+
+---@param name string
+---@return function?
+function api.openFile(name)
+    local path = find_script(name)
+    return path and compile(path)
+end
+
+---@param name string
+function api.include(name)
+    local chunk = api.openFile(name) or error(("cannot find the script `%s` on the search path"):format(name), 0)
+    return setfenv(chunk, current)()
+end
+
+local requested = {}
+
+---@param name string
+---@param is_new_instance boolean?
+---@return any
+function api.request(name, is_new_instance)
+    if is_new_instance or requested[name] == nil then
+        requested[name] = api.include(name) or true
+    end
+    return requested[name]
+end
+
+api.findResourceFile = function(name)
+    for _, folder in ipairs(search_path) do
+        if native.IsFile(folder .. "/" .. name) then return folder .. "/" .. name end
+    end
+    return nil
+end
+
+-- What the parent gives outranks this default.
+---@param name string
+---@param value any
+function api.defineProperty(name, value)
+    -- The same change was made to the names in the script's source.
+    name = name:gsub("[\128-\255]", function(letter) return ("_x%02X"):format(letter:byte()) end)
+    if rawget(current, name) == nil then
+        current[name] = type(value) == "function" and value or api.createProperty(value)
+    end
+end
+
+---@param name string
+---@param parent table
+---@param given table?
+---@return table
+local function new_component(name, parent, given)
+    local component = { name = name, components = {} }
+    for key, value in pairs(given or {}) do
+        local is_plain = key == "components" or key == "size" or key == "name" or type(value) == "function"
+        component[key] = is_plain and value or api.createProperty(value)
+    end
+    return setmetatable(component, { __index = parent })
+end
+
+-- A component whose script fails is left out of the frames, but the children that it made are not.
+---@param name string
+---@param path string?
+---@param own_folder string?
+---@return fun(given: table?): table
+local function constructor(name, path, own_folder)
+    return function(given)
+        local component = new_component(name, current, given)
+        if own_folder then api.addSearchPath(own_folder) end
+        if path and not run_as(component, function() setfenv(compile(path), component)() end) then
+            component.update = nil
+        end
+        if own_folder then api.popSearchPath(own_folder) end
+        return component
+    end
+end
+
+setmetatable(api, {
+    __index = function(_, name)
+        if type(name) ~= "string" or unknown[name] or _G[name] ~= nil then return _G[name] end
+        local path, own_folder = find_script(name)
+        if path or STANDARD[name] then return constructor(name, path, own_folder) end
+        api[name] = api.find_harmless(name)
+        unknown[name] = true
+        return rawget(api, name)
+    end,
+})
+
+-- The standard library is copied in, so that finding it takes no call.
+for name, value in pairs(_G) do
+    if rawget(api, name) == nil then api[name] = value end
+end
+
+-- Modules that are loaded with `require` have Lua's own globals, and see SASL through those.
+setmetatable(_G, { __index = function(_, name) return rawget(api, name) end })
+
+---@param given table
+---@return table
+local function new_window(given)
+    local window = new_component("window", api.harmless_table({}), given)
+    table.insert(windows, window)
+    return window
+end
+api.subpanel, api.contextWindow, api.avionicsDevice = new_window, new_window, new_window
+
+-- A component that has its own `update` must call this for its children.
+---@param components table[]?
+function api.updateAll(components)
+    for _, component in ipairs(components or {}) do
+        local update = rawget(component, "update")
+        if not update then
+            api.updateAll(rawget(component, "components"))
+        elseif not stopped[component] then
+            run_as(component, update)
+        end
+    end
+end
+
+-- Calls a callback of each of these components and of all below them.
+---@param components table[]?
+---@param name string
+local function call_all(components, name)
+    for _, component in ipairs(components or {}) do
+        local callback = rawget(component, name)
+        if callback and not stopped[component] then
+            run_as(component, function() callback(0) end)
+        end
+        call_all(rawget(component, "components"), name)
+    end
+end
+
+local root = new_component("main", api, { size = { 2048, 2048 } })
+api.position, api.visible = api.createProperty({ 0, 0, 100, 100 }), api.createProperty(true)
+current = root
+
+---@param script string
+local function run_root(script)
+    run_as(root, function() setfenv(compile(project .. "/" .. script), root)() end)
+end
+
+-- SASL's callbacks at each moment that the host names in XLua's words.
+local CALLBACKS = {
+    aircraft_load = { "onModuleInit", "onPlaneLoaded" },
+    flight_start = { "onAirportLoaded", "onSceneryLoaded" },
+    aircraft_unload = { "onModuleShutdown", "onModuleDone", "onAvionicsDone" },
+}
+
+---@param period number
+---@param target function|string
+local function enter(period, _, target)
+    if type(target) == "function" then
+        native.Guard(target)
+    elseif target == "before_physics" then
+        api.run_flight_loops(api.SASL_UPDATE_BEFORE_FM, period)
+    elseif target == "after_physics" or target == "after_replay" then
+        api.updateAll({ root })
+        api.updateAll(windows)
+        api.run_flight_loops(api.SASL_UPDATE_AFTER_FM, period)
+        for _, refresh in ipairs(api.refreshers) do native.Guard(refresh) end
+    end
+    for _, name in ipairs(CALLBACKS[target] or {}) do
+        call_all({ root }, name)
+        call_all(windows, name)
+    end
+end
+
+return run_root, enter
