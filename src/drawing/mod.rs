@@ -60,7 +60,7 @@ pub(crate) enum Shape {
     Lights,
 }
 
-/// A run of a sheet's indices that moves and is painted as one.
+/// A run of a buffer's indices that moves as one and has one material.
 #[derive(Debug, Clone)]
 pub(crate) struct Batch {
     pub(crate) origin: Origin,
@@ -131,7 +131,7 @@ impl Drawing {
         drawing
     }
 
-    /// Adds its sheet, and returns each batch with the number of its draw.
+    /// Adds its buffer, and returns each batch with the number of its draw.
     fn add_object(&mut self, member: &Member, finder: &Finder) -> Vec<(usize, Batch)> {
         let (object, mut buffer) = (member.object(), MeshBuffer::default());
         let vertices = object.vertices().iter();
@@ -202,7 +202,7 @@ impl Drawing {
         }
     }
 
-    /// A sheet's corners, deformed as they are in a shot.
+    /// A buffer's vertices, deformed as they are in a shot.
     pub(crate) fn vertices(&self, buffer: usize, shot: &Shot) -> Cow<'_, [Vertex]> {
         let MeshBuffer { vertices, deformer, .. } = &self.buffers[buffer];
         let Some((mesh, posture)) = deformer.as_ref().zip(shot.posture.as_ref()) else {

@@ -81,6 +81,7 @@ impl Feeds {
             xplane: self.xplane.clone(),
             values: Vec::new(),
             log: self.log.clone(),
+            is_implied: self.state.is_none() && !scripts,
         })
     }
 

@@ -27,6 +27,8 @@ pub struct Startup {
     pub values: Vec<(String, Value)>,
     /// Receives the scripts' errors and what they print.
     pub log: ScriptLog,
+    /// Nobody asked for the state, so a broken X-Plane folder must not stand in its way.
+    pub(crate) is_implied: bool,
 }
 
 /// What a dataref holds.
@@ -65,7 +67,11 @@ impl Systems {
     pub(super) fn start(scene: &mut Scene, startup: &Startup) -> Result<Self, Error> {
         let aircraft = scene.aircraft.as_ref().map(|aircraft| Specification::open(&aircraft.path));
         let aircraft = aircraft.transpose()?.unwrap_or_default();
-        let simulator = Simulator::new(scene.xplane(startup.xplane.as_deref())?, &aircraft);
+        let xplane = match scene.xplane(startup.xplane.as_deref()) {
+            Err(_) if startup.is_implied => Default::default(),
+            opened => opened?,
+        };
+        let simulator = Simulator::new(xplane, &aircraft);
         let mut systems = Self { simulator, ..Self::default() };
         if startup.scripts {
             systems.find_scripts(scene, &startup.log)?;

@@ -43,7 +43,7 @@ pub struct Layer {
     pub(super) leader: Option<LayerId>,
     pub(super) map: TimeMap,
     pub(super) tracker: Tracker,
-    /// Its stake's holds and priorities are out of date.
+    /// The holds and priorities in its weights are out of date.
     pub(super) is_changed: bool,
 }
 

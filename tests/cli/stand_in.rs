@@ -184,3 +184,18 @@ fn a_rust_plugin_hears_of_writes_and_writes_and_fires_in_turn() {
     let names = ["trainer/canopy/open_ratio", "trainer/switches/beacon", "copilot/presses"];
     assert_eq!(names.map(|name| playback.read(name)), [1.0, 1.0, 3.0].map(Into::into));
 }
+
+#[test]
+fn render_parks_an_aircraft_even_if_the_x_plane_folder_is_gone() {
+    let folder = Folder::new();
+    folder.aircraft(
+        "ANIM_begin; ANIM_hide 0 0 sim/flightmodel2/gear/deploy_ratio[0]; TRIS 0 3; ANIM_end",
+        &[],
+    );
+    let render = |flags: &str| folder.run(&format!("render plane/P.acf -o a.png --size 8{flags}"));
+    render(" --state zero").assert_tells(0, "nothing can be seen");
+    folder.file("plane/objanim.toml", "xplane = 'gone'");
+    let outcome = render("");
+    assert_eq!((outcome.status, &*outcome.err), (0, ""));
+    render(" --state parked").assert_tells(2, "not an X-Plane folder");
+}

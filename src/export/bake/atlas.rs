@@ -70,7 +70,7 @@ impl Atlas {
         self.across > 1 && material.texture.is_some() && (uv - 0.5).abs().max_element() > 0.51
     }
 
-    /// From glTF's place on a paint's own texture to OBJ8's on the atlas.
+    /// From a glTF UV on a material's own texture to the OBJ8 UV on the atlas.
     pub(super) fn place(&self, material: &Material, uv: Vec2) -> Vec2 {
         let (index, edge) = (
             self.cells.get_index_of(&cell(material)).unwrap_or(0) as u32,
