@@ -69,7 +69,11 @@ impl Matching {
     pub(super) fn new(sides: &[Side<'_>; 2], random_pose: &[Vec<Mat4>; 2], tolerance: f32) -> Self {
         let attributes = |side: &Side<'_>| {
             let lines = |draw: &SideDraw<'_>| {
-                hash(Vec::from_iter(draw.draw.attributes().iter().map(|line| line.to_string())))
+                let mut lines =
+                    Vec::from_iter(draw.draw.attributes().iter().map(|line| line.to_string()));
+                // Lights in one place differ only in their own lines.
+                lines.extend(draw.draw.position().map(|_| draw.draw.statement().to_string()));
+                hash(lines)
             };
             side.draws.iter().map(lines).collect()
         };

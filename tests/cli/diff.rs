@@ -368,3 +368,9 @@ fn a_modifier_after_manip_none_belongs_to_nobody_in_every_command() {
     );
     assert!(folder.run("check new.obj").out.contains("stray-modifier"));
 }
+
+#[test]
+fn lights_in_one_place_may_change_their_order() {
+    let [dim, bright] = ["LIGHT_PARAM halo 0 1 0 0.2", "LIGHT_PARAM halo 0 1 0 0.9"];
+    assert!(between(&format!("{dim}; {bright}"), &format!("{bright}; {dim}")).is_empty());
+}

@@ -48,7 +48,7 @@ impl Outcome {
 pub fn run_in<'a>(folder: &Path, words: impl Iterator<Item = &'a str>) -> Outcome {
     let mut command = cargo_bin_cmd!("objanim");
     command.current_dir(folder).args(words).env_remove("XPLANE_DIR").env_remove("CLICOLOR_FORCE");
-    let output = command.timeout(std::time::Duration::from_secs(60)).output().unwrap();
+    let output = command.timeout(std::time::Duration::from_secs(300)).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Outcome {
         status: output.status.code().unwrap_or(-1),

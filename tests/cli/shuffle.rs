@@ -42,13 +42,34 @@ pub fn shuffled(object: &Object) -> String {
         format!("VT\t{:.5} {:.5} {:.5} 0 1 0 {:.4} {:.4}\n", p.x, p.y, p.z, uv.x, uv.y)
     });
     let indices = (0..vertices.len()).rev().map(|it| format!("IDX {it}\n"));
-    format!("A\n800\nOBJ\n{}{body}", rows.chain(indices).collect::<String>())
+    let acts = |keyword: &str| {
+        let starts = [
+            "COCKPIT_REGION",
+            "ATTR_LOD_draped",
+            "SLOPE_",
+            "TILTED",
+            "REQUIRE_",
+            "slung_",
+            "EXPORT",
+            "LOAD_",
+            "PARTICLE_",
+            "THERMAL_",
+            "WIPER_",
+            "RAIN_",
+            "GLOBAL_",
+        ];
+        starts.iter().any(|start| keyword.starts_with(start))
+    };
+    let globals = object.statements().filter(|line| acts(line.directive().keyword()));
+    let globals: String = globals.map(|line| format!("{line}\n")).collect();
+    format!("A\n800\nOBJ\n{globals}{}{body}", rows.chain(indices).collect::<String>())
 }
 
 /// Opens a draw's block, and returns the transform that is left for its vertices.
 fn write_state(object: &Object, draw: &Draw<'_>, body: &mut String) -> DAffine3 {
     *body +=
         "ANIM_begin\nATTR_no_cockpit\nATTR_manip_none\nATTR_light_level_reset\nATTR_draw_enable\n";
+    *body += "ATTR_no_hard\nATTR_no_solid_camera\nATTR_no_draped\nATTR_hud_reset\n";
     let manipulator = draw.attributes().get(Group::Manipulator);
     let mut chain: Vec<_> = draw.animations().collect();
     let may_fold = draw.kind() == DrawKind::Tris && manipulator.is_none();
