@@ -75,6 +75,8 @@ mod toml_file;
 mod vector;
 #[cfg(feature = "cli")]
 mod view;
+#[cfg(feature = "cli")]
+mod wiring;
 
 pub use anim::{Animator, Instances, Pose};
 pub use dataref::Registry;

@@ -37,20 +37,36 @@ impl<'a> Toml<'a> {
 
     /// Every string value in the file, with the offset just inside its opening quote, in file order.
     pub(crate) fn strings(&self) -> Vec<(String, usize)> {
+        self.texts(false)
+    }
+
+    /// As [`strings`](Self::strings), with the keys too.
+    #[cfg(feature = "cli")]
+    pub(crate) fn keys_and_strings(&self) -> Vec<(String, usize)> {
+        self.texts(true)
+    }
+
+    fn texts(&self, with_keys: bool) -> Vec<(String, usize)> {
         use toml::de::{DeTable, DeValue};
         let Ok(root) = DeTable::parse(&self.text) else { return Vec::new() };
-        let mut pending: Vec<_> = root.get_ref().values().collect();
-        let mut strings = Vec::new();
+        let root = Spanned::new(0..0, DeValue::Table(root.into_inner()));
+        let (mut pending, mut texts) = (vec![&root], Vec::new());
         while let Some(value) = pending.pop() {
             match value.get_ref() {
-                DeValue::String(text) => strings.push((text.to_string(), value.span().start + 1)),
+                DeValue::String(text) => texts.push((text.to_string(), value.span().start + 1)),
                 DeValue::Array(items) => pending.extend(items),
-                DeValue::Table(table) => pending.extend(table.values()),
+                DeValue::Table(table) => {
+                    pending.extend(table.values());
+                    for key in table.keys().filter(|_| with_keys) {
+                        let is_quoted = self.text[key.span()].starts_with(['"', '\'']);
+                        texts.push((key.to_string(), key.span().start + usize::from(is_quoted)));
+                    }
+                }
                 _ => {}
             }
         }
-        strings.sort_by_key(|(_, offset)| *offset);
-        strings
+        texts.sort_by_key(|(_, offset)| *offset);
+        texts
     }
 
     /// The line and the column, in characters, of an offset.

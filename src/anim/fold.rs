@@ -95,7 +95,7 @@ impl Switch {
     }
 
     #[inline(always)]
-    pub(super) fn is_visible(&self, value: f64, was_visible: bool) -> bool {
+    pub(crate) fn is_visible(&self, value: f64, was_visible: bool) -> bool {
         if self.acts(value) { self.shows } else { was_visible }
     }
 }

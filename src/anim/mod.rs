@@ -30,6 +30,4 @@ pub(crate) use selector::Candidate;
 pub use selector::Selector;
 pub use track::Track;
 #[cfg(feature = "tools")]
-pub(crate) use track::in_range;
-#[cfg(feature = "cli")]
-pub(crate) use track::wrap;
+pub(crate) use track::{in_range, light_level, wrap};

@@ -43,12 +43,7 @@ pub(super) struct Level {
 
 impl Level {
     pub(super) fn at(&self, value: f64) -> f32 {
-        let [v1, v2] = self.bounds;
-        if v1 == v2 {
-            f32::from(value >= v1)
-        } else {
-            ((value - v1) / (v2 - v1)).clamp(0.0, 1.0) as f32
-        }
+        super::track::light_level(value, self.bounds)
     }
 }
 

@@ -110,6 +110,16 @@ pub(crate) fn in_range(input: f64, period: Option<f64>, [v1, v2]: [f64; 2]) -> b
     (v1 as f32 <= input) & (input <= v2 as f32)
 }
 
+/// What an `ATTR_light_level` with these bounds gives at `input`, from 0 to 1.
+#[inline]
+pub(crate) fn light_level(input: f64, [v1, v2]: [f64; 2]) -> f32 {
+    if v1 == v2 {
+        f32::from(input >= v1)
+    } else {
+        ((input - v1) / (v2 - v1)).clamp(0.0, 1.0) as f32
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,13 +1,14 @@
 //! Checks many files in parallel, and reports them in order.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use super::scripted::Surroundings;
 use super::summary::Outcome;
 use super::walk::{Job, Walker};
 use super::{Baseline, Config, Finding, Rule, Summary};
@@ -22,7 +23,7 @@ const WAITING: usize = 256;
 /// The rules, with the catalogues and lists that they look names up in.
 #[derive(Debug)]
 pub struct Checker {
-    config: Config,
+    pub(super) config: Config,
     pub(super) rules: Vec<(&'static Rule, Severity)>,
     rules_off: Vec<&'static str>,
     pub(super) xplane: XPlane,
@@ -52,11 +53,14 @@ pub struct Progress {
 }
 
 /// A package, which the first thread to need it reads.
-type Cell = Arc<OnceLock<Package>>;
+type Cell = Arc<OnceLock<Surroundings>>;
 
 impl Checker {
     /// Reads the catalogues, lists, plugins and baseline that `config` names.
     pub fn new(config: Config) -> Result<Self, Error> {
+        if config.scripts && cfg!(not(feature = "scripts")) {
+            return Err(Error::usage("this build of objanim lacks the feature `scripts`"));
+        }
         let xplane = config.xplane.as_deref().map(XPlane::open).transpose()?.unwrap_or_default();
         let is_on = |(rule, _): &(&Rule, _)| rule.needs.is_none_or(|needs| needs.is_met(&xplane));
         let (rules, off): (Vec<_>, Vec<_>) = config.rules()?.into_iter().partition(is_on);
@@ -102,6 +106,7 @@ impl Checker {
             checker: self,
             baseline: self.baseline.clone(),
             topics: IndexMap::new(),
+            told: HashSet::new(),
             summary,
             report,
         };
@@ -120,7 +125,10 @@ impl Checker {
                 early.insert(index, done);
                 while let Some((outcome, completed)) = early.remove(&next) {
                     reporter.file(outcome);
-                    completed.iter().filter_map(|it| it.get()).for_each(|it| reporter.package(it));
+                    completed
+                        .iter()
+                        .filter_map(|it| it.get())
+                        .for_each(|it| reporter.package(&it.package));
                     next += 1;
                 }
             }
@@ -140,16 +148,14 @@ impl Checker {
             (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
         let (done, total) = (AtomicUsize::new(0), jobs.len());
         tasks(jobs).enumerate().par_bridge().for_each(|(index, (job, cell, is_last))| {
-            let package = cell.get_or_init(|| {
-                Package::open(&job.package.0, job.package.1, &self.config.excludes)
-            });
+            let surroundings = cell.get_or_init(|| Surroundings::open(&job.package, &self.config));
             // A thread that waits on a large file may take up another, and so need a second buffer.
             let own = &buffers[rayon::current_thread_index().unwrap_or(0) % buffers.len()];
             let swap = |new| {
                 std::mem::replace(&mut *own.lock().unwrap_or_else(PoisonError::into_inner), new)
             };
             let mut buffer = swap(Vec::new());
-            let outcome = self.inspect(&job, package, &mut buffer);
+            let outcome = self.inspect(&job, surroundings, &mut buffer);
             swap(buffer);
             progress(Progress { done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
             // It fails only if the reporter has panicked.
@@ -173,6 +179,8 @@ struct Reporter<'a, F> {
     baseline: Option<Baseline>,
     /// The findings that stand for the whole of the present package, by rule and topic.
     topics: IndexMap<(&'static str, String), Finding>,
+    /// What the present package's aircraft have found in the files that they share.
+    told: HashSet<(PathBuf, u32, u32, String)>,
     summary: Summary,
     report: F,
 }
@@ -192,10 +200,19 @@ impl<F: FnMut(Vec<Finding>)> Reporter<'_, F> {
                 .iter_mut()
                 .for_each(|first| first.names.extend(topic.names.iter().cloned()));
         }
-        self.emit(findings);
+        if summary.aircraft > 0 {
+            let key = |finding: &Finding| {
+                (finding.path.clone(), finding.line, finding.column, finding.message.clone())
+            };
+            findings.retain(|finding| self.told.insert(key(finding)));
+        }
+        for findings in findings.chunk_by(|a, b| a.path == b.path) {
+            self.emit(findings.into());
+        }
     }
 
     fn package(&mut self, package: &Package) {
+        self.told.clear();
         let scripts = self.checker.inspect_scripts(&package.declarations, &package.errors);
         for mut finding in std::mem::take(&mut self.topics).into_values().chain(scripts) {
             if let Some(topic) = &finding.topic {

@@ -28,6 +28,9 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
     /// Whether warnings fail the check too.
     pub strict: bool,
+    /// Whether to run each aircraft's scripts, which turns on the rules about what they do. It needs the
+    /// feature `scripts`.
+    pub scripts: bool,
     pub(super) excludes: Excludes,
 }
 
@@ -44,7 +47,7 @@ impl Config {
     }
 
     fn of(settings: ProjectSettings) -> Result<Self, Error> {
-        let ProjectSettings { path, xplane, excludes, check, rule_names, .. } = settings;
+        let ProjectSettings { path, xplane, excludes, check, rule_names, scripts, .. } = settings;
         for (name, line) in rule_names {
             Rule::named(&name)
                 .map_err(|error| error.at_line(line).in_file(&path.clone().unwrap_or_default()))?;
@@ -59,6 +62,7 @@ impl Config {
             severity: severity.collect(),
             baseline: check.baseline,
             strict: check.strict,
+            scripts,
             excludes,
         })
     }

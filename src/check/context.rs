@@ -4,11 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::names::{Names, Standing, Use};
+use super::scripted::{ScriptRun, Surroundings};
 use crate::obj8::{Animation, Argument, Draw, Key, Kind, Manipulators, Statement};
 use crate::project::{Aircraft, Package};
 use crate::rig::Rig;
+use crate::scene::Scene;
 use crate::toml_file::Toml;
 use crate::{Error, Object, Registry};
+use std::cell::OnceCell;
 
 /// One object, and what surrounds it.
 pub(super) struct Context<'a> {
@@ -22,6 +25,8 @@ pub(super) struct Context<'a> {
     pub(super) tracks: Vec<(Animation<'a>, Vec<Key>)>,
     pub(super) uses: Vec<Use<'a>>,
     pub(super) manipulators: Manipulators<'a>,
+    /// Of each aircraft that attaches it, if scripts were run.
+    pub(super) runs: Vec<&'a ScriptRun>,
 }
 
 /// One `.acf` file, and what surrounds it.
@@ -29,6 +34,27 @@ pub(super) struct AircraftContext<'a> {
     pub(super) aircraft: &'a Aircraft,
     pub(super) package: &'a Package,
     pub(super) names: Names<'a>,
+    /// There if scripts were run.
+    pub(super) run: Option<&'a ScriptRun>,
+    scene: OnceCell<Option<Scene>>,
+}
+
+impl<'a> AircraftContext<'a> {
+    pub(super) fn new(
+        aircraft: &'a Aircraft,
+        package: &'a Package,
+        names: Names<'a>,
+        run: Option<&'a ScriptRun>,
+    ) -> Self {
+        Self { aircraft, package, names, run, scene: OnceCell::new() }
+    }
+
+    /// The aircraft with its objects, which are loaded only when a rule first asks.
+    pub(super) fn scene(&self) -> Option<&Scene> {
+        self.scene
+            .get_or_init(|| Scene::open(&self.aircraft.path, &Default::default()).ok())
+            .as_ref()
+    }
 }
 
 /// One model or rig.
@@ -66,14 +92,15 @@ impl<'a> Context<'a> {
     pub(super) fn new(
         object: &'a Object,
         path: &'a Path,
-        package: &'a Package,
+        surroundings: &'a Surroundings,
         names: Names<'a>,
     ) -> Self {
         let transforms = object.animations().filter(|animation| !animation.is_switch());
         Self {
             object,
             path,
-            package,
+            package: &surroundings.package,
+            runs: surroundings.runs.iter().filter(|run| run.objects.contains(path)).collect(),
             names,
             draws: object.draws().collect(),
             tracks: transforms.map(|animation| (animation, animation.keys().collect())).collect(),
@@ -90,21 +117,21 @@ impl<'a> Context<'a> {
     pub(super) fn first_uses(&self) -> impl Iterator<Item = &Use<'a>> {
         self.uses.iter().filter(|it| it.is_first)
     }
-
-    /// Each file that the object names: the line, the argument and the path as written.
-    pub(super) fn named_files(
-        &self,
-    ) -> impl Iterator<Item = (Statement<'a>, Argument<'a>, &'a str)> {
-        let globals = self.object.globals();
-        globals.filter_map(|statement| {
-            let argument = statement.arguments().find(|argument| argument.kind == Kind::Path)?;
-            let written = argument.value.text().filter(|text| !matches!(*text, "" | "none"))?;
-            Some((statement, argument, written))
-        })
-    }
 }
 
 /// Whether two keys differ in their outputs by more than an exporter's rounding.
 pub(super) fn differ(a: &Key, b: &Key) -> bool {
     !a.output.abs_diff_eq(b.output, 1e-4 * a.output.abs().max_element().max(1.0))
+}
+
+/// Each file that an object names: the line, the argument and the path as written.
+pub(super) fn named_files<'a>(
+    object: &'a Object,
+) -> impl Iterator<Item = (Statement<'a>, Argument<'a>, &'a str)> {
+    let globals = object.globals();
+    globals.filter_map(|statement| {
+        let argument = statement.arguments().find(|argument| argument.kind == Kind::Path)?;
+        let written = argument.value.text().filter(|text| !matches!(*text, "" | "none"))?;
+        Some((statement, argument, written))
+    })
 }

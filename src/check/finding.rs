@@ -63,6 +63,19 @@ impl Finding {
         self
     }
 
+    /// Moves it to another file than the one that is being checked.
+    pub(super) fn in_file(&mut self, path: &Path) -> &mut Self {
+        self.path = path.into();
+        self
+    }
+
+    /// Makes it a note if something that was not run may explain it.
+    pub(super) fn unless_excused(&mut self, excuse: Option<String>) -> &mut Self {
+        self.harmless_if(excuse.is_some());
+        self.help = excuse.or(self.help.take());
+        self
+    }
+
     /// Offers the name that was probably meant, if there is one.
     pub(super) fn suggest(&mut self, name: Option<impl std::fmt::Display>) -> &mut Self {
         self.help = name.map(|name| format!("did you mean `{name}`?")).or(self.help.take());

@@ -8,28 +8,35 @@ use super::finding::{Findings, Place};
 use super::names::Names;
 use super::rule::Logic;
 use super::rules::{datarefs, files, syntax};
+use super::scripted::Surroundings;
 use super::summary::Outcome;
 use super::suppressions::Suppressions;
 use super::walk::Job;
 use super::{Checker, Finding, Rule};
 use crate::obj8::{FaultKind, LARGEST_FILE, Settings, SourceText};
-use crate::project::{Aircraft, Declarations, Package};
+use crate::project::{Aircraft, Declarations, TEXTURE_FORMATS};
 use crate::rig::{self, Rig};
 use crate::toml_file::Toml;
 use crate::{Error, ErrorKind, Object, Registry, file, gltf};
 
 impl Checker {
     /// `buffer` is the thread's own, so that reading a file touches no fresh memory.
-    pub(super) fn inspect(&self, job: &Job, package: &Package, buffer: &mut Vec<u8>) -> Outcome {
+    pub(super) fn inspect(
+        &self,
+        job: &Job,
+        surroundings: &Surroundings,
+        buffer: &mut Vec<u8>,
+    ) -> Outcome {
         let mut outcome = Outcome::default();
-        let names =
-            Names { xplane: &self.xplane, declared: [&package.declarations, &self.declarations] };
+        let declared =
+            [&surroundings.created, &surroundings.package.declarations, &self.declarations];
+        let names = Names { xplane: &self.xplane, declared };
         let is_metadata = file::is_macos_metadata(&job.real);
         let result = match &job.error {
             Some(error) => Err(error.clone()),
             None if is_metadata => Err(Error::new(ErrorKind::Foreign, "")),
             None if file::has_extension(&job.real, "acf") => {
-                self.aircraft(job, package, names, &mut outcome)
+                self.aircraft(job, surroundings, names, &mut outcome)
             }
             None if gltf::is_model(&job.real) || rig::is_rig(&job.real) => {
                 self.character(job, names, &mut outcome)
@@ -38,7 +45,7 @@ impl Checker {
                 Err(Error::new(ErrorKind::Foreign, ""))
             }
             None => file::read_into(&job.real, LARGEST_FILE, buffer).and_then(|()| {
-                self.object(job, &SourceText::new(buffer), package, names, &mut outcome)
+                self.object(job, &SourceText::new(buffer), surroundings, names, &mut outcome)
             }),
         };
         match result {
@@ -91,12 +98,12 @@ impl Checker {
         &self,
         job: &Job,
         source: &SourceText<'_>,
-        package: &Package,
+        surroundings: &Surroundings,
         names: Names<'_>,
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
         let mut object = Object::parse(source.bytes())?;
-        outcome.findings = self.object_findings(&object, job, package, names);
+        outcome.findings = self.object_findings(&object, job, surroundings, names);
 
         // Each other choice of settings adds the findings that are new under it.
         let alternatives = Settings::alternatives(&object.settings_tested());
@@ -105,7 +112,7 @@ impl Checker {
             outcome.findings.iter().filter(|_| !alternatives.is_empty()).map(place).collect();
         for settings in &alternatives {
             object = object.with_settings(settings);
-            for mut finding in self.object_findings(&object, job, package, names) {
+            for mut finding in self.object_findings(&object, job, surroundings, names) {
                 if known.insert(place(&finding)) {
                     if finding.topic.is_none() {
                         finding.message = settings.qualify(&finding.message);
@@ -122,7 +129,7 @@ impl Checker {
             }
         });
         outcome.summary.files = 1;
-        silence(&suppressions, outcome);
+        outcome.summary.silenced = silence(&suppressions, &mut outcome.findings);
         quote_sources(source, &mut outcome.findings);
         Ok(())
     }
@@ -132,11 +139,11 @@ impl Checker {
         &self,
         object: &Object,
         job: &Job,
-        package: &Package,
+        surroundings: &Surroundings,
         names: Names<'_>,
     ) -> Vec<Finding> {
         let mut list = Vec::new();
-        let context = Context::new(object, &job.real, package, names);
+        let context = Context::new(object, &job.real, surroundings, names);
         self.each_logic(&job.shown, &mut list, |logic, findings| {
             if let Logic::Object(check) = logic {
                 check(&context, findings);
@@ -161,20 +168,41 @@ impl Checker {
     fn aircraft(
         &self,
         job: &Job,
-        package: &Package,
+        surroundings: &Surroundings,
         names: Names<'_>,
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
+        let package = &surroundings.package;
+        let run = surroundings.runs.iter().find(|run| run.aircraft == job.real);
         let loaded = package.aircraft.iter().find(|(path, _)| *path == job.real);
         let aircraft =
             &loaded.map_or_else(|| Aircraft::open(&job.real), |(_, loaded)| loaded.clone())?;
-        self.each_logic(&job.shown, &mut outcome.findings, |logic, findings| {
+        let context = AircraftContext::new(aircraft, package, names, run);
+        let mut list = Vec::new();
+        self.each_logic(&job.real, &mut list, |logic, findings| {
             if let Logic::Aircraft(check) = logic {
-                check(&AircraftContext { aircraft, package, names }, findings);
+                check(&context, findings);
             }
         });
         outcome.summary.aircraft = 1;
-        quote_sources_in(&job.real, &mut outcome.findings);
+
+        // Its scripts, sounds and liveries have findings too.
+        list.retain(|finding| !self.config.excludes.contains(&finding.path));
+        list.sort_by_cached_key(|finding| (finding.path != job.real, finding.path.clone()));
+        for findings in list.chunk_by(|a, b| a.path == b.path) {
+            let real = &findings[0].path;
+            let inside = real.strip_prefix(aircraft.folder());
+            let shown = inside.map_or(real.clone(), |inside| job.shown.with_file_name(inside));
+            let is_text = !TEXTURE_FORMATS.iter().any(|format| file::has_extension(real, format));
+            let bytes = is_text.then(|| file::read(real).ok()).flatten().unwrap_or_default();
+            let source = SourceText::new(&bytes);
+            let mut findings = findings.to_vec();
+            outcome.summary.silenced += silence(&Suppressions::find(&source), &mut findings);
+            quote_sources(&source, &mut findings);
+            outcome.findings.extend(
+                findings.into_iter().map(|finding| Finding { path: shown.clone(), ..finding }),
+            );
+        }
         Ok(())
     }
 
@@ -191,7 +219,7 @@ impl Checker {
         });
         outcome.summary.characters = 1;
         let source = SourceText::new(toml.as_ref().map_or(b"", |toml| toml.text.as_bytes()));
-        silence(&Suppressions::find(&source), outcome);
+        outcome.summary.silenced = silence(&Suppressions::find(&source), &mut outcome.findings);
         quote_sources(&source, &mut outcome.findings);
         Ok(())
     }
@@ -232,10 +260,9 @@ impl Checker {
     }
 }
 
-fn silence(suppressions: &Suppressions, outcome: &mut Outcome) {
-    let found = outcome.findings.len();
-    outcome.findings.retain(|finding| !suppressions.cover(finding));
-    outcome.summary.silenced = found - outcome.findings.len();
+/// Returns how many findings the file's comments silence.
+fn silence(suppressions: &Suppressions, findings: &mut Vec<Finding>) -> usize {
+    findings.extract_if(.., |finding| suppressions.cover(finding)).count()
 }
 
 fn report_faults(object: &Object, kind: FaultKind, findings: &mut Findings<'_>) {

@@ -21,6 +21,7 @@ mod inspect;
 mod names;
 mod rule;
 mod rules;
+mod scripted;
 mod summary;
 mod suppressions;
 mod walk;

@@ -12,8 +12,8 @@ use crate::text::quote;
 #[derive(Clone, Copy)]
 pub(super) struct Names<'a> {
     pub(super) xplane: &'a XPlane,
-    /// Those of the package, and those that the user gave.
-    pub(super) declared: [&'a Declarations; 2],
+    /// What running scripts created, what the package's text declares, and what the user gave.
+    pub(super) declared: [&'a Declarations; 3],
 }
 
 /// One use of a name, looked up.
@@ -99,6 +99,12 @@ impl<'a> Names<'a> {
         } else {
             Standing::Undeclared
         }
+    }
+
+    /// Whether the user has said that a plugin outside the aircraft supplies a name.
+    pub(super) fn is_vouched_for(self, name: &str) -> bool {
+        let [.., given] = self.declared;
+        given.datarefs.resolve(name).is_some() || given.commands.get(name).is_some()
     }
 
     /// Whether no script or list declares a dataref or a command of this name.

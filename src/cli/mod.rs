@@ -20,6 +20,7 @@ mod table;
 mod test;
 mod values;
 mod view;
+mod wiring;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -53,6 +54,7 @@ enum Command {
     Eval(eval::Eval),
     Info(info::Info),
     Run(run::Run),
+    Wiring(wiring::Wiring),
     View(view::View),
     Render(render::Render),
     Export(export::Export),
@@ -113,6 +115,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         Command::Test(command) => command.run(&mut out),
         Command::Rename(command) => command.run(&mut out),
         Command::Run(command) => command.run(&mut out),
+        Command::Wiring(command) => command.run(&mut out),
         Command::Completions(command) => command.run(&mut out),
     };
     let status =

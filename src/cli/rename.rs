@@ -17,7 +17,7 @@ use crate::text::plural;
     after_help = "\
 Examples:
   objanim rename acme/wind/speed acme/wind/knots objs
-  objanim rename sim/custom/ myplane/ 'My Plane' --write
+  objanim rename sim/custom/ myplane/ 'My Plane' --everywhere --write
   objanim rename --map names.csv 'My Plane' --write"
 )]
 pub(super) struct Rename {
@@ -32,6 +32,10 @@ pub(super) struct Rename {
     /// Change the files. Without this, the changes are only shown
     #[arg(long)]
     write: bool,
+
+    /// Also rename in scripts' strings, .acf and .snd files, and objanim's own files
+    #[arg(long)]
+    everywhere: bool,
 
     /// Let several names become one
     #[arg(long)]
@@ -48,6 +52,8 @@ struct Json<'a> {
     files: usize,
     changes: &'a [Change],
     unchanged: &'a [Change],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    built: Option<&'a [Change]>,
 }
 
 impl Rename {
@@ -63,7 +69,12 @@ impl Rename {
             }
         };
         let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
-        let plan = Plan::new(&map.map_err(crate::Error::into_usage)?, &paths, self.map.as_deref())?;
+        let plan = Plan::new(
+            &map.map_err(crate::Error::into_usage)?,
+            &paths,
+            self.map.as_deref(),
+            self.everywhere,
+        )?;
         if !plan.merges.is_empty() && !self.merge {
             output::tell_some(Severity::Error, &plan.merges);
             output::tell(
@@ -87,6 +98,7 @@ impl Rename {
                 files: plan.file_count(),
                 changes: &changes,
                 unchanged: &plan.unchanged,
+                built: self.everywhere.then_some(&plan.built),
             })?,
         }
         Ok(if changes.is_empty() { Status::Faulty } else { Status::Fine })
@@ -99,20 +111,37 @@ impl Rename {
                 new.as_ref().map_or("is left unchanged".into(), |it| format!("-> {it}"))
             ))?;
         }
+        let doubtful: Vec<_> = plan.built.iter().filter(|piece| piece.new.is_none()).collect();
+        for Change { path, line, old, new } in &plan.built {
+            let outcome = if new.is_some() {
+                "it is renamed with its namespace"
+            } else {
+                "it is left unchanged"
+            };
+            out.line(format_args!("{path}:{line}: names may be built from \"{old}\"; {outcome}"))?;
+        }
+        let noun = if self.everywhere { "file" } else { "object" };
         let counts =
-            format!("{} in {}", plural(changes.len(), "name"), plural(plan.file_count(), "object"));
+            format!("{} in {}", plural(changes.len(), "name"), plural(plan.file_count(), noun));
         match self.write {
             true => writeln!(out, "Changed {counts}.")?,
             false => writeln!(out, "This would change {counts}; add --write to do it.")?,
         }
-        if plan.unchanged.is_empty() {
-            Ok(())
-        } else {
+        if !doubtful.is_empty() {
             writeln!(
                 out,
-                "{} in other files must be changed by hand.",
-                plural(plan.unchanged.len(), "use")
-            )
+                "{} in scripts must be looked at by hand.",
+                plural(doubtful.len(), "string")
+            )?;
         }
+        if !plan.unchanged.is_empty() {
+            let hint = if self.everywhere { "" } else { ", or with --everywhere" };
+            writeln!(
+                out,
+                "{} in other files must be changed by hand{hint}.",
+                plural(plan.unchanged.len(), "use")
+            )?;
+        }
+        Ok(())
     }
 }

@@ -33,19 +33,25 @@ pub(super) struct Systems {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum StateName {
+pub(super) enum StateName {
     Zero,
     Parked,
     Flying,
 }
 
+impl From<StateName> for State {
+    fn from(name: StateName) -> Self {
+        match name {
+            StateName::Zero => Self::Zero,
+            StateName::Parked => Self::Parked,
+            StateName::Flying => Self::Flying,
+        }
+    }
+}
+
 impl Systems {
     pub(super) fn to_feeds(&self) -> Feeds {
-        let state = self.state.map(|name| match name {
-            StateName::Zero => State::Zero,
-            StateName::Parked => State::Parked,
-            StateName::Flying => State::Flying,
-        });
+        let state = self.state.map(State::from);
         let scripts = (self.scripts || self.no_scripts).then_some(self.scripts);
         Feeds {
             state,

@@ -178,6 +178,15 @@ impl Registry {
         (skipped as u32 + 1..self.source_values.len() as u32).map(Slot)
     }
 
+    /// Gives each slot of `later`, which began as a clone of this registry, the same number here.
+    #[cfg(feature = "tools")]
+    pub(crate) fn add_slots_of(&mut self, later: &Self) {
+        for slot in later.slots_after(0) {
+            let (base, index) = later.parts(slot);
+            self.element(base, index);
+        }
+    }
+
     /// The slot of a name that was resolved or published before.
     pub fn find(&self, name: &str) -> Option<Slot> {
         let Some((base, index)) = split(name) else { return Some(Slot::NONE) };

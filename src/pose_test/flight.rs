@@ -2,10 +2,10 @@
 
 use toml::Spanned;
 
-use super::step::{Gesture, Step, Values};
+use super::step::{Step, Values};
 use super::trial::Failure;
 use crate::dataref::{Name, PublishError, is_under};
-use crate::scene::{Control, Half, Playback, Value};
+use crate::scene::{Control, Playback, Value};
 use crate::spelling::Speller;
 use crate::text::{quote, rounded};
 
@@ -32,24 +32,13 @@ impl Flight {
     /// An error is a step that cannot be done, which stops the test.
     pub(super) fn take(&mut self, step: &Spanned<Step>) -> Result<(), Failure> {
         match step.get_ref() {
-            Step::Operate { label, nth, gesture, hold } => {
+            Step::Operate { label, nth, gesture, hold, while_held } => {
                 let control = self.playback.scene().control(label, *nth);
                 let control =
                     control.map_err(|error| Failure::new(step, "one control", error.message()))?;
-                match *gesture {
-                    Gesture::Click { is_positive } => {
-                        self.playback.press(
-                            &control,
-                            if is_positive { Half::Positive } else { Half::Negative },
-                        );
-                    }
-                    Gesture::Drag(parts) => {
-                        self.playback.press(&control, Half::Positive);
-                        self.playback.drag(parts);
-                    }
-                    Gesture::Wheel(notches) => self.playback.wheel(&control, notches),
-                }
+                self.playback.begin_gesture(&control, *gesture);
                 self.pass(step, hold * self.fps)?;
+                self.expect_all(while_held);
                 self.playback.release();
             }
             Step::Command { name, begins, ends } => {
@@ -95,11 +84,7 @@ impl Flight {
             }
             Step::Frames(frames) => self.pass(step, f64::from(*frames))?,
             Step::Seconds(seconds) => self.pass(step, seconds * self.fps)?,
-            Step::Expect(values) => {
-                for (name, expected) in values.entries() {
-                    self.failures.extend(self.expect(&name, &expected).err());
-                }
-            }
+            Step::Expect(values) => self.expect_all(values),
         }
         Ok(())
     }
@@ -120,6 +105,12 @@ impl Flight {
             stepped.map_err(|error| Failure::new(step, "a frame", error.to_string()))?;
         }
         Ok(())
+    }
+
+    fn expect_all(&mut self, values: &Values) {
+        for (name, expected) in values.entries() {
+            self.failures.extend(self.expect(&name, &expected).err());
+        }
     }
 
     fn expect(&self, name: &Spanned<String>, expected: &Value) -> Result<(), Failure> {

@@ -25,6 +25,8 @@ use crate::scene::{Playback, Scene, Startup, State, arrays};
 use crate::text::{self, LineCursor};
 use crate::toml_file::Toml;
 use crate::{Error, Severity};
+use rayon::prelude::*;
+use std::sync::Arc;
 
 /// One test, or a file that could not be run.
 #[derive(Debug, Serialize)]
@@ -106,13 +108,17 @@ fn run_file(path: &Path, xplane: Option<&Path>) -> Result<Vec<Outcome>, Error> {
 
     let lines: Vec<_> = text::lines(&toml.text).collect();
     let mut cursor = LineCursor::new(toml.text.as_bytes());
-    let mut outcomes = Vec::new();
+    let mut numbered = Vec::new();
     for (test, number) in tests.iter().zip(1..) {
         if let Some(cause) = test.get_ref().conflict() {
             return Err(toml.blame(test, cause));
         }
-        let line = cursor.line_at(test.span().start);
-        let startup = startup(&file, test.get_ref(), &scene, xplane);
+        numbered.push((test, number, cursor.line_at(test.span().start), cursor.clone()));
+    }
+    let cache = Arc::default();
+    let outcomes = numbered.into_par_iter().map(|(test, number, line, cursor)| {
+        let mut startup = startup(&file, test.get_ref(), &scene, xplane);
+        startup.iter_mut().for_each(|startup| startup.cache = Some(Arc::clone(&cache)));
         let mut failures = run_test(&file, test, scene.clone(), startup.as_ref())
             .map_err(|error| toml.blame(object, error))?;
         let printed = startup.map(|startup| startup.log.take_printed()).unwrap_or_default();
@@ -122,9 +128,9 @@ fn run_file(path: &Path, xplane: Option<&Path>) -> Result<Vec<Outcome>, Error> {
                 lines.get(failure.line as usize - 1).map_or("", |line| line.trim()).into();
         }
         let name = test.get_ref().name.clone().unwrap_or_else(|| format!("test {number}"));
-        outcomes.push(Outcome { path: path.display().to_string(), line, name, failures, printed });
-    }
-    Ok(outcomes)
+        Ok(Outcome { path: path.display().to_string(), line, name, failures, printed })
+    });
+    outcomes.collect()
 }
 
 /// A test of a pose alone needs no simulator.

@@ -4,13 +4,14 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use crate::scene::Value;
+use crate::scene::{Gesture, Half, Value};
 use crate::toml_file::{Amount, CommandName, Finite, PlainOr};
 
 /// Names, each with a number, a string, or the first elements of an array.
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, Clone)]
 pub(super) struct Values(IndexMap<Spanned<String>, PlainOr<Scalar, Vec<Finite>>>);
 
+#[derive(Clone)]
 struct Scalar(Value);
 
 impl<'de> Deserialize<'de> for Scalar {
@@ -53,6 +54,8 @@ pub(super) enum Step {
         nth: Option<usize>,
         gesture: Gesture,
         hold: f64,
+        /// What is expected just before the release.
+        while_held: Values,
     },
     Command {
         name: String,
@@ -66,16 +69,9 @@ pub(super) enum Step {
     Expect(Values),
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Gesture {
-    Click { is_positive: bool },
-    Drag([f64; 2]),
-    Wheel(i16),
-}
-
 impl Step {
     pub(super) fn is_expectation(&self) -> bool {
-        matches!(self, Self::Expect(values) if !values.entries().is_empty())
+        matches!(self, Self::Expect(values) | Self::Operate { while_held: values, .. } if !values.entries().is_empty())
     }
 }
 
@@ -97,6 +93,7 @@ struct StepTable {
     by: Option<PlainOr<Finite, [Finite; 2]>>,
     nth: Option<usize>,
     hold: Option<Amount>,
+    while_held: Option<Values>,
 }
 
 impl TryFrom<StepTable> for Step {
@@ -123,13 +120,17 @@ impl TryFrom<StepTable> for Step {
                 nth: table.nth,
                 gesture,
                 hold: Amount::or(table.hold, 0.0),
+                while_held: table.while_held.clone().unwrap_or_default(),
             })
         };
         let command = |name: Option<CommandName>, begins, ends| {
             name.map(|name| Self::Command { name: name.0, begins, ends })
         };
         let steps = [
-            operate(table.click, Gesture::Click { is_positive: first > 0.0 }),
+            operate(
+                table.click,
+                Gesture::Click(if first > 0.0 { Half::Positive } else { Half::Negative }),
+            ),
             operate(table.drag, Gesture::Drag([first, second])),
             operate(table.wheel, Gesture::Wheel(first as i16)),
             command(table.press, true, true),
@@ -148,9 +149,12 @@ impl TryFrom<StepTable> for Step {
             );
         };
         if !matches!(step, Self::Operate { .. })
-            && (by.is_some() || table.nth.is_some() || table.hold.is_some())
+            && (by.is_some()
+                || table.nth.is_some()
+                || table.hold.is_some()
+                || table.while_held.is_some())
         {
-            return Err("`by`, `nth` and `hold` go with `click`, `drag` and `wheel`");
+            return Err("`by`, `nth`, `hold` and `while_held` go with `click`, `drag` and `wheel`");
         }
         Ok(step)
     }

@@ -148,6 +148,18 @@ impl Aircraft {
         self.path.parent().unwrap_or(&self.path)
     }
 
+    /// `fmod/NAME.snd`, if there is one.
+    pub(crate) fn sound_file(&self, finder: &Finder) -> Option<PathBuf> {
+        let name = self.path.file_stem()?.display();
+        Some(finder.find(self.folder(), &format!("fmod/{name}.snd"))?.path)
+    }
+
+    /// `NAME_vrconfig.txt`, if there is one.
+    pub(crate) fn vr_config(&self, finder: &Finder) -> Option<PathBuf> {
+        let name = self.path.file_stem()?.display();
+        Some(finder.find(self.folder(), &format!("{name}_vrconfig.txt"))?.path)
+    }
+
     /// `NAME_cockpit.obj` beside `NAME.acf` takes the slot after the last, unless it has one.
     fn find_cockpit_by_name(&mut self, file: &[u8]) {
         let finder = Finder::default();

@@ -132,3 +132,16 @@ fn composed(name: &str) -> Cow<'_, str> {
 fn name_start(written: &str) -> usize {
     written.rfind(SEPARATORS).map_or(0, |separator| separator + 1)
 }
+
+/// With single slashes between its parts, and no `.`. A `..` stays only where it leaves the start.
+pub(crate) fn normalized(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(SEPARATORS) {
+        match part {
+            "" | "." | "?" => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}

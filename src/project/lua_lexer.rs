@@ -56,3 +56,8 @@ fn long_bracket(bytes: &[u8]) -> Option<(Range<usize>, usize)> {
     let len = memchr::memmem::find(inside, close.as_bytes()).unwrap_or(inside.len());
     Some((level + 2..level + 2 + len, len + 2 * close.len()))
 }
+
+/// Whether a script is compiled or encrypted.
+pub(crate) fn is_binary(source: &[u8]) -> bool {
+    source.iter().take(16).any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+}

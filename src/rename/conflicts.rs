@@ -8,7 +8,7 @@ use crate::spelling::Speller;
 use crate::text::{listed, quote};
 
 /// Each name in use and whether it is a command, with its new name if it changes.
-pub(super) type Names = IndexMap<(bool, String), Option<String>>;
+pub(super) type Names = IndexMap<(Option<bool>, String), Option<String>>;
 
 /// A sentence for each name that two or more would become.
 pub(super) fn merges(map: &Map, names: &Names) -> Vec<String> {
@@ -39,8 +39,8 @@ pub(super) fn merges(map: &Map, names: &Names) -> Vec<String> {
     merges
 }
 
-/// A sentence for each old name that no object uses.
-pub(super) fn unused_rules(map: &Map, names: &Names) -> Vec<String> {
+/// A sentence for each old name that nothing uses.
+pub(super) fn unused_rules(map: &Map, names: &Names, searched: &str) -> Vec<String> {
     let in_use = || names.keys().map(|(_, name)| name.as_str());
     let used: IndexSet<_> = in_use().filter_map(|name| Some(map.rule(name)?.0)).collect();
     let speller: Speller = in_use().map(|name| split_index(name).0).collect();
@@ -51,7 +51,7 @@ pub(super) fn unused_rules(map: &Map, names: &Names) -> Vec<String> {
         } else {
             speller.suggest(old).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
         };
-        unused.push(format!("no object uses {}{help}", quote(old)));
+        unused.push(format!("no {searched} uses {}{help}", quote(old)));
     }
     unused
 }

@@ -1,6 +1,7 @@
-//! Renames datarefs, commands and namespaces in objects.
+//! Renames datarefs, commands and namespaces in objects, and in the other files that name them.
 
 mod conflicts;
+mod elsewhere;
 mod map;
 mod uses;
 
@@ -17,16 +18,18 @@ use crate::file::{self, AtomicFile, StagedFile, has_extension};
 use crate::obj8::{Edit, LARGEST_FILE, SourceText};
 use crate::project::{ProjectSettings, Walk};
 use crate::{Error, ErrorKind, text};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// Files that may name a dataref, and are only searched.
 const SEARCHED: [&str; 11] =
     ["acf", "cfg", "csv", "json", "lua", "pss", "py", "snd", "toml", "txt", "xml"];
 
-/// An object that changes.
+/// A file that changes.
 #[derive(Debug)]
 struct EditedFile {
     path: PathBuf,
-    /// All its names as they were read, to notice a change before it is written.
+    /// Of its bytes as they were read, to notice a change before it is written.
+    hash: u64,
     uses: Vec<Use>,
     /// Each with the place among `uses` of the name that it replaces.
     edits: Vec<(usize, Edit)>,
@@ -38,6 +41,8 @@ pub(crate) struct Plan {
     files: Vec<EditedFile>,
     /// The old names in files that are not changed.
     pub(crate) unchanged: Vec<Change>,
+    /// The strings from which scripts build names that may be affected.
+    pub(crate) built: Vec<Change>,
     /// A sentence for each name that two or more would become.
     pub(crate) merges: Vec<String>,
     pub(crate) warnings: Vec<String>,
@@ -51,6 +56,7 @@ impl Plan {
         map: &Map,
         paths: &[PathBuf],
         map_file: Option<&Path>,
+        is_everywhere: bool,
     ) -> Result<Self, Error> {
         let mut plan = Self::default();
         let mut files = Vec::new();
@@ -61,27 +67,42 @@ impl Plan {
             map_file.and_then(|path| path.canonicalize().ok()).into_iter().collect();
         files.retain(|path| seen.insert(path.canonicalize().unwrap_or(path.clone())));
 
-        let scanned: Vec<_> = files.par_iter().map(|path| scan(map, path)).collect();
+        let scanned: Vec<_> = files.par_iter().map(|path| scan(map, path, is_everywhere)).collect();
         let mut names = conflicts::Names::new();
         for (path, scanned) in files.into_iter().zip(scanned) {
-            let (uses, mentions) = scanned?;
+            let Scanned { hash, uses, mentions, built } = scanned?;
             let mut edits = Vec::new();
-            for (index, Use { line, name, is_command, range }) in uses.iter().enumerate() {
-                let new = map
-                    .apply(name)
+            for (index, used) in uses.iter().enumerate() {
+                let Use { line, name, is_command, range, is_piece } = used;
+                let new = used
+                    .new_name(map)
                     .map_err(|cause| Error::invalid(cause).at_line(*line).in_file(&path))?;
+                if *is_piece {
+                    let path = path.display().to_string();
+                    plan.built.push(Change {
+                        path,
+                        line: *line,
+                        old: name.clone(),
+                        new: new.clone(),
+                    });
+                }
                 names.entry((*is_command, name.clone())).or_insert_with(|| new.clone());
                 edits.extend(
                     new.map(|replacement| (index, Edit { range: range.clone(), replacement })),
                 );
             }
             plan.unchanged.extend(mentions);
+            plan.built.extend(built);
             if !edits.is_empty() {
-                plan.files.push(EditedFile { path, uses, edits });
+                plan.files.push(EditedFile { path, hash, uses, edits });
             }
         }
         plan.merges = conflicts::merges(map, &names);
-        plan.warnings.extend(conflicts::unused_rules(map, &names));
+        plan.warnings.extend(conflicts::unused_rules(
+            map,
+            &names,
+            if is_everywhere { "file" } else { "object" },
+        ));
         Ok(plan)
     }
 
@@ -119,7 +140,7 @@ impl Plan {
 
     pub(crate) fn changes(&self) -> Vec<Change> {
         let mut changes = Vec::new();
-        for EditedFile { path, uses, edits } in &self.files {
+        for EditedFile { path, uses, edits, .. } in &self.files {
             for (index, edit) in edits {
                 let Use { line, name, .. } = &uses[*index];
                 let path = path.display().to_string();
@@ -147,23 +168,39 @@ impl Plan {
     }
 }
 
-/// The names in an object, or else the mentions of old names in any other file.
-fn scan(map: &Map, path: &Path) -> Result<(Vec<Use>, Vec<Change>), Error> {
+#[derive(Default)]
+struct Scanned {
+    hash: u64,
+    uses: Vec<Use>,
+    /// The old names in a file that is not changed.
+    mentions: Vec<Change>,
+    built: Vec<Change>,
+}
+
+fn hash(bytes: &[u8]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes)
+}
+
+fn scan(map: &Map, path: &Path, is_everywhere: bool) -> Result<Scanned, Error> {
     let bytes = file::read_up_to(path, LARGEST_FILE)?;
     let source = SourceText::new(&bytes);
+    let blank = Scanned { hash: hash(&bytes), ..Scanned::default() };
     if has_extension(path, "obj")
         && let Ok(uses) = uses::in_object(&source)
     {
-        return Ok((uses, Vec::new()));
+        return Ok(Scanned { uses, ..blank });
     }
-    Ok((Vec::new(), uses::mentions(map, path, &source)))
+    Ok(match is_everywhere.then(|| elsewhere::find(map, path, source.bytes())).flatten() {
+        Some(elsewhere::Found { uses, built }) => Scanned { uses, built, ..blank },
+        None => Scanned { mentions: uses::mentions(map, path, &source), ..blank },
+    })
 }
 
 impl EditedFile {
     fn stage(&self) -> Result<StagedFile, Error> {
         let bytes = file::read_up_to(&self.path, LARGEST_FILE)?;
         let source = SourceText::new(&bytes);
-        if uses::in_object(&source)? != self.uses {
+        if hash(&bytes) != self.hash {
             return Err(Error::new(ErrorKind::Io, "it has changed since it was read"));
         }
         let edits: Vec<_> = self.edits.iter().map(|(_, edit)| edit.clone()).collect();

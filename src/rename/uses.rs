@@ -8,14 +8,17 @@ use super::map::Map;
 use crate::obj8::SourceText;
 use crate::{Error, Object, text};
 
-/// A dataref or a command in an object.
+/// A dataref or a command in a file.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Use {
     pub(super) line: u32,
     /// Without `CMND=`.
     pub(super) name: String,
-    pub(super) is_command: bool,
+    /// Outside an object this is not known.
+    pub(super) is_command: Option<bool>,
     pub(super) range: std::ops::Range<usize>,
+    /// It is only the start of names that a script builds.
+    pub(super) is_piece: bool,
 }
 
 /// A name in a file. It has no new one if it is left unchanged.
@@ -43,7 +46,13 @@ pub(super) fn in_object(source: &SourceText<'_>) -> Result<Vec<Use>, Error> {
                     Error::invalid("cannot tell where the name is in this line").at_line(line)
                 );
             };
-            uses.push(Use { line, name: named.name.into(), is_command: named.is_command, range });
+            uses.push(Use {
+                line,
+                name: named.name.into(),
+                is_command: Some(named.is_command),
+                range,
+                is_piece: false,
+            });
         }
     }
     Ok(uses)
@@ -66,4 +75,16 @@ pub(super) fn mentions(map: &Map, path: &Path, source: &SourceText<'_>) -> Vec<C
         }
     }
     mentions
+}
+
+impl Use {
+    /// What it becomes, if it changes.
+    pub(super) fn new_name(&self, map: &Map) -> Result<Option<String>, String> {
+        // A plugin's namespace may be written without its closing slash.
+        let is_bare_namespace = self.is_piece && map.rule(&self.name).is_none();
+        if !is_bare_namespace {
+            return map.apply(&self.name);
+        }
+        Ok(map.apply(&format!("{}/", self.name))?.map(|new| new.trim_end_matches('/').into()))
+    }
 }

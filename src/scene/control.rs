@@ -48,7 +48,24 @@ impl Control {
         &self.names
     }
 
-    pub(super) fn manipulator(&self) -> Manipulator<'_> {
+    /// Whether its names are commands.
+    pub(crate) fn fires_commands(&self) -> bool {
+        self.kind.starts_with("command")
+    }
+
+    /// Those with this tooltip, or else with this dataref or command.
+    pub(crate) fn labelled<'a>(all: &'a [Self], label: &str) -> Vec<&'a Self> {
+        let mut found: Vec<_> =
+            all.iter().filter(|control| control.tooltip.trim() == label.trim()).collect();
+        if found.is_empty() {
+            found.extend(
+                all.iter().filter(|control| control.names.iter().any(|name| name == label)),
+            );
+        }
+        found
+    }
+
+    pub(crate) fn manipulator(&self) -> Manipulator<'_> {
         self.object.manipulators().all.swap_remove(self.index)
     }
 }
@@ -84,13 +101,7 @@ impl Scene {
     /// `nth` picks one, counting from 1.
     pub fn control(&self, label: &str, nth: Option<usize>) -> Result<Control, Error> {
         let all = self.controls();
-        let mut found: Vec<_> =
-            all.iter().filter(|control| control.tooltip.trim() == label.trim()).collect();
-        if found.is_empty() {
-            found.extend(
-                all.iter().filter(|control| control.names.iter().any(|name| name == label)),
-            );
-        }
+        let found = Control::labelled(&all, label);
         match (&found[..], nth) {
             ([], _) => {
                 let tooltips =

@@ -79,9 +79,9 @@ impl Feeds {
             state,
             scripts,
             xplane: self.xplane.clone(),
-            values: Vec::new(),
             log: self.log.clone(),
             is_implied: self.state.is_none() && !scripts,
+            ..Startup::default()
         })
     }
 

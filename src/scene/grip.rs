@@ -38,7 +38,7 @@ pub(super) struct Grip {
     hold_rate: f64,
 }
 
-fn read(registry: &Registry, target: Target<'_>) -> f64 {
+pub(super) fn read(registry: &Registry, target: Target<'_>) -> f64 {
     registry.find(target.dataref).map_or(0.0, |slot| registry.get(slot))
 }
 

@@ -23,7 +23,6 @@ pub struct Member {
     /// Where a rig puts each draw, if this object is its model.
     pub(super) rigged: Vec<Mat4>,
     /// How an aircraft holds it.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     attachment: Option<Attachment>,
     pub(crate) placement: Mat4,
     /// While this reads other than 0, the whole object is hidden.
@@ -78,7 +77,6 @@ impl Member {
         &self.path
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn attachment(&self) -> Option<&Attachment> {
         self.attachment.as_ref()
     }

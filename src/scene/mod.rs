@@ -6,15 +6,18 @@ pub(crate) mod arrays;
 mod change;
 #[cfg(feature = "cli")]
 mod character;
+mod connections;
 mod control;
 mod diagnostics;
 #[cfg(feature = "cli")]
 mod feeds;
+mod gesture;
 mod grip;
 mod member;
 #[cfg(feature = "cli")]
 mod motion;
 mod operate;
+mod parts;
 mod playback;
 #[cfg(feature = "cli")]
 mod published;
@@ -27,10 +30,13 @@ pub(crate) mod values;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use connections::{Connections, Link};
 pub use control::Control;
+pub(crate) use gesture::Gesture;
 use glam::Mat4;
 pub use grip::Half;
 pub use member::Member;
+pub(crate) use parts::{MovedPart, Parts};
 pub use playback::Playback;
 pub use systems::{Startup, Value};
 

@@ -1,15 +1,16 @@
 //! What makes an aircraft work: the stand-in simulator, with the aircraft's scripts on top.
 
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use super::Scene;
 use crate::dataref::{PublishError, Slot};
 use crate::plugin::simulator::{Simulator, State};
 use crate::plugin::{Phase, Writable};
-use crate::project::Specification;
-use crate::script::ScriptLog;
+use crate::project::{Specification, XPlane};
 #[cfg(feature = "scripts")]
-use crate::script::{Running, Scripts};
+use crate::script::{FileCache, Running, Scripts};
+use crate::script::{ScriptLog, Trace, Tracing};
 use crate::{Error, Registry};
 
 /// How a [`Playback`](super::Playback) starts an aircraft.
@@ -29,6 +30,17 @@ pub struct Startup {
     pub log: ScriptLog,
     /// Nobody asked for the state, so a broken X-Plane folder must not stand in its way.
     pub(crate) is_implied: bool,
+    pub(crate) tracing: Tracing,
+    /// For one who starts the same aircraft many times, while its files stay as they are.
+    pub(crate) cache: Option<Arc<StartupCache>>,
+}
+
+/// What need not be read or compiled again at each start.
+#[derive(Debug, Default)]
+pub(crate) struct StartupCache {
+    simulator: OnceLock<(Arc<XPlane>, Specification)>,
+    #[cfg(feature = "scripts")]
+    files: Arc<FileCache>,
 }
 
 /// What a dataref holds.
@@ -65,19 +77,22 @@ pub(super) struct Systems {
 
 impl Systems {
     pub(super) fn start(scene: &mut Scene, startup: &Startup) -> Result<Self, Error> {
-        let aircraft = scene.aircraft.as_ref().map(|aircraft| Specification::open(&aircraft.path));
-        let aircraft = aircraft.transpose()?.unwrap_or_default();
-        let xplane = match scene.xplane(startup.xplane.as_deref()) {
-            Err(_) if startup.is_implied => Default::default(),
-            opened => opened?,
+        let cache = startup.cache.clone().unwrap_or_default();
+        let (xplane, aircraft) = match cache.simulator.get() {
+            Some(known) => known,
+            None => {
+                let opened = Self::open_simulator(scene, startup)?;
+                cache.simulator.get_or_init(|| opened)
+            }
         };
-        let simulator = Simulator::new(xplane, &aircraft);
+        let simulator = Simulator::new(Arc::clone(xplane), aircraft);
         let mut systems = Self { simulator, ..Self::default() };
         if startup.scripts {
-            systems.find_scripts(scene, &startup.log)?;
+            systems.find_scripts(scene, &startup.log, &cache)?;
+            systems.set_tracing(startup.tracing);
         }
         let registry = &mut scene.registry;
-        systems.simulator.enter(startup.state, &aircraft, registry);
+        systems.simulator.enter(startup.state, aircraft, registry);
         systems.simulator.follow(registry, f64::INFINITY);
         // What follows a given value arrives at once, but not over another given value.
         for is_first in [true, false] {
@@ -94,18 +109,37 @@ impl Systems {
         Ok(systems)
     }
 
+    fn open_simulator(
+        scene: &Scene,
+        startup: &Startup,
+    ) -> Result<(Arc<XPlane>, Specification), Error> {
+        let aircraft = scene.aircraft.as_ref().map(|aircraft| Specification::open(&aircraft.path));
+        let aircraft = aircraft.transpose()?.unwrap_or_default();
+        let xplane = match scene.xplane(startup.xplane.as_deref()) {
+            Err(_) if startup.is_implied => Default::default(),
+            opened => opened?,
+        };
+        Ok((Arc::new(xplane), aircraft))
+    }
+
     #[cfg(feature = "scripts")]
-    fn find_scripts(&mut self, scene: &Scene, log: &ScriptLog) -> Result<(), Error> {
+    fn find_scripts(
+        &mut self,
+        scene: &Scene,
+        log: &ScriptLog,
+        cache: &StartupCache,
+    ) -> Result<(), Error> {
         let aircraft = scene.aircraft.as_ref();
         let aircraft = aircraft.ok_or_else(|| {
             Error::usage("only an aircraft has scripts; name its .acf").in_file(scene.path())
         })?;
-        self.scripts = Some(Scripts::new(aircraft, log, &mut self.simulator)?);
+        self.scripts =
+            Some(Scripts::new(aircraft, log, Arc::clone(&cache.files), &mut self.simulator)?);
         Ok(())
     }
 
     #[cfg(not(feature = "scripts"))]
-    fn find_scripts(&mut self, _: &Scene, _: &ScriptLog) -> Result<(), Error> {
+    fn find_scripts(&mut self, _: &Scene, _: &ScriptLog, _: &StartupCache) -> Result<(), Error> {
         Err(Error::new(
             crate::ErrorKind::Unsupported,
             "this build of objanim lacks the feature `scripts`",
@@ -115,6 +149,25 @@ impl Systems {
     #[cfg(feature = "scripts")]
     fn running<'a>(&'a mut self, registry: &'a mut Registry) -> Option<Running<'a>> {
         Some(self.scripts.as_mut()?.run(registry, &mut self.simulator))
+    }
+
+    #[cfg_attr(not(feature = "scripts"), expect(unused_variables))]
+    pub(super) fn set_tracing(&self, tracing: Tracing) {
+        #[cfg(feature = "scripts")]
+        self.scripts.as_ref().inspect(|scripts| scripts.set_tracing(tracing));
+    }
+
+    pub(super) fn take_trace(&self) -> Trace {
+        #[cfg(feature = "scripts")]
+        if let Some(scripts) = &self.scripts {
+            return scripts.take_trace();
+        }
+        Trace::default()
+    }
+
+    pub(super) fn skip_random_number(&self) {
+        #[cfg(feature = "scripts")]
+        self.scripts.as_ref().inspect(|scripts| scripts.skip_random_number());
     }
 
     /// Returns the length of the frame.

@@ -3,15 +3,14 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use crate::project::lua_lexer::{Lexeme, lex};
+use crate::project::lua_lexer::{Lexeme, is_binary, lex};
 use crate::text;
 
 /// Refuses compiled and encrypted scripts.
 pub(super) fn translate(source: &[u8]) -> Result<Vec<u8>, &'static str> {
     let source = &*text::to_utf8(source);
 
-    let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-    if source.iter().take(16).any(is_binary) {
+    if is_binary(source) {
         return Err("this script is compiled or encrypted, and only source text can be run");
     }
     // Luau takes only LF for the end of a line.

@@ -5,12 +5,24 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use crate::project::{Finder, XPlane, is_absolute};
+use super::host::lock;
+use crate::project::{Finder, XPlane, is_absolute, normalized};
 use crate::{Error, file};
 
 /// The largest file that a script can read.
 const LARGEST_FILE: u64 = 16 << 20;
+
+/// What has been learnt of an aircraft's folder. Several runs of its scripts may share one.
+#[derive(Debug, Default)]
+pub(crate) struct FileCache {
+    finder: Finder,
+    /// By the path from the aircraft's folder: the real path, and whether it is a file.
+    found: Mutex<HashMap<String, Option<(PathBuf, bool)>>>,
+    /// Our own compiler's output for each script on disk, by its real path.
+    pub(super) bytecode: Mutex<HashMap<PathBuf, Arc<Vec<u8>>>>,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Files {
@@ -20,13 +32,13 @@ pub(super) struct Files {
     folder: PathBuf,
     /// The same as scripts see it, from the X-Plane folder and with no closing slash.
     pub(super) home: String,
-    finder: Finder,
+    pub(super) cache: Arc<FileCache>,
     /// By lower-case path. `None` is a file that was removed.
     written: HashMap<String, Option<Vec<u8>>>,
 }
 
 impl Files {
-    pub(super) fn new(shown: &Path) -> Result<Self, Error> {
+    pub(super) fn new(shown: &Path, cache: Arc<FileCache>) -> Result<Self, Error> {
         let folder =
             shown.join(".").canonicalize().map_err(|error| Error::from(error).in_file(shown))?;
         let installed = XPlane::above(&folder)
@@ -37,14 +49,44 @@ impl Files {
             shown: shown.into(),
             home: normalized(&home.to_string_lossy()),
             folder,
+            cache,
             ..Self::default()
         })
     }
 
-    /// The file or folder that a path from the aircraft's folder names, unless it lies outside.
-    fn find(&self, relative: &str) -> Option<PathBuf> {
-        let found = self.finder.find(&self.folder, relative)?.path.canonicalize().ok()?;
-        found.starts_with(&self.folder).then_some(found)
+    /// The file or folder that a path from the aircraft's folder names, unless it lies outside, and
+    /// whether it is a file.
+    fn find(&self, relative: &str) -> Option<(PathBuf, bool)> {
+        const MOST_REMEMBERED: usize = 20_000;
+        if let Some(known) = lock(&self.cache.found).get(relative) {
+            return known.clone();
+        }
+        let found = self.cache.finder.find(&self.folder, relative);
+        let real = found.and_then(|found| found.path.canonicalize().ok());
+        let found = real.filter(|real| real.starts_with(&self.folder)).map(|real| {
+            let is_file = real.is_file();
+            (real, is_file)
+        });
+        let mut known = lock(&self.cache.found);
+        if known.len() < MOST_REMEMBERED {
+            known.insert(relative.into(), found.clone());
+        }
+        found
+    }
+
+    /// The file on disk that a script's path names, unless the script has written over it.
+    pub(super) fn on_disk(&self, path: &str) -> Option<PathBuf> {
+        if self.written.contains_key(&self.key(path)) {
+            return None;
+        }
+        self.find(&self.inside(path)?).and_then(|(real, is_file)| is_file.then_some(real))
+    }
+
+    /// A path from the aircraft's folder as it is spelt on disk, for messages.
+    pub(super) fn shown(&self, relative: &str) -> PathBuf {
+        let found = self.cache.finder.find(&self.folder, relative);
+        let on_disk = found.as_ref().and_then(|found| found.path.strip_prefix(&self.folder).ok());
+        self.shown.join(on_disk.unwrap_or(relative.as_ref()))
     }
 
     pub(super) fn has(&self, relative: &str) -> bool {
@@ -53,17 +95,14 @@ impl Files {
 
     /// Whether a script's path names a file that it can read.
     pub(super) fn is_file(&self, path: &str) -> bool {
-        let on_disk = || {
-            self.inside(path)
-                .and_then(|inside| self.find(&inside))
-                .is_some_and(|found| found.is_file())
-        };
-        self.written.get(&self.key(path)).map_or_else(on_disk, Option::is_some)
+        self.written
+            .get(&self.key(path))
+            .map_or_else(|| self.on_disk(path).is_some(), Option::is_some)
     }
 
     /// The names in a folder of the aircraft, sorted.
     pub(super) fn list(&self, relative: &str) -> Vec<String> {
-        let entries = self.find(relative).and_then(|folder| folder.read_dir().ok());
+        let entries = self.find(relative).and_then(|(folder, _)| folder.read_dir().ok());
         let names = entries
             .into_iter()
             .flatten()
@@ -96,7 +135,7 @@ impl Files {
         if let Some(written) = self.written.get(&self.key(path)) {
             return Ok(written.clone().ok_or(ABSENT)?);
         }
-        let found = self.inside(path).and_then(|inside| self.find(&inside)).ok_or(ABSENT)?;
+        let (found, _) = self.inside(path).and_then(|inside| self.find(&inside)).ok_or(ABSENT)?;
         file::read_up_to(&found, LARGEST_FILE).map_err(|error| error.message().into())
     }
 
@@ -118,17 +157,4 @@ impl Files {
         content.splice(start..old_len.min(start + bytes.len()), bytes.iter().copied());
         (content.len() - old_len) as isize
     }
-}
-
-/// With single slashes between its parts, and no `.`. A `..` stays only where it leaves the start.
-fn normalized(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\', ':']) {
-        match part {
-            "" | "." | "?" => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }

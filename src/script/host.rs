@@ -82,6 +82,8 @@ struct Module {
     /// `None` once it is stopped.
     lua: Option<Lua>,
     deadline: Arc<Deadline>,
+    /// The interpreter's own `math.random`, whatever the script has put in its place.
+    random: Function,
     /// Of the present frame.
     time_left: Duration,
     runaways: u8,
@@ -130,12 +132,19 @@ impl Host {
     }
 
     /// Returns the module's number.
-    pub(super) fn add_module(&self, file: PathBuf, lua: Lua, deadline: Arc<Deadline>) -> usize {
+    pub(super) fn add_module(
+        &self,
+        file: PathBuf,
+        lua: Lua,
+        deadline: Arc<Deadline>,
+        random: Function,
+    ) -> usize {
         let modules = &mut lock(&self.calls).modules;
         modules.push(Module {
             file,
             lua: Some(lua),
             deadline,
+            random,
             time_left: TIME_LIMIT,
             runaways: 0,
             memory: 0,
@@ -146,6 +155,13 @@ impl Host {
     pub(super) fn stop_module(&self, module: usize) {
         let module = &mut lock(&self.calls).modules[module];
         (module.lua, module.memory) = (None, 0);
+    }
+
+    /// Draws one random number in each module, so that all later ones differ.
+    pub(super) fn skip_random_number(&self) {
+        for module in lock(&self.calls).modules.iter().filter(|module| module.lua.is_some()) {
+            _ = module.random.call::<()>(());
+        }
     }
 
     /// Drops the interpreters and the handlers, which hold the host in turn.
@@ -188,6 +204,7 @@ impl Host {
             &module.file,
             Some(&format!("the script {reason}, so it was stopped")),
         );
+        self.world().trace.has_runaway = true;
         (module.lua, module.memory) = (None, 0);
         // Those that waited for it are not to blame.
         for &waiting in &calls.stack {
@@ -225,6 +242,7 @@ impl Host {
                 return Err(error);
             }
             module.runaways += 1;
+            self.world().trace.has_runaway = true;
             module.deadline.set(TIME_LIMIT);
         }
         self.world().report(&error, &module.file, reason);

@@ -18,9 +18,15 @@ mod runtime;
 mod sandbox;
 #[cfg(feature = "scripts")]
 mod scripts;
+mod trace;
+#[cfg(feature = "scripts")]
+mod tracer;
 #[cfg(feature = "scripts")]
 mod world;
 
+#[cfg(feature = "scripts")]
+pub(crate) use files::FileCache;
 pub use log::ScriptLog;
 #[cfg(feature = "scripts")]
 pub(crate) use scripts::{Running, Scripts};
+pub(crate) use trace::{SourceLine, Trace, Tracing, Usage};

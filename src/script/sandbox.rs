@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock};
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{BString, Function, Lua, LuaOptions, LuaString, Result, StdLib, Table, VmState};
 
-use super::host::{Deadline, Host};
+use super::host::{Deadline, Host, lock};
 use super::world::{RECORD_SIZE, World};
 use super::{dialect, report};
 
@@ -57,7 +57,8 @@ pub(super) fn open(host: &Arc<Host>, name: &str, file: &std::path::Path) -> Resu
     lua.load(&*LIBRARY).set_name("=library").call::<()>(natives(&lua, host, name)?)?;
     let deadline = limit_time(&lua);
     let file = host.world().files.shown.join(file);
-    Ok((lua.clone(), host.add_module(file, lua, deadline)))
+    let random = lua.globals().get::<Table>("math")?.get("random")?;
+    Ok((lua.clone(), host.add_module(file, lua, deadline, random)))
 }
 
 /// Luau asks at every call, return, turn of a loop and step of a string pattern.
@@ -78,14 +79,19 @@ fn limit_time(lua: &Lua) -> Arc<Deadline> {
 }
 
 /// Compiles source text. Nothing that a script supplies is ever taken for bytecode.
-fn compile(lua: &Lua, source: &[u8], chunk: &str) -> std::result::Result<Function, String> {
+fn compile(source: &[u8], chunk: &str) -> std::result::Result<Vec<u8>, String> {
     if source.len() > LONGEST_SOURCE {
         return Err(format!("{chunk}:1: a script has at most {} MB", LONGEST_SOURCE >> 20));
     }
     let source = dialect::translate(source).map_err(|cause| format!("{chunk}:1: {cause}"))?;
-    let chunk = lua.load(source).set_name(format!("={chunk}")).set_mode(ChunkMode::Text);
-    stacker::maybe_grow(4 << 20, 16 << 20, || chunk.into_function())
-        .map_err(|error| report::cause(&error))
+    stacker::maybe_grow(4 << 20, 16 << 20, || Compiler::new().compile(source))
+        .map_err(|error| format!("{chunk}:{}", report::cause(&error)))
+}
+
+/// `bytecode` is from [`compile`].
+fn load(lua: &Lua, bytecode: &[u8], chunk: &str) -> std::result::Result<Function, String> {
+    let chunk = lua.load(bytecode).set_name(format!("={chunk}")).set_mode(ChunkMode::Binary);
+    chunk.into_function().map_err(|error| report::cause(&error))
 }
 
 fn compile_file(
@@ -94,21 +100,29 @@ fn compile_file(
     path: &str,
 ) -> Result<std::result::Result<Function, String>> {
     let mut world = host.world();
-    let source = match world.files.read(path) {
-        Ok(source) => source,
+    let on_disk = world.files.on_disk(path);
+    let cache = Arc::clone(&world.files.cache);
+    let known = on_disk.as_ref().and_then(|real| lock(&cache.bytecode).get(real).cloned());
+    let source = match known.is_none().then(|| world.files.read(path)).transpose() {
+        Ok(source) => source.unwrap_or_default(),
         Err(cause) => return Ok(Err(format!("cannot open `{path}`: {cause}"))),
     };
     let inside = world.files.inside(path).unwrap_or_else(|| path.into());
     // Luau cuts a longer name short, and a colon would end it.
     let start = inside.char_indices().map(|(at, _)| at).find(|at| inside.len() - at <= 200);
     let chunk = inside[start.unwrap_or(0)..].replace([':', '\0'], "_");
-    let file = world.files.shown.join(&inside);
     if !world.chunks.contains_key(&chunk) {
         world.charge(RECORD_SIZE)?;
+        let file: Arc<std::path::Path> = world.files.shown(&inside).into();
+        world.trace.scripts.insert(Arc::clone(&file));
         world.chunks.insert(chunk.clone(), file);
     }
     drop(world);
-    Ok(compile(lua, &source, &chunk))
+    let bytecode = known.map_or_else(|| compile(&source, &chunk).map(Arc::new), Ok);
+    if let (Some(real), Ok(bytecode)) = (on_disk, &bytecode) {
+        lock(&cache.bytecode).insert(real, Arc::clone(bytecode));
+    }
+    Ok(bytecode.and_then(|bytecode| load(lua, &bytecode, &chunk)))
 }
 
 /// Adds a function of the host's to a table.
@@ -126,7 +140,9 @@ fn natives(lua: &Lua, host: &Arc<Host>, module_name: &str) -> Result<Table> {
     let table = lua.create_table()?;
     let natives = (lua, &table, host);
     define(natives, "time", |_, host, ()| Ok(host.world().time))?;
-    define(natives, "compile", |lua, _, source: BString| Ok(compile(lua, &source, "[string]")))?;
+    define(natives, "compile", |lua, _, source: BString| {
+        Ok(compile(&source, "[string]").and_then(|bytecode| load(lua, &bytecode, "[string]")))
+    })?;
     define(natives, "compile_file", |lua, host, Name(path)| compile_file(lua, host, &path))?;
     define(natives, "read_file", |_, host, Name(path)| {
         Ok(host.world().files.read(&path).map(BString::from))

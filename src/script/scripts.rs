@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::ScriptLog;
-use super::files::Files;
+use super::files::{FileCache, Files};
 use super::host::Host;
 use super::runtime::Runtime;
+use super::trace::{Trace, Tracing};
 use super::world::World;
 use crate::dataref::Slot;
 use crate::plugin::Phase;
@@ -32,9 +33,10 @@ impl Scripts {
     pub(crate) fn new(
         aircraft: &Aircraft,
         log: &ScriptLog,
+        cache: Arc<FileCache>,
         simulator: &mut Simulator,
     ) -> Result<Self, Error> {
-        let files = Files::new(aircraft.folder())?;
+        let files = Files::new(aircraft.folder(), cache)?;
         let acf =
             format!("{}/{}", files.home, aircraft.path.file_name().unwrap_or_default().display());
         simulator.store_text("sim/aircraft/view/acf_relative_path", acf.as_bytes());
@@ -49,7 +51,7 @@ impl Scripts {
             if let Some(plugin) = Runtime::find(&host, &files, &name) {
                 plugins.push(Arc::new(plugin));
             } else if is_compiled(&files, &name) {
-                simulator.has_compiled_plugin = true;
+                simulator.compiled_plugin.get_or_insert(name.clone());
                 note(format!("the plugin {} is compiled, so it cannot be run", text::quote(&name)));
             }
         }
@@ -60,6 +62,19 @@ impl Scripts {
         (world.files, world.log) = (files, log.clone());
         drop(world);
         Ok(Self { host, plugins, names_told: 0 })
+    }
+
+    pub(crate) fn set_tracing(&self, tracing: Tracing) {
+        self.host.world().tracing = tracing;
+    }
+
+    /// What has been traced since the last call.
+    pub(crate) fn take_trace(&self) -> Trace {
+        std::mem::take(&mut self.host.world().trace)
+    }
+
+    pub(crate) fn skip_random_number(&self) {
+        self.host.skip_random_number();
     }
 
     pub(crate) fn run<'a>(

@@ -1,10 +1,12 @@
 //! Everything that the scripts of one aircraft share.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::Path;
+use std::sync::Arc;
 
 use super::ScriptLog;
 use super::files::Files;
+use super::trace::{Trace, Tracing};
 use crate::Registry;
 use crate::dataref::Slot;
 use crate::plugin::simulator::Simulator;
@@ -23,7 +25,9 @@ pub(super) struct World {
     pub(super) files: Files,
     pub(super) log: ScriptLog,
     /// The file of each chunk that was loaded, by the name that Lua's messages give it.
-    pub(super) chunks: HashMap<String, PathBuf>,
+    pub(super) chunks: HashMap<String, Arc<Path>>,
+    pub(super) tracing: Tracing,
+    pub(super) trace: Trace,
     /// The simulated time and the length of the frame, in seconds.
     pub(super) time: f64,
     pub(super) elapsed: f64,

@@ -18,6 +18,7 @@ fn check(example: &str) -> Vec<Finding> {
         folder.file(&format!("pack/{name}"), content);
     }
     let mut config = Config::default();
+    config.scripts = example.contains("--- plugins/");
     config.xplane = Some(folder.xplane("sim").path().join("sim"));
     Checker::new(config).unwrap().check(&[folder.path().join("pack")]).findings
 }

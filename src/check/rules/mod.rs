@@ -8,7 +8,7 @@ use std::path::Path;
 use glam::Vec3;
 use indexmap::IndexMap;
 
-use super::context::{AircraftContext, CharacterContext, Context, differ};
+use super::context::{AircraftContext, CharacterContext, Context, differ, named_files};
 use super::finding::{Findings, Place};
 use super::names::{Names, Standing, Use};
 use super::rule::{Logic, Needs, Rule, rule};
@@ -29,13 +29,15 @@ pub(super) mod files;
 mod lights;
 mod lods;
 mod manipulators;
+mod scripts;
 pub(super) mod syntax;
 
-pub(super) static GROUPS: [(&str, &[&Rule]); 8] = [
+pub(super) static GROUPS: [(&str, &[&Rule]); 9] = [
     ("syntax", syntax::RULES),
     ("animation", animation::RULES),
     ("datarefs", datarefs::RULES),
     ("manipulators", manipulators::RULES),
+    ("scripts", scripts::RULES),
     ("lods", lods::RULES),
     ("lights", lights::RULES),
     ("files", files::RULES),

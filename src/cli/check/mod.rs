@@ -21,6 +21,7 @@ use crate::{Error, Severity};
 Examples:
   objanim check 'Aircraft/My Plane'
   objanim check objects --xplane ~/X-Plane --strict --format github
+  objanim check Plane.acf --scripts
   objanim check . --write-baseline baseline.json")]
 pub(super) struct Check {
     /// Objects, .acf files and folders
@@ -38,6 +39,14 @@ pub(super) struct Check {
     /// A text plugin. The datarefs and commands that it publishes count as known
     #[arg(long, value_name = "FILE.toml")]
     plugin: Vec<PathBuf>,
+
+    /// Run each aircraft's scripts in a sandbox, and check what they create, handle and get wrong
+    #[arg(long)]
+    scripts: bool,
+
+    /// Do not run scripts, even if objanim.toml says to
+    #[arg(long, conflicts_with = "scripts")]
+    no_scripts: bool,
 
     /// Read the settings from this file rather than from the nearest objanim.toml
     #[arg(long, value_name = "FILE")]
@@ -149,6 +158,7 @@ impl Check {
             .or(config.baseline.take())
             .filter(|_| self.write_baseline.is_none());
         config.strict |= self.strict;
+        config.scripts = self.scripts || config.scripts && !self.no_scripts;
         self.exclude.iter().try_for_each(|pattern| config.exclude(".", pattern))?;
         Ok(config)
     }

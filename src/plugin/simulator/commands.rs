@@ -109,6 +109,11 @@ impl Commands {
 }
 
 impl Simulator {
+    /// Whether the stand-in does anything for one of the simulator's commands.
+    pub(crate) fn imitates(command: &str) -> bool {
+        Match::of(command).is_some()
+    }
+
     /// The phases that this frame owes to commands that are held, or were fired through the registry.
     pub(crate) fn due_phases(&mut self, registry: &Registry) -> Vec<(Slot, Phase)> {
         let Commands { watches, slots_seen, .. } = &mut self.commands;
@@ -214,7 +219,7 @@ mod tests {
             assert!(matches.iter().any(|found| std::ptr::eq(found.rule, rule)), "{name}");
         }
         let (mut simulator, mut registry) =
-            (Simulator::new(xplane, &Specification::default()), Registry::new());
+            (Simulator::new(xplane.into(), &Specification::default()), Registry::new());
         for name in &commands {
             let command = registry.command(name);
             for phase in [Phase::Begin, Phase::Continue, Phase::End] {

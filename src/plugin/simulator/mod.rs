@@ -7,6 +7,7 @@ mod commands;
 mod states;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -23,9 +24,9 @@ const USUAL_LENGTH: u32 = 16;
 
 #[derive(Debug, Default)]
 pub(crate) struct Simulator {
-    xplane: XPlane,
-    /// The aircraft has a compiled plugin, which may own any name.
-    pub(crate) has_compiled_plugin: bool,
+    pub(crate) xplane: Arc<XPlane>,
+    /// The first of the aircraft's compiled plugins, which may own any name.
+    pub(crate) compiled_plugin: Option<String>,
     /// The type and the access of each slot that has been written.
     written: HashMap<Slot, (Type, Access)>,
     texts: IndexMap<String, Vec<u8>>,
@@ -38,7 +39,7 @@ pub(crate) struct Simulator {
 }
 
 impl Simulator {
-    pub(crate) fn new(xplane: XPlane, aircraft: &Specification) -> Self {
+    pub(crate) fn new(xplane: Arc<XPlane>, aircraft: &Specification) -> Self {
         Self { xplane, commands: Commands::new(aircraft), ..Self::default() }
     }
 
@@ -80,7 +81,7 @@ impl Simulator {
     /// Whether a command that no script has created can be fired.
     #[cfg(feature = "scripts")]
     pub(crate) fn answers_to(&self, command: &str) -> bool {
-        is_under(command, "sim") || self.has_compiled_plugin
+        is_under(command, "sim") || self.compiled_plugin.is_some()
     }
 
     /// What a name is that nobody publishes, if the simulator has it or must make it up. An
@@ -103,7 +104,7 @@ impl Simulator {
         }
         let is_simulators =
             is_under(base, "sim") && (makes_up_custom || !is_under(base, "sim/custom"));
-        let may_be_a_plugins = makes_up_custom && self.has_compiled_plugin;
+        let may_be_a_plugins = makes_up_custom && self.compiled_plugin.is_some();
         if !is_simulators && !may_be_a_plugins {
             return None;
         }

@@ -27,6 +27,7 @@ pub enum State {
 /// `states.toml`, which explains each part.
 #[derive(Deserialize)]
 struct Table {
+    tremble: IndexMap<String, f64>,
     start: IndexMap<String, Start>,
     text: IndexMap<String, String>,
     same: IndexMap<String, String>,
@@ -103,6 +104,8 @@ struct Alias {
 
 #[derive(Debug, Default)]
 pub(super) struct Followers {
+    /// Each with the value that it takes next.
+    trembling: Vec<(Slot, f64)>,
     aliases: Vec<Alias>,
     /// Each comes after those that it reads.
     followers: Vec<Follower>,
@@ -128,6 +131,10 @@ impl Simulator {
             for slot in self.slots(registry, name) {
                 self.store(registry, slot, number.get(aircraft, 0));
             }
+        }
+        for (name, &size) in &TABLE.tremble {
+            let slot = self.slots(registry, name)[0];
+            self.followers.trembling.push((slot, size));
         }
         for (name, key) in &TABLE.text {
             let text = aircraft.text(key).unwrap_or_default();
@@ -170,6 +177,10 @@ impl Simulator {
 
     /// Lets each dataref follow its control for `elapsed` seconds.
     pub(crate) fn follow(&mut self, registry: &mut Registry, elapsed: f64) {
+        for (slot, next) in self.followers.trembling.iter_mut().filter(|_| elapsed.is_finite()) {
+            registry.supply(Source::StandIn, *slot, *next);
+            *next = -*next;
+        }
         // Twice, so that a change goes either way along a row of three names.
         for _ in 0..2 {
             for alias in &mut self.followers.aliases {
@@ -239,7 +250,7 @@ mod tests {
     fn each_dataref_is_one_of_the_simulator() {
         let xplane = XPlane::open("../shared/xplane".as_ref()).unwrap();
         let (mut simulator, mut registry) =
-            (Simulator::new(xplane, &Specification::default()), Registry::new());
+            (Simulator::new(xplane.into(), &Specification::default()), Registry::new());
         simulator.enter(State::Parked, &Specification::default(), &mut registry);
         let names = registry.names().chain(simulator.texts.keys().cloned());
         let unknown: Vec<_> =

@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, Result};
+use mlua::{Function, Lua, Result};
 
 use super::records::{CommandRecord, Context, Natives, Runtime, bad_handle};
+use crate::dataref::Slot;
 use crate::plugin::Phase;
 use crate::script::host::{Callback, lock};
 use crate::script::sandbox::{self, Name};
+use crate::script::trace::{Tracing, Usage};
 use crate::script::world::RECORD_SIZE;
 
 pub(super) fn define(natives: Natives<'_>) -> Result<()> {
-    sandbox::define(natives, "FindCommand", |_, context, Name(name)| context.find_command(&name))?;
-    sandbox::define(natives, "CreateCommand", |_, context, Name(name)| {
+    sandbox::define(natives, "FindCommand", |lua, context, Name(name)| {
+        context.plugin.host.world().trace_use(lua, &format!("CMND={name}"), Usage::Find);
+        context.find_command(&name)
+    })?;
+    sandbox::define(natives, "CreateCommand", |lua, context, Name(name)| {
         let mut world = context.plugin.host.world();
         if !world.simulator.has_command(&name)
             && world.registry.publication(&format!("CMND={name}")).is_none()
@@ -22,17 +27,25 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
                 .registry
                 .publish_command(context.publisher, &name)
                 .map_err(mlua::Error::runtime)?;
+            world.trace_use(lua, &format!("CMND={name}"), Usage::Create);
         }
         drop(world);
         context.find_command(&name)
     })?;
-    sandbox::define(natives, "ReplaceCommand", |_, context, (handle, main): (usize, Function)| {
-        context.handle(handle, |record| _ = record.main.get_or_insert(context.callback(main)))
-    })?;
+    sandbox::define(
+        natives,
+        "ReplaceCommand",
+        |lua, context, (handle, main): (usize, Function)| {
+            context.trace_handler(lua, handle, &main)?;
+            context.handle(handle, |record| _ = record.main.get_or_insert(context.callback(main)))
+        },
+    )?;
     sandbox::define(
         natives,
         "WrapCommand",
-        |_, context, (handle, before, after): (usize, Function, Function)| {
+        |lua, context, (handle, before, after): (usize, Function, Function)| {
+            context.trace_handler(lua, handle, &before)?;
+            context.trace_handler(lua, handle, &after)?;
             context.handle(handle, |record| {
                 if record.wrap.is_none() {
                     record.wrap = Some([before, after].map(|function| context.callback(function)));
@@ -55,13 +68,16 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
         ("CommandOnce", &[Phase::Begin, Phase::End]),
     ];
     for (name, phases) in firings {
-        sandbox::define(natives, name, move |_, context, handle: usize| {
-            let command = lock(&context.plugin.records)
-                .commands
-                .get_index(handle)
-                .map(|(&command, _)| command);
+        sandbox::define(natives, name, move |lua, context, handle: usize| {
+            let (host, command) = (&context.plugin.host, context.command_slot(handle)?);
+            let mut world = host.world();
+            if world.tracing == Tracing::Everything {
+                let name = world.registry.name(command);
+                world.trace_use(lua, &name, Usage::Write);
+            }
+            drop(world);
             for &phase in phases {
-                context.plugin.host.fire(command.ok_or_else(|| bad_handle("command"))?, phase);
+                host.fire(command, phase);
             }
             Ok(())
         })?;
@@ -70,6 +86,19 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
 }
 
 impl Context {
+    pub(super) fn command_slot(&self, handle: usize) -> Result<Slot> {
+        let records = lock(&self.plugin.records);
+        Ok(*records.commands.get_index(handle).ok_or_else(|| bad_handle("command"))?.0)
+    }
+
+    pub(super) fn trace_handler(&self, lua: &Lua, handle: usize, handler: &Function) -> Result<()> {
+        let command = self.command_slot(handle)?;
+        let mut world = self.plugin.host.world();
+        let name = world.registry.name(command);
+        world.trace_handler(lua, &name, handler);
+        Ok(())
+    }
+
     fn find_command(&self, name: &str) -> Result<Option<usize>> {
         let (mut records, mut world) = (lock(&self.plugin.records), self.plugin.host.world());
         let key = format!("CMND={name}");

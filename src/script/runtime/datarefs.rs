@@ -9,6 +9,7 @@ use crate::dataref::{Access, Slot, Type, split_index};
 use crate::plugin::Writable;
 use crate::script::host::lock;
 use crate::script::sandbox::{self, Name};
+use crate::script::trace::Usage;
 use crate::script::world::{RECORD_SIZE, World};
 use crate::text::quote;
 
@@ -16,7 +17,10 @@ use crate::text::quote;
 const ELEMENT_SIZE: isize = 128;
 
 pub(super) fn define(natives: Natives<'_>) -> Result<()> {
-    sandbox::define(natives, "FindDataRef", |_, context, Name(name)| context.find(&name))?;
+    sandbox::define(natives, "FindDataRef", |lua, context, Name(name)| {
+        context.plugin.host.world().trace_use(lua, &name, Usage::Find);
+        context.find(&name)
+    })?;
     sandbox::define(natives, "CreateDataRef", create)?;
     sandbox::define(natives, "GetDataRefType", |_, context, handle| {
         context.with(handle, |_, record, _| {
@@ -28,21 +32,24 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
             })
         })
     })?;
-    sandbox::define(natives, "GetNumber", |_, context, handle| context.get(handle, 0.0))?;
-    sandbox::define(natives, "GetArray", |_, context, (handle, index)| context.get(handle, index))?;
-    sandbox::define(natives, "SetNumber", |_, context, (handle, value)| {
-        context.set(handle, 0.0, value)
+    sandbox::define(natives, "GetNumber", |lua, context, handle| context.get(lua, handle, 0.0))?;
+    sandbox::define(natives, "GetArray", |lua, context, (handle, index)| {
+        context.get(lua, handle, index)
     })?;
-    sandbox::define(natives, "SetArray", |_, context, (handle, index, value)| {
-        context.set(handle, index, value)
+    sandbox::define(natives, "SetNumber", |lua, context, (handle, value)| {
+        context.set(lua, handle, 0.0, value)
     })?;
-    sandbox::define(natives, "GetString", |_, context, handle| {
+    sandbox::define(natives, "SetArray", |lua, context, (handle, index, value)| {
+        context.set(lua, handle, index, value)
+    })?;
+    sandbox::define(natives, "GetString", |lua, context, handle| {
         context.with(handle, |name, _, world| {
+            world.trace_use(lua, name, Usage::Read);
             Ok(BString::from(world.simulator.text(&world.registry, name).unwrap_or_default()))
         })
     })?;
-    sandbox::define(natives, "SetString", |_, context, (handle, text): (usize, BString)| {
-        context.set_text(handle, &text)
+    sandbox::define(natives, "SetString", |lua, context, (handle, text): (usize, BString)| {
+        context.set_text(lua, handle, &text)
     })?;
     natives.1.set("is_second_stage", natives.2.is_second_stage)
 }
@@ -96,6 +103,10 @@ fn create(
             return Ok(handle);
         }
     };
+    world.trace_use(lua, &name, Usage::Create);
+    if let Some(notifier) = &notifier {
+        world.trace_handler(lua, &name, notifier);
+    }
     drop(world);
     lock(&plugin.records).datarefs[handle] = DatarefRecord { shape: None, own: Some(dataref) };
     if let Some(notifier) = notifier {
@@ -164,8 +175,9 @@ impl Context {
         act(name, record, &mut world)
     }
 
-    fn get(&self, handle: usize, index: f64) -> Result<f64> {
-        self.with(handle, |_, record, world| {
+    fn get(&self, lua: &Lua, handle: usize, index: f64) -> Result<f64> {
+        self.with(handle, |name, record, world| {
+            world.trace_use(lua, name, Usage::Read);
             let Some(slot) = record.element(index)? else { return Ok(0.0) };
             world.registry.want(slot);
             Ok(world.registry.get(slot))
@@ -173,14 +185,19 @@ impl Context {
     }
 
     /// The plugin's own datarefs are stored directly. Any other is written, and its owner hears of it.
-    fn set(&self, handle: usize, index: f64, value: f64) -> Result<()> {
-        let is_written = self.with(handle, |_, record, World { registry, simulator, .. }| {
+    fn set(&self, lua: &Lua, handle: usize, index: f64, value: f64) -> Result<()> {
+        let is_written = self.with(handle, |name, record, world| {
+            world.trace_use(lua, name, Usage::Write);
             let Some(slot) = record.element(index)? else { return Ok(false) };
-            let Some(own) = record.own else {
-                return Ok(simulator.write(registry, slot, value).is_ok());
-            };
-            registry.store_array(own, index as usize, &[value]);
-            Ok(false)
+            let before = world.registry.get(slot);
+            match record.own {
+                Some(own) => world.registry.store_array(own, index as usize, &[value]),
+                None => _ = world.simulator.write(&mut world.registry, slot, value),
+            }
+            if world.registry.get(slot) != before {
+                world.trace_change(lua, name, slot);
+            }
+            Ok(record.own.is_none())
         })?;
         if is_written {
             self.plugin.host.deliver_writes();
@@ -188,9 +205,10 @@ impl Context {
         Ok(())
     }
 
-    fn set_text(&self, handle: usize, text: &[u8]) -> Result<()> {
+    fn set_text(&self, lua: &Lua, handle: usize, text: &[u8]) -> Result<()> {
         let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
         self.with(handle, |name, record, world| {
+            world.trace_use(lua, name, Usage::Write);
             let Some(Shape::Text) = record.shape else { return Ok(()) };
             let length = |world: &World| {
                 world.simulator.text(&world.registry, name).map_or(0, <[u8]>::len) as isize

@@ -83,8 +83,14 @@ impl Runtime {
         if self.kind == Kind::Sasl {
             self.host.allow_long_call(number);
         }
-        if self.host.call::<()>(&top_level, &*module.script).is_none() {
+        // A SASL project goes on with the components that it has made, and says whether it made all.
+        let outcome = self.host.call::<Option<bool>>(&top_level, &*module.script);
+        if outcome.is_none() {
             self.host.stop_module(number);
+        }
+        if matches!(outcome, None | Some(Some(false))) {
+            let world = &mut *self.host.world();
+            world.trace.unfinished.push(world.files.shown.join(file));
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 use mlua::serde::SerializeOptions;
 use mlua::{BString, Function, LuaSerdeExt, Result, Value};
 
-use super::records::{Natives, bad_handle};
-use crate::script::host::{Host, lock};
+use super::records::Natives;
+use crate::script::host::Host;
 use crate::script::sandbox::{self, Name};
 use crate::script::world::RECORD_SIZE;
 
@@ -61,11 +61,12 @@ fn define(natives: Natives<'_>) -> Result<()> {
     sandbox::define(
         natives,
         "AddHandler",
-        |_, context, (handle, is_before, function): (usize, bool, Function)| {
-            let Some((&command, _)) = lock(&context.plugin.records).commands.get_index(handle)
-            else {
-                return Err(bad_handle("command"));
-            };
+        |lua,
+         context,
+         (handle, is_before, function, own): (usize, bool, Function, Option<Function>)| {
+            let command = context.command_slot(handle)?;
+            // `function` guards the script's `own`.
+            context.trace_handler(lua, handle, own.as_ref().unwrap_or(&function))?;
             context.plugin.host.world().charge(RECORD_SIZE)?;
             let callback = context.callback(function);
             let handler = move |host: &Host, phase: crate::plugin::Phase| {

@@ -143,6 +143,8 @@ end
 ---@return table
 local function new_component(name, parent, given)
     local component = { name = name, components = {} }
+    -- These are used so often that finding them in the parents would take a third of a frame.
+    component.get, component.set, component.math = parent.get, parent.set, parent.math
     for key, value in pairs(given or {}) do
         local is_plain = key == "components" or key == "size" or key == "name" or type(value) == "function"
         component[key] = is_plain and value or api.createProperty(value)
@@ -226,8 +228,9 @@ api.position, api.visible = api.createProperty({ 0, 0, 100, 100 }), api.createPr
 current = root
 
 ---@param script string
+---@return boolean
 local function run_root(script)
-    run_as(root, function() setfenv(compile(project .. "/" .. script), root)() end)
+    return run_as(root, function() setfenv(compile(project .. "/" .. script), root)() end)
 end
 
 -- SASL's callbacks at each moment that the host names in XLua's words.

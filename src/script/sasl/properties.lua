@@ -5,6 +5,11 @@
 local native, api = ...
 
 local get_number, set_number = native.GetNumber, native.SetNumber
+local type, rawget = type, rawget
+
+-- The dataref of each property that is one number, so that `get` and `set` reach it in one call.
+---@type table<any, integer>, table<any, integer>
+local floats, integers = setmetatable({}, { __mode = "k" }), setmetatable({}, { __mode = "k" })
 
 ---@class Property
 ---@field __property true
@@ -33,6 +38,13 @@ end
 ---@param count integer?
 ---@return any
 function api.get(property, first, count)
+    local dataref = floats[property]
+    if dataref then return get_number(dataref) end
+    dataref = integers[property]
+    if dataref then
+        local value = get_number(dataref)
+        return value % 1 == 0 and value or (math.modf(value))
+    end
     local kind = type(property)
     if kind == "table" and rawget(property, "__property") then
         return property.get(first, count)
@@ -42,12 +54,23 @@ function api.get(property, first, count)
     return property
 end
 
+---@param value any
+---@return number
+local function to_number(value)
+    return tonumber(value) or value == true and 1 or 0
+end
+
 ---@param property any
 ---@param value any
 ---@param first integer?
 ---@param count integer?
 function api.set(property, value, first, count)
-    if is_property(property) then property.set(value, first, count) end
+    local dataref = floats[property] or integers[property]
+    if dataref then
+        set_number(dataref, type(value) == "number" and value or to_number(value))
+    elseif is_property(property) then
+        property.set(value, first, count)
+    end
 end
 
 ---@param value any
@@ -57,19 +80,16 @@ function api.createProperty(value)
     return new_property(function() return api.get(value) end, function(new_value) value = new_value end)
 end
 
----@param value any
----@return number
-local function to_number(value)
-    return tonumber(value) or value == true and 1 or 0
-end
-
 ---@param dataref integer
 ---@param is_integer boolean
 ---@return Property
 local function number_property(dataref, is_integer)
-    local function get() return get_number(dataref) end
-    local function get_integer() return (math.modf(get_number(dataref))) end
-    return new_property(is_integer and get_integer or get, function(value) set_number(dataref, to_number(value)) end)
+    local property = { __property = true }
+    property.get = function() return api.get(property) end
+    property.set = function(value) api.set(property, value) end
+    local datarefs = is_integer and integers or floats
+    datarefs[property] = dataref
+    return property
 end
 
 ---@param dataref integer

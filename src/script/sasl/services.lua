@@ -43,7 +43,7 @@ function api.registerCommandHandler(command, is_before, handler)
             if ran_away then handler = function() return 1 end end
         end
         return goes_on
-    end)
+    end, type(handler) == "function" and handler or nil)
 end
 
 ---@param command integer?

@@ -11,6 +11,7 @@ mod replaced_dataref;
 mod undeclared_namespace;
 mod unknown_command;
 mod unknown_dataref;
+mod unknown_sound_name;
 mod wrong_dataref_type;
 
 use super::*;
@@ -28,4 +29,5 @@ pub(super) static RULES: &[&Rule] = &[
     &undeclared_namespace::RULE,
     &custom_sim_name::RULE,
     &declared_twice::RULE,
+    &unknown_sound_name::RULE,
 ];

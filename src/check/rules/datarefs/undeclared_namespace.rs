@@ -22,6 +22,10 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
+    // Once scripts have run, other rules say exactly what is missing.
+    if !cx.runs.is_empty() {
+        return;
+    }
     for it in cx.first_uses().filter(|it| matches!(it.standing, Standing::Undeclared)) {
         let name = it.at.name;
         let first =

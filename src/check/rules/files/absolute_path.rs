@@ -17,7 +17,8 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (line, argument, written) in cx.named_files().filter(|(_, _, written)| is_absolute(written))
+    for (line, argument, written) in
+        named_files(cx.object).filter(|(_, _, written)| is_absolute(written))
     {
         findings
             .add((line, argument), format!("{} is an absolute path", quote(written)))

@@ -19,7 +19,7 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (line, argument, written) in cx.named_files() {
+    for (line, argument, written) in named_files(cx.object) {
         report((line, argument).into(), written, locate(cx, argument, written), findings);
     }
 }

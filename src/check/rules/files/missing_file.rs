@@ -18,7 +18,7 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (line, argument, written) in cx.named_files() {
+    for (line, argument, written) in named_files(cx.object) {
         let is_told_elsewhere =
             is_absolute(written) || argument.name == "texture" && !has_texture_extension(written);
         if !is_told_elsewhere && locate(cx, argument, written).is_none() {

@@ -8,6 +8,7 @@ mod missing_object;
 pub(in crate::check) mod old_format;
 mod texture_format;
 pub(in crate::check) mod unreadable_file;
+mod unused_livery_file;
 
 use super::*;
 
@@ -20,6 +21,7 @@ pub(super) static RULES: &[&Rule] = &[
     &file_case::RULE,
     &absolute_path::RULE,
     &texture_format::RULE,
+    &unused_livery_file::RULE,
 ];
 
 fn locate(cx: &Context<'_>, argument: Argument<'_>, written: &str) -> Option<Found> {

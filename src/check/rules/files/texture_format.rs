@@ -20,7 +20,7 @@ rule! {
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for (line, argument, written) in
-        cx.named_files().filter(|it| it.1.name == "texture" && !is_absolute(it.2))
+        named_files(cx.object).filter(|it| it.1.name == "texture" && !is_absolute(it.2))
     {
         let (name, place) = (quote(written), (line, argument));
         match locate(cx, argument, written) {

@@ -1,0 +1,38 @@
+use super::*;
+
+rule! {
+    /// A script fails while it loads, or in the first two seconds.
+    ///
+    /// The rest of that script or callback does not run, so whatever it drives stands still. It needs
+    /// `--scripts`. `objanim wiring` also finds the errors that come only when a control is operated.
+    "script-error", Error,
+    bad: "
+        TRIS 0 3
+        --- plane.acf
+        I
+        1200 Version
+        ACF
+        P _obja/0/_obj_flags 2048
+        P _obja/0/_v10_att_file_stl ../example.obj
+        --- plugins/xlua/scripts/m/m.lua
+        function after_physics() door = dor + 1 end",
+    good: "
+        TRIS 0 3
+        --- plane.acf
+        I
+        1200 Version
+        ACF
+        P _obja/0/_obj_flags 2048
+        P _obja/0/_v10_att_file_stl ../example.obj
+        --- plugins/xlua/scripts/m/m.lua
+        door = 0
+        function after_physics() door = door + 1 end",
+    Aircraft(check),
+}
+
+fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
+    for error in cx.run.iter().flat_map(|run| &run.connections.errors) {
+        let path = error.path().filter(|path| !path.is_dir()).unwrap_or(&cx.aircraft.path);
+        findings.add((error.line().unwrap_or(1), 0), error.message()).in_file(path);
+    }
+}

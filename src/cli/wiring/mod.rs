@@ -1,0 +1,177 @@
+//! `objanim wiring`
+
+mod text;
+
+use std::io;
+use std::path::PathBuf;
+
+use super::output::{self, Output, TableFormat};
+use super::source::{Source, Without};
+use super::systems::StateName;
+use super::{Failure, Status};
+use crate::scene::Startup;
+use crate::text::{escape_csv_formula, plural};
+use crate::wiring::{self, DatarefReport, Options, Report, Verdict};
+use crate::{Severity, file};
+
+/// Run an aircraft's scripts, operate each control, and tell what it does
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  objanim wiring Plane.acf
+  objanim wiring Plane.acf --control beacon --state flying
+  objanim wiring Plane.acf --dataref acme/lights/beacon
+  objanim wiring Plane.acf --write-tests Plane.test.toml")]
+pub(super) struct Wiring {
+    /// The aircraft's .acf
+    file: PathBuf,
+
+    /// Operate only the controls whose tooltip, command or dataref holds this text
+    #[arg(long, value_name = "TEXT")]
+    control: Vec<String>,
+
+    /// Tell who publishes, writes and reads this dataref, rather than what each control does
+    #[arg(long, value_name = "NAME")]
+    dataref: Vec<String>,
+
+    /// Save what was seen as step tests, in a file whose name ends in .test.toml
+    #[arg(long, value_name = "FILE")]
+    write_tests: Option<PathBuf>,
+
+    /// Let --write-tests replace a file that exists
+    #[arg(long, requires = "write_tests")]
+    force: bool,
+
+    /// Watch each control for at least 5 seconds, even where the scripts make that slow
+    #[arg(long)]
+    thorough: bool,
+
+    /// List every handler, dataref and part of a control, rather than the first few
+    #[arg(long)]
+    all: bool,
+
+    /// How the aircraft starts
+    #[arg(long, value_enum, default_value = "parked")]
+    state: StateName,
+
+    /// The X-Plane folder, for its lists of datarefs and commands
+    #[arg(long, value_name = "DIR", env = "XPLANE_DIR")]
+    xplane: Option<PathBuf>,
+
+    #[command(flatten)]
+    without: Without,
+
+    /// Text for people, JSON, or CSV for a spreadsheet
+    #[arg(long, value_enum, default_value_t)]
+    format: TableFormat,
+}
+
+impl Wiring {
+    pub(super) fn run(self, out: &mut Output) -> Result<Status, Failure> {
+        if !file::has_extension(&self.file, "acf") {
+            return Err(Failure::usage("wiring needs a whole aircraft; name its .acf"));
+        }
+        if let Some(path) = self.write_tests.as_ref().filter(|path| path.exists() && !self.force) {
+            return Err(Failure::usage(format!(
+                "{} exists already; add --force to replace it",
+                path.display()
+            )));
+        }
+        let (scene, status) = Source { file: self.file, without: self.without }.open()?;
+        self.write_tests.iter().try_for_each(|path| file::protect_inputs(path, scene.paths()))?;
+        let state = self.state.into();
+        let options = Options {
+            startup: Startup { state, xplane: self.xplane, ..Startup::default() },
+            only: self.control,
+            is_thorough: self.thorough,
+            is_for_tests: self.write_tests.is_some(),
+        };
+        let bar = output::progress("Operating");
+        let report = wiring::run(&scene, &options, |total| {
+            bar.set_length(total as u64);
+            bar.inc(1);
+        });
+        bar.finish_and_clear();
+        let report = report?;
+        for note in report.notes() {
+            output::tell(Severity::Note, &note);
+        }
+
+        let asked: Vec<_> =
+            self.dataref.iter().map(|name| report.dataref(name)).collect::<Result<_, _>>()?;
+        let is_asked = !asked.is_empty();
+        let datarefs = if is_asked { asked } else { report.custom_datarefs() };
+        let mut printer = text::Printer { report: &report, is_whole: self.all, out };
+        match self.format {
+            TableFormat::Text if is_asked => {
+                datarefs.iter().try_for_each(|dataref| printer.dataref(dataref))?
+            }
+            TableFormat::Text => printer.all(&datarefs)?,
+            TableFormat::Json => out.json(serde_json::json!({
+                "controls": report.controls,
+                "datarefs": datarefs,
+                "script_errors": report.script_errors,
+                "quiet_seconds": report.quiet_seconds,
+            }))?,
+            TableFormat::Csv if is_asked => {
+                write_datarefs(&datarefs, out).map_err(io::Error::from)?
+            }
+            TableFormat::Csv => write_controls(&report, out).map_err(io::Error::from)?,
+        }
+        if let Some(path) = &self.write_tests {
+            let count = report.write_tests(&scene, state, path)?;
+            output::tell(
+                Severity::Note,
+                &format!("saved {} in {}", plural(count, "test"), path.display()),
+            );
+        }
+        let is_sound = report.count(Verdict::Dead) == 0 && report.script_errors.is_empty();
+        Ok(if is_sound { status } else { Status::Faulty })
+    }
+}
+
+/// One cell, with a line of text for each item.
+fn cell(items: impl IntoIterator<Item = impl ToString>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| escape_csv_formula(&item.to_string()))).join("\n")
+}
+
+fn write_controls(report: &Report, out: &mut Output) -> csv::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    csv.write_record([
+        "object", "line", "type", "tooltip", "names", "verdict", "reason", "handled", "handlers",
+        "changes", "moves", "parts",
+    ])?;
+    for control in &report.controls {
+        csv.serialize((
+            cell([&control.object]),
+            control.line,
+            &control.kind,
+            cell([&control.tooltip]),
+            cell(&control.names),
+            control.verdict,
+            cell(&control.reason),
+            control.handled,
+            cell(&control.handlers),
+            cell(&control.changes),
+            control.moves,
+            cell(control.parts.iter().map(|part| format!("{} {}", part.at, part.description))),
+        ))?;
+    }
+    Ok(csv.flush()?)
+}
+
+fn write_datarefs(datarefs: &[DatarefReport], out: &mut Output) -> csv::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    csv.write_record(["name", "owner", "published_at", "written_by", "read_by", "changed_by"])?;
+    for dataref in datarefs {
+        csv.write_record([
+            cell([&dataref.name]),
+            cell(&dataref.owner),
+            cell(&dataref.published_at),
+            cell(&dataref.written_by),
+            cell(&dataref.read_by),
+            cell(&dataref.changed_by),
+        ])?;
+    }
+    Ok(csv.flush()?)
+}

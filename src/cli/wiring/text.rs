@@ -1,0 +1,207 @@
+//! The wiring report for people, with what is wrong first.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use crate::Severity;
+use crate::cli::output::{BOLD, Output, style};
+use crate::scene::Value;
+use crate::text::{plural, rounded};
+use crate::wiring::{ControlReport, DatarefReport, Report, Verdict};
+
+/// How many handlers, datarefs or parts are listed without `--all`.
+const FEW: usize = 4;
+
+/// Each verdict with its heading, and its words in the last line.
+const SECTIONS: [(Verdict, &str, &str); 7] = [
+    (Verdict::Dead, "Dead controls", "dead"),
+    (Verdict::Fails, "Controls that make a script fail", "failing"),
+    (Verdict::Unverified, "Controls that depend on something that was not run", "unverified"),
+    (
+        Verdict::NoEffectSeen,
+        "Connected, but no effect seen; these may need power, or a guard opened",
+        "with no effect seen",
+    ),
+    (
+        Verdict::LeftToSimulator,
+        "Left to X-Plane, whose action for these is not imitated",
+        "left to X-Plane",
+    ),
+    (Verdict::Works, "Working controls", "working"),
+    (Verdict::Passive, "Click spots without a command or a dataref", "passive"),
+];
+
+pub(super) struct Printer<'a> {
+    pub(super) report: &'a Report,
+    pub(super) is_whole: bool,
+    pub(super) out: &'a mut Output,
+}
+
+impl Printer<'_> {
+    pub(super) fn all(&mut self, datarefs: &[DatarefReport]) -> io::Result<()> {
+        let report = self.report;
+        for (verdict, heading, _) in SECTIONS {
+            if verdict == Verdict::Unverified {
+                self.script_errors()?;
+                self.unpublished(datarefs)?;
+            }
+            let severity = (verdict <= Verdict::Fails).then_some(Severity::Error);
+            self.heading(heading, report.count(verdict), severity)?;
+            for control in report.controls.iter().filter(|control| control.verdict == verdict) {
+                self.control(control)?;
+            }
+        }
+        let counts = SECTIONS.map(|(verdict, _, words)| (report.count(verdict), words));
+        let counts = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, words)| format!("{count} {words}"));
+        let moving = report.controls.iter().filter(|control| control.moves).count();
+        let total = plural(report.controls.len(), "control");
+        match report.controls.is_empty() {
+            true => writeln!(self.out, "This aircraft has no control to operate."),
+            false => writeln!(
+                self.out,
+                "Operated {total}: {}.\n{moving} moved a part. Each was watched until nothing new had happened for {} s.",
+                Vec::from_iter(counts).join(", "),
+                report.quiet_seconds
+            ),
+        }
+    }
+
+    fn heading(
+        &mut self,
+        heading: &str,
+        count: usize,
+        severity: Option<Severity>,
+    ) -> io::Result<()> {
+        if count == 0 {
+            return Ok(());
+        }
+        writeln!(
+            self.out,
+            "{}\n",
+            self.out.paint(severity.map_or(BOLD, style), format_args!("{heading} ({count})"))
+        )
+    }
+
+    fn script_errors(&mut self) -> io::Result<()> {
+        let errors = &self.report.script_errors;
+        self.heading("Errors in scripts", errors.len(), Some(Severity::Error))?;
+        for error in errors {
+            let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
+            self.out.line(format_args!("  {}{line}: {}", error.path, error.message))?;
+            writeln!(self.out)?;
+        }
+        Ok(())
+    }
+
+    fn unpublished(&mut self, datarefs: &[DatarefReport]) -> io::Result<()> {
+        let unpublished: Vec<_> =
+            datarefs.iter().filter(|dataref| dataref.owner.is_none()).collect();
+        self.heading(
+            "Datarefs that objects name and nobody publishes",
+            unpublished.len(),
+            Some(Severity::Warning),
+        )?;
+        for dataref in unpublished {
+            writeln!(self.out, "  {}", self.out.paint(BOLD, &dataref.name))?;
+            self.list("written by", &dataref.written_by)?;
+            self.list("read by", &dataref.read_by)?;
+            self.list("but", &dataref.excuse)?;
+            writeln!(self.out)?;
+        }
+        Ok(())
+    }
+
+    fn control(&mut self, control: &ControlReport) -> io::Result<()> {
+        let title = Some(control.tooltip.trim())
+            .filter(|tooltip| !tooltip.is_empty())
+            .unwrap_or("(no tooltip)");
+        let place = format!("{}:{}, {}", control.object, control.line, control.kind);
+        writeln!(
+            self.out,
+            "  {}  {}",
+            self.out.paint(BOLD, title),
+            crate::text::printable(&place)
+        )?;
+        self.list(if control.fires_commands { "fires" } else { "writes" }, &control.names)?;
+        self.list(
+            if control.fires_commands { "handled by" } else { "heard by" },
+            &control.handlers,
+        )?;
+        self.list(
+            if control.verdict == Verdict::NoEffectSeen { "seen" } else { "but" },
+            &control.reason,
+        )?;
+        if control.verdict != Verdict::NoEffectSeen {
+            let changes = control.values.iter().map(|change| {
+                let values = match (change.from, &change.to) {
+                    (Some(from), Value::Number(to)) => {
+                        // As many decimals as it takes to tell them apart.
+                        let decimals = (2.0 - (to - from).abs().log10()).clamp(3.0, 12.0) as usize;
+                        format!("{} -> {}", rounded(from, decimals), rounded(*to, decimals))
+                    }
+                    (_, Value::Number(to)) => format!("-> {to}"),
+                    (_, Value::Text(text)) => format!("-> {text:?}"),
+                };
+                let by = change.by.as_ref().map(|by| format!("  ({by})")).unwrap_or_default();
+                format!("{}  {values}{by}", change.name)
+            });
+            self.list("changes", changes)?;
+        }
+        self.list(
+            "moves",
+            control.parts.iter().map(|part| format!("{} {}", part.at, part.description)),
+        )?;
+        writeln!(self.out)
+    }
+
+    pub(super) fn dataref(&mut self, dataref: &DatarefReport) -> io::Result<()> {
+        self.is_whole = true;
+        writeln!(self.out, "{}", self.out.paint(BOLD, &dataref.name))?;
+        let access =
+            dataref.writable.map(|is_writable| if is_writable { "writable" } else { "read-only" });
+        let owner =
+            [Some(dataref.owner.as_deref().unwrap_or("nobody")), dataref.ty.as_deref(), access];
+        self.list("owner", [Vec::from_iter(owner.into_iter().flatten()).join(", ")])?;
+        self.list("but", &dataref.excuse)?;
+        self.list("created at", &dataref.published_at)?;
+        self.list("written by", &dataref.written_by)?;
+        self.list("read by", &dataref.read_by)?;
+        let is_seen = |path: &str| {
+            dataref.written_by.iter().chain(&dataref.read_by).any(|place| place.path == path)
+        };
+        self.list("named by", dataref.named_by.iter().filter(|place| !is_seen(&place.path)))?;
+        let controls = self.report.controls.iter().filter(|control| {
+            dataref
+                .changed_by
+                .iter()
+                .any(|place| place.line == control.line && place.path == control.object)
+        });
+        self.list(
+            "changed by",
+            controls
+                .map(|control| format!("{}:{}  {}", control.object, control.line, control.tooltip)),
+        )?;
+        writeln!(self.out)
+    }
+
+    /// One line for each item, of which the first has the label.
+    fn list(
+        &mut self,
+        mut label: &str,
+        items: impl IntoIterator<Item = impl Display>,
+    ) -> io::Result<()> {
+        let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+        if !self.is_whole && items.len() > FEW {
+            let more = items.len() - (FEW - 1);
+            items.splice(FEW - 1.., [format!("and {more} more")]);
+        }
+        for item in items {
+            self.out.line(format!("    {label:11} {item}").trim_end())?;
+            label = "";
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,222 @@
+//! Which parts of a scene differ between two sets of dataref values.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::{Member, Scene};
+use crate::anim::fold::{Folded, Mover, Transform};
+use crate::anim::{light_level, wrap};
+use crate::dataref::Slot;
+use crate::obj8::{Group, Role};
+use crate::script::SourceLine;
+
+/// Less than this, in metres, degrees or light level, is rounding.
+const SMALLEST_CHANGE: f64 = 1e-6;
+
+/// Every line that moves, shows or lights something that is drawn, by the dataref that drives it.
+/// Lines that follow `CMND=` are left out, since they move whether or not a command does anything.
+#[derive(Debug, Default)]
+pub(crate) struct Parts {
+    lines: Vec<(SourceLine, Reader)>,
+    by_slot: HashMap<Slot, Vec<usize>>,
+    /// For each object, its animation, and the switches that have a draw directly under them.
+    objects: Vec<(Folded, Vec<usize>)>,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Reader {
+    Mover {
+        object: usize,
+        index: usize,
+    },
+    Switch {
+        object: usize,
+        index: usize,
+    },
+    LightLevel([f64; 2]),
+    /// The hide dataref of a whole object, in the `.acf`.
+    Attachment,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct MovedPart {
+    /// The same for one line in every comparison.
+    pub(crate) id: usize,
+    pub(crate) at: SourceLine,
+    pub(crate) role: Role,
+    /// In metres, in degrees, or as a part of the full light level. For a show or a hide it is 1.
+    pub(crate) amount: f64,
+}
+
+impl Parts {
+    pub(crate) fn new(scene: &Scene) -> Self {
+        let mut parts = Self::default();
+        let mut seen = HashSet::new();
+        for member in scene.members().iter().filter(|member| !member.is_wreckage) {
+            if seen.insert(member.path()) {
+                parts.add_object(scene, member);
+            }
+            let named = member.attachment().and_then(|attachment| attachment.hidden_by.as_ref());
+            if let Some((slot, (_, (line, _)))) = member.hidden_by.zip(named) {
+                parts.add(
+                    scene,
+                    slot,
+                    SourceLine { path: scene.path().into(), line: *line },
+                    Reader::Attachment,
+                );
+            }
+        }
+        parts
+    }
+
+    fn add(&mut self, scene: &Scene, slot: Slot, at: SourceLine, reader: Reader) {
+        if !scene.registry().parts(slot).0.starts_with("CMND=") {
+            self.by_slot.entry(slot).or_default().push(self.lines.len());
+            self.lines.push((at, reader));
+        }
+    }
+
+    fn add_object(&mut self, scene: &Scene, member: &Member) {
+        let (path, number) = (Arc::from(member.path()), self.objects.len());
+        let at = |line| SourceLine { path: Arc::clone(&path), line };
+        let (object, registry) = (member.object(), scene.registry());
+        let folded = Folded::bound_to(object, registry);
+        let mut carries_draw = vec![false; folded.movers.len() + 1];
+        let (mut switches_of_draws, mut light_levels) = (HashSet::new(), HashSet::new());
+        for draw in object.draws() {
+            let frame = folded.frame_of(&draw);
+            carries_draw[frame.mover] = true;
+            switches_of_draws.insert(frame.switch);
+            if let Some(line) = draw.attributes().get(Group::LightLevel)
+                && light_levels.insert(line.line())
+                && let Some(slot) = registry.find(line.text(2))
+            {
+                self.add(scene, slot, at(line.line()), Reader::LightLevel(line.numbers(0)));
+            }
+        }
+        for (index, mover) in folded.movers.iter().enumerate().rev() {
+            carries_draw[mover.from.mover] |= carries_draw[index + 1];
+        }
+        let line_of = |animation: u32| at(object.animation(animation).statement().line());
+        for (index, mover) in
+            folded.movers.iter().enumerate().filter(|(index, _)| carries_draw[index + 1])
+        {
+            self.add(
+                scene,
+                mover.input().slot,
+                line_of(mover.animation),
+                Reader::Mover { object: number, index },
+            );
+        }
+        for (index, switch) in folded.switches.iter().enumerate() {
+            self.add(
+                scene,
+                switch.input.slot,
+                line_of(switch.animation),
+                Reader::Switch { object: number, index },
+            );
+        }
+        self.objects.push((folded, switches_of_draws.into_iter().collect()));
+    }
+
+    pub(crate) fn reads(&self, slot: Slot) -> bool {
+        self.by_slot.contains_key(&slot)
+    }
+
+    /// The parts that `slot` drives, and that look different at the `new` values than at the `old`.
+    pub(crate) fn moved(
+        &self,
+        slot: Slot,
+        [old, new]: [&dyn Fn(Slot) -> f64; 2],
+    ) -> Vec<MovedPart> {
+        let values = [old(slot), new(slot)];
+        let shown_or_hidden = |is_visible| if is_visible { Role::Show } else { Role::Hide };
+        let mut moved = Vec::new();
+        for &id in self.by_slot.get(&slot).into_iter().flatten() {
+            let (role, amount) = match self.lines[id].1 {
+                Reader::Mover { object, index } => {
+                    travel(&self.objects[object].0.movers[index], values)
+                }
+                Reader::Switch { object, index } => {
+                    let (folded, switches_of_draws) = &self.objects[object];
+                    let switch = &folded.switches[index];
+                    if switch.acts(values[0]) == switch.acts(values[1]) {
+                        continue;
+                    }
+                    let is_under_it = under(folded, index);
+                    let [before, after] = [old, new].map(|value| visibility(folded, value));
+                    let differs =
+                        |&number: &usize| is_under_it[number] && before[number] != after[number];
+                    (
+                        shown_or_hidden(switch.acts(values[1]) == switch.shows),
+                        f64::from(switches_of_draws.iter().any(differs)),
+                    )
+                }
+                Reader::LightLevel(bounds) => {
+                    let [from, to] = values.map(|value| light_level(value, bounds));
+                    (Role::LightLevel, f64::from(to - from).abs())
+                }
+                Reader::Attachment => (
+                    shown_or_hidden(values[1] == 0.0),
+                    f64::from((values[0] == 0.0) != (values[1] == 0.0)),
+                ),
+            };
+            if amount > SMALLEST_CHANGE {
+                moved.push(MovedPart { id, at: self.lines[id].0.clone(), role, amount });
+            }
+        }
+        moved
+    }
+}
+
+fn travel(mover: &Mover, values: [f64; 2]) -> (Role, f64) {
+    let inputs = values.map(|value| wrap(value, mover.input().period));
+    match &mover.transform {
+        Transform::Rotation(rotation) => {
+            let [from, to] = inputs.map(|input| rotation.track.sample(input));
+            (Role::Rotate, (to - from).abs() * 360.0)
+        }
+        Transform::Translation(translation) => {
+            let position =
+                |input| DVec3::from(translation.tracks.each_ref().map(|track| track.sample(input)));
+            (Role::Translate, position(inputs[0]).distance(position(inputs[1])))
+        }
+    }
+}
+
+/// Whether what follows each switch is visible. Switches are numbered from 1, as in a frame.
+fn visibility(folded: &Folded, value: &dyn Fn(Slot) -> f64) -> Vec<bool> {
+    let mut visible = vec![true];
+    for switch in &folded.switches {
+        visible.push(switch.is_visible(value(switch.input.slot), visible[switch.parent]));
+    }
+    visible
+}
+
+/// Whether each switch, numbered from 1, is the one at `index` or lies under it.
+fn under(folded: &Folded, index: usize) -> Vec<bool> {
+    let mut is_under = vec![false];
+    for (other, switch) in folded.switches.iter().enumerate() {
+        is_under.push(other == index || is_under[switch.parent]);
+    }
+    is_under
+}
+
+impl MovedPart {
+    /// Such as `turns 40°`.
+    pub(crate) fn describe(&self) -> String {
+        match self.role {
+            Role::Rotate => format!("turns {}°", significant(self.amount)),
+            Role::Translate => format!("moves {} mm", significant(self.amount * 1000.0)),
+            Role::Show => "appears".into(),
+            Role::Hide => "disappears".into(),
+            _ => "changes its light level".into(),
+        }
+    }
+}
+
+fn significant(amount: f64) -> String {
+    crate::text::rounded(amount, (1.0 - amount.log10().floor()).clamp(0.0, 6.0) as usize)
+}

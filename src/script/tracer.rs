@@ -1,0 +1,56 @@
+//! Fills the trace from the interpreter's stack.
+
+use mlua::{Function, Lua};
+
+use super::trace::{SourceLine, Tracing, Usage};
+use super::world::World;
+use crate::dataref::{Slot, split_index};
+
+impl World {
+    fn source_line(&self, chunk: &str, line: usize) -> Option<SourceLine> {
+        let path = self.chunks.get(chunk.strip_prefix('=')?)?.clone();
+        Some(SourceLine { path, line: line as u32 })
+    }
+
+    /// The innermost line that is a script's, rather than our own interface's.
+    fn running_line(&self, lua: &Lua) -> Option<SourceLine> {
+        const DEEPEST: usize = 12;
+        (1..DEEPEST).find_map(|level| {
+            lua.inspect_stack(level, |frame| {
+                self.source_line(&frame.source().source?, frame.current_line()?)
+            })?
+        })
+    }
+
+    #[inline]
+    pub(super) fn trace_use(&mut self, lua: &Lua, name: &str, usage: Usage) {
+        if self.tracing == Tracing::Everything
+            && let Some(line) = self.running_line(lua)
+        {
+            self.trace.accesses += 1;
+            self.trace.add(split_index(name).0, usage, line);
+        }
+    }
+
+    /// A write of `name` has just changed `slot`.
+    pub(super) fn trace_change(&mut self, lua: &Lua, name: &str, slot: Slot) {
+        if self.tracing >= Tracing::Changes
+            && let Some(line) = self.running_line(lua)
+        {
+            self.trace.add(split_index(name).0, Usage::Write, line.clone());
+            self.trace.changed_by.insert(slot, line);
+        }
+    }
+
+    pub(super) fn trace_handler(&mut self, lua: &Lua, name: &str, handler: &Function) {
+        if self.tracing == Tracing::Off {
+            return;
+        }
+        let info = handler.info();
+        let defined = info.source.zip(info.line_defined);
+        let defined = defined.and_then(|(chunk, line)| self.source_line(&chunk, line));
+        if let Some(line) = defined.or_else(|| self.running_line(lua)) {
+            self.trace.add(name, Usage::Handle, line);
+        }
+    }
+}

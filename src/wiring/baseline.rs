@@ -1,0 +1,159 @@
+//! Every value in every frame of a run in which nothing is touched.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::{FPS, SETTLING_FRAMES};
+use crate::dataref::{Slot, Type};
+use crate::scene::{Connections, Playback, Scene, Startup};
+use crate::script::Tracing;
+use crate::{Error, Registry};
+
+/// How many frames are recorded after the aircraft has settled.
+pub(super) const FRAMES: usize = 420;
+
+/// What can change: a number, or a published string by its place in [`Baseline::texts`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Signal {
+    Number(Slot),
+    Text(usize),
+}
+
+/// Every signal's value at one moment. A string stands as its hash.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Values {
+    numbers: Vec<f64>,
+    texts: Vec<f64>,
+}
+
+impl Values {
+    pub(super) fn get(&self, signal: Signal) -> f64 {
+        let value = match signal {
+            Signal::Number(slot) => self.numbers.get(slot.index()),
+            Signal::Text(index) => self.texts.get(index),
+        };
+        value.copied().unwrap_or(0.0)
+    }
+
+    pub(super) fn apply(&mut self, changes: &[(Signal, f64)]) {
+        for &(signal, value) in changes {
+            let (values, index) = match signal {
+                Signal::Number(slot) => (&mut self.numbers, slot.index()),
+                Signal::Text(index) => (&mut self.texts, index),
+            };
+            values.resize(values.len().max(index + 1), 0.0);
+            values[index] = value;
+        }
+    }
+
+    /// The signals that have other values in `registry`, with those values.
+    pub(super) fn differences(&self, registry: &Registry, texts: &[String]) -> Vec<(Signal, f64)> {
+        let numbers =
+            registry.slots_after(0).map(|slot| (Signal::Number(slot), registry.get(slot)));
+        let texts = texts.iter().enumerate().map(|(index, name)| {
+            let mut hasher = DefaultHasher::new();
+            registry.bytes(name).hash(&mut hasher);
+            (Signal::Text(index), (hasher.finish() >> 12) as f64)
+        });
+        numbers.chain(texts).filter(|&(signal, value)| self.get(signal) != value).collect()
+    }
+}
+
+pub(super) struct Baseline {
+    /// The scene to start trials from. It has the baseline's slots, so their numbers agree.
+    pub(super) scene: Scene,
+    /// The names of the published strings.
+    pub(super) texts: Vec<String>,
+    /// What changed in each frame. The first entry has every value of the settled aircraft.
+    pub(super) frames: Vec<Vec<(Signal, f64)>>,
+    /// The signals that change although nothing is touched.
+    pub(super) restless: HashSet<Signal>,
+    /// Those that depend on random numbers. A control that draws one changes them all, by no design.
+    pub(super) random: HashSet<Signal>,
+    /// The place of each error that comes anyway.
+    pub(super) errors: HashSet<String>,
+    pub(super) accesses_per_frame: usize,
+}
+
+pub(super) fn place_of(error: &Error) -> String {
+    format!("{:?}:{:?}", error.path(), error.line())
+}
+
+/// Starts the aircraft with a log of its own, and lets it settle.
+pub(super) fn settle(
+    scene: &Scene,
+    startup: &Startup,
+    tracing: Tracing,
+) -> Result<(Playback, Startup), Error> {
+    let startup = Startup { tracing, log: Default::default(), ..startup.clone() };
+    let mut playback = Playback::new(scene.clone());
+    playback.start(&startup)?;
+    for frame in 1..=SETTLING_FRAMES {
+        playback.step(time_of(frame))?;
+    }
+    Ok((playback, startup))
+}
+
+pub(super) fn time_of(frame: usize) -> f64 {
+    frame as f64 / FPS
+}
+
+impl Baseline {
+    pub(super) fn record(scene: &Scene, startup: &Startup) -> Result<(Self, Connections), Error> {
+        let (traced, plain) = rayon::join(
+            || settle(scene, startup, Tracing::Everything),
+            || settle(scene, startup, Tracing::Off),
+        );
+        let ((mut playback, Startup { log, .. }), (mut twin, _)) = (traced?, plain?);
+        let mut connections = playback.connections(&log);
+        let accesses_per_frame = connections.trace.accesses / SETTLING_FRAMES;
+        playback.set_tracing(Tracing::Changes);
+        twin.skip_random_number();
+
+        let published = playback.scene().registry().published();
+        let texts: Vec<String> = published
+            .filter(|description| description.ty == Type::Bytes)
+            .map(|description| description.name.into())
+            .collect();
+        let (frames, twin_frames) =
+            rayon::join(|| record(&mut playback, &texts), || record(&mut twin, &texts));
+        let (frames, twin_frames) = (frames?, twin_frames?);
+
+        let mut random = HashSet::new();
+        let [mut values, mut twin_values] = [(); 2].map(|()| Values::default());
+        for (changes, twin_changes) in frames.iter().zip(&twin_frames) {
+            values.apply(changes);
+            twin_values.apply(twin_changes);
+            let changed = changes.iter().chain(twin_changes).map(|&(signal, _)| signal);
+            random.extend(changed.filter(|&signal| values.get(signal) != twin_values.get(signal)));
+        }
+
+        // Scripts may create names late, or fail late.
+        let trace = std::mem::take(&mut connections.trace);
+        let mut connections = playback.connections(&log);
+        let later = std::mem::replace(&mut connections.trace, trace);
+        connections.trace.merge(later);
+
+        let mut scene = scene.clone();
+        scene.registry_mut().add_slots_of(playback.scene().registry());
+        let restless = frames[1..].iter().flatten().map(|&(signal, _)| signal).collect();
+        let errors = connections.errors.iter().map(place_of).collect();
+        Ok((
+            Self { scene, texts, frames, restless, random, errors, accesses_per_frame },
+            connections,
+        ))
+    }
+}
+
+fn record(playback: &mut Playback, texts: &[String]) -> Result<Vec<Vec<(Signal, f64)>>, Error> {
+    let (mut values, mut frames) = (Values::default(), Vec::new());
+    for frame in 0..=FRAMES {
+        if frame > 0 {
+            playback.step(time_of(SETTLING_FRAMES + frame))?;
+        }
+        let changes = values.differences(playback.scene().registry(), texts);
+        values.apply(&changes);
+        frames.push(changes);
+    }
+    Ok(frames)
+}

@@ -1,0 +1,247 @@
+//! A run in which a control is operated, compared with the baseline frame by frame.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+
+use super::SETTLING_FRAMES;
+use super::baseline::{self, Baseline, Signal, Values, place_of};
+use crate::scene::{Control, Gesture, MovedPart, Parts, Playback, ScriptLog, Startup, Value};
+use crate::script::{SourceLine, Trace, Tracing};
+use crate::{Error, Severity};
+
+/// How long a control that acts while it is held is pressed, in frames.
+const HOLD: usize = 5;
+
+/// How long a control is watched, in frames.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Patience {
+    /// After the last new effect.
+    pub(super) quiet: usize,
+    /// In all, while a lever creeps without having shown yet.
+    longest: usize,
+}
+
+impl Patience {
+    pub(super) const FULL: Self = Self { quiet: 100, longest: 200 };
+
+    /// `work` is the reads and writes of one frame, times the number of controls. Measuring work
+    /// rather than time gives the same report on every machine.
+    pub(super) fn for_work(work: usize) -> Self {
+        const BUDGET: usize = 30_000_000;
+        let quiet = (BUDGET / work.max(1)).clamp(5, Self::FULL.quiet);
+        Self { quiet, longest: (2 * quiet).max(60) }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Change {
+    pub(super) name: String,
+    /// In the baseline. A string has none.
+    pub(super) from: Option<f64>,
+    /// Where it was farthest from the baseline.
+    pub(super) to: Value,
+    pub(super) by: Option<SourceLine>,
+    distance: f64,
+}
+
+/// One gesture, with the values that a test could expect of it.
+#[derive(Debug)]
+pub(super) struct Attempt {
+    pub(super) gesture: Gesture,
+    pub(super) frames_held: usize,
+    pub(super) while_held: Vec<(String, Value)>,
+    pub(super) frames_after: usize,
+    pub(super) after: Vec<(String, Value)>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Observation {
+    pub(super) attempts: Vec<Attempt>,
+    /// In the order in which they began.
+    pub(super) changes: IndexMap<Signal, Change>,
+    pub(super) parts: IndexMap<usize, MovedPart>,
+    /// The errors in scripts that the baseline does not have.
+    pub(super) errors: Vec<Error>,
+    /// The line that undid the control's write before a frame could show it.
+    pub(super) overwritten_by: Option<SourceLine>,
+    pub(super) trace: Trace,
+    /// Each signal that differed from the baseline in the latest frame, with its value.
+    differing: HashMap<Signal, f64>,
+}
+
+pub(super) struct Trial<'a> {
+    baseline: &'a Baseline,
+    playback: Playback,
+    log: ScriptLog,
+    /// Counted from the settled aircraft.
+    frame: usize,
+    /// The baseline's values in this frame.
+    expected: Values,
+    /// What differed before anything was touched, since a script depends on chance.
+    erratic: HashSet<Signal>,
+}
+
+impl<'a> Trial<'a> {
+    pub(super) fn start(baseline: &'a Baseline, startup: &Startup) -> Result<Self, Error> {
+        let (playback, Startup { log, .. }) =
+            baseline::settle(&baseline.scene, startup, Tracing::Off)?;
+        let mut trial = Self {
+            baseline,
+            playback,
+            log,
+            frame: 0,
+            expected: Values::default(),
+            erratic: HashSet::new(),
+        };
+        trial.expected.apply(&baseline.frames[0]);
+        trial.erratic = trial.differences().into_iter().map(|(signal, _)| signal).collect();
+        Ok(trial)
+    }
+
+    fn step(&mut self) -> Result<(), Error> {
+        self.frame += 1;
+        self.expected.apply(&self.baseline.frames[self.frame]);
+        self.playback.step(baseline::time_of(SETTLING_FRAMES + self.frame))
+    }
+
+    fn differences(&self) -> Vec<(Signal, f64)> {
+        let registry = self.playback.scene().registry();
+        let mut differences = self.expected.differences(registry, &self.baseline.texts);
+        differences.retain(|(signal, _)| {
+            let is_command = matches!(signal, Signal::Number(slot) if registry.parts(*slot).0.starts_with("CMND="));
+            !is_command && !self.baseline.random.contains(signal) && !self.erratic.contains(signal)
+        });
+        differences
+    }
+
+    /// Tries each way of working the control until a part moves.
+    pub(super) fn operate(
+        &mut self,
+        control: &Control,
+        parts: &Parts,
+        patience: Patience,
+    ) -> Result<Observation, Error> {
+        let mut seen = Observation::default();
+        let frames_held = if control.acts_while_held() { HOLD } else { 0 };
+        for gesture in self.playback.gestures(control) {
+            self.traced(|playback| playback.begin_gesture(control, gesture));
+            for _ in 0..frames_held {
+                self.step()?;
+                self.look(parts, &mut seen);
+            }
+            let while_held = if frames_held > 0 { self.steady_values(&seen) } else { Vec::new() };
+            self.traced(Playback::release);
+
+            let (mut frames_after, mut quiet) = (0, 0);
+            while quiet < patience.quiet && frames_after < patience.longest {
+                self.step()?;
+                quiet = if self.look(parts, &mut seen) { 0 } else { quiet + 1 };
+                frames_after += 1;
+            }
+            let after = self.steady_values(&seen);
+            seen.attempts.push(Attempt { gesture, frames_held, while_held, frames_after, after });
+            if !seen.parts.is_empty() {
+                break;
+            }
+        }
+        if seen.changes.is_empty() && !control.fires_commands() {
+            let registry = self.playback.scene().registry();
+            let mut slots = control.names().iter().filter_map(|name| registry.find(name));
+            seen.overwritten_by = slots.find_map(|slot| seen.trace.changed_by.get(&slot)).cloned();
+        }
+        for (severity, error) in self.log.reports() {
+            if severity == Severity::Error && !self.baseline.errors.contains(&place_of(&error)) {
+                seen.errors.push(error);
+            }
+        }
+        Ok(seen)
+    }
+
+    /// Handlers run at once, so only here are their reads seen.
+    fn traced(&mut self, act: impl FnOnce(&mut Playback)) {
+        self.playback.set_tracing(Tracing::Everything);
+        act(&mut self.playback);
+        self.playback.set_tracing(Tracing::Changes);
+    }
+
+    /// Notes what differs from the baseline now. Returns whether there is reason to keep watching:
+    /// something is new, or nothing has moved yet while a dataref that a part reads is on its way.
+    fn look(&self, parts: &Parts, seen: &mut Observation) -> bool {
+        let registry = self.playback.scene().registry();
+        let mut trace = self.playback.take_trace();
+        seen.trace.changed_by.extend(trace.changed_by.drain());
+        seen.trace.merge(trace);
+
+        let known = seen.changes.len() + seen.parts.len();
+        let mut is_creeping = false;
+        let differences = self.differences();
+        for &(signal, value) in &differences {
+            let from = self.expected.get(signal);
+            let change = seen.changes.entry(signal).or_insert_with(|| {
+                let (name, by) = match signal {
+                    Signal::Number(slot) => {
+                        (registry.name(slot), seen.trace.changed_by.get(&slot).cloned())
+                    }
+                    Signal::Text(index) => (self.baseline.texts[index].clone(), None),
+                };
+                Change { name, from: None, to: 0.0.into(), by, distance: 0.0 }
+            });
+            let Signal::Number(slot) = signal else {
+                change.to = self.playback.read(&change.name);
+                continue;
+            };
+            if (value - from).abs() > change.distance {
+                (change.from, change.to, change.distance) =
+                    (Some(from), value.into(), (value - from).abs());
+            }
+            if seen.differing.get(&signal) == Some(&value)
+                && !self.baseline.restless.contains(&signal)
+            {
+                continue;
+            }
+            is_creeping |= parts.reads(slot);
+            let expected = |slot| self.expected.get(Signal::Number(slot));
+            for part in parts.moved(slot, [&expected, &|slot| registry.get(slot)]) {
+                let known = seen.parts.entry(part.id).or_insert_with(|| part.clone());
+                known.amount = known.amount.max(part.amount);
+            }
+        }
+        seen.differing = differences.into_iter().collect();
+        seen.changes.len() + seen.parts.len() > known || is_creeping && seen.parts.is_empty()
+    }
+
+    /// The present value of each dataref that the control has changed, and that rests in the baseline.
+    fn steady_values(&self, seen: &Observation) -> Vec<(String, Value)> {
+        let steady =
+            seen.changes.iter().filter(|(signal, _)| !self.baseline.restless.contains(signal));
+        steady.map(|(_, change)| (change.name.clone(), self.playback.read(&change.name))).collect()
+    }
+
+    /// Puts the control back. Returns whether every value is then the baseline's again, and enough of
+    /// the baseline is left, so that the next control need not start afresh.
+    pub(super) fn undo(
+        &mut self,
+        control: &Control,
+        seen: &Observation,
+        patience: Patience,
+    ) -> Result<bool, Error> {
+        const MOST_FRAMES: usize = 5;
+        let needed = MOST_FRAMES + 2 * (HOLD + patience.longest);
+        if !seen.errors.is_empty() || self.frame + needed > baseline::FRAMES {
+            return Ok(false);
+        }
+        for name in control.names().iter().filter(|_| !control.fires_commands()) {
+            let slot = self.playback.scene().registry().find(name).unwrap_or_default();
+            _ = self.playback.write(name, self.expected.get(Signal::Number(slot)));
+        }
+        for _ in 0..MOST_FRAMES {
+            self.step()?;
+            if self.differences().is_empty() {
+                self.playback.take_trace();
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
