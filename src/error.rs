@@ -137,3 +137,16 @@ impl fmt::Display for Severity {
         })
     }
 }
+
+impl Error {
+    /// The same for errors that differ only in a number in their message.
+    #[cfg(feature = "tools")]
+    pub(crate) fn identity(&self) -> String {
+        match self.line() {
+            Some(line) => {
+                format!("{:?}:{line}:{}", self.path(), self.message().replace(char::is_numeric, ""))
+            }
+            None => self.to_string(),
+        }
+    }
+}

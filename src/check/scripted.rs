@@ -28,8 +28,8 @@ pub(super) struct ScriptRun {
     pub(super) aircraft: PathBuf,
     /// The objects that it attaches.
     pub(super) objects: HashSet<PathBuf>,
-    /// Whether all of those could be read.
-    pub(super) is_whole: bool,
+    /// Whether its cockpit object could be read.
+    pub(super) has_cockpit: bool,
     pub(super) connections: Connections,
 }
 
@@ -70,7 +70,9 @@ impl ScriptRun {
     fn new(aircraft: &Path, config: &Config) -> Result<Self, Error> {
         let scene = Scene::open(aircraft, &Default::default())?;
         let objects = scene.files().map(|file| file.path().to_owned()).collect();
-        let is_whole = scene.problems().is_empty();
+        let mut attachments = scene.members().iter().filter_map(|member| member.attachment());
+        let has_cockpit =
+            attachments.any(|attachment| attachment.is_cockpit) || scene.problems().is_empty();
         let startup = Startup {
             scripts: true,
             xplane: config.xplane.clone(),
@@ -86,7 +88,7 @@ impl ScriptRun {
         Ok(Self {
             aircraft: aircraft.into(),
             objects,
-            is_whole,
+            has_cockpit,
             connections: playback.connections(&startup.log),
         })
     }

@@ -34,6 +34,8 @@ pub(super) enum ScriptErrors {
 pub(super) struct Test {
     pub(super) name: Option<String>,
     pub(super) set: IndexMap<Spanned<String>, Finite>,
+    /// In place of the file's.
+    pub(super) state: Option<State>,
     pub(super) start: Values,
     pub(super) steps: Vec<Spanned<Step>>,
     pub(super) part: Option<Spanned<PartName>>,

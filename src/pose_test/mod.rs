@@ -139,8 +139,11 @@ fn startup(file: &TestFile, test: &Test, scene: &Scene, xplane: Option<&Path>) -
     let values: Vec<_> =
         test.start.entries().into_iter().map(|(name, value)| (name.into_inner(), value)).collect();
     let has_flight = !test.steps.is_empty() || !values.is_empty();
-    let state =
-        file.state.or(scripts.then_some(State::Parked)).or(has_flight.then_some(State::Zero))?;
+    let state = test
+        .state
+        .or(file.state)
+        .or(scripts.then_some(State::Parked))
+        .or(has_flight.then_some(State::Zero))?;
     Some(Startup {
         state,
         scripts,

@@ -24,6 +24,11 @@ pub(crate) fn names(file: &[u8]) -> Vec<SoundName> {
             word.text.truncate(end);
             word.range.end = word.range.start + end;
         }
+        // The index may be left to `PARAM_DREF_IDX`.
+        if word.text.ends_with("[*]") || word.text.ends_with("[#]") {
+            word.text.truncate(word.text.len() - 3);
+            word.range.end -= 3;
+        }
         if word.text.contains('/') {
             names.push(SoundName { word, is_command });
         }

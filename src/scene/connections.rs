@@ -7,14 +7,14 @@ use std::sync::{Arc, OnceLock};
 use indexmap::IndexMap;
 
 use super::Playback;
-use crate::dataref::{Access, Description, is_under, split_index};
+use crate::dataref::{Access, Description, Slot, is_under, split_index};
 use crate::obj8::{Directive, Role};
-use crate::project::lua_lexer::is_binary;
+use crate::project::lua_lexer::{is_binary, lex};
 use crate::project::lua_strings::literals;
 use crate::project::{Finder, Walk, XPlane, sounds};
 use crate::script::{ScriptLog, SourceLine, Trace, Tracing, Usage};
-use crate::text::quote;
-use crate::{Error, Registry, Severity, file, text};
+use crate::text::{LineCursor, quote};
+use crate::{Error, Registry, file, text};
 
 /// What a name leads to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,6 +60,12 @@ impl Playback {
         self.systems.as_ref().inspect(|systems| systems.skip_random_number());
     }
 
+    /// The datarefs that follow others in the stand-in simulator, but that nobody reads.
+    pub(crate) fn idle_echoes(&self) -> impl Iterator<Item = Slot> {
+        let echoes = self.systems.iter().flat_map(|systems| systems.simulator.echoes());
+        echoes.filter(|&slot| !self.scene.registry.is_wanted(slot))
+    }
+
     /// The playback was started with [`Tracing::Everything`] and with `log`. This takes its trace.
     pub(crate) fn connections(&self, log: &ScriptLog) -> Connections {
         let (scene, simulator) =
@@ -92,14 +98,14 @@ impl Playback {
             scene.aircraft.as_ref().and_then(|aircraft| aircraft.sound_file(&Finder::default()));
         let sound_file = sound_file.and_then(|path| file::read(&path).ok()).unwrap_or_default();
         let sound_names = sounds::names(&text::to_utf8(&sound_file)).into_iter();
-        let errors = log.reports().into_iter().filter(|(severity, _)| *severity == Severity::Error);
+
         Connections {
             registry: scene.registry.clone(),
             xplane: simulator.map(|simulator| Arc::clone(&simulator.xplane)).unwrap_or_default(),
             compiled_plugin: simulator.and_then(|simulator| simulator.compiled_plugin.clone()),
             folder: scene.path().parent().unwrap_or(Path::new("")).into(),
             trace: self.take_trace(),
-            errors: errors.map(|(_, error)| error).collect(),
+            errors: log.errors(),
             object_uses,
             sound_commands: sound_names
                 .filter(|name| name.is_command)
@@ -191,8 +197,13 @@ impl Connections {
             return Some(format!("the compiled plugin {} may supply it", quote(plugin)));
         }
         let base = split_index(name).0;
+        let variable = self.command_variable(base);
         let may_name = |source: &[u8]| {
+            let has_variable = variable
+                .as_ref()
+                .is_some_and(|variable| memchr::memmem::find(source, variable).is_some());
             is_binary(source)
+                || has_variable
                 || literals(source)
                     .iter()
                     .any(|literal| literal.text == base || literal.may_build(base))
@@ -201,6 +212,20 @@ impl Connections {
             || self.suspects().iter().find(|(_, source)| may_name(source)).map(|(path, _)| path);
         let path = self.trace.unfinished.first().or_else(suspect)?;
         Some(format!("{} did not run to its end, and may supply it", self.relative(path).display()))
+    }
+
+    /// The first word of the line that creates a command. Another script may handle it by that name.
+    fn command_variable(&self, command: &str) -> Option<Vec<u8>> {
+        let created = *self
+            .trace
+            .lines(&format!("CMND={command}"), Usage::Create)
+            .first()
+            .filter(|_| !self.errors.is_empty())?;
+        let source = file::read(&created.path).ok()?;
+        let source = text::to_utf8(&source);
+        let line = LineCursor::new(&source).text_of(created.line);
+        let mut words = lex(line).into_iter().map(|(_, range)| &line[range]);
+        words.find(|word| *word != b"local").filter(|_| line.contains(&b'=')).map(Vec::from)
     }
 
     /// A path as it is spelt from the aircraft's folder.
@@ -225,8 +250,7 @@ impl Connections {
             if self.errors.is_empty() {
                 return Vec::new();
             }
-            let has_failed =
-                |path: &Path| self.errors.iter().any(|error| error.path() == Some(path));
+            let has_failed = |path: &Path| self.trace.interrupted.contains(path);
             let (mut suspects, mut others): (Vec<_>, Vec<_>) =
                 self.script_sources().partition(|(path, _)| has_failed(path));
             others.retain(|(path, _)| !self.trace.scripts.contains(path.as_path()));

@@ -1,7 +1,6 @@
 //! Turns LuaJIT source into source that Luau accepts, with every line where it was.
 
 use std::fmt::Write;
-use std::ops::Range;
 
 use crate::project::lua_lexer::{Lexeme, is_binary, lex};
 use crate::text;
@@ -27,11 +26,11 @@ pub(super) fn translate(source: &[u8]) -> Result<Vec<u8>, &'static str> {
     let mut code = lex(&source);
     code.retain(|(kind, _)| *kind != Lexeme::Text);
     let code: Vec<_> = code.into_iter().map(|(_, range)| range).collect();
-    let mut edits = continues(&source, &code);
+    let mut edits = super::goto::translate(&source, &code);
     for range in code.iter().filter(|range| !source[(*range).clone()].is_ascii()) {
         edits.push((range.clone(), ascii_name(&source[range.clone()])));
     }
-    edits.sort_by_key(|(range, _)| range.start);
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
 
     let (mut translated, mut copied) = (Vec::with_capacity(source.len()), 0);
     for (range, replacement) in edits {
@@ -55,48 +54,4 @@ fn ascii_name(name: &[u8]) -> String {
         }
     }
     ascii
-}
-
-/// Luau has no `goto`. Nearly all of them jump to a label at the end of their loop, which is what
-/// Luau's `continue` does. The others are left, to be syntax errors.
-fn continues(source: &[u8], code: &[Range<usize>]) -> Vec<(Range<usize>, String)> {
-    let word = |index: usize| code.get(index).map_or(&b""[..], |range| &source[range.clone()]);
-    let mut edits = Vec::new();
-    // The open blocks, and for each open loop the `goto`s that are directly in it.
-    let (mut is_loop, mut gotos) = (Vec::new(), Vec::<Vec<usize>>::new());
-    let mut expects_do = false;
-    for index in 0..code.len() {
-        match word(index) {
-            b"for" | b"while" => expects_do = true,
-            opener @ (b"do" | b"if" | b"function" | b"repeat") => {
-                let opens_loop =
-                    opener == b"repeat" || opener == b"do" && std::mem::take(&mut expects_do);
-                is_loop.push(opens_loop);
-                gotos.extend(opens_loop.then(Vec::new));
-            }
-            b"goto" => {
-                if let Some(gotos) = gotos.last_mut() {
-                    gotos.push(index);
-                }
-            }
-            b"end" | b"until" if is_loop.pop() == Some(true) => {
-                let gotos = gotos.pop().unwrap_or_default();
-                let end = index - usize::from(word(index - 1) == b";");
-                let ends_in_label =
-                    end >= 5 && [5, 4, 2, 1].iter().all(|back| word(end - back) == b":");
-                if !ends_in_label {
-                    continue;
-                }
-                edits.extend(
-                    code[end - 5..index].iter().map(|range| (range.clone(), String::new())),
-                );
-                for goto in gotos.into_iter().filter(|goto| word(goto + 1) == word(end - 3)) {
-                    edits.push((code[goto].clone(), "do continue end".into()));
-                    edits.push((code[goto + 1].clone(), String::new()));
-                }
-            }
-            _ => {}
-        }
-    }
-    edits
 }

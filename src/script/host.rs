@@ -166,6 +166,7 @@ impl Host {
 
     /// Drops the interpreters and the handlers, which hold the host in turn.
     pub(super) fn close(&self) {
+        self.world().mirrors.clear();
         drop(std::mem::take(&mut *lock(&self.calls)));
     }
 
@@ -177,11 +178,15 @@ impl Host {
         arguments: impl IntoLuaMulti,
     ) -> Option<R> {
         let lua = self.enter(callback.module)?;
+        self.world().refresh_mirror(callback.module);
         // Lua bounds its own use of the stack, but calls among modules add up.
         let result = stacker::maybe_grow(1 << 20, 8 << 20, || callback.function.call(arguments));
 
         let mut calls = lock(&self.calls);
         calls.stack.pop();
+        if let Some(&caller) = calls.stack.last() {
+            self.world().refresh_mirror(caller);
+        }
         let module = &mut calls.modules[callback.module];
         // A call that was nested in this one may have stopped the module.
         module.lua.as_ref()?;

@@ -32,6 +32,13 @@ impl ScriptLog {
         self.entries().reports.values().map(counted).collect()
     }
 
+    /// Each error once, without its count.
+    pub(crate) fn errors(&self) -> Vec<Error> {
+        let entries = self.entries();
+        let errors = entries.reports.values().filter(|(severity, ..)| *severity == Severity::Error);
+        errors.map(|(_, error, _)| error.clone()).collect()
+    }
+
     /// The lines that were printed since the last call, each after its module's name. Only the
     /// latest 10,000 are kept.
     pub fn take_printed(&self) -> Vec<String> {
@@ -42,14 +49,7 @@ impl ScriptLog {
     pub(super) fn report(&self, severity: Severity, error: Error) {
         const MOST_REPORTS: usize = 1000;
         let reports = &mut self.entries().reports;
-        let place = match error.line() {
-            Some(line) => format!(
-                "{:?}:{line}:{}",
-                error.path(),
-                error.message().replace(char::is_numeric, "")
-            ),
-            None => error.to_string(),
-        };
+        let place = error.identity();
         if reports.len() < MOST_REPORTS || reports.contains_key(&place) {
             reports.entry(place).or_insert((severity, error, 0)).2 += 1;
         }

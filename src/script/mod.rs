@@ -8,8 +8,12 @@ mod dialect;
 #[cfg(feature = "scripts")]
 mod files;
 #[cfg(feature = "scripts")]
+mod goto;
+#[cfg(feature = "scripts")]
 mod host;
 mod log;
+#[cfg(feature = "scripts")]
+mod mirror;
 #[cfg(feature = "scripts")]
 mod report;
 #[cfg(feature = "scripts")]

@@ -3,7 +3,19 @@
 use std::path::Path;
 
 use super::world::World;
-use crate::{Error, Severity};
+use crate::{Error, ErrorKind, Severity};
+
+pub(super) const GOTO: &str =
+    "objanim runs a `goto` only if its label ends a loop around it, or begins a `while true`";
+/// Parts of the messages that tell what the sandbox lacks, rather than a script's mistake.
+const LIMITS: [&str; 6] = [
+    GOTO,
+    "compiled or encrypted",
+    "module `ffi`",
+    "module `jit",
+    "module `socket",
+    "give --xplane",
+];
 
 /// The most characters of a message or a printed line that are kept.
 const LONGEST_LINE: usize = 1000;
@@ -48,8 +60,13 @@ fn place(text: &str) -> Option<(&str, u32, &str)> {
 
 impl World {
     /// Logs an error at the innermost line that is a script's, or else in `module_file`. With
-    /// `instead`, that is told as the cause.
-    pub(super) fn report(&self, error: &mlua::Error, module_file: &Path, instead: Option<&str>) {
+    /// `instead`, that is told as the cause. An error that X-Plane might not have is `Unsupported`.
+    pub(super) fn report(
+        &mut self,
+        error: &mlua::Error,
+        module_file: &Path,
+        instead: Option<&str>,
+    ) {
         let (cause, traceback) = cause_and_traceback(error);
         let mut message =
             shortened(instead.unwrap_or(place(&cause).map_or(&cause, |(_, _, text)| text)))
@@ -61,17 +78,42 @@ impl World {
         if message.starts_with("attempt to index number") && !self.simulator.has_catalogue() {
             message += "; if this is an array of the simulator's, give --xplane, whose catalogue tells which those are";
         }
-        let mut places = cause.lines().take(1).chain(traceback.lines()).filter_map(place);
-        let error = match places.find_map(|(chunk, line, _)| Some((self.chunks.get(chunk)?, line)))
-        {
-            Some((path, line)) => Error::invalid(message).at_line(line).in_file(path),
-            None => Error::invalid(message).in_file(module_file),
+        let places = cause.lines().take(1).chain(traceback.lines()).filter_map(place);
+        let lines: Vec<_> = places
+            .filter_map(|(chunk, line, _)| Some((self.chunks.get(chunk)?.clone(), line)))
+            .collect();
+        self.trace.interrupted.extend(lines.iter().map(|(path, _)| path.clone()));
+
+        let mut is_ours = LIMITS.iter().any(|limit| message.contains(limit));
+        let lacks_value = message.contains("nil");
+        match &self.refused_read {
+            Some((script, file)) if lacks_value && lines.iter().any(|(path, _)| path == script) => {
+                message += &format!(
+                    "; it had tried to read `{file}`, but only the aircraft's own files can be read"
+                );
+                is_ours = true;
+            }
+            _ if self.has_met_limit
+                && ["attempt to call a nil", "attempt to index nil"]
+                    .iter()
+                    .any(|start| message.starts_with(start)) =>
+            {
+                message += "; this may follow from a script that could not be run";
+                is_ours = true;
+            }
+            _ => self.has_met_limit |= is_ours,
+        }
+        let error =
+            Error::new(if is_ours { ErrorKind::Unsupported } else { ErrorKind::Invalid }, message);
+        let error = match lines.first() {
+            Some((path, line)) => error.at_line(*line).in_file(path),
+            None => error.in_file(module_file),
         };
         self.log.report(Severity::Error, error);
     }
 
     /// Logs a mistake that the running script goes on from.
-    pub(super) fn complain(&self, lua: &mlua::Lua, message: &str) {
-        self.report(&here(lua, message), &self.files.shown, None);
+    pub(super) fn complain(&mut self, lua: &mlua::Lua, message: &str) {
+        self.report(&here(lua, message), &self.files.shown.clone(), None);
     }
 }

@@ -84,8 +84,19 @@ fn compile(source: &[u8], chunk: &str) -> std::result::Result<Vec<u8>, String> {
         return Err(format!("{chunk}:1: a script has at most {} MB", LONGEST_SOURCE >> 20));
     }
     let source = dialect::translate(source).map_err(|cause| format!("{chunk}:1: {cause}"))?;
-    stacker::maybe_grow(4 << 20, 16 << 20, || Compiler::new().compile(source))
-        .map_err(|error| format!("{chunk}:{}", report::cause(&error)))
+    stacker::maybe_grow(4 << 20, 16 << 20, || Compiler::new().compile(&source)).map_err(|error| {
+        let cause = report::cause(&error);
+        let line = cause.split(':').next().and_then(|line| line.parse::<usize>().ok()).unwrap_or(1);
+        let text =
+            source.split(|&byte| byte == b'\n').nth(line.saturating_sub(1)).unwrap_or_default();
+        match ["goto ", "::"]
+            .iter()
+            .any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
+        {
+            true => format!("{chunk}:{line}: {}", report::GOTO),
+            false => format!("{chunk}:{cause}"),
+        }
+    })
 }
 
 /// `bytecode` is from [`compile`].
@@ -144,8 +155,13 @@ fn natives(lua: &Lua, host: &Arc<Host>, module_name: &str) -> Result<Table> {
         Ok(compile(&source, "[string]").and_then(|bytecode| load(lua, &bytecode, "[string]")))
     })?;
     define(natives, "compile_file", |lua, host, Name(path)| compile_file(lua, host, &path))?;
-    define(natives, "read_file", |_, host, Name(path)| {
-        Ok(host.world().files.read(&path).map(BString::from))
+    define(natives, "read_file", |lua, host, Name(path)| {
+        let mut world = host.world();
+        let content = world.files.read(&path);
+        if content.is_err() && world.files.inside(&path).is_none() {
+            world.refused_read = world.running_line(lua).map(|at| (at.path, path));
+        }
+        Ok(content.map(BString::from))
     })?;
     define(natives, "replace_file", |_, host, (Name(path), content): (Name, Option<BString>)| {
         let content = content.map(Vec::from);

@@ -65,7 +65,7 @@ impl Scripts {
     }
 
     pub(crate) fn set_tracing(&self, tracing: Tracing) {
-        self.host.world().tracing = tracing;
+        self.host.world().set_tracing(tracing);
     }
 
     /// What has been traced since the last call.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::dataref::Slot;
+use crate::dataref::{Name, Slot};
 
 /// A line of a script or of an object.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -46,16 +46,21 @@ pub(crate) enum Usage {
     Handle,
 }
 
+/// With the element of an array, if it is about only one.
+type Use = (Usage, SourceLine, Option<u32>);
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Trace {
     /// By a dataref's name without its index, or by `CMND=` and a command's name.
-    pub(crate) names: IndexMap<String, IndexSet<(Usage, SourceLine)>>,
+    pub(crate) names: IndexMap<String, IndexSet<Use>>,
     /// The line that last changed each value.
     pub(crate) changed_by: HashMap<Slot, SourceLine>,
     /// How many reads and writes were traced, as a measure of the scripts' work.
     pub(crate) accesses: usize,
     /// Every script that was compiled.
     pub(crate) scripts: IndexSet<Arc<Path>>,
+    /// Each script that was running, or waiting for another, when an error came.
+    pub(crate) interrupted: IndexSet<Arc<Path>>,
     /// The main script of each module or project that failed before its end.
     pub(crate) unfinished: Vec<PathBuf>,
     /// A script was stopped for its time or its memory.
@@ -64,15 +69,15 @@ pub(crate) struct Trace {
 
 impl Trace {
     #[cfg(feature = "scripts")]
-    pub(super) fn add(&mut self, name: &str, usage: Usage, line: SourceLine) {
+    pub(super) fn add(&mut self, name: &str, usage: Usage, line: SourceLine, element: Option<u32>) {
         /// Bounds the memory that a script can make a trace take.
         const MOST_LINES: usize = 256;
         let lines = match self.names.get_mut(name) {
             Some(lines) => lines,
             None => self.names.entry(name.into()).or_default(),
         };
-        if lines.len() < MOST_LINES || lines.iter().all(|(known, _)| *known != usage) {
-            lines.insert((usage, line));
+        if lines.len() < MOST_LINES || lines.iter().all(|(known, ..)| *known != usage) {
+            lines.insert((usage, line, element));
         }
     }
 
@@ -84,16 +89,24 @@ impl Trace {
         self.has_runaway |= other.has_runaway;
     }
 
-    /// Giving a dataref its first value on the line that creates it does not count as a write.
+    /// A name with an index gives the lines that are about that element. Giving a dataref its first
+    /// value on the line that creates it does not count as a write.
     pub(crate) fn lines(&self, name: &str, usage: Usage) -> Vec<&SourceLine> {
-        let Some(all) = self.names.get(name) else { return Vec::new() };
-        let mut lines = Vec::new();
-        for (_, line) in all.iter().filter(|(known, _)| *known == usage) {
-            let is_creation = all.contains(&(Usage::Create, line.clone()));
-            if !is_creation || matches!(usage, Usage::Create | Usage::Handle) {
-                lines.push(line);
+        let (base, index) = match Name::parse(name) {
+            Name::Dataref { base, index } => (base, index),
+            _ => (name, None),
+        };
+        let Some(all) = self.names.get(base) else { return Vec::new() };
+        let mut lines = IndexSet::new();
+        for (_, line, element) in all.iter().filter(|(known, ..)| *known == usage) {
+            let is_creation = all.contains(&(Usage::Create, line.clone(), None));
+            let is_other_element =
+                index.zip(*element).is_some_and(|(index, element)| index != element);
+            if !is_other_element && (!is_creation || matches!(usage, Usage::Create | Usage::Handle))
+            {
+                lines.insert(line);
             }
         }
-        lines
+        lines.into_iter().collect()
     }
 }

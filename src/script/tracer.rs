@@ -13,7 +13,7 @@ impl World {
     }
 
     /// The innermost line that is a script's, rather than our own interface's.
-    fn running_line(&self, lua: &Lua) -> Option<SourceLine> {
+    pub(super) fn running_line(&self, lua: &Lua) -> Option<SourceLine> {
         const DEEPEST: usize = 12;
         (1..DEEPEST).find_map(|level| {
             lua.inspect_stack(level, |frame| {
@@ -22,13 +22,23 @@ impl World {
         })
     }
 
-    #[inline]
     pub(super) fn trace_use(&mut self, lua: &Lua, name: &str, usage: Usage) {
+        self.trace_access(lua, name, usage, None);
+    }
+
+    /// A use of one element, if `slot` is known.
+    #[inline]
+    pub(super) fn trace_access(&mut self, lua: &Lua, name: &str, usage: Usage, slot: Option<Slot>) {
         if self.tracing == Tracing::Everything
             && let Some(line) = self.running_line(lua)
         {
             self.trace.accesses += 1;
-            self.trace.add(split_index(name).0, usage, line);
+            self.trace.add(
+                split_index(name).0,
+                usage,
+                line,
+                slot.map(|slot| self.registry.parts(slot).1),
+            );
         }
     }
 
@@ -37,7 +47,12 @@ impl World {
         if self.tracing >= Tracing::Changes
             && let Some(line) = self.running_line(lua)
         {
-            self.trace.add(split_index(name).0, Usage::Write, line.clone());
+            self.trace.add(
+                split_index(name).0,
+                Usage::Write,
+                line.clone(),
+                Some(self.registry.parts(slot).1),
+            );
             self.trace.changed_by.insert(slot, line);
         }
     }
@@ -50,7 +65,7 @@ impl World {
         let defined = info.source.zip(info.line_defined);
         let defined = defined.and_then(|(chunk, line)| self.source_line(&chunk, line));
         if let Some(line) = defined.or_else(|| self.running_line(lua)) {
-            self.trace.add(name, Usage::Handle, line);
+            self.trace.add(name, Usage::Handle, line, None);
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Everything that the scripts of one aircraft share.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::ScriptLog;
 use super::files::Files;
+use super::mirror::Mirror;
 use super::trace::{Trace, Tracing};
 use crate::Registry;
 use crate::dataref::Slot;
@@ -26,6 +27,8 @@ pub(super) struct World {
     pub(super) log: ScriptLog,
     /// The file of each chunk that was loaded, by the name that Lua's messages give it.
     pub(super) chunks: HashMap<String, Arc<Path>>,
+    /// By module, for those that have one.
+    pub(super) mirrors: BTreeMap<usize, Mirror>,
     pub(super) tracing: Tracing,
     pub(super) trace: Trace,
     /// The simulated time and the length of the frame, in seconds.
@@ -34,12 +37,33 @@ pub(super) struct World {
     /// Every module's top level has run, so a name that none created will have no owner.
     pub(super) is_loaded: bool,
     pub(super) in_replay: Slot,
+    /// The script that last tried to read a file outside the aircraft's folder, and that file.
+    pub(super) refused_read: Option<(Arc<Path>, String)>,
+    /// A script was cut short by what the sandbox lacks, so what it would have defined is absent.
+    pub(super) has_met_limit: bool,
     held: isize,
 }
 
 impl World {
     pub(super) fn is_in_replay(&self) -> bool {
         self.registry.get(self.in_replay) != 0.0
+    }
+
+    /// Other code than the module's own may have changed datarefs.
+    pub(super) fn refresh_mirror(&mut self, module: usize) {
+        if let Some(mirror) = self.mirrors.get_mut(&module)
+            && mirror.refresh(&self.registry).is_err()
+        {
+            _ = mirror.clear();
+        }
+    }
+
+    /// A mirror would hide reads and writes from a full trace.
+    pub(super) fn set_tracing(&mut self, tracing: Tracing) {
+        self.tracing = tracing;
+        for mirror in self.mirrors.values_mut().filter(|_| tracing == Tracing::Everything) {
+            _ = mirror.clear();
+        }
     }
 
     /// Counts memory that is about to be held outside the interpreters, or was freed. Growth past

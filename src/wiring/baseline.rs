@@ -3,14 +3,16 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{FPS, SETTLING_FRAMES};
+use super::FPS;
 use crate::dataref::{Slot, Type};
-use crate::scene::{Connections, Playback, Scene, Startup};
+use crate::scene::{Connections, Control, Playback, Scene, ScriptLog, Startup, State};
 use crate::script::Tracing;
 use crate::{Error, Registry};
 
-/// How many frames are recorded after the aircraft has settled.
-pub(super) const FRAMES: usize = 420;
+/// The frames before a control is touched. Scripts often set their switches in these.
+pub(super) const SETTLING_FRAMES: usize = 40;
+/// How many frames are recorded in all.
+pub(super) const FRAMES: usize = SETTLING_FRAMES + 420;
 
 /// What can change: a number, or a published string by its place in [`Baseline::texts`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,38 +62,34 @@ impl Values {
 }
 
 pub(super) struct Baseline {
+    pub(super) state: State,
     /// The scene to start trials from. It has the baseline's slots, so their numbers agree.
     pub(super) scene: Scene,
     /// The names of the published strings.
     pub(super) texts: Vec<String>,
-    /// What changed in each frame. The first entry has every value of the settled aircraft.
+    /// What changed in each frame. The first entry has every value at the start.
     pub(super) frames: Vec<Vec<(Signal, f64)>>,
-    /// The signals that change although nothing is touched.
+    /// The signals that change after the aircraft has settled, although nothing is touched.
     pub(super) restless: HashSet<Signal>,
     /// Those that depend on random numbers. A control that draws one changes them all, by no design.
     pub(super) random: HashSet<Signal>,
-    /// The place of each error that comes anyway.
+    /// The datarefs that only the stand-in simulator keeps in step, for nobody.
+    idle: HashSet<Slot>,
+    /// The identity of each error that comes anyway.
     pub(super) errors: HashSet<String>,
     pub(super) accesses_per_frame: usize,
 }
 
-pub(super) fn place_of(error: &Error) -> String {
-    format!("{:?}:{:?}", error.path(), error.line())
-}
-
-/// Starts the aircraft with a log of its own, and lets it settle.
-pub(super) fn settle(
+/// Starts the aircraft with a log of its own.
+pub(super) fn start(
     scene: &Scene,
     startup: &Startup,
     tracing: Tracing,
-) -> Result<(Playback, Startup), Error> {
-    let startup = Startup { tracing, log: Default::default(), ..startup.clone() };
+) -> Result<(Playback, ScriptLog), Error> {
+    let startup = Startup { tracing, log: ScriptLog::default(), ..startup.clone() };
     let mut playback = Playback::new(scene.clone());
     playback.start(&startup)?;
-    for frame in 1..=SETTLING_FRAMES {
-        playback.step(time_of(frame))?;
-    }
-    Ok((playback, startup))
+    Ok((playback, startup.log))
 }
 
 pub(super) fn time_of(frame: usize) -> f64 {
@@ -99,24 +97,42 @@ pub(super) fn time_of(frame: usize) -> f64 {
 }
 
 impl Baseline {
-    pub(super) fn record(scene: &Scene, startup: &Startup) -> Result<(Self, Connections), Error> {
-        let (traced, plain) = rayon::join(
-            || settle(scene, startup, Tracing::Everything),
-            || settle(scene, startup, Tracing::Off),
-        );
-        let ((mut playback, Startup { log, .. }), (mut twin, _)) = (traced?, plain?);
-        let mut connections = playback.connections(&log);
-        let accesses_per_frame = connections.trace.accesses / SETTLING_FRAMES;
-        playback.set_tracing(Tracing::Changes);
-        twin.skip_random_number();
+    /// How many frames the scripts take to put the controls' own datarefs where they stay.
+    pub(super) fn frames_to_set_switches(&self, controls: &[&Control]) -> usize {
+        const FEWEST: usize = 8;
+        let slots = controls
+            .iter()
+            .flat_map(|control| control.names())
+            .filter_map(|name| self.scene.registry().find(name));
+        let switches: HashSet<_> =
+            slots.map(Signal::Number).filter(|signal| !self.restless.contains(signal)).collect();
+        let last = self.frames[..=SETTLING_FRAMES]
+            .iter()
+            .rposition(|changes| changes.iter().any(|(signal, _)| switches.contains(signal)));
+        last.map_or(FEWEST, |last| (last + 2).clamp(FEWEST, SETTLING_FRAMES))
+    }
 
+    pub(super) fn is_idle(&self, signal: Signal) -> bool {
+        matches!(signal, Signal::Number(slot) if self.idle.contains(&slot))
+    }
+
+    pub(super) fn record(scene: &Scene, startup: &Startup) -> Result<(Self, Connections), Error> {
+        let (mut playback, log) = start(scene, startup, Tracing::Everything)?;
         let published = playback.scene().registry().published();
         let texts: Vec<String> = published
             .filter(|description| description.ty == Type::Bytes)
             .map(|description| description.name.into())
             .collect();
-        let (frames, twin_frames) =
-            rayon::join(|| record(&mut playback, &texts), || record(&mut twin, &texts));
+        let (frames, twin_frames) = rayon::join(
+            || record(&mut playback, &texts, |playback| playback.set_tracing(Tracing::Changes)),
+            || {
+                record(
+                    &mut start(scene, startup, Tracing::Off)?.0,
+                    &texts,
+                    Playback::skip_random_number,
+                )
+            },
+        );
         let (frames, twin_frames) = (frames?, twin_frames?);
 
         let mut random = HashSet::new();
@@ -128,28 +144,42 @@ impl Baseline {
             random.extend(changed.filter(|&signal| values.get(signal) != twin_values.get(signal)));
         }
 
-        // Scripts may create names late, or fail late.
-        let trace = std::mem::take(&mut connections.trace);
-        let mut connections = playback.connections(&log);
-        let later = std::mem::replace(&mut connections.trace, trace);
-        connections.trace.merge(later);
-
+        let connections = playback.connections(&log);
+        let accesses_per_frame = connections.trace.accesses / SETTLING_FRAMES;
         let mut scene = scene.clone();
         scene.registry_mut().add_slots_of(playback.scene().registry());
-        let restless = frames[1..].iter().flatten().map(|&(signal, _)| signal).collect();
-        let errors = connections.errors.iter().map(place_of).collect();
+        let restless =
+            frames[SETTLING_FRAMES + 1..].iter().flatten().map(|&(signal, _)| signal).collect();
+        let errors = connections.errors.iter().map(Error::identity).collect();
         Ok((
-            Self { scene, texts, frames, restless, random, errors, accesses_per_frame },
+            Self {
+                state: startup.state,
+                scene,
+                texts,
+                frames,
+                restless,
+                random,
+                idle: playback.idle_echoes().collect(),
+                errors,
+                accesses_per_frame,
+            },
             connections,
         ))
     }
 }
 
-fn record(playback: &mut Playback, texts: &[String]) -> Result<Vec<Vec<(Signal, f64)>>, Error> {
+fn record(
+    playback: &mut Playback,
+    texts: &[String],
+    when_settled: impl Fn(&Playback),
+) -> Result<Vec<Vec<(Signal, f64)>>, Error> {
     let (mut values, mut frames) = (Values::default(), Vec::new());
     for frame in 0..=FRAMES {
         if frame > 0 {
-            playback.step(time_of(SETTLING_FRAMES + frame))?;
+            playback.step(time_of(frame))?;
+        }
+        if frame == SETTLING_FRAMES {
+            when_settled(playback);
         }
         let changes = values.differences(playback.scene().registry(), texts);
         values.apply(&changes);

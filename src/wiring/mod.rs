@@ -14,21 +14,23 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::baseline::Baseline;
+use self::baseline::{Baseline, SETTLING_FRAMES};
 pub(crate) use self::dataref::DatarefReport;
-pub(crate) use self::report::{ControlReport, Report, Verdict};
-use self::trial::{Patience, Trial};
+pub(crate) use self::report::{ControlReport, Report, ValueChange, Verdict};
+use self::trial::{Observation, Patience, Trial};
 use crate::Error;
-use crate::scene::{Control, Parts, Scene, Startup};
+use crate::scene::{Control, Parts, Scene, Startup, State};
+use crate::script::Trace;
+use std::path::PathBuf;
 
 /// X-Plane's lowest rate at which time does not slow down, so scripts are written to bear it.
 const FPS: f64 = 20.0;
-/// The frames before the first control is touched. Scripts often set their switches in these.
-const SETTLING_FRAMES: usize = 40;
 
 #[derive(Debug, Default)]
 pub(crate) struct Options {
-    pub(crate) startup: Startup,
+    pub(crate) xplane: Option<PathBuf>,
+    /// Without one, a control that moves nothing while parked is tried again in flight, with power.
+    pub(crate) state: Option<State>,
     /// Only the controls whose tooltip or name holds one of these are operated. Empty means all.
     pub(crate) only: Vec<String>,
     /// Watch each control as long as on a small aircraft, however long that takes.
@@ -46,52 +48,113 @@ impl Options {
     }
 }
 
-/// `progress` is told the number of controls each time that one is done.
+/// `progress` is told the state and the number of controls to try in it, each time that one is done.
 pub(crate) fn run(
     scene: &Scene,
     options: &Options,
-    progress: impl Fn(usize) + Sync,
+    progress: impl Fn(State, usize) + Sync,
 ) -> Result<Report, Error> {
-    /// How many controls may share one start, on an aircraft whose scripts are slow.
-    const SHARING: usize = 32;
-
     let mut controls = scene.controls();
+
     controls.retain(|control| options.includes(control));
     if controls.is_empty() && !options.only.is_empty() {
         return Err(Error::usage(
             "--control: no tooltip, command or dataref of a control holds that text",
         ));
     }
-    let startup = Startup { scripts: true, cache: Some(Arc::default()), ..options.startup.clone() };
+
+    let state = options.state.unwrap_or(State::Parked);
+    let startup = Startup {
+        state,
+        scripts: true,
+        xplane: options.xplane.clone(),
+        cache: Some(Arc::default()),
+        ..Startup::default()
+    };
     let (baseline, mut connections) = Baseline::record(scene, &startup)?;
     let patience = match options.is_thorough {
         true => Patience::FULL,
         false => Patience::for_work(baseline.accesses_per_frame * controls.len()),
     };
-    let is_slow = patience != Patience::FULL || connections.trace.has_runaway;
-    let sharing = if is_slow && !options.is_for_tests { SHARING } else { 1 };
+    let shares_starts =
+        (patience != Patience::FULL || connections.trace.has_runaway) && !options.is_for_tests;
+    let survey = Survey { parts: Parts::new(scene), patience, shares_starts, progress: &progress };
+    let mut observations =
+        survey.run(&Vec::from_iter(&controls), &baseline, &startup, &mut connections.trace)?;
 
-    let parts = Parts::new(scene);
-    let batches = controls.par_chunks(sharing).with_max_len(1).map(|batch| {
-        let (mut observations, mut reusable) = (Vec::new(), None);
-        for control in batch {
-            let mut trial = reusable.map_or_else(|| Trial::start(&baseline, &startup), Ok)?;
-            let observation = trial.operate(control, &parts, patience)?;
-            reusable =
-                (sharing > 1 && trial.undo(control, &observation, patience)?).then_some(trial);
-            observations.push(observation);
-            progress(controls.len());
+    let is_still = |&index: &usize| {
+        let (control, seen) = (&controls[index], &observations[index]);
+        let is_connected =
+            |name: &String| connections.fault(name, control.fires_commands()).is_none();
+        seen.parts.is_empty() && seen.errors.is_empty() && control.names().iter().any(is_connected)
+    };
+    let still: Vec<_> = (0..controls.len()).filter(is_still).collect();
+    if options.state.is_none() && !still.is_empty() {
+        let startup = Startup { state: State::Flying, ..startup };
+        let (baseline, in_flight) = Baseline::record(scene, &startup)?;
+        connections.trace.merge(in_flight.trace);
+        connections.errors.extend(in_flight.errors);
+        let again: Vec<_> = still.iter().map(|&index| &controls[index]).collect();
+        for (index, seen) in still.into_iter().zip(survey.run(
+            &again,
+            &baseline,
+            &startup,
+            &mut connections.trace,
+        )?) {
+            if seen.worth() > observations[index].worth() {
+                observations[index] = seen;
+            }
         }
-        Ok(observations)
-    });
-    let mut observations: Vec<_> =
-        batches.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect();
-    for observation in &mut observations {
-        connections.trace.merge(std::mem::take(&mut observation.trace));
     }
     Ok(Report::new(
         connections,
         controls.into_iter().zip(observations),
         patience.quiet as f64 / FPS,
     ))
+}
+
+struct Survey<'a> {
+    parts: Parts,
+    patience: Patience,
+    /// Whether a control may follow another without a fresh start, if that one left no trace.
+    shares_starts: bool,
+    progress: &'a (dyn Fn(State, usize) + Sync),
+}
+
+impl Survey<'_> {
+    /// Adds to `trace` what the scripts did meanwhile.
+    fn run(
+        &self,
+        controls: &[&Control],
+        baseline: &Baseline,
+        startup: &Startup,
+        trace: &mut Trace,
+    ) -> Result<Vec<Observation>, Error> {
+        let settling = if self.patience == Patience::FULL {
+            SETTLING_FRAMES
+        } else {
+            baseline.frames_to_set_switches(controls)
+        };
+        // The batches are fixed, so that the result does not depend on the number of cores.
+        let batch_size = if self.shares_starts { 32 } else { 1 };
+        let batches = controls.par_chunks(batch_size).with_max_len(1).map(|batch| {
+            let (mut observations, mut reusable) = (Vec::new(), None);
+            for control in batch {
+                let mut trial =
+                    reusable.map_or_else(|| Trial::start(baseline, startup, settling), Ok)?;
+                let seen = trial.operate(control, &self.parts, self.patience)?;
+                reusable = (self.shares_starts && trial.undo(control, &seen, self.patience)?)
+                    .then_some(trial);
+                observations.push(seen);
+                (self.progress)(startup.state, controls.len());
+            }
+            Ok(observations)
+        });
+        let mut observations: Vec<_> =
+            batches.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect();
+        for seen in &mut observations {
+            trace.merge(std::mem::take(&mut seen.trace));
+        }
+        Ok(observations)
+    }
 }

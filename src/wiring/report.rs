@@ -5,15 +5,15 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::baseline::place_of;
 use super::trial::{Attempt, Observation};
-use crate::Error;
 use crate::dataref::split_index;
 use crate::obj8::Role;
 use crate::plugin::simulator::Simulator;
-use crate::scene::{Connections, Control, Link, Value};
+use crate::scene::{Connections, Control, Link, State, Value};
 use crate::script::{SourceLine, Usage};
-use crate::text::{listed, quote};
+use crate::text::quote;
+use crate::{Error, ErrorKind};
+use std::collections::HashSet;
 
 /// From the worst to the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -73,6 +73,8 @@ pub(crate) struct ControlReport {
     pub(crate) changes: Vec<String>,
     pub(crate) moves: bool,
     pub(crate) verdict: Verdict,
+    /// The state in which its changes and its parts were seen.
+    pub(crate) state: State,
     /// Why it has that verdict, unless it works.
     pub(crate) reason: Option<String>,
     /// The handlers of its commands. For a dataref, its write handler, or else the lines that read it.
@@ -85,6 +87,8 @@ pub(crate) struct ControlReport {
     pub(super) control: Control,
     #[serde(skip)]
     pub(super) attempts: Vec<Attempt>,
+    #[serde(skip)]
+    pub(super) first_frame: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -110,6 +114,8 @@ pub(crate) struct ScriptError {
     pub(crate) path: String,
     pub(crate) line: Option<u32>,
     pub(crate) message: String,
+    /// It may come only from what the sandbox lacks.
+    pub(crate) is_sandbox_limit: bool,
 }
 
 #[derive(Debug)]
@@ -128,12 +134,12 @@ impl Report {
         quiet_seconds: f64,
     ) -> Self {
         let mut errors: IndexMap<_, _> =
-            connections.errors.iter().map(|error| (error.to_string(), error.clone())).collect();
+            connections.errors.iter().map(|error| (error.identity(), error.clone())).collect();
         let mut report =
             Self { controls: Vec::new(), script_errors: Vec::new(), quiet_seconds, connections };
         for (control, seen) in observed {
             for error in &seen.errors {
-                errors.entry(place_of(error)).or_insert_with(|| error.clone());
+                errors.entry(error.identity()).or_insert_with(|| error.clone());
             }
             report.controls.push(report.control(control, seen));
         }
@@ -177,20 +183,24 @@ impl Report {
 
     fn script_error(&self, error: &Error) -> ScriptError {
         let path = self.path(error.path().unwrap_or(Path::new("")));
-        ScriptError { path, line: error.line(), message: error.message().into() }
+        ScriptError {
+            path,
+            line: error.line(),
+            message: error.message().into(),
+            is_sandbox_limit: error.kind() == ErrorKind::Unsupported,
+        }
     }
 
     fn control(&self, control: Control, seen: Observation) -> ControlReport {
         let mut handlers = Vec::new();
         for name in control.names() {
-            let key = if control.fires_commands() {
-                &format!("CMND={name}")
-            } else {
-                split_index(name).0
-            };
+            let key = if control.fires_commands() { &format!("CMND={name}") } else { name };
             let mut lines = self.places(key, Usage::Handle);
             if lines.is_empty() {
+                // The first line of each script is enough to find the rest.
+                let mut scripts = HashSet::new();
                 lines = self.places(key, Usage::Read);
+                lines.retain(|line| scripts.insert(line.path.clone()));
             }
             lines.retain(|line| !handlers.contains(line));
             handlers.extend(lines);
@@ -220,6 +230,7 @@ impl Report {
             changes: seen.changes.values().map(|change| change.name.clone()).collect(),
             moves: !seen.parts.is_empty(),
             verdict,
+            state: seen.state,
             reason,
             handlers,
             values: values.collect(),
@@ -227,6 +238,7 @@ impl Report {
             fires_commands: control.fires_commands(),
             control,
             attempts: seen.attempts,
+            first_frame: seen.first_frame,
         }
     }
 
@@ -243,7 +255,7 @@ impl Report {
                 fault += &format!(", which {created} creates");
             }
             faults.push(match connections.excuse(name) {
-                Some(excuse) => (Verdict::Unverified, format!("{fault}, but {excuse}")),
+                Some(excuse) => (Verdict::Unverified, format!("{fault}; {excuse}")),
                 None => (Verdict::Dead, fault),
             });
         }
@@ -267,8 +279,11 @@ impl Report {
         let changes_others = seen.changes.values().any(|change| !is_own(&change.name));
         let sets_simulator = !seen.changes.is_empty() && links.contains(&Link::Simulator);
         if let Some(error) = seen.errors.first() {
-            let ScriptError { path, line, message } = self.script_error(error);
-            return (Verdict::Fails, Some(format!("{path}:{}: {message}", line.unwrap_or(1))));
+            let ScriptError { path, line, message, is_sandbox_limit } = self.script_error(error);
+            return (
+                if is_sandbox_limit { Verdict::Unverified } else { Verdict::Fails },
+                Some(format!("{path}:{}: {message}", line.unwrap_or(1))),
+            );
         }
         if names.is_empty() {
             return (Verdict::Passive, None);
@@ -290,13 +305,13 @@ impl Report {
             Some(line) => format!("{} writes its dataref back at once", self.place(line)),
             None if seen.changes.is_empty() => "nothing changed".into(),
             None if !handlers.is_empty() => "only its own dataref changed".into(),
-            None => match self.places(split_index(&names[0]).0, Usage::Find) {
+            None => match self.places(&names[0], Usage::Find) {
                 finders if finders.is_empty() => {
                     "only its own dataref changed, and no script asks for that".into()
                 }
                 finders => format!(
-                    "only its own dataref changed; it is named at {}, but was not read",
-                    listed(finders.iter())
+                    "only its own dataref changed, which {} names but was not seen to read",
+                    finders[0]
                 ),
             },
         };

@@ -4,9 +4,9 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
+use super::FPS;
 use super::report::{ControlReport, Report, Verdict};
 use super::trial::Attempt;
-use super::{FPS, SETTLING_FRAMES};
 use crate::file::AtomicFile;
 use crate::scene::{Control, Gesture, Half, Scene, State, Value};
 use crate::{Error, text};
@@ -16,20 +16,14 @@ const MOST_VALUES: usize = 6;
 
 impl Report {
     /// Writes one test for each control that changed a dataref, and returns how many.
-    pub(crate) fn write_tests(
-        &self,
-        scene: &Scene,
-        state: State,
-        path: &Path,
-    ) -> Result<usize, Error> {
+    pub(crate) fn write_tests(&self, scene: &Scene, path: &Path) -> Result<usize, Error> {
         let object =
             relative_path(scene.path(), path).map_err(|error| Error::from(error).in_file(path))?;
         let mut file = format!(
             "# What each control did when `objanim wiring` operated it. Read each test before you rely on it:\n\
              # it records what the aircraft does, which may not be what it should do.\n\
-             object = {}\nscripts = true\nstate = \"{}\"\nfps = {FPS}\n",
+             object = {}\nscripts = true\nfps = {FPS}\n",
             string(&object),
-            format!("{state:?}").to_lowercase(),
         );
         if !self.connections.errors.is_empty() {
             file += "# A script fails even while nothing is touched. Remove this line once it is mended.\nscript_errors = \"allow\"\n";
@@ -65,11 +59,11 @@ fn write_test(file: &mut String, report: &ControlReport, all: &[Control]) {
     let nth = position.filter(|_| namesakes.len() > 1).map(|position| position + 1);
     let name = nth.map_or(label.into(), |nth| format!("{label} ({nth})"));
 
-    _ = writeln!(
-        file,
-        "\n[[test]]\nname = {}\nsteps = [\n  {{ frames = {SETTLING_FRAMES} }},",
-        string(&name)
-    );
+    _ = writeln!(file, "\n[[test]]\nname = {}", string(&name));
+    if report.state != State::Parked {
+        _ = writeln!(file, "state = \"{}\"", report.state.name());
+    }
+    _ = writeln!(file, "steps = [\n  {{ frames = {} }},", report.first_frame);
     for Attempt { gesture, frames_held, while_held, frames_after, after } in &report.attempts {
         let (verb, by) = match gesture {
             Gesture::Click(Half::Positive) => ("click", None),

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::SETTLING_FRAMES;
-use super::baseline::{self, Baseline, Signal, Values, place_of};
-use crate::scene::{Control, Gesture, MovedPart, Parts, Playback, ScriptLog, Startup, Value};
+use super::baseline::{self, Baseline, Signal, Values};
+use crate::Error;
+use crate::scene::{
+    Control, Gesture, MovedPart, Parts, Playback, ScriptLog, Startup, State, Value,
+};
 use crate::script::{SourceLine, Trace, Tracing};
-use crate::{Error, Severity};
 
 /// How long a control that acts while it is held is pressed, in frames.
 const HOLD: usize = 5;
@@ -28,7 +29,7 @@ impl Patience {
     /// `work` is the reads and writes of one frame, times the number of controls. Measuring work
     /// rather than time gives the same report on every machine.
     pub(super) fn for_work(work: usize) -> Self {
-        const BUDGET: usize = 30_000_000;
+        const BUDGET: usize = 20_000_000;
         let quiet = (BUDGET / work.max(1)).clamp(5, Self::FULL.quiet);
         Self { quiet, longest: (2 * quiet).max(60) }
     }
@@ -57,6 +58,9 @@ pub(super) struct Attempt {
 
 #[derive(Debug, Default)]
 pub(super) struct Observation {
+    pub(super) state: State,
+    /// The frame after which the control was first touched.
+    pub(super) first_frame: usize,
     pub(super) attempts: Vec<Attempt>,
     /// In the order in which they began.
     pub(super) changes: IndexMap<Signal, Change>,
@@ -70,11 +74,17 @@ pub(super) struct Observation {
     differing: HashMap<Signal, f64>,
 }
 
+impl Observation {
+    /// Of two observations of one control, the greater tells more.
+    pub(super) fn worth(&self) -> (bool, bool, usize) {
+        (!self.errors.is_empty(), !self.parts.is_empty(), self.changes.len().min(2))
+    }
+}
+
 pub(super) struct Trial<'a> {
     baseline: &'a Baseline,
     playback: Playback,
     log: ScriptLog,
-    /// Counted from the settled aircraft.
     frame: usize,
     /// The baseline's values in this frame.
     expected: Values,
@@ -83,9 +93,12 @@ pub(super) struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub(super) fn start(baseline: &'a Baseline, startup: &Startup) -> Result<Self, Error> {
-        let (playback, Startup { log, .. }) =
-            baseline::settle(&baseline.scene, startup, Tracing::Off)?;
+    pub(super) fn start(
+        baseline: &'a Baseline,
+        startup: &Startup,
+        settling: usize,
+    ) -> Result<Self, Error> {
+        let (playback, log) = baseline::start(&baseline.scene, startup, Tracing::Off)?;
         let mut trial = Self {
             baseline,
             playback,
@@ -95,6 +108,9 @@ impl<'a> Trial<'a> {
             erratic: HashSet::new(),
         };
         trial.expected.apply(&baseline.frames[0]);
+        while trial.frame < settling {
+            trial.step()?;
+        }
         trial.erratic = trial.differences().into_iter().map(|(signal, _)| signal).collect();
         Ok(trial)
     }
@@ -102,7 +118,7 @@ impl<'a> Trial<'a> {
     fn step(&mut self) -> Result<(), Error> {
         self.frame += 1;
         self.expected.apply(&self.baseline.frames[self.frame]);
-        self.playback.step(baseline::time_of(SETTLING_FRAMES + self.frame))
+        self.playback.step(baseline::time_of(self.frame))
     }
 
     fn differences(&self) -> Vec<(Signal, f64)> {
@@ -122,10 +138,23 @@ impl<'a> Trial<'a> {
         parts: &Parts,
         patience: Patience,
     ) -> Result<Observation, Error> {
-        let mut seen = Observation::default();
+        let mut seen = Observation {
+            state: self.baseline.state,
+            first_frame: self.frame,
+            ..Observation::default()
+        };
+        self.playback.take_trace();
+        // What the gesture changed at once, before any frame.
+        let mut direct = HashSet::new();
         let frames_held = if control.acts_while_held() { HOLD } else { 0 };
         for gesture in self.playback.gestures(control) {
             self.traced(|playback| playback.begin_gesture(control, gesture));
+            direct.extend(
+                self.differences()
+                    .into_iter()
+                    .map(|(signal, _)| signal)
+                    .filter(|signal| !seen.changes.contains_key(signal)),
+            );
             for _ in 0..frames_held {
                 self.step()?;
                 self.look(parts, &mut seen);
@@ -134,14 +163,18 @@ impl<'a> Trial<'a> {
             self.traced(Playback::release);
 
             let (mut frames_after, mut quiet) = (0, 0);
+            let is_hurried = patience != Patience::FULL;
             while quiet < patience.quiet && frames_after < patience.longest {
+                if is_hurried && !seen.parts.is_empty() && frames_after >= patience.quiet {
+                    break;
+                }
                 self.step()?;
                 quiet = if self.look(parts, &mut seen) { 0 } else { quiet + 1 };
                 frames_after += 1;
             }
             let after = self.steady_values(&seen);
             seen.attempts.push(Attempt { gesture, frames_held, while_held, frames_after, after });
-            if !seen.parts.is_empty() {
+            if !seen.parts.is_empty() || is_hurried && !seen.changes.is_empty() {
                 break;
             }
         }
@@ -150,11 +183,12 @@ impl<'a> Trial<'a> {
             let mut slots = control.names().iter().filter_map(|name| registry.find(name));
             seen.overwritten_by = slots.find_map(|slot| seen.trace.changed_by.get(&slot)).cloned();
         }
-        for (severity, error) in self.log.reports() {
-            if severity == Severity::Error && !self.baseline.errors.contains(&place_of(&error)) {
-                seen.errors.push(error);
-            }
-        }
+        seen.errors = self.log.errors();
+        seen.errors.retain(|error| !self.baseline.errors.contains(&error.identity()));
+        seen.changes.sort_by(|a, _, b, _| direct.contains(b).cmp(&direct.contains(a)));
+        seen.changes.retain(|signal, change| {
+            !self.baseline.is_idle(*signal) || change.by.is_some() || direct.contains(signal)
+        });
         Ok(seen)
     }
 
@@ -213,8 +247,11 @@ impl<'a> Trial<'a> {
 
     /// The present value of each dataref that the control has changed, and that rests in the baseline.
     fn steady_values(&self, seen: &Observation) -> Vec<(String, Value)> {
-        let steady =
-            seen.changes.iter().filter(|(signal, _)| !self.baseline.restless.contains(signal));
+        let is_steady = |signal: &Signal| !self.baseline.restless.contains(signal);
+        let mut steady: Vec<_> =
+            seen.changes.iter().filter(|(signal, _)| is_steady(signal)).collect();
+        steady.sort_by_key(|(signal, _)| self.baseline.is_idle(**signal));
+        let steady = steady.into_iter();
         steady.map(|(_, change)| (change.name.clone(), self.playback.read(&change.name))).collect()
     }
 
@@ -235,11 +272,13 @@ impl<'a> Trial<'a> {
             let slot = self.playback.scene().registry().find(name).unwrap_or_default();
             _ = self.playback.write(name, self.expected.get(Signal::Number(slot)));
         }
+        let mut before = usize::MAX;
         for _ in 0..MOST_FRAMES {
             self.step()?;
-            if self.differences().is_empty() {
-                self.playback.take_trace();
-                return Ok(true);
+            match self.differences().len() {
+                0 => return Ok(true),
+                left if left >= before => break,
+                left => before = left,
             }
         }
         Ok(false)

@@ -121,3 +121,38 @@ fn sasl_2_runs_beside_xlua() {
         "{ expect = { 'sim/custom/copy' = 5 } }, { frames = 1 }, { expect = { 'sim/custom/copy' = 2 } }",
     );
 }
+
+#[test]
+fn a_folder_can_be_listed_and_a_goto_can_leave_inner_loops() {
+    let main = "out = createGlobalPropertyfa('t/out', 3)
+        set(out, #sasl.listFiles(moduleDirectory .. '/Custom Module/'), 1)
+        local sum, turn = 0, 0
+        for i = 1, 3 do
+            for j = 1, 3 do for k = 1, 3 do if i == 2 and k == 2 then goto next end sum = sum + 1 end end
+            sum = sum + 100
+            ::next::
+        end
+        set(out, sum, 2)
+        while true do ::again:: turn = turn + 1; for _ = 1, 2 do if turn < 5 then goto again end end break end
+        set(out, turn, 3)";
+    project(main, &[("a", ""), ("b", "")])
+        .assert_passes(SCRIPTS, "{ expect = { 't/out' = [2, 219, 5] } }");
+}
+
+#[test]
+fn a_script_always_reads_the_present_value_whoever_changed_it() {
+    let main = "local array = createGlobalPropertyfa('t/array', 2)
+        local element, whole = globalPropertyf('t/array[1]'), globalPropertyi('t/array[1]')
+        local beacon, seen = globalPropertyi('sim/cockpit2/switches/beacon_on'), createGlobalPropertyfa('t/seen', 3)
+        local held = createGlobalPropertyf('t/held')
+        function update()
+            set(held, 7)
+            local before = get(element) + get(whole) + get(beacon)
+            set(array, get(element) + 1.5, 2)
+            commandOnce(findCommand('sim/lights/beacon_lights_toggle'))
+            set(seen, { get(element), get(whole), get(beacon) })
+        end";
+    let steps = "{ frames = 1 }, { expect = { 't/seen' = [1.5, 1, 1] } },
+        { write = { 't/array[1]' = 10, 't/held' = 0 } }, { frames = 1 }, { expect = { 't/seen' = [11.5, 11, 0], 't/held' = 7 } }";
+    project(main, &[]).assert_passes(SCRIPTS, steps);
+}

@@ -9,10 +9,11 @@ use super::output::{self, Output, TableFormat};
 use super::source::{Source, Without};
 use super::systems::StateName;
 use super::{Failure, Status};
-use crate::scene::Startup;
+use crate::scene::State;
 use crate::text::{escape_csv_formula, plural};
 use crate::wiring::{self, DatarefReport, Options, Report, Verdict};
 use crate::{Severity, file};
+use std::sync::{Mutex, PoisonError};
 
 /// Run an aircraft's scripts, operate each control, and tell what it does
 #[derive(clap::Args)]
@@ -50,9 +51,9 @@ pub(super) struct Wiring {
     #[arg(long)]
     all: bool,
 
-    /// How the aircraft starts
-    #[arg(long, value_enum, default_value = "parked")]
-    state: StateName,
+    /// How the aircraft starts [default: parked, and then flying for the controls that moved nothing]
+    #[arg(long, value_enum)]
+    state: Option<StateName>,
 
     /// The X-Plane folder, for its lists of datarefs and commands
     #[arg(long, value_name = "DIR", env = "XPLANE_DIR")]
@@ -79,16 +80,22 @@ impl Wiring {
         }
         let (scene, status) = Source { file: self.file, without: self.without }.open()?;
         self.write_tests.iter().try_for_each(|path| file::protect_inputs(path, scene.paths()))?;
-        let state = self.state.into();
+
         let options = Options {
-            startup: Startup { state, xplane: self.xplane, ..Startup::default() },
+            xplane: self.xplane,
+            state: self.state.map(State::from),
             only: self.control,
             is_thorough: self.thorough,
             is_for_tests: self.write_tests.is_some(),
         };
-        let bar = output::progress("Operating");
-        let report = wiring::run(&scene, &options, |total| {
-            bar.set_length(total as u64);
+        let (bar, latest) = (output::progress("Operating {msg}"), Mutex::new(None));
+        let report = wiring::run(&scene, &options, |state, total| {
+            let mut latest = latest.lock().unwrap_or_else(PoisonError::into_inner);
+            if latest.replace(state) != Some(state) {
+                bar.reset();
+                bar.set_length(total as u64);
+                bar.set_message(state.name());
+            }
             bar.inc(1);
         });
         bar.finish_and_clear();
@@ -119,13 +126,14 @@ impl Wiring {
             TableFormat::Csv => write_controls(&report, out).map_err(io::Error::from)?,
         }
         if let Some(path) = &self.write_tests {
-            let count = report.write_tests(&scene, state, path)?;
+            let count = report.write_tests(&scene, path)?;
             output::tell(
                 Severity::Note,
                 &format!("saved {} in {}", plural(count, "test"), path.display()),
             );
         }
-        let is_sound = report.count(Verdict::Dead) == 0 && report.script_errors.is_empty();
+        let is_sound = report.count(Verdict::Dead) == 0
+            && report.script_errors.iter().all(|error| error.is_sandbox_limit);
         Ok(if is_sound { status } else { Status::Faulty })
     }
 }
@@ -138,8 +146,8 @@ fn cell(items: impl IntoIterator<Item = impl ToString>) -> String {
 fn write_controls(report: &Report, out: &mut Output) -> csv::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record([
-        "object", "line", "type", "tooltip", "names", "verdict", "reason", "handled", "handlers",
-        "changes", "moves", "parts",
+        "object", "line", "type", "tooltip", "names", "verdict", "state", "reason", "handled",
+        "handlers", "changes", "moves", "parts",
     ])?;
     for control in &report.controls {
         csv.serialize((
@@ -149,6 +157,7 @@ fn write_controls(report: &Report, out: &mut Output) -> csv::Result<()> {
             cell([&control.tooltip]),
             cell(&control.names),
             control.verdict,
+            control.state,
             cell(&control.reason),
             control.handled,
             cell(&control.handlers),

@@ -5,9 +5,11 @@ use std::io::{self, Write};
 
 use crate::Severity;
 use crate::cli::output::{BOLD, Output, style};
-use crate::scene::Value;
-use crate::text::{plural, rounded};
-use crate::wiring::{ControlReport, DatarefReport, Report, Verdict};
+use crate::cli::table::{SCREENFUL, Table};
+use crate::scene::{State, Value};
+use crate::text::{plural, printable, rounded};
+use crate::wiring::{ControlReport, DatarefReport, Report, ValueChange, Verdict};
+use indexmap::IndexMap;
 
 /// How many handlers, datarefs or parts are listed without `--all`.
 const FEW: usize = 4;
@@ -42,13 +44,19 @@ impl Printer<'_> {
         let report = self.report;
         for (verdict, heading, _) in SECTIONS {
             if verdict == Verdict::Unverified {
-                self.script_errors()?;
+                self.script_errors(false)?;
                 self.unpublished(datarefs)?;
+                self.script_errors(true)?;
             }
             let severity = (verdict <= Verdict::Fails).then_some(Severity::Error);
             self.heading(heading, report.count(verdict), severity)?;
-            for control in report.controls.iter().filter(|control| control.verdict == verdict) {
-                self.control(control)?;
+            let controls = report.controls.iter().filter(|control| control.verdict == verdict);
+            let is_brief = !self.is_whole
+                && report.count(verdict) > SCREENFUL
+                && (Verdict::NoEffectSeen..Verdict::Works).contains(&verdict);
+            match is_brief {
+                true => self.briefly(controls)?,
+                false => controls.into_iter().try_for_each(|control| self.control(control))?,
             }
         }
         let counts = SECTIONS.map(|(verdict, _, words)| (report.count(verdict), words));
@@ -85,9 +93,57 @@ impl Printer<'_> {
         )
     }
 
-    fn script_errors(&mut self) -> io::Result<()> {
-        let errors = &self.report.script_errors;
-        self.heading("Errors in scripts", errors.len(), Some(Severity::Error))?;
+    /// One line each, in groups that share a reason.
+    fn briefly<'a>(&mut self, controls: impl Iterator<Item = &'a ControlReport>) -> io::Result<()> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        for control in controls {
+            let name = control.names.first().filter(|name| *name != title(control));
+            let handler = control.handlers.first().map(ToString::to_string);
+            let reason = control.reason.as_deref().unwrap_or_default();
+            // A reason that names a line stands in its own row.
+            let (group, remark) = match reason.contains(':') {
+                true => ("Undone or unread by a script", reason.into()),
+                false => (reason, handler.unwrap_or_default()),
+            };
+            let row = [
+                format!("  {}:{}", control.object, control.line),
+                title(control).into(),
+                name.cloned().unwrap_or_default(),
+                remark,
+            ];
+            groups.entry(group).or_default().push(row);
+        }
+        groups.sort_by(|_, a, _, b| a.len().cmp(&b.len()));
+        for (group, rows) in groups {
+            if !group.is_empty() {
+                self.out.line(format_args!(
+                    "  {}{} ({}):",
+                    group[..1].to_uppercase(),
+                    &group[1..],
+                    rows.len()
+                ))?;
+            }
+            Table::new(["  line", "control", "name", "script"], rows).print_close(self.out)?;
+            writeln!(self.out)?;
+        }
+        Ok(())
+    }
+
+    fn script_errors(&mut self, is_sandbox_limit: bool) -> io::Result<()> {
+        let errors: Vec<_> = self
+            .report
+            .script_errors
+            .iter()
+            .filter(|error| error.is_sandbox_limit == is_sandbox_limit)
+            .collect();
+        match is_sandbox_limit {
+            true => self.heading(
+                "Scripts that could not run to their end outside X-Plane",
+                errors.len(),
+                None,
+            )?,
+            false => self.heading("Errors in scripts", errors.len(), Some(Severity::Error))?,
+        }
         for error in errors {
             let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
             self.out.line(format_args!("  {}{line}: {}", error.path, error.message))?;
@@ -115,41 +171,32 @@ impl Printer<'_> {
     }
 
     fn control(&mut self, control: &ControlReport) -> io::Result<()> {
-        let title = Some(control.tooltip.trim())
-            .filter(|tooltip| !tooltip.is_empty())
-            .unwrap_or("(no tooltip)");
         let place = format!("{}:{}, {}", control.object, control.line, control.kind);
-        writeln!(
-            self.out,
-            "  {}  {}",
-            self.out.paint(BOLD, title),
-            crate::text::printable(&place)
-        )?;
-        self.list(if control.fires_commands { "fires" } else { "writes" }, &control.names)?;
+        writeln!(self.out, "  {}  {}", self.out.paint(BOLD, title(control)), printable(&place))?;
+        if control
+            .names
+            .first()
+            .is_none_or(|name| control.names.len() > 1 || name != title(control))
+        {
+            self.list(if control.fires_commands { "fires" } else { "writes" }, &control.names)?;
+        }
         self.list(
-            if control.fires_commands { "handled by" } else { "heard by" },
+            if control.fires_commands { "handled by" } else { "read by" },
             &control.handlers,
         )?;
         self.list(
             if control.verdict == Verdict::NoEffectSeen { "seen" } else { "but" },
             &control.reason,
         )?;
-        if control.verdict != Verdict::NoEffectSeen {
-            let changes = control.values.iter().map(|change| {
-                let values = match (change.from, &change.to) {
-                    (Some(from), Value::Number(to)) => {
-                        // As many decimals as it takes to tell them apart.
-                        let decimals = (2.0 - (to - from).abs().log10()).clamp(3.0, 12.0) as usize;
-                        format!("{} -> {}", rounded(from, decimals), rounded(*to, decimals))
-                    }
-                    (_, Value::Number(to)) => format!("-> {to}"),
-                    (_, Value::Text(text)) => format!("-> {text:?}"),
-                };
-                let by = change.by.as_ref().map(|by| format!("  ({by})")).unwrap_or_default();
-                format!("{}  {values}{by}", change.name)
-            });
-            self.list("changes", changes)?;
-        }
+        self.list("tried in", (control.state == State::Flying).then_some("flight"))?;
+        self.list(
+            "changes",
+            control
+                .values
+                .iter()
+                .filter(|_| control.verdict != Verdict::NoEffectSeen)
+                .map(describe),
+        )?;
         self.list(
             "moves",
             control.parts.iter().map(|part| format!("{} {}", part.at, part.description)),
@@ -204,4 +251,24 @@ impl Printer<'_> {
         }
         Ok(())
     }
+}
+
+/// Its tooltip, or else its first name.
+fn title(control: &ControlReport) -> &str {
+    let tooltip = Some(control.tooltip.trim()).filter(|tooltip| !matches!(*tooltip, "" | "none"));
+    tooltip.or(control.names.first().map(String::as_str)).unwrap_or("(no tooltip)")
+}
+
+fn describe(change: &ValueChange) -> String {
+    let values = match (change.from, &change.to) {
+        (Some(from), Value::Number(to)) => {
+            // As many decimals as it takes to tell them apart.
+            let decimals = (2.0 - (to - from).abs().log10()).clamp(3.0, 12.0) as usize;
+            format!("{} -> {}", rounded(from, decimals), rounded(*to, decimals))
+        }
+        (_, Value::Number(to)) => format!("-> {to}"),
+        (_, Value::Text(text)) => format!("-> {text:?}"),
+    };
+    let by = change.by.as_ref().map(|by| format!("  ({by})")).unwrap_or_default();
+    format!("{}  {values}{by}", change.name)
 }

@@ -11,7 +11,7 @@ use crate::dataref::{Slot, Source};
 use crate::project::Specification;
 
 /// How the stand-in simulator starts an aircraft.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Deserialize, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum State {
@@ -22,6 +22,18 @@ pub enum State {
     Parked,
     /// With the gear up and the engines running.
     Flying,
+}
+
+#[cfg(feature = "cli")]
+impl State {
+    /// As files and flags spell it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Zero => "zero",
+            Self::Parked => "parked",
+            Self::Flying => "flying",
+        }
+    }
 }
 
 /// `states.toml`, which explains each part.
@@ -190,6 +202,13 @@ impl Simulator {
         for follower in &mut self.followers.followers {
             follower.update(registry, elapsed);
         }
+    }
+
+    /// The datarefs that follow another, or are a second name for one.
+    pub(crate) fn echoes(&self) -> impl Iterator<Item = Slot> {
+        let Followers { aliases, followers, .. } = &self.followers;
+        let second_names = aliases.iter().flat_map(|alias| alias.others.iter().copied());
+        second_names.chain(followers.iter().map(|follower| follower.output))
     }
 
     /// Marks as read each control that drives something that is read.

@@ -57,7 +57,8 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
     sandbox::define(
         natives,
         "FilterCommand",
-        |_, context, (handle, filter): (usize, Function)| {
+        |lua, context, (handle, filter): (usize, Function)| {
+            context.trace_handler(lua, handle, &filter)?;
             context
                 .handle(handle, |record| _ = record.filter.get_or_insert(context.callback(filter)))
         },
@@ -79,6 +80,7 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
             for &phase in phases {
                 host.fire(command, phase);
             }
+            host.world().refresh_mirror(context.module);
             Ok(())
         })?;
     }

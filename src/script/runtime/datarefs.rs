@@ -9,7 +9,7 @@ use crate::dataref::{Access, Slot, Type, split_index};
 use crate::plugin::Writable;
 use crate::script::host::lock;
 use crate::script::sandbox::{self, Name};
-use crate::script::trace::Usage;
+use crate::script::trace::{Tracing, Usage};
 use crate::script::world::{RECORD_SIZE, World};
 use crate::text::quote;
 
@@ -82,6 +82,8 @@ fn create(
     let ty = parse_type(&ty, plugin.kind).ok_or_else(refusal)?;
     let handle = context.find(&name)?;
     let mut world = plugin.host.world();
+    let was_in_use =
+        world.registry.find(&name).is_some_and(|slot| world.registry.is_supplied(slot));
     world.charge(RECORD_SIZE + ELEMENT_SIZE * ty.numbers().min(1 << 16) as isize)?;
     let access = if writable == "yes" { Access::Writable } else { Access::ReadOnly };
     let created = if context.is_second_stage {
@@ -104,6 +106,10 @@ fn create(
         }
     };
     world.trace_use(lua, &name, Usage::Create);
+    // The name may have been read and written while it had no owner.
+    if let Some(mirror) = world.mirrors.get_mut(&context.module).filter(|_| was_in_use) {
+        mirror.clear()?;
+    }
     if let Some(notifier) = &notifier {
         world.trace_handler(lua, &name, notifier);
     }
@@ -177,18 +183,40 @@ impl Context {
 
     fn get(&self, lua: &Lua, handle: usize, index: f64) -> Result<f64> {
         self.with(handle, |name, record, world| {
-            world.trace_use(lua, name, Usage::Read);
-            let Some(slot) = record.element(index)? else { return Ok(0.0) };
+            let slot = record.element(index)?;
+            world.trace_access(lua, name, Usage::Read, slot);
+            let Some(slot) = slot else { return Ok(0.0) };
             world.registry.want(slot);
+            self.mirror(world, handle, record, slot, None)?;
             Ok(world.registry.get(slot))
         })
+    }
+
+    /// Keeps the module's mirror true after a read or a write. It holds only single numbers.
+    fn mirror(
+        &self,
+        world: &mut World,
+        handle: usize,
+        record: &DatarefRecord,
+        slot: Slot,
+        written: Option<f64>,
+    ) -> Result<()> {
+        match (world.mirrors.get_mut(&self.module), &record.shape) {
+            (Some(_), _) if world.tracing == Tracing::Everything => Ok(()),
+            (Some(mirror), Some(Shape::Number(_))) => {
+                mirror.note(handle, slot, &world.registry, written)
+            }
+            (Some(mirror), _) if written.is_some() => mirror.refresh_slot(slot, &world.registry),
+            _ => Ok(()),
+        }
     }
 
     /// The plugin's own datarefs are stored directly. Any other is written, and its owner hears of it.
     fn set(&self, lua: &Lua, handle: usize, index: f64, value: f64) -> Result<()> {
         let is_written = self.with(handle, |name, record, world| {
-            world.trace_use(lua, name, Usage::Write);
-            let Some(slot) = record.element(index)? else { return Ok(false) };
+            let slot = record.element(index)?;
+            world.trace_access(lua, name, Usage::Write, slot);
+            let Some(slot) = slot else { return Ok(false) };
             let before = world.registry.get(slot);
             match record.own {
                 Some(own) => world.registry.store_array(own, index as usize, &[value]),
@@ -197,6 +225,7 @@ impl Context {
             if world.registry.get(slot) != before {
                 world.trace_change(lua, name, slot);
             }
+            self.mirror(world, handle, record, slot, Some(value))?;
             Ok(record.own.is_none())
         })?;
         if is_written {

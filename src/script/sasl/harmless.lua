@@ -35,6 +35,7 @@ local ANSWERS = {
     { "^getGPSDestination$", answer(NOT_FOUND) },
     { "^probeTerrain$", answer(0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0) },
     { "^getPosition$", answer(0, 0, 100, 100) },
+    { "^getCamera$", answer(0, 0, 0, 0, 0, 0, 1) },
     { "^%l+To%u%l+$", answer(0, 0, 0) },
     { "^deg", function(degrees) return degrees end },
     { "^download.*Sync$", answer(false, "there is no network") },

@@ -7,15 +7,17 @@ local native, api = ...
 local get_number, set_number = native.GetNumber, native.SetNumber
 local type, rawget = type, rawget
 
--- The dataref of each property that is one number, so that `get` and `set` reach it in one call.
----@type table<any, integer>, table<any, integer>
-local floats, integers = setmetatable({}, { __mode = "k" }), setmetatable({}, { __mode = "k" })
+-- The host keeps these true: what a dataref reads, and what need not be written to it again.
+---@type table<integer, number>, table<integer, number>
+local known_values, known_writes = native.values, native.written
 
 ---@class Property
 ---@field __property true
 ---@field get fun(first: integer?, count: integer?): any
 ---@field set fun(value: any, first: integer?, count: integer?)
 ---@field size (fun(): integer)?
+---@field __dataref integer? of a single number, which `get` and `set` then reach in one call
+---@field __is_integer boolean?
 
 ---@param value any
 ---@return boolean
@@ -38,19 +40,16 @@ end
 ---@param count integer?
 ---@return any
 function api.get(property, first, count)
-    local dataref = floats[property]
-    if dataref then return get_number(dataref) end
-    dataref = integers[property]
+    if type(property) ~= "table" then
+        if type(property) == "function" then return property() end
+        return property
+    end
+    local dataref = rawget(property, "__dataref")
     if dataref then
-        local value = get_number(dataref)
-        return value % 1 == 0 and value or (math.modf(value))
+        local value = known_values[dataref] or get_number(dataref)
+        return value % 1 ~= 0 and property.__is_integer and (math.modf(value)) or value
     end
-    local kind = type(property)
-    if kind == "table" and rawget(property, "__property") then
-        return property.get(first, count)
-    elseif kind == "function" then
-        return property()
-    end
+    if rawget(property, "__property") then return property.get(first, count) end
     return property
 end
 
@@ -65,9 +64,9 @@ end
 ---@param first integer?
 ---@param count integer?
 function api.set(property, value, first, count)
-    local dataref = floats[property] or integers[property]
+    local dataref = type(property) == "table" and rawget(property, "__dataref")
     if dataref then
-        set_number(dataref, type(value) == "number" and value or to_number(value))
+        if value == nil or known_writes[dataref] ~= value then set_number(dataref, to_number(value)) end
     elseif is_property(property) then
         property.set(value, first, count)
     end
@@ -84,11 +83,9 @@ end
 ---@param is_integer boolean
 ---@return Property
 local function number_property(dataref, is_integer)
-    local property = { __property = true }
+    local property = { __property = true, __dataref = dataref, __is_integer = is_integer }
     property.get = function() return api.get(property) end
     property.set = function(value) api.set(property, value) end
-    local datarefs = is_integer and integers or floats
-    datarefs[property] = dataref
     return property
 end
 

@@ -39,7 +39,10 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
         matches!(manipulator.action, Action::CommandPair(_) | Action::Step { has_halves: true, .. })
     };
     let mut by_text = IndexMap::<_, Vec<u32>>::new();
-    for manipulator in cx.manipulators.all.iter().filter(has_halves) {
+    let has_name = |manipulator: &&Manipulator<'_>| {
+        !manipulator.commands().is_empty() || !manipulator.targets().is_empty()
+    };
+    for manipulator in cx.manipulators.all.iter().filter(has_halves).filter(has_name) {
         by_text
             .entry(manipulator.statement.to_string())
             .or_default()
@@ -76,7 +79,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
                 .max(Vec3::ZERO)
                 .length();
             let size = (bounds.max - bounds.min).min(first_bounds.max - first_bounds.min).length();
-            if gap > size / 2.0 {
+            // Authors rely on the merging for the two sides of a ring around a smaller knob.
+            if gap > (2.0 * size).max(0.05) {
                 findings
                     .add(*statement, format!("X-Plane merges this with the identical manipulator on line {}, which is {} m away", first.line(), rounded(gap.into(), 2)))
                     .help("give the two different tooltips");

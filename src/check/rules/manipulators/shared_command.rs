@@ -27,13 +27,28 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
         }
     }
     for (commands, manipulators) in by_commands {
-        let named = topics(commands[0].split_once('/').map_or(commands[0], |(_, rest)| rest));
-        let fit = |manipulator: &&&Manipulator<'_>| shared(&topics(manipulator.tooltip()), &named);
+        let path = commands[0].split_once('/').map_or(commands[0], |(_, rest)| rest);
+        let (named, number) = (topics(path), numbers(path.rsplit('/').next().unwrap_or(path)));
+        let fit = |manipulator: &&&Manipulator<'_>| {
+            (
+                shared(&topics(manipulator.tooltip()), &named),
+                numbers(manipulator.tooltip()) == number,
+            )
+        };
         let Some(original) = manipulators.iter().rev().max_by_key(fit) else { continue };
         let original_topics = topics(original.tooltip());
         for manipulator in &manipulators {
-            let own = topics(manipulator.tooltip());
-            if shared(&own, &original_topics) + shared(&own, &named) > 0 {
+            let (own, own_number) = (topics(manipulator.tooltip()), numbers(manipulator.tooltip()));
+            let is_unrelated = shared(&own, &original_topics) + shared(&own, &named) == 0;
+            // As when `COM 2` fires the command of `COM 1`.
+            let is_sibling = own == original_topics
+                && !number.is_empty()
+                && numbers(original.tooltip()) == number
+                && own_number.len() == number.len()
+                && own_number != number;
+            if !is_unrelated && !is_sibling
+                || manipulator.statement.line() == original.statement.line()
+            {
                 continue;
             }
             let [tooltip, other] =
@@ -52,12 +67,16 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     }
 }
 
+fn numbers(text: &str) -> Vec<String> {
+    words(text).into_iter().filter(|word| word.starts_with(char::is_numeric)).collect()
+}
+
 /// The words that say what a control is for.
 fn topics(text: &str) -> Vec<String> {
-    const GENERAL: [&str; 22] = [
+    const GENERAL: [&str; 24] = [
         "and", "button", "click", "cmd", "command", "control", "down", "for", "handle", "knob",
-        "lever", "light", "lights", "off", "on", "press", "push", "switch", "the", "to", "toggle",
-        "up",
+        "lever", "light", "lights", "master", "off", "on", "power", "press", "push", "switch",
+        "the", "to", "toggle", "up",
     ];
     let mut words = words(text);
     words.retain(|word| {

@@ -5,6 +5,8 @@ rule! {
     ///
     /// The rest of that script or callback does not run, so whatever it drives stands still. It needs
     /// `--scripts`. `objanim wiring` also finds the errors that come only when a control is operated.
+    /// It is only a note if the cause may be objanim's sandbox, which has no `ffi`, no navigation data
+    /// and no way to read encrypted scripts.
     "script-error", Error,
     bad: "
         TRIS 0 3
@@ -33,6 +35,9 @@ rule! {
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     for error in cx.run.iter().flat_map(|run| &run.connections.errors) {
         let path = error.path().filter(|path| !path.is_dir()).unwrap_or(&cx.aircraft.path);
-        findings.add((error.line().unwrap_or(1), 0), error.message()).in_file(path);
+        findings
+            .add((error.line().unwrap_or(1), 0), error.message())
+            .in_file(path)
+            .harmless_if(error.kind() == crate::ErrorKind::Unsupported);
     }
 }

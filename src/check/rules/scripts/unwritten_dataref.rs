@@ -5,9 +5,9 @@ rule! {
     /// A script publishes a dataref that objects read, but nothing can ever write it.
     ///
     /// No manipulator or panel instrument names it, and the scripts only read it, so the part never
-    /// moves. It needs `--scripts`. It is only a note if a compiled plugin could write the dataref, or
-    /// if a missing object could hold its manipulator.
-    "unwritten-dataref", Warning,
+    /// moves. It needs `--scripts`. It is a note, since some authors keep such a dataref as a setting
+    /// that users change with a dataref editor.
+    "unwritten-dataref", Note,
     bad: "
         ANIM_begin
         ANIM_rotate 0 1 0 0 90 0 1 acme/door
@@ -62,7 +62,10 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
         let Some((_, reader)) = uses.iter().find(|(role, _)| *role != Role::Light) else {
             continue;
         };
+        let has_unseen_writer =
+            is_writable && (connections.compiled_plugin.is_some() || !run.has_cockpit);
         if is_operated
+            || has_unseen_writer
             || !trace.lines(name, Usage::Write).is_empty()
             || !analysis.is_never_written(name)
         {
@@ -75,7 +78,6 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
                 format!("nothing can write {}, so the part at {reader} never changes", quote(name)),
             )
             .in_file(&created.path)
-            .help("write it in a script, or give it a manipulator")
-            .harmless_if(is_writable && (connections.compiled_plugin.is_some() || !run.is_whole));
+            .help("write it in a script, or give it a manipulator");
     }
 }
