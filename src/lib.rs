@@ -33,6 +33,9 @@
 //! | `scripts` (default) | An aircraft's Lua scripts, in a sandbox |
 //! | `cli` (default) | The `objanim` command |
 
+// A build without some features leaves helpers unused. The full build is the one that finds dead code.
+#![cfg_attr(not(all(feature = "cli", feature = "scripts")), allow(dead_code, unused_imports))]
+
 pub mod anim;
 #[cfg(feature = "tools")]
 pub mod check;

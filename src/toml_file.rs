@@ -41,7 +41,6 @@ impl<'a> Toml<'a> {
     }
 
     /// As [`strings`](Self::strings), with the keys too.
-    #[cfg(feature = "cli")]
     pub(crate) fn keys_and_strings(&self) -> Vec<(String, usize)> {
         self.texts(true)
     }
@@ -273,7 +272,6 @@ impl<'de, P: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for PlainOr
 }
 
 /// Reads a part's selector as `info` prints it, or in its short form `DATAREF[@X,Y,Z][#N]`.
-#[cfg(feature = "cli")]
 pub(crate) fn parse_selector(written: &str) -> Result<Selector, Error> {
     if !written.trim_start().starts_with('{') {
         return written.parse();

@@ -46,7 +46,6 @@ pub(crate) struct Mover {
     pub(crate) from: Frame,
     pub(crate) transform: Transform,
     /// Its place in [`Object::animations`].
-    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     pub(crate) animation: u32,
 }
 
@@ -59,7 +58,6 @@ pub(crate) struct Switch {
     pub(crate) bounds: [f64; 2],
     pub(crate) shows: bool,
     /// Its place in [`Object::animations`].
-    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     pub(crate) animation: u32,
 }
 
@@ -221,7 +219,7 @@ impl Mover {
     }
 
     /// Its matrix relative to the mover above, at an input that the loop has wrapped already.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn matrix(&self, input: f64) -> DAffine3 {
         self.transform.matrix(self.from.offset, input)
     }

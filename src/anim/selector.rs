@@ -93,7 +93,7 @@ impl Selector {
     }
 
     /// A selector for each part of some objects, with the blocks that it means.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn list<'a>(
         objects: impl Iterator<Item = (&'a Object, Mat4)>,
     ) -> Vec<(Self, Vec<Candidate<'a>>)> {
@@ -221,7 +221,6 @@ impl std::str::FromStr for Selector {
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate<'a> {
     /// The place of its object among those that were searched.
-    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     pub(crate) member: usize,
     pub(crate) object: &'a Object,
     pub(crate) placement: Mat4,

@@ -104,7 +104,6 @@ impl Baseline {
         output.commit()
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn len(&self) -> usize {
         self.counts.values().fold(0, |all, it| it.saturating_add(all))
     }

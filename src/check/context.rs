@@ -1,5 +1,6 @@
 //! What a rule may look at.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -11,7 +12,6 @@ use crate::rig::Rig;
 use crate::scene::Scene;
 use crate::toml_file::Toml;
 use crate::{Error, Object, Registry};
-use std::cell::OnceCell;
 
 /// One object, and what surrounds it.
 pub(super) struct Context<'a> {

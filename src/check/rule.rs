@@ -107,7 +107,6 @@ impl Rule {
     }
 
     /// What it finds and why that matters, in one paragraph.
-    #[cfg(feature = "cli")]
     pub(crate) fn description(&self) -> String {
         self.doc.iter().flat_map(|line| line.split_whitespace()).collect::<Vec<_>>().join(" ")
     }

@@ -115,7 +115,6 @@ struct Owner {
 pub(crate) enum Scope {
     Namespace,
     /// As SAM lets each scenery do.
-    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     AllButSimulator,
     /// Whatever has no owner, as X-Plane lets a real plugin do.
     Any,

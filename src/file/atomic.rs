@@ -18,7 +18,6 @@ fn temporary_files() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 
 /// Deletes every unfinished file, for a process that is about to exit. It waits for a
 /// [`commit_all`] that is under way, and no file can be begun or committed afterwards.
-#[cfg(feature = "cli")]
 pub(crate) fn remove_temporary_files() {
     let files = temporary_files();
     for path in files.iter() {

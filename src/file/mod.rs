@@ -10,7 +10,6 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::atomic::AtomicFile;
-#[cfg(feature = "cli")]
 pub(crate) use self::atomic::{StagedFile, commit_all, remove_temporary_files};
 use crate::{Error, ErrorKind, text};
 
@@ -86,13 +85,11 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// Whether two paths lead to one existing file.
-#[cfg(feature = "cli")]
 pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// Refuses to write `output` over one of the files that a command reads.
-#[cfg(feature = "cli")]
 pub(crate) fn protect_inputs<'a>(
     output: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
@@ -110,7 +107,6 @@ pub(crate) fn is_macos_metadata(path: &Path) -> bool {
 }
 
 /// Whether two files can be read and are equal byte for byte.
-#[cfg(feature = "cli")]
 pub(crate) fn have_same_bytes(a: &Path, b: &Path) -> bool {
     const LARGEST: u64 = 2 << 30;
     size(a).is_ok_and(|length| size(b) == Ok(length))

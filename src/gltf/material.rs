@@ -10,7 +10,6 @@ use gltf::json::validation::Checked::Valid;
 use super::data::{Data, Source, resolve};
 
 #[derive(Debug, Clone)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command draws"))]
 pub(crate) struct Material {
     /// Linear red, green, blue and alpha.
     pub(crate) color: [f32; 4],
@@ -24,7 +23,6 @@ pub(crate) struct Material {
 
 /// A picture as it is stored. It is decoded only by those who draw it.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command draws"))]
 pub(crate) enum Image {
     Bytes(Arc<[u8]>),
     File(PathBuf),

@@ -37,9 +37,7 @@ pub struct Model {
     skeleton: Skeleton,
     pub(crate) clips: Vec<Clip>,
     meshes: Vec<Mesh>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) materials: Vec<Material>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) images: Vec<Image>,
     /// The model's own file, and its buffers'.
     pub(crate) paths: Vec<PathBuf>,

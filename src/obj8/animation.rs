@@ -110,7 +110,7 @@ impl<'a> Animation<'a> {
     }
 
     /// The line that starts it, its keys and its loop.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn statements(self) -> impl Iterator<Item = Statement<'a>> {
         let keys =
             &self.object.links.keys[self.link.keys.start as usize..self.link.keys.end as usize];

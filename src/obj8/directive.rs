@@ -401,7 +401,7 @@ impl Directive {
         TABLE[self as usize].3
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn aspect(self) -> Aspect {
         TABLE[self as usize].4
     }

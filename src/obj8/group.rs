@@ -44,7 +44,7 @@ pub enum Group {
     Manipulator,
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 impl Group {
     pub(crate) const ALL: [Self; Self::Manipulator as usize + 1] = {
         use Group::*;

@@ -170,7 +170,7 @@ impl<'a> Manipulator<'a> {
         keyword.trim_start_matches("ATTR_").trim_start_matches("manip_")
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn cursor(&self) -> &'a str {
         text(self.statement, "cursor")
     }

@@ -30,7 +30,7 @@ mod write;
 
 pub use animation::{Animation, Key, Motion};
 pub use attributes::Attributes;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) use directive::Aspect;
 pub use directive::Directive;
 pub(crate) use directive::{Kind, Section};
@@ -48,7 +48,7 @@ pub(crate) use read::LARGEST_FILE;
 pub(crate) use reference::range_of;
 pub use reference::{Reference, Role};
 pub use settings::Settings;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) use source::Edit;
 #[cfg(feature = "tools")]
 pub(crate) use source::SourceText;

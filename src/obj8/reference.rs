@@ -94,7 +94,7 @@ impl Object {
     }
 
     /// The same object with other names. `rename` gives the new name of each one that changes.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn with_names(
         mut self,
         rename: impl Fn(&str) -> Result<Option<String>, String>,

@@ -9,7 +9,7 @@ use crate::text::{self, LineCursor};
 /// A file as the parser sees it: without a byte order mark, and as UTF-8 if it was UTF-16. All byte
 /// ranges count in this form, which [`bytes`](Self::bytes) gives.
 pub(crate) struct SourceText<'a> {
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     file: &'a [u8],
     bytes: Cow<'a, [u8]>,
 }
@@ -19,7 +19,7 @@ pub(crate) struct Lines<'a>(LineCursor<'a>);
 
 /// One line, without its line end.
 pub(crate) struct Line<'a> {
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     start: usize,
     bytes: &'a [u8],
 }
@@ -35,7 +35,7 @@ pub(crate) struct Comment<'a> {
 }
 
 /// Replaces one range of a [`SourceText`].
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Edit {
     pub(crate) range: Range<usize>,
@@ -45,7 +45,7 @@ pub(crate) struct Edit {
 impl<'a> SourceText<'a> {
     pub(crate) fn new(file: &'a [u8]) -> Self {
         Self {
-            #[cfg(feature = "cli")]
+            #[cfg(feature = "tools")]
             file,
             bytes: text::to_utf8(file),
         }
@@ -89,7 +89,7 @@ impl<'a> SourceText<'a> {
     }
 
     /// The file with the edits made, in its own encoding. The edits are in order and do not overlap.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn apply(&self, edits: &[Edit]) -> Result<Vec<u8>, crate::Error> {
         if text::encode_like(self.file, &self.bytes) != self.file {
             let cause = "its UTF-16 is broken, so it cannot be changed safely";
@@ -117,7 +117,7 @@ impl<'a> Lines<'a> {
     pub(crate) fn get(&mut self, number: u32) -> Line<'a> {
         let bytes = self.0.text_of(number);
         Line {
-            #[cfg(feature = "cli")]
+            #[cfg(feature = "tools")]
             start: self.0.offset(),
             bytes,
         }
@@ -142,13 +142,13 @@ impl<'a> Line<'a> {
     }
 
     /// Its words, without its comment.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn words(&self) -> Vec<Cow<'a, str>> {
         words(self.bytes).map(|word| text::string(&self.bytes[word])).collect()
     }
 
     /// The bytes of the statement's argument at `position`, which must not be a tooltip.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn argument_range(&self, position: usize) -> Option<Range<usize>> {
         // The keyword is the first word.
         let word = words(self.bytes).nth(position + 1)?;

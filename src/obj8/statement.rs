@@ -43,7 +43,7 @@ impl Statements {
     }
 
     /// Replaces the text of one argument.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(super) fn set_text(&mut self, statement: u32, position: usize, text: &str) {
         let cell = self.heads[statement as usize].first_cell as usize + position;
         if let Cell::Text { start, end, .. } = &mut self.cells[cell] {
@@ -96,7 +96,6 @@ pub struct Argument<'a> {
 /// A dataref or a command in one argument of a [`Statement`].
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct NameUse<'a> {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) position: usize,
     /// `CMND=`, or nothing.
     pub(crate) prefix: &'a str,
@@ -224,7 +223,7 @@ impl<'a> Statement<'a> {
     }
 
     /// Each dataref and command that it names.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn names(self) -> impl Iterator<Item = NameUse<'a>> {
         self.arguments()
             .enumerate()

@@ -35,7 +35,7 @@ pub use setup::Setup;
 pub use stand_in::StandIn;
 #[cfg(feature = "tools")]
 pub use text::TextPlugin;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) use timeline::LONGEST_TIMELINE;
 #[cfg(feature = "tools")]
 pub use timeline::Timeline;

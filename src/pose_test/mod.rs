@@ -13,7 +13,9 @@ mod sweep;
 mod trial;
 
 use std::path::Path;
+use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::Serialize;
 use toml::Spanned;
 
@@ -25,8 +27,6 @@ use crate::scene::{Playback, Scene, Startup, State, arrays};
 use crate::text::{self, LineCursor};
 use crate::toml_file::Toml;
 use crate::{Error, Severity};
-use rayon::prelude::*;
-use std::sync::Arc;
 
 /// One test, or a file that could not be run.
 #[derive(Debug, Serialize)]
@@ -46,7 +46,6 @@ pub struct Outcome {
 }
 
 /// The test files that some paths name. It is an error if there are none.
-#[cfg(feature = "cli")]
 pub(crate) fn find(paths: &[std::path::PathBuf]) -> Result<Vec<std::path::PathBuf>, Error> {
     const SUFFIX: &str = ".test.toml";
     let is_test = |path: &Path| path.to_string_lossy().to_lowercase().ends_with(SUFFIX);

@@ -122,7 +122,6 @@ impl Walk {
 
     /// The wanted files that a path names, each once. A path that is no folder names itself. It
     /// fails if anything cannot be reached.
-    #[cfg(feature = "cli")]
     pub(crate) fn files(
         self,
         path: &Path,

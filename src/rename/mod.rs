@@ -6,6 +6,7 @@ mod map;
 mod uses;
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -18,7 +19,6 @@ use crate::file::{self, AtomicFile, StagedFile, has_extension};
 use crate::obj8::{Edit, LARGEST_FILE, SourceText};
 use crate::project::{ProjectSettings, Walk};
 use crate::{Error, ErrorKind, text};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// Files that may name a dataref, and are only searched.
 const SEARCHED: [&str; 11] =

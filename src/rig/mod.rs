@@ -51,7 +51,6 @@ use self::wind::Wind;
 use crate::gltf::{self, Model};
 use crate::obj8::Settings;
 use crate::skeleton::spring::{MOST_STEPS, STEP, SharedWind};
-#[cfg(feature = "cli")]
 use crate::skeleton::{Activation, Cycle};
 use crate::skeleton::{Event, LayerId, Mesh, Mixer};
 use crate::{Error, Registry};
@@ -64,7 +63,6 @@ const INSTANT: f64 = 1e-6 * STEP;
 pub struct Rig {
     body: Body,
     /// It is a model by itself, with no rig file.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) is_bare: bool,
     /// If the model is an object, that comes first.
     pub(crate) props: Vec<Prop>,
@@ -147,7 +145,6 @@ impl Rig {
     }
 
     /// Each layer of the file, with its priority.
-    #[cfg(feature = "cli")]
     pub(crate) fn layers(&self) -> impl Iterator<Item = (LayerId, i16)> {
         self.layers.list.iter().map(|it| (it.id, it.priority))
     }
@@ -163,7 +160,6 @@ impl Rig {
     }
 
     /// The seconds after which the slowest layer that can be seen now starts over.
-    #[cfg(feature = "cli")]
     pub(crate) fn period(&self) -> Option<f64> {
         let joints = 0..self.mixer.skeleton().joints().len();
         let shares = joints.flat_map(|joint| self.mixer.shares(joint)).filter(|it| it.1 > 1e-3);
@@ -186,7 +182,6 @@ impl Rig {
     }
 
     /// Plays a clip of the model over all layers, and returns its length.
-    #[cfg(feature = "cli")]
     pub(crate) fn play(&mut self, clip: &str, cycle: Cycle) -> Result<f64, Error> {
         let model = self.model().ok_or_else(|| Error::invalid("an object has no clips"))?;
         let clip = model.clip(clip)?.clone().with_cycle(cycle);

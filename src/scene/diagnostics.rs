@@ -51,5 +51,4 @@ impl Scene {
 }
 
 /// Tells the user of something that does not stop the work.
-#[cfg(feature = "cli")]
 pub(crate) type Warn<'a> = &'a (dyn Fn(&str) + Sync);

@@ -16,7 +16,6 @@ use crate::{Animator, Object, Pose, Registry};
 #[derive(Debug, Clone)]
 pub struct Member {
     path: PathBuf,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(super) label: Option<String>,
     pub(super) object: Arc<Object>,
     pub(super) pose: Pose,
@@ -82,13 +81,11 @@ impl Member {
     }
 
     /// What its aircraft or rig calls it.
-    #[cfg(feature = "cli")]
     pub(crate) fn label(&self) -> Option<&str> {
         self.label.as_deref()
     }
 
     /// Whether its aircraft hides all of it now.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_hidden(&self) -> bool {
         self.is_hidden
     }
@@ -122,7 +119,6 @@ impl Member {
         PosedDraw { matrix, visible, ..posed }
     }
 
-    #[cfg(feature = "cli")]
     pub(super) fn bounds(&self) -> Option<crate::anim::Bounds> {
         crate::anim::Bounds::posed(&self.object, self.posed())
     }

@@ -2,29 +2,22 @@
 
 mod aircraft;
 pub(crate) mod arrays;
-#[cfg(feature = "cli")]
 mod change;
-#[cfg(feature = "cli")]
 mod character;
 mod connections;
 mod control;
 mod diagnostics;
-#[cfg(feature = "cli")]
 mod feeds;
 mod gesture;
 mod grip;
 mod member;
-#[cfg(feature = "cli")]
 mod motion;
 mod operate;
 mod parts;
 mod playback;
-#[cfg(feature = "cli")]
 mod published;
-#[cfg(feature = "cli")]
 mod summary;
 mod systems;
-#[cfg(feature = "cli")]
 pub(crate) mod values;
 
 use std::path::{Path, PathBuf};
@@ -40,7 +33,6 @@ pub(crate) use parts::{MovedPart, Parts};
 pub use playback::Playback;
 pub use systems::{Startup, Value};
 
-#[cfg(feature = "cli")]
 pub(crate) use self::{
     change::Change,
     character::{CharacterSummary, LayerState, Node, Share, Skinned},
@@ -105,7 +97,6 @@ impl Scene {
     }
 
     /// Loads several paths into one scene, in which each object is labelled with its path.
-    #[cfg(feature = "cli")]
     pub(crate) fn open_all(
         first: &Path,
         others: &[PathBuf],
@@ -174,7 +165,6 @@ impl Scene {
     }
 
     /// Every file that it was loaded from.
-    #[cfg(feature = "cli")]
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         let model = self.rig.iter().filter_map(Rig::model).flat_map(|it| &it.paths);
         self.members.iter().map(Member::path).chain(model.map(|it| &**it)).chain([&*self.path])

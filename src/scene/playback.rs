@@ -79,7 +79,6 @@ impl Playback {
         &mut self.scene
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn into_scene(self) -> Scene {
         self.scene
     }
@@ -148,19 +147,16 @@ impl Playback {
         Ok(())
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn is_started(&self) -> bool {
         self.systems.is_some()
     }
 
     /// When a still picture is taken unless the user says: scripts get a second to settle.
-    #[cfg(feature = "cli")]
     pub(crate) fn still_time(&self) -> f64 {
         f64::from(self.has_scripts)
     }
 
     /// Plays from 0 to `end` seconds, at 60 frames a second for up to ten minutes.
-    #[cfg(feature = "cli")]
     pub(crate) fn play_to(&mut self, end: f64) -> Result<(), Error> {
         let frames = (end * 60.0).ceil().min(36_000.0);
         let period = (end / frames).max(1.0 / 60.0);
@@ -233,7 +229,6 @@ impl std::fmt::Debug for Playback {
 }
 
 /// The time of each frame from 0 to `end`, which is the last even if it falls between two.
-#[cfg(feature = "cli")]
 pub(crate) fn frame_times(end: f64, fps: f64) -> impl Iterator<Item = f64> {
     let whole = (0u64..).map(move |frame| frame as f64 / fps);
     whole.take_while(move |time| (end - time) * fps > 1e-6).chain([end])

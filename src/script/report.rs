@@ -78,7 +78,9 @@ impl World {
         if message.starts_with("attempt to index number") && !self.simulator.has_catalogue() {
             message += "; if this is an array of the simulator's, give --xplane, whose catalogue tells which those are";
         }
-        let places = cause.lines().take(1).chain(traceback.lines()).filter_map(place);
+        // An error ends a SASL component, but not the scripts that called it.
+        let unwound = traceback.lines().take_while(|line| !line.contains("run_as"));
+        let places = cause.lines().take(1).chain(unwound).filter_map(place);
         let lines: Vec<_> = places
             .filter_map(|(chunk, line, _)| Some((self.chunks.get(chunk)?.clone(), line)))
             .collect();

@@ -34,7 +34,6 @@ pub(crate) enum Tracing {
 
 /// What a line does with a name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[cfg_attr(not(feature = "scripts"), expect(dead_code))]
 pub(crate) enum Usage {
     Create,
     /// Asks for its handle.

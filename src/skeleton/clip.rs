@@ -173,7 +173,7 @@ impl Clip {
     }
 
     /// How many joints and morph weights it controls.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn controls(&self) -> usize {
         self.keys.strips.iter().flat_map(|strip| strip.controls.0).filter(|&it| it > 0.0).count()
     }

@@ -14,7 +14,6 @@ pub struct Mesh {
     pub(crate) geometry: Arc<Geometry>,
     pub(crate) skin: Option<Arc<Skin>>,
     /// Its joint is outside the scene that the file shows.
-    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     pub(crate) is_hidden: bool,
 }
 
@@ -24,7 +23,6 @@ pub(crate) struct Geometry {
     pub(crate) positions: Vec<Vec3>,
     pub(crate) normals: Vec<Vec3>,
     /// From the top left.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) uvs: Vec<Vec2>,
     /// Counter-clockwise from the front.
     pub(crate) triangles: Vec<[u32; 3]>,
@@ -32,7 +30,6 @@ pub(crate) struct Geometry {
     pub(crate) influences: Vec<(u16, f32)>,
     pub(crate) influences_each: usize,
     pub(crate) morphs: Vec<Morph>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) material: Option<usize>,
 }
 

@@ -146,7 +146,7 @@ impl Mixer {
     }
 
     /// The seconds that a layer takes to come round, if it runs on a clock.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn period(&self, id: LayerId) -> Option<f64> {
         let layer =
             &self.layers[std::iter::successors(Some(id), |it| self.layers[it.0].leader).last()?.0];

@@ -18,7 +18,6 @@ pub struct ObjectSkeleton {
     /// The frame after each joint's transform.
     frames: Pose,
     /// For each animation, the joint of the nearest transform at or before it.
-    #[cfg_attr(not(feature = "tools"), expect(dead_code))]
     joints: Vec<Option<usize>>,
     draws: Vec<Option<usize>>,
 }

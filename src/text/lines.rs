@@ -29,7 +29,7 @@ impl<'a> LineCursor<'a> {
     }
 
     /// The byte that the cursor is at. After [`text_of`](Self::text_of), that is the line's first.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn offset(&self) -> usize {
         self.at
     }

@@ -31,7 +31,7 @@ pub(crate) fn to_utf8(file: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// The reverse of [`to_utf8`]: `bytes` with the encoding and the byte order mark of `file`.
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) fn encode_like(file: &[u8], bytes: &[u8]) -> Vec<u8> {
     let (encoding, mark) = encoding_of(file);
     let mut encoded = file[..mark].to_vec();

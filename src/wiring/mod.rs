@@ -10,6 +10,7 @@ mod report;
 mod test_file;
 mod trial;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -21,7 +22,6 @@ use self::trial::{Observation, Patience, Trial};
 use crate::Error;
 use crate::scene::{Control, Parts, Scene, Startup, State};
 use crate::script::Trace;
-use std::path::PathBuf;
 
 /// X-Plane's lowest rate at which time does not slow down, so scripts are written to bear it.
 const FPS: f64 = 20.0;

@@ -1,5 +1,6 @@
 //! What was seen of each control, with a verdict.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use indexmap::IndexMap;
@@ -13,7 +14,6 @@ use crate::scene::{Connections, Control, Link, State, Value};
 use crate::script::{SourceLine, Usage};
 use crate::text::quote;
 use crate::{Error, ErrorKind};
-use std::collections::HashSet;
 
 /// From the worst to the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

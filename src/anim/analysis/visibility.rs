@@ -54,7 +54,7 @@ pub(crate) fn deciding_switch<'a>(
     switches.into_iter().find(|switch| switch.acts(value(switch.input.slot)))
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) fn is_visible<'a>(
     switches: impl IntoIterator<Item = &'a Switch>,
     value: impl Fn(Slot) -> f64,
@@ -67,7 +67,7 @@ pub(crate) fn is_visible<'a>(
 /// At any values, each chain is decided by one of its switches or by none. So it is enough to try
 /// each pair of deciders that disagree: the switches before them must all be idle, and both must
 /// act. Those are conditions on single datarefs, which can be solved one dataref at a time.
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) fn disagreement([old, new]: [&[&Switch]; 2]) -> Option<Vec<(Slot, f64)>> {
     let definition = |switch: &&Switch| (switch.input, switch.bounds, switch.shows);
     if old.iter().map(definition).eq(new.iter().map(definition)) {
@@ -101,10 +101,10 @@ pub(crate) fn disagreement([old, new]: [&[&Switch]; 2]) -> Option<Vec<(Slot, f64
 /// For each dataref, the values that meet the conditions so far.
 #[cfg(feature = "tools")]
 #[derive(Clone)]
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 struct Candidates(std::collections::BTreeMap<Slot, Vec<f64>>);
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 impl Candidates {
     /// Keeps the values at which `switch` acts, or is idle. Returns whether any are left.
     fn keep(&mut self, switch: &Switch, acts: bool) -> bool {

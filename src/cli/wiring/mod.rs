@@ -4,6 +4,7 @@ mod text;
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use super::output::{self, Output, TableFormat};
 use super::source::{Source, Without};
@@ -13,7 +14,6 @@ use crate::scene::State;
 use crate::text::{escape_csv_formula, plural};
 use crate::wiring::{self, DatarefReport, Options, Report, Verdict};
 use crate::{Severity, file};
-use std::sync::{Mutex, PoisonError};
 
 /// Run an aircraft's scripts, operate each control, and tell what it does
 #[derive(clap::Args)]

@@ -3,13 +3,14 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use indexmap::IndexMap;
+
 use crate::Severity;
 use crate::cli::output::{BOLD, Output, style};
 use crate::cli::table::{SCREENFUL, Table};
 use crate::scene::{State, Value};
 use crate::text::{plural, printable, rounded};
 use crate::wiring::{ControlReport, DatarefReport, Report, ValueChange, Verdict};
-use indexmap::IndexMap;
 
 /// How many handlers, datarefs or parts are listed without `--all`.
 const FEW: usize = 4;

@@ -24,7 +24,7 @@ pub enum State {
     Flying,
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 impl State {
     /// As files and flags spell it.
     pub(crate) fn name(self) -> &'static str {

@@ -16,8 +16,12 @@ local known_values, known_writes = native.values, native.written
 ---@field get fun(first: integer?, count: integer?): any
 ---@field set fun(value: any, first: integer?, count: integer?)
 ---@field size (fun(): integer)?
----@field __dataref integer? of a single number, which `get` and `set` then reach in one call
 ---@field __is_integer boolean?
+
+-- The handle of each property that is a single number. With thousands of properties, one lookup here is
+-- much quicker than a look into the property, which is seldom in the CPU's cache.
+---@type table<any, integer>
+local handles = {}
 
 ---@param value any
 ---@return boolean
@@ -40,14 +44,14 @@ end
 ---@param count integer?
 ---@return any
 function api.get(property, first, count)
-    if type(property) ~= "table" then
-        if type(property) == "function" then return property() end
-        return property
-    end
-    local dataref = rawget(property, "__dataref")
+    local dataref = handles[property]
     if dataref then
         local value = known_values[dataref] or get_number(dataref)
         return value % 1 ~= 0 and property.__is_integer and (math.modf(value)) or value
+    end
+    if type(property) ~= "table" then
+        if type(property) == "function" then return property() end
+        return property
     end
     if rawget(property, "__property") then return property.get(first, count) end
     return property
@@ -64,7 +68,7 @@ end
 ---@param first integer?
 ---@param count integer?
 function api.set(property, value, first, count)
-    local dataref = type(property) == "table" and rawget(property, "__dataref")
+    local dataref = handles[property]
     if dataref then
         if value == nil or known_writes[dataref] ~= value then set_number(dataref, to_number(value)) end
     elseif is_property(property) then
@@ -79,13 +83,19 @@ function api.createProperty(value)
     return new_property(function() return api.get(value) end, function(new_value) value = new_value end)
 end
 
+-- All components that name one dataref share its property, as an integer or not.
+---@type table<boolean, table<integer, Property>>
+local number_properties = { [true] = {}, [false] = {} }
+
 ---@param dataref integer
 ---@param is_integer boolean
 ---@return Property
 local function number_property(dataref, is_integer)
-    local property = { __property = true, __dataref = dataref, __is_integer = is_integer }
-    property.get = function() return api.get(property) end
-    property.set = function(value) api.set(property, value) end
+    local property = number_properties[is_integer][dataref]
+    if property then return property end
+    property = new_property(function() return api.get(property) end, function(value) api.set(property, value) end)
+    property.__is_integer = is_integer
+    number_properties[is_integer][dataref], handles[property] = property, dataref
     return property
 end
 

@@ -1,6 +1,6 @@
-use super::*;
 use std::path::PathBuf;
 
+use super::*;
 use crate::project::{Walk, normalized};
 use crate::scene::Scene;
 

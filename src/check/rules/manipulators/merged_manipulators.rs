@@ -14,7 +14,7 @@ rule! {
         TRIS 0 3
         ANIM_end
         ANIM_begin
-        ANIM_trans 2 0 0 2 0 0 0 0 none
+        ANIM_trans 5 0 0 5 0 0 0 0 none
         ANIM_rotate 0 0 1 0 90 0 1 acme/volume
         ATTR_manip_command_knob rotate_medium acme/up acme/down Volume
         TRIS 0 3
@@ -26,7 +26,7 @@ rule! {
         TRIS 0 3
         ANIM_end
         ANIM_begin
-        ANIM_trans 2 0 0 2 0 0 0 0 none
+        ANIM_trans 5 0 0 5 0 0 0 0 none
         ANIM_rotate 0 0 1 0 90 0 1 acme/volume
         ATTR_manip_command_knob rotate_medium acme/up acme/down Copilot volume
         TRIS 0 3

@@ -73,10 +73,10 @@ fn numbers(text: &str) -> Vec<String> {
 
 /// The words that say what a control is for.
 fn topics(text: &str) -> Vec<String> {
-    const GENERAL: [&str; 24] = [
-        "and", "button", "click", "cmd", "command", "control", "down", "for", "handle", "knob",
-        "lever", "light", "lights", "master", "off", "on", "power", "press", "push", "switch",
-        "the", "to", "toggle", "up",
+    const GENERAL: [&str; 26] = [
+        "and", "button", "click", "close", "cmd", "command", "control", "down", "for", "handle",
+        "knob", "lever", "light", "lights", "master", "off", "on", "open", "power", "press",
+        "push", "switch", "the", "to", "toggle", "up",
     ];
     let mut words = words(text);
     words.retain(|word| {
