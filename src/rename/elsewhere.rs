@@ -49,6 +49,8 @@ pub(super) fn find(map: &Map, path: &Path, file: &[u8]) -> Option<Found> {
         collector.add_toml(map, file)?;
     } else if sam::is_sam(path) {
         collector.add_separated(file, 0..file.len(), b"\"'");
+    } else if name.starts_with("smartcopilot") && has_extension(path, "cfg") {
+        collector.add_separated(file, 0..file.len(), b" \t\r\n=");
     } else if has_extension(path, "csv") {
         collector.add_separated(file, timeline_heading(file)?, b",;\t\"");
     } else {

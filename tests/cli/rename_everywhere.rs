@@ -43,6 +43,7 @@ fn an_element_is_not_taken_for_its_array() {
 #[test]
 fn the_aircrafts_own_files_and_ours_change() {
     for (name, template) in [
+        ("smartcopilot.cfg", "[TRIGGERS]\r\n§ = 0\r\n§[1]=0\r\nacme/doors = 0\r\n"),
         (
             "P.acf",
             "ACF\r\nP _obja/0/_obj_hide_dataref §\r\nP acme/door 1\r\nP acf/_descrip see acme/door\r\n  DATAREF §[1]\r\n  IMAGE acme/door\r\n",

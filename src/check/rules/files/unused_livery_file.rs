@@ -20,7 +20,8 @@ rule! {
         ACF
         P _obja/0/_obj_flags 2048
         P _obja/0/_v10_att_file_stl ../example.obj
-        --- paint.png
+        --- paint.dds
+        DDS
         --- liveries/Red/pain.png",
     good: "
         TEXTURE paint.png
@@ -31,7 +32,8 @@ rule! {
         ACF
         P _obja/0/_obj_flags 2048
         P _obja/0/_v10_att_file_stl ../example.obj
-        --- paint.png
+        --- paint.dds
+        DDS
         --- liveries/Red/paint.png",
     Aircraft(check),
 }
