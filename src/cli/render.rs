@@ -6,7 +6,7 @@ use super::feeds::Feeds;
 use super::output::{self, Output};
 use super::source::Source;
 use super::{Failure, Status, within};
-use crate::render::Job;
+use crate::render::{Job, View};
 use crate::text::plural;
 use crate::{ErrorKind, Severity};
 
@@ -17,6 +17,7 @@ Examples:
   objanim render objs/windmill.obj -o windmill.png --view front-left --size 800x800
   objanim render objs/landing_gear.obj -o gear.gif --sweep 'sim/flightmodel2/gear/deploy_ratio[0]'
   objanim render objs/crew_scarf.toml -o scarf.gif --timeline objs/crew.csv
+  objanim render objs/trainer/Trainer.acf -o cockpit.png --view pilot --manipulators
   objanim render objs -o thumbnails")]
 pub(super) struct Render {
     #[command(flatten)]
@@ -34,9 +35,25 @@ pub(super) struct Render {
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
 
-    /// front, back, left, right, top, bottom, front-left and the like, or BEARING,ELEVATION in degrees
+    /// front, back, left, right, top, bottom, front-left and the like; BEARING,ELEVATION in degrees; auto; or pilot or another seat of an aircraft
     #[arg(long, default_value = "front-left", value_parser = view, allow_hyphen_values = true)]
-    view: [f32; 2],
+    view: View,
+
+    /// In a seat, turn the head this many degrees to the right and up
+    #[arg(long, value_name = "HEADING,PITCH", value_parser = angles, allow_hyphen_values = true)]
+    look: Option<[f32; 2]>,
+
+    /// Use the textures of this folder in the aircraft's `liveries`
+    #[arg(long, value_name = "NAME")]
+    livery: Option<String>,
+
+    /// Leave out this object of an aircraft
+    #[arg(long, value_name = "NAME.obj")]
+    hide: Vec<String>,
+
+    /// Mark the click spots in blue, also the invisible ones
+    #[arg(long)]
+    manipulators: bool,
 
     /// white, black, transparent or #RRGGBB [default: light grey, or dark at night]
     #[arg(long, value_name = "COLOUR", value_parser = color)]
@@ -80,20 +97,25 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
         .ok_or("write a width and a height of 1 to 8192, as in 800x600")
 }
 
-fn view(text: &str) -> Result<[f32; 2], &'static str> {
+fn angles(text: &str) -> Result<[f32; 2], &'static str> {
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f32| number.is_finite());
+    let both =
+        text.split_once(',').and_then(|(first, second)| Some([number(first)?, number(second)?]));
+    both.ok_or("write two angles, as in 30,15")
+}
+
+fn view(text: &str) -> Result<View, &'static str> {
     const AROUND: [&str; 8] =
         ["front", "front-right", "right", "back-right", "back", "back-left", "left", "front-left"];
-    let named = AROUND
-        .iter()
-        .position(|it| *it == text)
-        .map(|it| [45.0 * it as f32, 20.0 * (it % 2) as f32]);
-    let number = |text: &str| text.trim().parse().ok().filter(|it: &f32| it.is_finite());
-    let angles = text.split_once(',').and_then(|it| Some([number(it.0)?, number(it.1)?]));
-    match text {
-        "top" => Ok([180.0, 90.0]),
-        "bottom" => Ok([0.0, -90.0]),
-        _ => named.or(angles).ok_or("write front, back, left, right, top, bottom, front-left or the like, or two angles as in 30,15"),
+    if let Some(eighths) = AROUND.iter().position(|side| *side == text) {
+        return Ok(View::Outside([45.0 * eighths as f32, 20.0 * (eighths % 2) as f32]));
     }
+    Ok(match text {
+        "top" => View::Outside([180.0, 90.0]),
+        "bottom" => View::Outside([0.0, -90.0]),
+        "auto" => View::Best,
+        _ => angles(text).map_or_else(|_| View::Seat(text.into()), View::Outside),
+    })
 }
 
 fn color(text: &str) -> Result<[u8; 4], &'static str> {
@@ -113,7 +135,11 @@ impl Render {
         Job {
             output: self.output.clone(),
             size: self.size,
-            view: self.view,
+            view: self.view.clone(),
+            look: self.look,
+            livery: self.livery.clone(),
+            hidden: self.hide.clone(),
+            shows_click_spots: self.manipulators,
             background: self.background,
             is_night: self.night,
             distance: self.distance,

@@ -8,11 +8,11 @@ use crate::scene::{Feeds, ScriptLog, State};
 
 #[derive(clap::Args)]
 pub(super) struct Systems {
-    /// Run the aircraft's XLua and SASL scripts, in a sandbox
+    /// Run the aircraft's XLua and SASL scripts, in a sandbox; view does so by default
     #[arg(long)]
     scripts: bool,
 
-    /// Do not run scripts, even if objanim.toml says to
+    /// Do not run scripts, even in view or if objanim.toml says to
     #[arg(long, conflicts_with = "scripts")]
     no_scripts: bool,
 
@@ -63,7 +63,14 @@ impl Systems {
     }
 
     pub(super) fn show_printed(&self) {
-        for line in self.log.take_printed().iter().filter(|_| self.print) {
+        for line in self.log.take_printed() {
+            self.show_if_asked(&line);
+        }
+    }
+
+    /// Shows a line that a script has printed, under `--print`.
+    pub(super) fn show_if_asked(&self, line: &str) {
+        if self.print {
             anstream::eprintln!("{}", crate::text::printable(line));
         }
     }

@@ -7,16 +7,14 @@ use super::feeds::{Feeds, Links};
 use super::output::{self, Output};
 use super::source::Without;
 use super::{Failure, Status, interrupt};
-use crate::check::{Checker, Config, Finding};
-use crate::project::XPlane;
-use crate::scene::{Playback, Scene};
+use crate::Severity;
 use crate::view::{Subject, Viewer};
-use crate::{Error, Severity};
 
-/// Show objects, an aircraft, a model or a rig in the browser, and reload them when they are saved
+/// Show objects, an aircraft, a model or a rig in the browser, operate them, and reload them when they are saved
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  objanim view objs/trainer/Trainer.acf
   objanim view objs/landing_gear.obj
   objanim view objs/gear_handle.obj --plugin objs/acme.toml
   objanim view Plane.acf --connect localhost")]
@@ -34,6 +32,10 @@ pub(super) struct View {
     #[command(flatten)]
     links: Links,
 
+    /// Use the textures of this folder in the aircraft's `liveries`
+    #[arg(long, value_name = "NAME")]
+    livery: Option<String>,
+
     /// The port to serve on, on this computer only [default: any that is free]
     #[arg(long)]
     port: Option<u16>,
@@ -45,55 +47,26 @@ pub(super) struct View {
 
 impl View {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
-        let xplane =
-            self.config()?.xplane.as_deref().map(XPlane::open).transpose()?.unwrap_or_default();
-        let has_character = self.paths.iter().any(|it| Scene::is_character(it));
-        let is_playing = has_character
-            || self.feeds.to_feeds().scripts == Some(true)
-            || self.feeds.to_feeds().is_timed()
-            || self.links.is_live();
-        let viewer = Viewer::start(self, xplane, self.port.unwrap_or(0), is_playing)?;
+        let subject = Subject {
+            paths: self.paths.clone(),
+            settings: self.without.settings(),
+            feeds: self.feeds.to_feeds(),
+            livery: self.livery.clone(),
+        };
+        let viewer = Viewer::start(subject, self.port.unwrap_or(0), |playback| {
+            self.links.open(playback, 30.0)
+        })?;
         interrupt::defer();
         writeln!(out, "{}", viewer.url).and_then(|()| out.flush())?;
         if !self.no_open && open::that_detached(&viewer.url).is_err() {
             output::tell(Severity::Warning, "cannot start a browser; open that address yourself");
         }
         output::tell(Severity::Note, "press Ctrl-C to stop");
-        viewer.run(self, interrupt::has_come);
-        self.feeds.systems.report(Status::Fine);
+        let tell = |severity, text: &str| match severity {
+            Some(severity) => output::tell(severity, text),
+            None => self.feeds.systems.show_if_asked(text),
+        };
+        viewer.run(tell, interrupt::has_come);
         Ok(Status::Fine)
-    }
-
-    fn config(&self) -> Result<Config, Error> {
-        let mut config = Config::discover(&self.paths[0])?;
-        config.xplane = self.feeds.systems.xplane.clone().or(config.xplane);
-        config.plugins.extend(self.feeds.plugin.iter().cloned());
-        Ok(config)
-    }
-}
-
-impl Subject for View {
-    fn open(&self) -> Result<Playback, Error> {
-        let scene = Scene::open_all(&self.paths[0], &self.paths[1..], &self.without.settings())?;
-        let feeds = crate::scene::Feeds { parks: true, ..self.feeds.to_feeds() };
-        Ok(feeds.start(scene, true, &output::warn)?.0)
-    }
-
-    fn connect(&self, playback: &mut Playback) -> Result<(), Error> {
-        self.links.open(playback, 30.0)
-    }
-
-    fn check(&self) -> Vec<Finding> {
-        let checker =
-            self.config().and_then(Checker::new).inspect_err(|error| self.tell(&error.to_string()));
-        checker.map(|it| it.check(&self.paths).findings).unwrap_or_default()
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.feeds.to_feeds().files().map(PathBuf::from).chain(self.paths.iter().cloned()).collect()
-    }
-
-    fn tell(&self, news: &str) {
-        output::tell(Severity::Warning, news);
     }
 }

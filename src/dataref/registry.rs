@@ -149,6 +149,13 @@ impl Registry {
         Some([StandIn, Plugin, Timeline, Link, Host][highest as usize])
     }
 
+    /// What a source below the host supplies, whether or not that is read.
+    pub(crate) fn supplied_by(&self, source: Source, slot: Slot) -> Option<f64> {
+        let source_values = self.source_values.get(slot.index())?;
+        let value = source_values.values.get(source as usize).copied();
+        value.filter(|_| source_values.sources & 1 << source as u8 != 0)
+    }
+
     /// The slot that is 1 while the command `name` is held, and otherwise 0.
     pub fn command(&mut self, name: &str) -> Slot {
         self.slot(&Name::Command(name).to_string())

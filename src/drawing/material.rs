@@ -25,6 +25,20 @@ pub(crate) struct Material {
     pub(crate) is_two_sided: bool,
     /// It lies on another surface, and must win over it.
     pub(crate) is_decal: bool,
+    pub(crate) finish: Finish,
+}
+
+/// How a surface reflects light. Only the viewer shows this.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub(crate) struct Finish {
+    /// Red and green are the normal. Unless there is a gloss map, alpha is the gloss.
+    normal_map: Option<usize>,
+    /// With `has_metalness`, red is the metalness and green the gloss. Otherwise red is the gloss.
+    gloss_map: Option<usize>,
+    /// Without a gloss map, the metalness is the normal map's blue.
+    has_metalness: bool,
+    /// A factor on the gloss, from 0 to 1.
+    shininess: f32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -45,6 +59,7 @@ impl Default for Material {
             alpha: Alpha::Cutoff(0.0),
             is_two_sided: false,
             is_decal: false,
+            finish: Finish::default(),
         }
     }
 }
@@ -55,6 +70,7 @@ pub(super) struct ObjectMaterials {
     lit: Option<usize>,
     draped: Option<usize>,
     alpha: Alpha,
+    finish: Finish,
 }
 
 fn cutoff(statement: Statement<'_>) -> Alpha {
@@ -66,26 +82,51 @@ fn cutoff(statement: Statement<'_>) -> Alpha {
 impl ObjectMaterials {
     pub(super) fn new(member: &Member, finder: &Finder, textures: &mut IndexSet<Texture>) -> Self {
         let (object, folder) = (member.object(), member.path().parent().unwrap_or(Path::new("")));
-        let [day, lit, draped] =
-            [Directive::Texture, Directive::TextureLit, Directive::TextureDraped].map(
-                |directive| {
-                    let written = Some(object.global(directive)?.text(0))
-                        .filter(|it| !matches!(*it, "" | "none"))?;
-                    // Its path is watched, so it is kept from naming a root or another computer.
-                    let missing = || {
-                        Texture::Missing(
-                            folder.join(written.replace(['\\', ':'], "/").trim_start_matches('/')),
-                        )
-                    };
-                    let found = finder.texture(folder, written).map(|it| Texture::File(it.path));
-                    Some(textures.insert_full(found.unwrap_or_else(missing)).0)
-                },
-            );
+        let mut find = |written: &str| {
+            if matches!(written, "" | "none") {
+                return None;
+            }
+            // Its path is watched, so it is kept from naming a root or another computer.
+            let missing = || {
+                Texture::Missing(
+                    folder.join(written.replace(['\\', ':'], "/").trim_start_matches('/')),
+                )
+            };
+            let found = finder.texture(folder, written).map(|found| Texture::File(found.path));
+            Some(textures.insert_full(found.unwrap_or_else(missing)).0)
+        };
+        let [day, lit, draped, normal_map] = [
+            Directive::Texture,
+            Directive::TextureLit,
+            Directive::TextureDraped,
+            Directive::TextureNormal,
+        ]
+        .map(|directive| find(object.global(directive)?.text(0)));
+        let specular = object.global(Directive::GlobalSpecular).map(|line| {
+            line.argument("ratio").and_then(|ratio| ratio.value.number()).unwrap_or(1.0)
+        });
+        let mut finish = Finish {
+            normal_map,
+            gloss_map: None,
+            has_metalness: object.global(Directive::NormalMetalness).is_some(),
+            shininess: specular.unwrap_or(0.0).clamp(0.0, 1.0) as f32,
+        };
+        for line in object.globals().filter(|line| line.directive() == Directive::TextureMap) {
+            match line.text(0) {
+                "normal" => finish.normal_map = find(line.text(1)),
+                usage @ ("gloss" | "material_gloss") => {
+                    finish.gloss_map = find(line.text(1));
+                    finish.has_metalness = usage == "material_gloss";
+                }
+                _ => {}
+            }
+        }
         Self {
             day,
             lit,
             draped,
             alpha: object.global(Directive::GlobalNoBlend).map_or(Alpha::Blend, cutoff),
+            finish,
         }
     }
 
@@ -97,6 +138,8 @@ impl ObjectMaterials {
             get(Group::Draping).is_some(),
             get(Group::Blending).filter(|it| it.directive() == Directive::NoBlend),
         );
+        let shininess = get(Group::Shininess)
+            .map_or(self.finish.shininess, |line| line.number(0).clamp(0.0, 1.0) as f32);
         let material = Material {
             color: [r, g, b, 1.0],
             texture: self.draped.filter(|_| is_draped).or(self.day),
@@ -105,6 +148,7 @@ impl ObjectMaterials {
             alpha: no_blend.map_or(self.alpha, cutoff),
             is_two_sided: get(Group::Culling).is_some(),
             is_decal: is_draped || get(Group::PolygonOffset).is_some(),
+            finish: if is_draped { Finish::default() } else { Finish { shininess, ..self.finish } },
         };
         // The simulator draws the panel's picture itself, which may be clear, so dark glass stands for it.
         let screen = Material {
@@ -113,6 +157,7 @@ impl ObjectMaterials {
             texture: None,
             lit: None,
             is_plain: true,
+            finish: Finish::default(),
             ..material
         };
         if get(Group::Panel).is_some() { screen } else { material }
@@ -120,6 +165,16 @@ impl ObjectMaterials {
 }
 
 impl Material {
+    /// What marks a click spot in a picture.
+    pub(crate) fn click_spot() -> Self {
+        Self {
+            color: [0.1, 0.6, 1.0, 0.45],
+            alpha: Alpha::Blend,
+            is_decal: true,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn of_mesh(mesh: &Mesh, model: &Model, textures: &mut IndexSet<Texture>) -> Self {
         let Some(material) = mesh.geometry.material.map(|it| &model.materials[it]) else {
             return Self { is_plain: false, ..Self::default() };

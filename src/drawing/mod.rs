@@ -18,7 +18,7 @@ pub(crate) use texture::Texture;
 use crate::Object;
 use crate::anim::{Bounds, PosedDraw};
 use crate::obj8::{ColoredVertex, Draw, DrawKind, Group};
-use crate::project::Finder;
+use crate::project::{Finder, Livery};
 use crate::scene::{Member, Scene};
 use crate::skeleton::{Mesh, Posture};
 
@@ -28,12 +28,13 @@ pub(crate) struct Drawing {
     pub(crate) buffers: Vec<MeshBuffer>,
     /// In the order of drawing.
     pub(crate) batches: Vec<Batch>,
-    pub(crate) textures: IndexSet<Texture>,
+    pub(crate) textures: Vec<Texture>,
     /// The way that it faces, in degrees clockwise from -Z. A glTF model faces its own +Z.
     pub(crate) front: f32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(crate) struct Vertex {
     pub(crate) position: Vec3,
     /// Of a line or a light, its colour.
@@ -72,12 +73,20 @@ pub(crate) struct Batch {
     pub(crate) lod: Range<f64>,
     /// `ATTR_draw_disable`: it is there only to be clicked or walked on.
     pub(crate) is_disabled: bool,
+    /// A click on it operates a manipulator.
+    pub(crate) is_click_spot: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
     Draw { member: usize, draw: usize },
     Mesh { joint: usize, primitive: usize },
+}
+
+impl Origin {
+    pub(crate) fn member(self) -> Option<usize> {
+        if let Self::Draw { member, .. } = self { Some(member) } else { None }
+    }
 }
 
 /// Where the batches of a drawing are at one moment.
@@ -96,12 +105,15 @@ impl Shot {
 impl Drawing {
     pub(crate) fn new(scene: &Scene) -> Self {
         let (mut drawing, finder, mut known) = (Self::default(), Finder::default(), HashMap::new());
+        let mut textures = IndexSet::new();
         for (index, member) in scene.members().iter().enumerate() {
             // An aircraft may attach one file many times.
-            let batches: &Vec<_> =
-                known.entry(member.path()).or_insert_with(|| drawing.add_object(member, &finder));
+            let batches: &Vec<_> = known
+                .entry(member.path())
+                .or_insert_with(|| drawing.add_object(member, &finder, &mut textures));
             let own = |&(draw, ref batch): &(usize, Batch)| Batch {
                 origin: Origin::Draw { member: index, draw },
+                is_click_spot: batch.is_click_spot && member.takes_clicks(),
                 ..batch.clone()
             };
             drawing.batches.extend(batches.iter().map(own));
@@ -116,9 +128,10 @@ impl Drawing {
                 buffer: drawing.buffers.len(),
                 indices: 0..3 * mesh.triangles().len(),
                 shape: Shape::Triangles,
-                material: Material::of_mesh(mesh, model, &mut drawing.textures),
+                material: Material::of_mesh(mesh, model, &mut textures),
                 lod: 0.0..f64::INFINITY,
                 is_disabled: false,
+                is_click_spot: false,
             });
             drawing.buffers.push(MeshBuffer {
                 vertices: vertices
@@ -128,11 +141,32 @@ impl Drawing {
                 deformer: (mesh.is_skinned() || !geometry.morphs.is_empty()).then(|| mesh.clone()),
             });
         }
+        drawing.textures = Vec::from_iter(textures);
         drawing
     }
 
+    /// Replaces each texture for which the livery has a picture.
+    pub(crate) fn wear(&mut self, livery: &Livery) {
+        let finder = Finder::default();
+        for texture in &mut self.textures {
+            if let Some(path) = livery.replacement(texture.name(), &finder) {
+                *texture = Texture::File(path);
+            }
+        }
+    }
+
+    /// Leaves out the batches of some objects, which are given by their places in the scene.
+    pub(crate) fn hide(&mut self, is_hidden: impl Fn(usize) -> bool) {
+        self.batches.retain(|batch| !batch.origin.member().is_some_and(&is_hidden));
+    }
+
     /// Adds its buffer, and returns each batch with the number of its draw.
-    fn add_object(&mut self, member: &Member, finder: &Finder) -> Vec<(usize, Batch)> {
+    fn add_object(
+        &mut self,
+        member: &Member,
+        finder: &Finder,
+        textures: &mut IndexSet<Texture>,
+    ) -> Vec<(usize, Batch)> {
         let (object, mut buffer) = (member.object(), MeshBuffer::default());
         let vertices = object.vertices().iter();
         buffer.vertices.extend(vertices.map(|it| Vertex {
@@ -141,7 +175,7 @@ impl Drawing {
             uv: Vec2::new(it.uv.x, 1.0 - it.uv.y),
         }));
         buffer.vertices.extend(object.line_vertices().iter().map(tinted));
-        let object_materials = material::ObjectMaterials::new(member, finder, &mut self.textures);
+        let object_materials = material::ObjectMaterials::new(member, finder, textures);
         // Many draws may name one range, and that must not multiply the memory.
         let mut ranges = HashMap::new();
         let batches = object.draws().enumerate().filter_map(|(index, draw)| {
@@ -166,6 +200,8 @@ impl Drawing {
                 lod: object.lods().get(draw.lod()).map_or(0.0..f64::INFINITY, |it| it.near..it.far),
                 is_disabled: shape != Shape::Lights
                     && draw.attributes().get(Group::Drawing).is_some(),
+                is_click_spot: shape == Shape::Triangles
+                    && draw.attributes().get(Group::Manipulator).is_some(),
                 indices,
                 shape,
             };
@@ -226,6 +262,17 @@ impl Drawing {
             .map(|(index, (batch, posed))| (index, batch, posed));
         all.filter(move |(_, batch, posed)| {
             posed.visible && !batch.is_disabled && batch.lod.contains(&distance)
+        })
+    }
+
+    /// The batches that would take a click, whether or not they are drawn.
+    pub(crate) fn click_spots<'a>(
+        &'a self,
+        shot: &'a Shot,
+        distance: f64,
+    ) -> impl Iterator<Item = (&'a Batch, &'a PosedDraw)> {
+        self.batches.iter().zip(&shot.batches).filter(move |(batch, posed)| {
+            posed.visible && batch.is_click_spot && batch.lod.contains(&distance)
         })
     }
 

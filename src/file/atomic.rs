@@ -77,6 +77,13 @@ impl AtomicFile {
         Ok(Self { writer: BufWriter::new(file), staged })
     }
 
+    /// Makes or replaces a file.
+    pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+        let mut file = Self::new(path)?;
+        file.write_all(bytes).map_err(|error| Error::from(error).in_file(path))?;
+        file.commit()
+    }
+
     /// Puts it on the disk, with the owner and the permissions of the file that it will replace.
     pub(crate) fn stage(mut self) -> Result<StagedFile, Error> {
         let mut complete = || {

@@ -18,10 +18,6 @@ pub(crate) struct Manipulator<'a> {
 
 /// What a manipulator does. A name that the line lacks is empty.
 #[derive(Debug, Clone)]
-#[expect(
-    dead_code,
-    reason = "a drag is given as a part of the whole travel, whatever its direction"
-)]
 pub(crate) enum Action<'a> {
     /// Passes the click to the 2-D panel.
     Panel,
@@ -185,6 +181,13 @@ impl<'a> Manipulator<'a> {
             .iter()
             .rfind(|line| line.directive() == Directive::ManipWheel)
             .map(|line| line.number(0))
+    }
+
+    /// The vector of its `ATTR_axis_detented`, in metres.
+    pub(crate) fn lift_axis(&self) -> Option<DVec3> {
+        let line =
+            self.modifiers.iter().rfind(|line| line.directive() == Directive::AxisDetented)?;
+        Some(vector(*line, ["dx", "dy", "dz"]))
     }
 
     pub(crate) fn tooltip(&self) -> &'a str {

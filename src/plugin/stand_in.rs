@@ -45,6 +45,10 @@ impl StandIn {
         Self { slots: SIGNALS.map(|(name, _)| registry.supplied_slot(name)), time: None }
     }
 
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.slots.into_iter()
+    }
+
     /// Supplies the values at `time` seconds after the simulator started, at midnight.
     pub fn update(&mut self, registry: &mut Registry, time: f64) {
         let period = self.time.replace(time).map_or(0.0, |last| (time - last).max(0.0));

@@ -10,10 +10,11 @@ use super::properties::{Property, Specification, properties, unfinished_section}
 use crate::{Error, ErrorKind, file, text};
 
 /// In metres. Every length in an `.acf` is in feet.
-const FOOT: f64 = 0.3048;
+pub(super) const FOOT: f64 = 0.3048;
 
 const WRECKAGE_FLAG: i64 = 0x200;
 const COCKPIT_FLAG: i64 = 0x800;
+const OUTSIDE_COCKPIT_FLAG: i64 = 0x1000;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Aircraft {
@@ -39,6 +40,8 @@ pub(crate) struct Attachment {
     pub(crate) hidden_by: Option<(String, (u32, u32))>,
     /// It takes the clicks.
     pub(crate) is_cockpit: bool,
+    /// It stands for the cockpit in views from outside, and is not drawn from inside.
+    pub(crate) is_outside_only: bool,
     /// It is drawn only after a crash.
     pub(crate) is_wreckage: bool,
     parent: Option<Parent>,
@@ -110,6 +113,7 @@ impl Attachment {
             "_obj_flags" => {
                 let flags = property.number()? as i64;
                 self.is_cockpit = flags & COCKPIT_FLAG != 0;
+                self.is_outside_only = flags & OUTSIDE_COCKPIT_FLAG != 0 && !self.is_cockpit;
                 self.is_wreckage = flags & WRECKAGE_FLAG != 0;
             }
             "x_acf_prt_ref" => self.offset.x = property.number()? * FOOT,

@@ -26,6 +26,8 @@ pub(crate) struct Walk {
 #[derive(Debug, Default)]
 pub(crate) struct Walked {
     pub(crate) files: Vec<WalkedFile>,
+    /// Those below the root that were entered.
+    pub(crate) folders: Vec<PathBuf>,
     /// For the folders and the wanted files that could not be reached. Each names its path.
     pub(crate) errors: Vec<Error>,
     /// The links that were left alone under [`Walk::stays_inside`].
@@ -81,6 +83,7 @@ impl Gate {
             return false;
         }
         self.real_folders.insert(path.into(), real);
+        self.walked.folders.push(path.into());
         true
     }
 }

@@ -66,23 +66,31 @@ impl<'a> Surface<'a> {
         (vertices, indices): (&[Vertex], &[u32]),
         (camera, size, dot): (&Camera, Vec2, f32),
     ) -> Vec<Face<'a>> {
+        let see = |index: u32| {
+            let vertex = vertices[index as usize];
+            Vertex {
+                position: camera.see(posed.matrix.transform_point3(vertex.position)),
+                ..vertex
+            }
+        };
         let project = |index: u32| {
-            camera.project(posed.matrix.transform_point3(vertices[index as usize].position), size)
+            let seen = see(index).position;
+            camera.can_project(seen).then(|| camera.project(seen, size))
         };
         let color = |index: u32| vertices[index as usize].normal;
         let basis = Mat3::from_mat4(posed.matrix);
         let (to_camera, is_mirrored) =
             (camera.turn * basis.inverse().transpose(), basis.determinant() < 0.0);
-        let triangle = |&[a, b, c]: &[u32; 3]| {
-            let (triangle, is_swapped) = Triangle::new([project(a)?, project(b)?, project(c)?])?;
+        let triangle = |[a, b, c]: [Vertex; 3]| {
+            let (triangle, is_swapped) =
+                Triangle::new([a, b, c].map(|vertex| camera.project(vertex.position, size)))?;
             let is_front = is_swapped != is_mirrored;
             if !is_front && !self.material.is_two_sided
                 || triangle.reach(0, 0..size.x as usize).is_empty()
             {
                 return None;
             }
-            let three =
-                if is_swapped { [a, c, b] } else { [a, b, c] }.map(|it| vertices[it as usize]);
+            let three = if is_swapped { [a, c, b] } else { [a, b, c] };
             let ([p, q, r], uvs) = (three.map(|it| it.normal), three.map(|it| it.uv));
             let coverage =
                 0.5 * (uvs[1] - uvs[0]).perp_dot(uvs[2] - uvs[0]).abs() / triangle.area();
@@ -112,7 +120,16 @@ impl<'a> Surface<'a> {
             ))
         };
         match batch.shape {
-            Shape::Triangles => indices.as_chunks().0.iter().filter_map(triangle).collect(),
+            Shape::Triangles => {
+                let mut faces = Vec::new();
+                for corners in indices.as_chunks::<3>().0 {
+                    let polygon = camera.clip(corners.map(see));
+                    for last in 2..polygon.len() {
+                        faces.extend(triangle([polygon[0], polygon[last - 1], polygon[last]]));
+                    }
+                }
+                faces
+            }
             Shape::Lines => indices.as_chunks().0.iter().filter_map(line).flatten().collect(),
             Shape::Lights => indices.iter().filter_map(light).flatten().collect(),
         }

@@ -2,18 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::{Look, Renderer};
+use super::{Camera, Look, Renderer, viewpoint};
 use crate::anim::analysis::span::{Span, lerp};
 use crate::dataref::Slot;
 use crate::drawing::{Drawing, ImageWriter, Shot};
 use crate::obj8::Settings;
-use crate::project::Walk;
+use crate::project::{Seat, Walk};
 use crate::scene::arrays;
 use crate::scene::values::{known_slots, name_and_range};
-use crate::scene::{Feeds, Scene, Warn};
-use crate::{Error, file};
+use crate::scene::{Feeds, Member, Scene, Warn};
+use crate::text::quote;
+use crate::{Error, file, spelling};
 
 /// The most frames in one file.
 const MOST_FRAMES: f64 = 3000.0;
@@ -23,13 +25,28 @@ const USUAL_LENGTH: f64 = 4.0;
 /// Is called after each picture, with the number of pictures in all.
 pub(crate) type Progress<'a> = &'a (dyn Fn(usize) + Sync);
 
+#[derive(Debug, Clone)]
+pub(crate) enum View {
+    /// From a bearing and an elevation, in degrees.
+    Outside([f32; 2]),
+    /// From the side that shows the most.
+    Best,
+    /// From the seat of this name.
+    Seat(String),
+}
+
 /// A picture, an animation or a folder of thumbnails. What is `None` gets its default.
 pub(crate) struct Job {
     pub(crate) output: PathBuf,
     /// In pixels.
     pub(crate) size: Option<[u32; 2]>,
-    /// The camera's bearing and elevation, in degrees.
-    pub(crate) view: [f32; 2],
+    pub(crate) view: View,
+    /// From a seat, the heading and the pitch of the head in degrees.
+    pub(crate) look: Option<[f32; 2]>,
+    pub(crate) livery: Option<String>,
+    /// The names of the objects to leave out.
+    pub(crate) hidden: Vec<String>,
+    pub(crate) shows_click_spots: bool,
     pub(crate) background: Option<[u8; 4]>,
     pub(crate) is_night: bool,
     /// Picks the LODs.
@@ -43,6 +60,13 @@ pub(crate) struct Job {
     pub(crate) feeds: Feeds,
 }
 
+/// A [`View`], once the scene is known.
+enum Aim {
+    /// A bearing from -Z, and an elevation.
+    Framing([f32; 2]),
+    Seated(Seat),
+}
+
 impl Job {
     /// Draws a scene into the output file. Returns what is wrong with the picture.
     pub(crate) fn picture(
@@ -54,7 +78,8 @@ impl Job {
         if !["png", "gif"].iter().any(|extension| file::has_extension(&self.output, extension)) {
             return Err(Error::usage("the output must end in .png or .gif"));
         }
-        let drawing = Drawing::new(&scene);
+        let drawing = self.drawing(&scene)?;
+        let aim = self.aim(&scene, &drawing)?;
         let textures = drawing.textures.iter().map(|texture| texture.name());
         file::protect_inputs(
             &self.output,
@@ -62,7 +87,7 @@ impl Job {
         )?;
         let shots = self.shots(scene, &drawing, warn)?;
         let size = if shots.len() > 1 { [640, 480] } else { [1280, 720] };
-        self.draw(&drawing, &shots, size, &self.output, &|| progress(shots.len()))
+        self.draw(&drawing, &shots, &aim, size, &self.output, &|| progress(shots.len()))
     }
 
     /// Draws each object in a folder. Gives for each what is wrong with its picture, or an error.
@@ -74,6 +99,11 @@ impl Job {
     ) -> Result<Vec<Result<Vec<Error>, Error>>, Error> {
         if self.feeds.state.is_some() || self.feeds.scripts == Some(true) {
             return Err(Error::usage("--state and --scripts are for an aircraft; name its .acf"));
+        }
+        if matches!(self.view, View::Seat(_)) || self.livery.is_some() || !self.hidden.is_empty() {
+            return Err(Error::usage(
+                "a seat, --livery and --hide are for an aircraft; name its .acf",
+            ));
         }
         if !self.is_still() || self.time.is_some() || self.feeds.is_timed() {
             return Err(Error::usage(
@@ -97,12 +127,71 @@ impl Job {
                 std::fs::create_dir_all(parent)
                     .map_err(|error| Error::from(error).in_file(&target))?;
             }
-            let drawing = Drawing::new(&scene);
-            self.draw(&drawing, &[drawing.shot(&scene)], [256, 256], &target, &|| {
+            let drawing = self.drawing(&scene)?;
+            let aim = self.aim(&scene, &drawing)?;
+            self.draw(&drawing, &[drawing.shot(&scene)], &aim, [256, 256], &target, &|| {
                 progress(paths.len())
             })
         };
         Ok(paths.par_iter().with_max_len(1).map(thumbnail).collect())
+    }
+
+    /// In its livery, and without the objects that are not to be seen.
+    fn drawing(&self, scene: &Scene) -> Result<Drawing, Error> {
+        let (mut drawing, members) = (Drawing::new(scene), scene.members());
+        if let Some(name) = &self.livery {
+            let aircraft = scene.aircraft();
+            let aircraft = aircraft
+                .ok_or_else(|| Error::usage("only an aircraft has liveries; name its .acf"))?;
+            drawing.wear(&aircraft.livery(name)?);
+        }
+        for name in &self.hidden {
+            let is_named =
+                |member: &Member| member.name() == *name || member.path().ends_with(name);
+            if !members.iter().any(is_named) {
+                let names: IndexSet<_> = members.iter().map(Member::name).collect();
+                spelling::find("object", name, names.iter().map(String::as_str))
+                    .map_err(Error::into_usage)?;
+            }
+            drawing.hide(|member| is_named(&members[member]));
+        }
+        if matches!(self.view, View::Seat(_)) {
+            drawing.hide(|member| members[member].is_outside_only());
+        }
+        Ok(drawing)
+    }
+
+    fn distance(&self, drawing: &Drawing) -> f64 {
+        self.distance.unwrap_or_else(|| drawing.nearest())
+    }
+
+    fn aim(&self, scene: &Scene, drawing: &Drawing) -> Result<Aim, Error> {
+        let name = match &self.view {
+            View::Seat(name) => name,
+            _ if self.look.is_some() => {
+                return Err(Error::usage("--look turns the head in a seat; add --view pilot"));
+            }
+            View::Outside([bearing, elevation]) => {
+                return Ok(Aim::Framing([bearing + drawing.front, *elevation]));
+            }
+            View::Best => {
+                let shots = viewpoint::sweep(scene, drawing);
+                return Ok(Aim::Framing(viewpoint::best(drawing, &shots, self.distance(drawing))));
+            }
+        };
+        let Some(aircraft) = scene.aircraft() else {
+            return Err(Error::usage(format!(
+                "--view: {} is no side such as front, top or front-left, nor two angles as in 30,15; and only an aircraft has seats",
+                quote(name)
+            )));
+        };
+        let mut seats = aircraft.seats();
+        let found = spelling::find("seat", name, seats.iter().map(|seat| seat.name.as_str()));
+        let mut seat = seats.swap_remove(found.map_err(Error::into_usage)?);
+        if let Some([heading, pitch]) = self.look {
+            (seat.heading, seat.pitch) = (heading.into(), pitch.into());
+        }
+        Ok(Aim::Seated(seat))
     }
 
     /// A PNG moves only if it is asked to.
@@ -165,6 +254,7 @@ impl Job {
         &self,
         drawing: &Drawing,
         shots: &[Shot],
+        aim: &Aim,
         usual_size: [u32; 2],
         path: &Path,
         progress: &dyn Fn(),
@@ -173,13 +263,19 @@ impl Job {
         const NIGHT: [u8; 4] = [10, 13, 22, 255];
         let look = Look {
             size: self.size.unwrap_or(usual_size),
-            view: [self.view[0] + drawing.front, self.view[1]],
+            shows_click_spots: self.shows_click_spots,
             background: self.background.unwrap_or(if self.is_night { NIGHT } else { DAY }),
             is_night: self.is_night,
-            distance: self.distance.unwrap_or_else(|| drawing.nearest()),
+            distance: self.distance(drawing),
         };
         let renderer = Renderer::new(drawing, look, shots);
-        let camera = renderer.camera(shots);
+        let camera = match aim {
+            Aim::Seated(seat) => Camera::seated(seat),
+            Aim::Framing(view) => {
+                let aspect = look.size[0] as f32 / look.size[1] as f32;
+                Camera::framing(*view, aspect, viewpoint::points(drawing, shots, look.distance))
+            }
+        };
         let pictures =
             shots.iter().map(|shot| renderer.picture(shot, &camera)).inspect(|_| progress());
         ImageWriter { size: look.size, frames: shots.len(), fps: self.fps }.save(pictures, path)?;

@@ -5,6 +5,7 @@ mod face;
 mod job;
 mod mipmap;
 mod raster;
+pub(crate) mod viewpoint;
 
 use std::ops::Range;
 
@@ -14,10 +15,10 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use self::face::{Face, Surface};
-pub(crate) use self::job::Job;
+pub(crate) use self::job::{Job, View};
 use self::mipmap::Mipmap;
 use crate::Error;
-use crate::drawing::{Alpha, Drawing, Shot};
+use crate::drawing::{Alpha, Drawing, Material, Shot};
 
 /// Rows of pixels that one thread draws at a time.
 const BAND: usize = 16;
@@ -28,11 +29,10 @@ const NEARLY_SOLID: f32 = 0.98;
 pub(crate) struct Look {
     /// In pixels.
     pub(crate) size: [u32; 2],
-    /// The camera's bearing and elevation, in degrees.
-    pub(crate) view: [f32; 2],
     /// sRGB and alpha.
     pub(crate) background: [u8; 4],
     pub(crate) is_night: bool,
+    pub(crate) shows_click_spots: bool,
     /// Picks the LODs.
     pub(crate) distance: f64,
 }
@@ -72,18 +72,6 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// A camera that shows all that is seen in any of these shots.
-    pub(crate) fn camera(&self, shots: &[Shot]) -> Camera {
-        let Self { drawing, look, .. } = self;
-        let points = shots.iter().flat_map(|shot| {
-            drawing
-                .subject(shot, look.distance)
-                .into_iter()
-                .flat_map(move |it| drawing.points(it, shot))
-        });
-        Camera::framing(look.view, look.size[0] as f32 / look.size[1] as f32, points)
-    }
-
     /// Samples along each side of a pixel.
     fn fineness(&self) -> usize {
         if self.look.size[0] * self.look.size[1] <= 640 * 480 { 3 } else { 2 }
@@ -92,16 +80,18 @@ impl<'a> Renderer<'a> {
     pub(crate) fn picture(&self, shot: &Shot, camera: &Camera) -> RgbaImage {
         let (drawing, fineness, [width, height]) = (self.drawing, self.fineness(), self.look.size);
         let size = Vec2::new(width as f32, height as f32) * fineness as f32;
-        let seen = drawing.seen(shot, self.look.distance);
-        let seen: Vec<_> = seen
-            .map(|(_, batch, posed)| {
-                (
-                    batch,
-                    posed,
-                    Surface::new(&self.textures, self.look.is_night, &batch.material, posed),
-                )
-            })
-            .collect();
+        let click_spot = Material::click_spot();
+        let surface =
+            |material, posed| Surface::new(&self.textures, self.look.is_night, material, posed);
+        let mut seen = Vec::new();
+        for (_, batch, posed) in drawing.seen(shot, self.look.distance) {
+            seen.push((batch, posed, surface(&batch.material, posed)));
+        }
+        if self.look.shows_click_spots {
+            for (batch, posed) in drawing.click_spots(shot, self.look.distance) {
+                seen.push((batch, posed, surface(&click_spot, posed)));
+            }
+        }
         let faces = seen.par_iter().map(|(batch, posed, surface)| {
             let (vertices, indices) = (
                 drawing.vertices(batch.buffer, shot),

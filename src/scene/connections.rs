@@ -66,6 +66,11 @@ impl Playback {
         echoes.filter(|&slot| !self.scene.registry.is_wanted(slot))
     }
 
+    /// The datarefs that move with time alone.
+    pub(crate) fn clocks(&self) -> impl Iterator<Item = Slot> {
+        self.stand_in.slots()
+    }
+
     /// The playback was started with [`Tracing::Everything`] and with `log`. This takes its trace.
     pub(crate) fn connections(&self, log: &ScriptLog) -> Connections {
         let (scene, simulator) =

@@ -1,8 +1,10 @@
 //! The manipulators of a scene, as things to operate.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use indexmap::IndexSet;
 
 use super::Scene;
 use crate::obj8::Manipulator;
@@ -65,6 +67,19 @@ impl Control {
         found
     }
 
+    /// Maps the manipulator of each control, reading each object's manipulators only once.
+    pub(crate) fn with_manipulators<T>(
+        all: &[Self],
+        map: impl Fn(&Manipulator<'_>) -> T,
+    ) -> Vec<T> {
+        let mut mapped = Vec::new();
+        for run in all.chunk_by(|a, b| Arc::ptr_eq(&a.object, &b.object)) {
+            let manipulators = run[0].object.manipulators().all;
+            mapped.extend(run.iter().map(|control| map(&manipulators[control.index])));
+        }
+        mapped
+    }
+
     pub(crate) fn manipulator(&self) -> Manipulator<'_> {
         self.object.manipulators().all.swap_remove(self.index)
     }
@@ -73,13 +88,24 @@ impl Control {
 impl Scene {
     /// Its manipulators, in file order. As in X-Plane, identical lines are one control.
     pub fn controls(&self) -> Vec<Control> {
-        let (mut controls, mut seen) = (Vec::new(), HashSet::new());
-        for member in self.members.iter().filter(|member| !member.is_wreckage) {
+        self.controls_by_line().0
+    }
+
+    /// Also gives, for each member and each line of a manipulator in it, the place of its control.
+    pub(crate) fn controls_by_line(&self) -> (Vec<Control>, HashMap<(usize, u32), usize>) {
+        let (mut controls, mut places, mut seen) = (Vec::new(), HashMap::new(), IndexSet::new());
+        for (number, member) in
+            self.members.iter().enumerate().filter(|(_, member)| !member.is_wreckage)
+        {
             for (index, manipulator) in member.object().manipulators().all.iter().enumerate() {
+                if manipulator.is_panel() {
+                    continue;
+                }
                 let lines = [&manipulator.statement].into_iter().chain(&manipulator.modifiers);
-                if manipulator.is_panel()
-                    || !seen.insert(Vec::from_iter(lines.map(ToString::to_string)))
-                {
+                let (place, is_new) =
+                    seen.insert_full(Vec::from_iter(lines.map(ToString::to_string)));
+                places.insert((number, manipulator.statement.line()), place);
+                if !is_new {
                     continue;
                 }
                 let datarefs = manipulator.targets().into_iter().map(|target| target.dataref);
@@ -94,7 +120,7 @@ impl Scene {
                 });
             }
         }
-        controls
+        (controls, places)
     }
 
     /// The control with this tooltip, or else with this dataref or command. Where several have it,

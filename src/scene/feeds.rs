@@ -9,6 +9,7 @@ use super::values::{ReadNames, Values};
 use super::{ScriptLog, Startup, State};
 use crate::dataref::Type;
 use crate::plugin::{LONGEST_TIMELINE, TextPlugin, Timeline};
+use crate::script::Tracing;
 use crate::skeleton::Cycle;
 use crate::{Error, text};
 
@@ -28,6 +29,7 @@ pub(crate) struct Feeds {
     /// `None` leaves it to the project's settings.
     pub(crate) scripts: Option<bool>,
     pub(crate) log: ScriptLog,
+    pub(crate) tracing: Tracing,
 }
 
 impl Feeds {
@@ -71,7 +73,7 @@ impl Feeds {
     }
 
     /// How the stand-in simulator and the scripts start, if they do.
-    fn startup(&self, scene: &Scene) -> Option<Startup> {
+    pub(crate) fn startup(&self, scene: &Scene) -> Option<Startup> {
         let scripts = self.scripts.unwrap_or_else(|| scene.runs_scripts_by_default());
         let parks = scripts || self.parks && scene.aircraft.is_some();
         let state = self.state.or(parks.then_some(State::Parked));
@@ -80,6 +82,7 @@ impl Feeds {
             scripts,
             xplane: self.xplane.clone(),
             log: self.log.clone(),
+            tracing: self.tracing,
             is_implied: self.state.is_none() && !scripts,
             ..Startup::default()
         })

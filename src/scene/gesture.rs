@@ -24,6 +24,10 @@ impl Playback {
         }
     }
 
+    pub(crate) fn is_pressed(&self) -> bool {
+        self.grip.is_some()
+    }
+
     /// The gestures that take a control each way that it can go, the most promising first.
     pub(crate) fn gestures(&self, control: &Control) -> Vec<Gesture> {
         let manipulator = control.manipulator();
@@ -54,6 +58,10 @@ impl Playback {
 }
 
 impl Control {
+    pub(crate) fn is_dragged(&self) -> bool {
+        self.kind().starts_with("drag") || self.kind() == "command_axis"
+    }
+
     /// Whether it matters how long the control is pressed.
     pub(crate) fn acts_while_held(&self) -> bool {
         match self.manipulator().action {

@@ -72,6 +72,22 @@ fn step(registry: &Registry, target: Target<'_>, by: f64, wraps: bool) -> Effect
     )
 }
 
+/// The value that a lever goes to when it is dragged from `start` by a part of its whole travel,
+/// if no detent stops it.
+pub(super) fn lever_goal(action: &Action<'_>, start: f64, along: f64) -> f64 {
+    match action {
+        Action::DragAxis { lever, .. } => slide(lever.target, start, along),
+        Action::DragRotate { lever, keys, .. } => {
+            let angles = [keys[0].1, keys[keys.len() - 1].1];
+            let angle =
+                Track::new(keys.iter().copied()).sample(start) + along * (angles[1] - angles[0]);
+            let values = Track::new(keys.iter().map(|&(value, angle)| (angle, value)));
+            clamp(values.sample(clamp(angle, angles)), lever.target.range)
+        }
+        _ => start,
+    }
+}
+
 impl Grip {
     pub(super) fn press(control: &Control, half: Half, registry: &Registry) -> (Self, Vec<Effect>) {
         let manipulator = control.manipulator();
@@ -137,20 +153,13 @@ impl Grip {
     pub(super) fn drag(&mut self, [along, across]: [f64; 2]) -> Vec<Effect> {
         let control = self.control.clone();
         let start = self.starts[0];
-        match control.manipulator().action {
+        let action = control.manipulator().action;
+        match action {
             Action::CommandAxis { commands, .. } => self.hold_command(
                 (along.abs() >= COMMAND_THRESHOLD).then(|| commands[usize::from(along < 0.0)]),
             ),
-            Action::DragAxis { lever, .. } => {
-                self.move_lever(&lever, slide(lever.target, start, along), across)
-            }
-            Action::DragRotate { lever, keys, .. } => {
-                let angles = [keys[0].1, keys[keys.len() - 1].1];
-                let angle = Track::new(keys.iter().copied()).sample(start)
-                    + along * (angles[1] - angles[0]);
-                let value = Track::new(keys.iter().map(|&(value, angle)| (angle, value)))
-                    .sample(clamp(angle, angles));
-                self.move_lever(&lever, clamp(value, lever.target.range), across)
+            Action::DragAxis { ref lever, .. } | Action::DragRotate { ref lever, .. } => {
+                self.move_lever(lever, lever_goal(&action, start, along), across)
             }
             Action::DragXy { targets: [x, y], .. } => {
                 vec![write(x, slide(x, start, along)), write(y, slide(y, self.starts[1], across))]

@@ -85,6 +85,21 @@ impl Member {
         self.label.as_deref()
     }
 
+    /// Its label, or else the name of its file.
+    pub(crate) fn name(&self) -> String {
+        let file_name = || self.path.file_name().unwrap_or_default().display().to_string();
+        self.label.clone().unwrap_or_else(file_name)
+    }
+
+    /// Of an aircraft's objects, only the cockpit takes clicks.
+    pub(crate) fn takes_clicks(&self) -> bool {
+        self.attachment.as_ref().is_none_or(|attachment| attachment.is_cockpit)
+    }
+
+    pub(crate) fn is_outside_only(&self) -> bool {
+        self.attachment.as_ref().is_some_and(|attachment| attachment.is_outside_only)
+    }
+
     /// Whether its aircraft hides all of it now.
     pub(crate) fn is_hidden(&self) -> bool {
         self.is_hidden

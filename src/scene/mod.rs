@@ -15,7 +15,9 @@ mod motion;
 mod operate;
 mod parts;
 mod playback;
+mod pointer;
 mod published;
+mod reload;
 mod summary;
 mod systems;
 pub(crate) mod values;
@@ -31,6 +33,7 @@ pub use grip::Half;
 pub use member::Member;
 pub(crate) use parts::{MovedPart, Parts};
 pub use playback::Playback;
+pub(crate) use pointer::{Drag, Pointer};
 pub use systems::{Startup, Value};
 
 pub(crate) use self::{
@@ -233,6 +236,10 @@ impl Scene {
         folder.map_or(Ok(XPlane::default()), |folder| {
             XPlane::open(&folder).map_err(Error::into_usage)
         })
+    }
+
+    pub(crate) fn aircraft(&self) -> Option<&Aircraft> {
+        self.aircraft.as_ref()
     }
 
     /// Its character, if it was opened from a model or a rig.

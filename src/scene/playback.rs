@@ -4,10 +4,12 @@ use std::net::SocketAddr;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use indexmap::IndexMap;
+
 use super::Scene;
 use super::grip::Grip;
 use super::systems::Systems;
-use crate::dataref::Source;
+use crate::dataref::{Slot, Source};
 use crate::plugin::Writable;
 use crate::plugin::udp::{Client, Server};
 use crate::plugin::{Plugin, PluginId, Plugins, Recorder, Replay, StandIn, Timeline};
@@ -42,8 +44,10 @@ pub struct Playback {
     pub(super) grip: Option<Grip>,
     plugins: Plugins,
     replays: Vec<Replay>,
-    client: Option<Client>,
-    server: Option<Server>,
+    pub(super) client: Option<Client>,
+    pub(super) server: Option<Server>,
+    /// The latest value that the server has received for each dataref.
+    pub(super) received: IndexMap<Slot, f64>,
     recorder: Option<Recorder>,
     news: Vec<String>,
 }
@@ -64,6 +68,7 @@ impl Playback {
             replays: Vec::new(),
             client: None,
             server: None,
+            received: IndexMap::new(),
             recorder: None,
             news: refusal.iter().map(Error::to_string).collect(),
         }
@@ -147,6 +152,10 @@ impl Playback {
         Ok(())
     }
 
+    pub(crate) fn has_scripts(&self) -> bool {
+        self.has_scripts
+    }
+
     pub(crate) fn is_started(&self) -> bool {
         self.systems.is_some()
     }
@@ -208,13 +217,25 @@ impl Playback {
         self.news.extend(self.client.as_mut().and_then(|client| client.poll(registry)));
         let Some(server) = &mut self.server else { return };
         for (slot, value) in server.poll(registry) {
-            match &mut self.systems {
-                Some(systems) if self.has_scripts => {
-                    _ = systems.write(registry, &registry.name(slot), &value.into())
-                }
-                _ => registry.supply(Source::Link, slot, value),
-            }
+            self.receive(slot, value);
         }
+    }
+
+    pub(super) fn receive(&mut self, slot: Slot, value: f64) {
+        self.received.insert(slot, value);
+        let registry = &mut self.scene.registry;
+        match &mut self.systems {
+            Some(systems) if self.has_scripts => {
+                _ = systems.write(registry, &registry.name(slot), &value.into())
+            }
+            _ => registry.supply(Source::Link, slot, value),
+        }
+    }
+
+    /// A few words on each UDP socket that it has.
+    pub(crate) fn links(&self) -> Vec<String> {
+        let client = self.client.iter().map(Client::describe);
+        client.chain(self.server.iter().map(Server::describe)).collect()
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 
+use super::SourceLine;
 use crate::{Error, Severity};
 
 /// The errors and the `print` output of an aircraft's scripts. Clones share one log.
@@ -15,7 +16,7 @@ pub struct ScriptLog(Arc<Mutex<Entries>>);
 struct Entries {
     /// By place, so that a message with a changing number in it is still one error.
     reports: IndexMap<String, (Severity, Error, usize)>,
-    printed: VecDeque<String>,
+    printed: VecDeque<(String, Option<SourceLine>)>,
 }
 
 impl ScriptLog {
@@ -34,14 +35,24 @@ impl ScriptLog {
 
     /// Each error once, without its count.
     pub(crate) fn errors(&self) -> Vec<Error> {
+        self.error_counts().into_iter().map(|(error, _)| error).collect()
+    }
+
+    /// Each error once, with how often it has come.
+    pub(crate) fn error_counts(&self) -> Vec<(Error, usize)> {
         let entries = self.entries();
         let errors = entries.reports.values().filter(|(severity, ..)| *severity == Severity::Error);
-        errors.map(|(_, error, _)| error.clone()).collect()
+        errors.map(|(_, error, count)| (error.clone(), *count)).collect()
     }
 
     /// The lines that were printed since the last call, each after its module's name. Only the
     /// latest 10,000 are kept.
     pub fn take_printed(&self) -> Vec<String> {
+        self.take_printed_with_lines().into_iter().map(|(text, _)| text).collect()
+    }
+
+    /// Each with the line of the script that printed it.
+    pub(crate) fn take_printed_with_lines(&self) -> Vec<(String, Option<SourceLine>)> {
         self.entries().printed.drain(..).collect()
     }
 
@@ -56,12 +67,12 @@ impl ScriptLog {
     }
 
     #[cfg(feature = "scripts")]
-    pub(super) fn print(&self, line: String) {
+    pub(super) fn print(&self, text: String, line: Option<SourceLine>) {
         const MOST_LINES: usize = 10_000;
         let printed = &mut self.entries().printed;
         if printed.len() == MOST_LINES {
             printed.pop_front();
         }
-        printed.push_back(line);
+        printed.push_back((text, line));
     }
 }

@@ -183,9 +183,11 @@ fn natives(lua: &Lua, host: &Arc<Host>, module_name: &str) -> Result<Table> {
     })?;
     define(natives, "cause", |_, _, error: mlua::Error| Ok(report::cause(&error)))?;
     let module_name = module_name.to_owned();
-    define(natives, "print", move |_, host, text: BString| {
+    define(natives, "print", move |lua, host, text: BString| {
+        let world = host.world();
+        let place = world.running_line(lua);
         for line in crate::text::lines(&crate::text::string(&text)).take(1000) {
-            host.world().log.print(format!("{module_name}: {}", report::shortened(line)));
+            world.log.print(format!("{module_name}: {}", report::shortened(line)), place.clone());
         }
         Ok(())
     })?;

@@ -85,6 +85,8 @@ impl Trace {
             self.names.entry(name).or_default().extend(lines);
         }
         self.scripts.extend(other.scripts);
+        self.interrupted.extend(other.interrupted);
+        self.unfinished.extend(other.unfinished);
         self.has_runaway |= other.has_runaway;
     }
 

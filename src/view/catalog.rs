@@ -1,45 +1,82 @@
-//! What the page is told once about a scene: its geometry, its paints and its controls.
+//! What the page is told each time that the files are loaded: geometry, materials and controls.
 
-use indexmap::IndexMap;
+use std::collections::HashSet;
+
 use serde::Serialize;
 
-use super::session::{Loaded, Session};
+use super::session::Session;
 use super::watch;
-use crate::dataref::{Slot, Type};
-use crate::drawing::{Batch, Material, Origin, Shape, Texture, Vertex};
-use crate::obj8::Manipulator;
-use crate::scene::Scene;
+use crate::drawing::{Batch, Drawing, Material, Shape, Texture};
+use crate::obj8::{Action, Manipulator};
+use crate::project::Seat;
+use crate::render::viewpoint;
+use crate::scene::{Control, Corners, Scene};
 
 #[derive(Serialize)]
 pub(super) struct Catalog<'a> {
     title: String,
-    /// How many corners and indices each has. They follow in the binary message.
-    sheets: Vec<[usize; 2]>,
-    batches: Vec<BatchInfo<'a>>,
+    buffers: Vec<BufferInfo>,
+    batches: Vec<BatchInfo>,
     textures: Vec<TextureInfo>,
-    controls: Vec<Control<'a>>,
+    objects: Vec<ObjectInfo>,
+    manipulators: Vec<ManipulatorInfo>,
+    seats: &'a [Seat],
+    liveries: &'a [String],
+    clips: Vec<&'a str>,
+    /// Whether the stand-in simulator runs, so that a state can be chosen.
+    has_states: bool,
+    has_scripts: bool,
     /// The least distance at which anything is drawn.
     nearest: f64,
-    front: f32,
+    first_view: &'a FirstView,
 }
 
 #[derive(Serialize)]
-struct BatchInfo<'a> {
-    sheet: usize,
+pub(super) struct FirstView {
+    /// The bearing and the elevation, in degrees.
+    angles: [f32; 2],
+    bounds: Option<Corners>,
+}
+
+#[derive(Serialize)]
+struct BufferInfo {
+    key: String,
+    /// How many vertices and indices follow in the binary message. None if the page has them.
+    counts: Option<[usize; 2]>,
+}
+
+#[derive(Serialize)]
+struct BatchInfo {
+    buffer: usize,
     first: usize,
     count: usize,
     shape: Shape,
-    paint: Material,
+    material: Material,
     lod: [f64; 2],
+    /// Its place among the objects. A character's mesh has none.
+    object: Option<usize>,
     is_disabled: bool,
-    manipulator: Option<ManipulatorInfo<'a>>,
+    is_click_spot: bool,
+    /// Its place among the manipulators.
+    manipulator: Option<usize>,
+    sphere: Option<[f32; 4]>,
+}
+
+#[derive(Serialize)]
+struct ObjectInfo {
+    name: String,
+    is_outside_only: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub(super) struct ManipulatorInfo<'a> {
+pub(super) struct ManipulatorInfo {
     kind: &'static str,
-    names: Vec<&'a str>,
-    tooltip: &'a str,
+    names: Vec<String>,
+    tooltip: String,
+    cursor: String,
+    /// Whether the two sides of it act differently.
+    has_halves: bool,
+    takes_wheel: bool,
 }
 
 #[derive(Serialize)]
@@ -49,114 +86,96 @@ struct TextureInfo {
     version: Option<String>,
 }
 
-#[derive(Serialize)]
-struct Control<'a> {
-    name: String,
-    span: [f64; 2],
-    is_integer: bool,
-    units: &'a str,
-    description: &'a str,
-}
-
-/// What the scene reads and what its manipulators write, each with its span.
-pub(super) fn controls(scene: &mut Scene) -> IndexMap<Slot, [f64; 2]> {
-    let mut names = Vec::new();
-    for file in scene.files() {
-        for manipulator in &file.object().manipulators().all {
-            names.extend(manipulator.targets().iter().map(|target| target.dataref.to_owned()));
-            names.extend(manipulator.commands().iter().map(|command| format!("CMND={command}")));
-        }
-    }
-    let mut slots: Vec<_> = scene.registry().wanted().collect();
-    slots.extend(names.iter().map(|name| scene.registry_mut().supplied_slot(name)));
-    let spans = scene.spans();
-    slots.into_iter().map(|slot| (slot, spans.get(slot))).collect()
-}
-
-impl<'a> From<&Manipulator<'a>> for ManipulatorInfo<'a> {
-    fn from(manipulator: &Manipulator<'a>) -> Self {
+impl From<&Manipulator<'_>> for ManipulatorInfo {
+    fn from(manipulator: &Manipulator<'_>) -> Self {
         let datarefs = manipulator.targets().into_iter().map(|target| target.dataref);
+        let is_pair = matches!(manipulator.action, Action::CommandPair(_));
         Self {
             kind: manipulator.type_name(),
-            names: datarefs.chain(manipulator.commands()).collect(),
-            tooltip: manipulator.tooltip(),
+            names: datarefs.chain(manipulator.commands()).map(String::from).collect(),
+            tooltip: manipulator.tooltip().into(),
+            cursor: manipulator.cursor().into(),
+            has_halves: is_pair
+                || matches!(manipulator.action, Action::Step { has_halves: true, .. }),
+            takes_wheel: is_pair || manipulator.wheel().is_some(),
         }
     }
 }
 
-pub(super) fn push_vertices(vertices: &[Vertex], words: &mut Vec<u32>) {
-    for Vertex { position, normal, uv } in vertices {
-        words.extend(
-            [position.x, position.y, position.z, normal.x, normal.y, normal.z, uv.x, uv.y]
-                .map(f32::to_bits),
-        );
+impl FirstView {
+    pub(super) fn new(scene: &Scene, drawing: &Drawing) -> Self {
+        let (shots, distance) = (viewpoint::sweep(scene, drawing), drawing.nearest());
+        let bounds = viewpoint::bounds(drawing, &shots, distance).map(Corners::from);
+        Self { angles: viewpoint::best(drawing, &shots, distance), bounds }
     }
 }
 
 impl<'a> Catalog<'a> {
-    /// Adds the geometry to `words`.
-    pub(super) fn new(session: &'a Session, words: &mut Vec<u32>) -> Self {
-        let (Loaded { drawing, controls, .. }, scene) = (&session.loaded, session.loaded.scene());
-        for sheet in &drawing.buffers {
-            push_vertices(&sheet.vertices, words);
-            words.extend(&sheet.indices);
+    /// Adds to `bytes` the geometry whose key is not in `sent`, and leaves the present keys there.
+    pub(super) fn new(session: &'a Session, sent: &mut HashSet<u64>, bytes: &mut Vec<u8>) -> Self {
+        let (loaded, drawing) = (&*session.loaded, &session.loaded.drawing);
+        let mut buffers = Vec::new();
+        for (number, (buffer, &key)) in drawing.buffers.iter().zip(&loaded.buffer_keys).enumerate()
+        {
+            // Two equal meshes may be deformed differently, so they cannot share one buffer.
+            let key =
+                if buffer.deformer.is_some() { key.wrapping_add(number as u64 + 1) } else { key };
+            let counts = sent.insert(key).then_some([buffer.vertices.len(), buffer.indices.len()]);
+            if counts.is_some() {
+                bytes.extend_from_slice(bytemuck::cast_slice(&buffer.vertices));
+                bytes.extend_from_slice(bytemuck::cast_slice(&buffer.indices));
+            }
+            buffers.push((key, counts));
         }
-        let draws: Vec<Vec<_>> =
-            scene.members().iter().map(|it| it.object().draws().collect()).collect();
-        let manipulators: Vec<_> =
-            scene.members().iter().map(|member| member.object().manipulators()).collect();
-        let batch = |it: &Batch| BatchInfo {
-            sheet: it.buffer,
-            first: it.indices.start,
-            count: it.indices.len(),
-            shape: it.shape,
-            paint: it.material,
-            lod: [it.lod.start, it.lod.end.min(f64::MAX)],
-            is_disabled: it.is_disabled,
-            manipulator: if let Origin::Draw { member, draw } = it.origin {
-                manipulators[member].of(&draws[member][draw]).map(ManipulatorInfo::from)
-            } else {
-                None
-            },
+        *sent = buffers.iter().map(|(key, _)| *key).collect();
+
+        let batch = |(index, batch): (usize, &Batch)| BatchInfo {
+            buffer: batch.buffer,
+            first: batch.indices.start,
+            count: batch.indices.len(),
+            shape: batch.shape,
+            material: batch.material,
+            lod: [batch.lod.start, batch.lod.end.min(f64::MAX)],
+            object: batch.origin.member(),
+            is_disabled: batch.is_disabled,
+            is_click_spot: batch.is_click_spot,
+            manipulator: loaded.batch_controls[index],
+            sphere: loaded.batch_spheres[index],
         };
-        let texture = |it: &Texture| TextureInfo {
-            name: it.name().display().to_string(),
-            version: match it {
+        let texture = |texture: &Texture| TextureInfo {
+            name: texture.name().display().to_string(),
+            version: match texture {
                 Texture::File(path) => Some(format!("{:?}", watch::stamp(path))),
                 Texture::Embedded(..) => Some(session.generation.to_string()),
                 Texture::Missing(_) => None,
             },
         };
-        let control = |(&slot, &span): (&Slot, &[f64; 2])| {
-            let (name, xplane) = (scene.registry().name(slot), &session.xplane);
-            let command =
-                name.strip_prefix("CMND=").and_then(|it| xplane.commands.as_ref()?.get(it));
-            let dataref = xplane.datarefs.as_ref().and_then(|it| it.resolve(&name)).map(|it| it.0);
-            let ty =
-                dataref.and_then(|it| it.ty).or(scene.registry().describe(slot).map(|it| it.ty));
-            Control {
-                is_integer: matches!(ty, Some(Type::Int | Type::IntArray(_))),
-                units: dataref.map_or("", |it| it.units()),
-                description: dataref
-                    .map(|it| it.description())
-                    .or(command.map(|it| &*it.details))
-                    .unwrap_or_default(),
-                name,
-                span,
-            }
-        };
+        let objects = loaded.scene.members().iter();
+        let model = loaded.scene.rig().and_then(|rig| rig.model());
         Self {
-            title: scene.path().file_name().unwrap_or_default().to_string_lossy().into(),
-            sheets: drawing
-                .buffers
-                .iter()
-                .map(|it| [it.vertices.len(), it.indices.len()])
+            title: loaded.scene.path().file_name().unwrap_or_default().to_string_lossy().into(),
+            buffers: buffers
+                .into_iter()
+                .map(|(key, counts)| BufferInfo { key: format!("{key:x}"), counts })
                 .collect(),
-            batches: drawing.batches.iter().map(batch).collect(),
+            batches: drawing.batches.iter().enumerate().map(batch).collect(),
             textures: drawing.textures.iter().map(texture).collect(),
-            controls: controls.iter().map(control).collect(),
+            objects: objects
+                .map(|member| ObjectInfo {
+                    name: member.name(),
+                    is_outside_only: member.is_outside_only(),
+                })
+                .collect(),
+            manipulators: Control::with_manipulators(&loaded.controls, |manipulator| {
+                manipulator.into()
+            }),
+            seats: &loaded.seats,
+            liveries: &loaded.liveries,
+            clips: model.iter().flat_map(|model| model.clips()).map(|clip| clip.name()).collect(),
+            has_states: session.flight.startup.is_some(),
+            has_scripts: session.flight.playback.has_scripts(),
             nearest: drawing.nearest(),
-            front: drawing.front,
+            first_view: &session.first_view,
         }
     }
 }

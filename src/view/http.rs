@@ -21,15 +21,26 @@ const FILES: &[(&str, &str)] = files![
     "index.html",
     "style.css",
     "camera.js",
-    "controls.js",
+    "console.js",
+    "datarefs.js",
     "dom.js",
+    "geometry.js",
     "inspector.js",
     "link.js",
     "main.js",
+    "navigation.js",
+    "objects.js",
+    "operate.js",
     "panels.js",
+    "picking.js",
+    "pointer.js",
+    "row.js",
     "shaders.js",
     "stage.js",
-    "textures.js"
+    "textures.js",
+    "toolbar.js",
+    "trace.js",
+    "vector.js"
 ];
 
 const HEADERS: &str = "Cache-Control: no-store\r\nConnection: close\r\nReferrer-Policy: no-referrer\r\n\
@@ -133,9 +144,9 @@ impl Gate {
             );
         }
         // A texture is asked for by its number, so no path from a request ever reaches the disk.
-        let number = name.strip_prefix("texture/").and_then(|it| it.parse().ok());
-        let texture = number
-            .and_then(|it| self.session.lock().loaded.drawing.textures.get_index(it).cloned());
+        let number = name.strip_prefix("texture/").and_then(|it| it.parse::<usize>().ok());
+        let texture =
+            number.and_then(|it| self.session.lock().loaded.drawing.textures.get(it).cloned());
         let file =
             FILES.iter().find(|it| it.0 == if name.is_empty() { "index.html" } else { name });
         Ok(match (file, texture.map(|it| it.portable())) {

@@ -4,14 +4,14 @@ use glam::{DVec3, Vec3};
 use serde::Serialize;
 
 use super::catalog::ManipulatorInfo;
-use super::session::Loaded;
+use super::session::Session;
 use crate::anim::analysis::visibility::deciding_switch;
 use crate::anim::fold::Folded;
 use crate::anim::{Track, in_range, probe, wrap};
 use crate::dataref::Slot;
 use crate::drawing::Origin;
 use crate::obj8::{Animation, Draw, Group, Motion};
-use crate::scene::{Node, Scene, Share};
+use crate::scene::{Control, Node, Scene, Share};
 use crate::{Pose, Registry};
 
 /// A batch that the user has clicked.
@@ -28,7 +28,7 @@ pub(super) struct Part<'a> {
     title: String,
     /// Why it cannot be seen, if so.
     hidden: Option<String>,
-    manipulator: Option<ManipulatorInfo<'a>>,
+    manipulator: Option<ManipulatorInfo>,
     /// The draw, after the attributes in force.
     source: Vec<(u32, String)>,
     chain: Vec<Link<'a>>,
@@ -60,24 +60,25 @@ fn chain<'a>(draw: &Draw<'a>) -> Vec<Animation<'a>> {
 }
 
 impl Selection {
-    pub(super) fn new(batch: usize, loaded: &Loaded) -> Option<Self> {
-        let Origin::Draw { member, draw } = loaded.drawing.batches.get(batch)?.origin else {
+    pub(super) fn new(batch: usize, session: &Session) -> Option<Self> {
+        let Origin::Draw { member, draw } = session.loaded.drawing.batches.get(batch)?.origin
+        else {
             return Some(Self { batch, frames: None, folded: Folded::default() });
         };
-        let object = loaded.scene().members()[member].object();
+        let object = session.flight.scene().members()[member].object();
         let indices: Vec<_> =
             chain(&object.draws().nth(draw)?).iter().map(|it| it.index()).collect();
         // The object has resolved all its names, so the copy gives the same slots.
         Some(Self {
             batch,
-            frames: Some(probe(object, &indices, &mut loaded.scene().registry().clone())),
-            folded: Folded::bound_to(object, loaded.scene().registry()),
+            frames: Some(probe(object, &indices, &mut session.flight.scene().registry().clone())),
+            folded: Folded::bound_to(object, session.flight.scene().registry()),
         })
     }
 
-    pub(super) fn describe<'a>(&mut self, loaded: &'a Loaded) -> Option<Part<'a>> {
-        let (scene, batch) = (loaded.scene(), self.batch);
-        let (member, index) = match loaded.drawing.batches[batch].origin {
+    pub(super) fn describe<'a>(&mut self, session: &'a Session) -> Option<Part<'a>> {
+        let (scene, batch) = (session.flight.scene(), self.batch);
+        let (member, index) = match session.loaded.drawing.batches[batch].origin {
             Origin::Draw { member, draw } => (&scene.members()[member], draw),
             Origin::Mesh { joint, primitive } => return mesh(scene, batch, (joint, primitive)),
         };
@@ -106,11 +107,7 @@ impl Selection {
         source.sort();
         Some(Part {
             batch,
-            title: format!(
-                "{}:{}",
-                member.path().file_name()?.to_string_lossy(),
-                draw.statement().line()
-            ),
+            title: format!("{}:{}", member.name(), draw.statement().line()),
             hidden,
             manipulator: member.object().manipulators().of(&draw).map(ManipulatorInfo::from),
             source,
@@ -177,26 +174,34 @@ fn link<'a>(animation: Animation<'a>, frame: glam::Mat4, registry: &Registry) ->
     }
 }
 
-/// The batches that a slot moves, shows, hides or lights.
-pub(super) fn driven_by(slot: Slot, loaded: &Loaded) -> Vec<usize> {
-    let (scene, registry) = (loaded.scene(), loaded.scene().registry());
-    let is_it = |name: &str| registry.find(name) == Some(slot);
-    let drives = |draw: Draw<'_>| {
-        draw.animations()
-            .filter_map(Animation::dataref)
-            .chain(draw.attributes().get(Group::LightLevel).map(|it| it.text(2)))
-            .any(is_it)
+/// The batches that a dataref or a command moves, shows, hides or lights, and those that operate it.
+pub(super) fn batches_of(name: &str, session: &Session) -> Vec<usize> {
+    let (loaded, scene) = (&session.loaded, session.flight.scene());
+    let Some(slot) = scene.registry().find(name).filter(|&slot| slot != Slot::NONE) else {
+        return Vec::new();
     };
-    let members = scene.members().iter().map(|member| {
-        let hides_all =
-            member.attachment().and_then(|it| it.hidden_by.as_ref()).is_some_and(|it| is_it(&it.0));
-        member.object().draws().map(|draw| hides_all || drives(draw)).collect()
-    });
-    let driven: Vec<Vec<_>> = members.collect();
+    let is_it = |name: &str| scene.registry().find(name) == Some(slot);
+    let drives = |draw: Draw<'_>| {
+        let light_level = draw.attributes().get(Group::LightLevel).map(|line| line.text(2));
+        draw.animations().filter_map(Animation::dataref).chain(light_level).any(is_it)
+    };
+    let mut driven = Vec::new();
+    for member in scene.members() {
+        let hides_all = member.hidden_by == Some(slot);
+        driven.push(Vec::from_iter(member.object().draws().map(|draw| hides_all || drives(draw))));
+    }
     let moves_rig = scene.rig().is_some_and(|rig| rig.spans.iter().any(|&(read, _)| read == slot));
-    let batches = loaded.drawing.batches.iter().enumerate();
-    let batches = batches.filter(|(_, it)| {
-        if let Origin::Draw { member, draw } = it.origin { driven[member][draw] } else { moves_rig }
-    });
-    batches.map(|it| it.0).collect()
+    let operates = |control: &Control| {
+        let prefix = if control.fires_commands() { "CMND=" } else { "" };
+        control.names().iter().any(|name| is_it(&format!("{prefix}{name}")))
+    };
+    let is_concerned = |&batch: &usize| match loaded.drawing.batches[batch].origin {
+        Origin::Draw { member, draw } => {
+            driven[member][draw]
+                || loaded.batch_controls[batch]
+                    .is_some_and(|control| operates(&loaded.controls[control]))
+        }
+        Origin::Mesh { .. } => moves_rig,
+    };
+    (0..loaded.drawing.batches.len()).filter(is_concerned).collect()
 }

@@ -2,11 +2,20 @@
 //!
 //! The page asks and the server answers, one exchange at a time, so a slow page gets fewer frames
 //! rather than a queue of old ones. An answer holds only what changed since the last.
+//!
+//! The caller's thread keeps the clock. Loading and checking each have a thread of their own, so
+//! that the aircraft runs on meanwhile.
 
 mod catalog;
 mod client;
+mod console;
+mod datarefs;
+mod flight;
+mod hand;
 mod http;
 mod inspect;
+mod loaded;
+mod loader;
 mod session;
 mod watch;
 
@@ -15,23 +24,36 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use self::session::{Loaded, Session};
-use self::watch::Watch;
-use crate::check::Finding;
+use self::flight::Flight;
+use self::loaded::Loaded;
+use self::loader::Loader;
+use self::session::{Choices, Session};
+use crate::check::Config;
+use crate::obj8::Settings;
 use crate::project::XPlane;
-use crate::scene::Playback;
-use crate::{Error, ErrorKind};
+use crate::scene::{Feeds, Playback};
+use crate::{Error, ErrorKind, Severity};
 
-/// What to show, and how to load it again.
-pub(crate) trait Subject {
-    /// The scene with its feeds, but with no socket yet, since the last one may still have it.
-    fn open(&self) -> Result<Playback, Error>;
-    fn connect(&self, playback: &mut Playback) -> Result<(), Error>;
-    fn check(&self) -> Vec<Finding>;
-    /// The files that it reads besides those of the scene.
-    fn files(&self) -> Vec<PathBuf>;
-    /// Tells the user of something that is no error of the scene.
-    fn tell(&self, news: &str);
+/// What to show.
+pub(crate) struct Subject {
+    /// There is at least one.
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) settings: Settings,
+    pub(crate) feeds: Feeds,
+    pub(crate) livery: Option<String>,
+}
+
+impl Subject {
+    fn config(&self) -> Result<Config, Error> {
+        let mut config = Config::discover(&self.paths[0])?;
+        config.xplane = self.feeds.xplane.clone().or(config.xplane);
+        config.plugins.extend(self.feeds.plugins.iter().cloned());
+        Ok(config)
+    }
+
+    fn xplane(&self) -> Result<XPlane, Error> {
+        self.config()?.xplane.as_deref().map_or(Ok(XPlane::default()), XPlane::open)
+    }
 }
 
 #[derive(Clone)]
@@ -45,58 +67,52 @@ impl Shared {
 
 pub(crate) struct Viewer {
     session: Shared,
-    watch: Watch,
     /// With the token.
     pub(crate) url: String,
 }
 
 impl Viewer {
-    /// Starts to serve on loopback. Port 0 is any that is free.
+    /// Starts to serve on loopback. Port 0 is any that is free. `connect` opens the UDP sockets.
     pub(crate) fn start(
-        subject: &impl Subject,
-        xplane: XPlane,
+        subject: Subject,
         port: u16,
-        is_playing: bool,
+        connect: impl FnOnce(&mut Playback) -> Result<(), Error>,
     ) -> Result<Self, Error> {
-        let mut loaded = Loaded::new(subject.open()?);
-        subject.connect(&mut loaded.playback)?;
-        let watch = Watch::new(loaded.files().chain(subject.files()));
-        let session =
-            Shared(Arc::new(Mutex::new(Session::new(loaded, subject.check(), xplane, is_playing))));
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-        let listener = listener.map_err(|error| {
+        let choices = Choices {
+            livery: subject.livery.clone(),
+            state: subject.feeds.state,
+            clip: subject.feeds.clip.clone(),
+        };
+        let loaded = Loaded::open(&subject, &choices)?;
+        if let Some((aircraft, name)) = loaded.scene.aircraft().zip(subject.livery.as_ref()) {
+            aircraft.livery(name)?;
+        }
+        let mut flight = Flight::start(&subject, &loaded.scene, &choices)?;
+        connect(&mut flight.playback)?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
             Error::new(ErrorKind::Io, format!("cannot listen on port {port}: {error}"))
         })?;
-        Ok(Self { url: http::serve(listener, session.clone())?, session, watch })
+        let session = Shared(Arc::new(Mutex::new(Session::new(loaded, flight, choices))));
+        Loader::spawn(subject, session.clone());
+        Ok(Self { url: http::serve(listener, session.clone())?, session })
     }
 
-    /// Keeps the clock and follows the files until `is_over`.
-    pub(crate) fn run(mut self, subject: &impl Subject, is_over: impl Fn() -> bool) {
+    /// Keeps the clock until `is_over`. `tell` gets what the console shows, and no severity for
+    /// what a script prints.
+    pub(crate) fn run(self, tell: impl Fn(Option<Severity>, &str), is_over: impl Fn() -> bool) {
         let mut last = Instant::now();
         while !is_over() {
-            std::thread::sleep(Duration::from_millis(8));
+            std::thread::sleep(Duration::from_millis(6));
             let elapsed = std::mem::replace(&mut last, Instant::now()).elapsed();
             let mut session = self.session.lock();
             session.tick(elapsed.as_secs_f64());
-            session.loaded.playback.news().for_each(|news| subject.tell(&news));
-            let request = session.request.take();
+            let untold = session.console.take_untold();
             drop(session);
-            if self.watch.has_settled() || request.is_some() {
-                self.reload(subject, request);
-                last = Instant::now();
+            for (severity, text) in untold {
+                tell(severity, &text);
             }
         }
-    }
-
-    /// The slow part is done without the lock, so that the page stays alive.
-    fn reload(&mut self, subject: &impl Subject, request: Option<session::Request>) {
-        let (loaded, findings) = (subject.open().map(Loaded::new), subject.check());
-        self.watch.add(loaded.iter().flat_map(Loaded::files));
-        let mut session = self.session.lock();
-        if session.offer(loaded, findings, request) {
-            subject
-                .connect(&mut session.loaded.playback)
-                .unwrap_or_else(|error| subject.tell(&error.to_string()));
-        }
+        // Only a recording can fail, and the viewer makes none.
+        _ = self.session.lock().flight.playback.finish();
     }
 }

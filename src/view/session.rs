@@ -1,138 +1,154 @@
-//! What all open pages share: the scene, its clock and the values that the user gave.
+//! What all open pages share: the files, the flight, its clock and the values that the user gave.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use super::Shared;
+use super::catalog::FirstView;
+use super::console::Console;
+use super::datarefs::{self, Row};
+use super::flight::Flight;
+use super::loaded::Loaded;
+use crate::anim::analysis::span::lerp;
 use crate::check::Finding;
-use crate::dataref::{Slot, Source};
-use crate::drawing::{Drawing, Texture};
-use crate::project::{TEXTURE_FORMATS, XPlane};
-use crate::scene::{Playback, Scene};
+use crate::dataref::Source;
+use crate::scene::{Scene, State};
 
 /// Seconds for a sweep there and back.
 const SWEEP: f64 = 4.0;
 
-pub(super) struct Loaded {
-    pub(super) playback: Playback,
-    pub(super) drawing: Drawing,
-    /// The slot of each slider and button, with its span.
-    pub(super) controls: IndexMap<Slot, [f64; 2]>,
-}
-
-impl Loaded {
-    pub(super) fn new(mut playback: Playback) -> Self {
-        let controls = super::catalog::controls(playback.scene_mut());
-        Self { drawing: Drawing::new(playback.scene()), controls, playback }
-    }
-
-    pub(super) fn scene(&self) -> &Scene {
-        self.playback.scene()
-    }
-
-    /// Those to watch. A texture may come or change in any of its formats.
-    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let textures = self
-            .drawing
-            .textures
-            .iter()
-            .filter(|it| !matches!(it, Texture::Embedded(..)))
-            .map(Texture::name);
-        let textures = textures.flat_map(|path| {
-            TEXTURE_FORMATS.map(|it| path.with_extension(it)).into_iter().chain([path.into()])
-        });
-        self.scene().paths().map(PathBuf::from).chain(textures)
-    }
-
-    /// Why it looks half-written beside the scene that is shown, if it does.
-    fn looks_partially_written(&self, shown: &Self) -> Option<String> {
-        let errors = |scene: &Scene| Vec::from_iter(scene.errors().map(|error| error.to_string()));
-        let (now, before) = (errors(self.scene()), errors(shown.scene()));
-        let is_bare = |scene: &Scene, path| {
-            scene.files().any(|it| it.path() == path && it.object().draws().next().is_none())
-        };
-        let emptied = self
-            .scene()
-            .paths()
-            .find(|&path| is_bare(self.scene(), path) && !is_bare(shown.scene(), path));
-        let new = now.iter().find(|it| now.len() > before.len() && !before.contains(it));
-        new.cloned().or(emptied.map(|path| format!("{}: it draws nothing", path.display())))
-    }
+/// What the page's lists choose. `None` is the default.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Choices {
+    pub(super) livery: Option<String>,
+    pub(super) state: Option<State>,
+    pub(super) clip: Option<String>,
 }
 
 /// What a page may ask of the thread that loads.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Request {
-    Rewind,
+    /// Start a new flight, without what the user has written.
+    Restart,
+    /// Read the files again, for another livery.
+    Repaint,
     /// Show the files as they are, whatever is wrong with them.
     Accept,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub(super) struct Status {
-    pub(super) time: f64,
+    time: f64,
+    /// When the last timeline ends.
+    length: Option<f64>,
     pub(super) is_playing: bool,
     pub(super) sweep: Option<String>,
+    pub(super) choices: Choices,
+    links: Vec<String>,
     /// Why the picture is not that of the files as they are.
     trouble: Option<String>,
     can_accept: bool,
+    /// What came of the latest order that has more to tell than the picture does.
+    pub(super) notice: Option<String>,
 }
 
 pub(super) struct Session {
-    pub(super) loaded: Loaded,
-    /// How often the scene has been replaced.
+    pub(super) loaded: Arc<Loaded>,
+    pub(super) flight: Flight,
+    /// How often either has been replaced.
     pub(super) generation: u64,
-    pub(super) findings: Vec<Finding>,
-    /// How often those have been.
+    pub(super) first_view: FirstView,
+    pub(super) rows: Vec<Row>,
+    /// How often those have been listed.
+    pub(super) listings: u64,
+    /// How many names were published then.
+    published: usize,
+    /// The names that objects read before they were saved again, but no longer do.
+    retired: HashSet<String>,
+    /// Or why the check could not run. There are none until it first has.
+    pub(super) findings: Option<Result<Vec<Finding>, String>>,
     pub(super) checks: u64,
-    pub(super) xplane: XPlane,
+    pub(super) console: Console,
     pub(super) status: Status,
     pub(super) request: Option<Request>,
-    /// By name, so that they outlast a reload.
+    /// The clock starts when the first page has its picture.
+    pub(super) waits_for_page: bool,
+    /// By name, so that they outlast a flight. `None` takes back a value of the command line.
     given: IndexMap<String, Option<f64>>,
     swept: f64,
 }
 
 impl Session {
-    pub(super) fn new(
-        loaded: Loaded,
-        findings: Vec<Finding>,
-        xplane: XPlane,
-        is_playing: bool,
-    ) -> Self {
-        let (status, given) = (Status { is_playing, ..Status::default() }, IndexMap::new());
+    pub(super) fn new(loaded: Loaded, flight: Flight, choices: Choices) -> Self {
+        let is_linked = !flight.playback.links().is_empty();
         let mut session = Self {
-            loaded,
+            first_view: FirstView::new(flight.scene(), &loaded.drawing),
+            status: Status {
+                is_playing: flight.is_timed || is_linked,
+                choices,
+                ..Status::default()
+            },
+            waits_for_page: flight.length.is_some() && !is_linked,
+            loaded: Arc::new(loaded),
+            flight,
             generation: 0,
-            findings,
+            rows: Vec::new(),
+            listings: 0,
+            published: 0,
+            retired: HashSet::new(),
+            findings: None,
             checks: 0,
-            xplane,
-            status,
+            console: Console::default(),
             request: None,
-            given,
+            given: IndexMap::new(),
             swept: 0.0,
         };
-        session.step();
+        session.list_datarefs();
+        session.tick(0.0);
         session
     }
 
-    /// Gives a control a value, or with none hands it back to whatever else supplies it.
+    fn list_datarefs(&mut self) {
+        self.rows = datarefs::list(&mut self.flight, &self.loaded, &self.retired);
+        self.published = self.flight.scene().registry().published().count();
+        self.listings += 1;
+    }
+
+    /// Holds a dataref at a value, or with none hands it back to whatever else supplies it.
     pub(super) fn give(&mut self, name: &str, value: Option<f64>) {
-        let registry = self.loaded.playback.scene_mut().registry_mut();
+        let registry = self.flight.playback.scene_mut().registry_mut();
         let Some(slot) = registry.find(name) else { return };
+        if value.is_none() && registry.source(slot) != Some(Source::Host) {
+            return;
+        }
         match value {
             Some(value) => registry.set(slot, value),
             None => registry.release(Source::Host, slot),
         }
-        self.given.insert(name.into(), value);
+        self.given.insert(registry.name(slot), value);
+        self.flight.observer.stop();
+    }
+
+    /// The file of values has changed, so all that it says counts again.
+    pub(super) fn forget_releases(&mut self) {
+        self.given.retain(|_, value| value.is_some());
+    }
+
+    /// Each dataref that the user or the command line holds at a value.
+    fn held_values(&self) -> Vec<(String, f64)> {
+        let registry = self.flight.scene().registry();
+        let held =
+            registry.slots_after(0).filter(|&slot| registry.source(slot) == Some(Source::Host));
+        held.map(|slot| (registry.name(slot), registry.get(slot))).collect()
     }
 
     pub(super) fn reset(&mut self) {
         self.status.sweep = None;
-        for slot in self.loaded.controls.keys().copied().collect::<Vec<_>>() {
-            self.give(&self.loaded.scene().registry().name(slot), None);
+        for (name, _) in self.held_values() {
+            self.give(&name, None);
         }
     }
 
@@ -140,55 +156,111 @@ impl Session {
         (self.status.sweep, self.swept) = (name, 0.0);
     }
 
+    /// At the end of a timeline, playing starts it again.
+    pub(super) fn play(&mut self, is_playing: bool) {
+        if is_playing && self.has_ended() {
+            self.request = Some(Request::Restart);
+            self.waits_for_page = true;
+        }
+        self.status.is_playing = is_playing;
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.flight.end().is_some_and(|end| self.flight.time >= end)
+    }
+
+    pub(super) fn choose(&mut self, choices: Choices) {
+        let old = std::mem::replace(&mut self.status.choices, choices.clone());
+        let is_same_flight = old.state == choices.state && old.clip == choices.clip;
+        self.request = Some(if is_same_flight { Request::Repaint } else { Request::Restart });
+    }
+
     pub(super) fn tick(&mut self, seconds: f64) {
         if let Some(name) = self.status.sweep.clone() {
-            let span = self
-                .loaded
-                .scene()
-                .registry()
-                .find(&name)
-                .and_then(|it| self.loaded.controls.get(&it).copied());
             self.swept += seconds / SWEEP;
-            self.give(
-                &name,
-                span.map(|[from, to]| to + (from - to) * (2.0 * self.swept.fract() - 1.0).abs()),
-            );
+            let part = 1.0 - (2.0 * self.swept.fract() - 1.0).abs();
+            let row = self.rows.iter().find(|row| row.name == name);
+            self.give(&name, row.map(|row| lerp(row.span, part)));
         }
-        if self.status.is_playing {
-            self.status.time += seconds;
+        if self.status.is_playing && !self.waits_for_page {
+            self.flight.pass(seconds);
+            self.status.is_playing = !self.has_ended();
+        } else if self.status.sweep.is_some() {
+            self.flight.step();
         }
-        if self.status.is_playing || self.status.sweep.is_some() {
-            self.step();
+        self.console.read(&mut self.flight);
+        if self.flight.scene().registry().published().count() != self.published {
+            self.list_datarefs();
         }
+        self.status.time = self.flight.time;
+        self.status.length = self.flight.length;
+        self.status.links = self.flight.playback.links();
     }
 
-    pub(super) fn step(&mut self) {
-        // Only a recording can fail, and the viewer makes none.
-        let _ = self.loaded.playback.step(self.status.time);
+    pub(super) fn set_trouble(&mut self, trouble: Option<String>, can_accept: bool) {
+        (self.status.trouble, self.status.can_accept) = (trouble, can_accept);
     }
 
-    /// Takes a scene that was loaded again, unless it looks half-written. Returns whether it did.
-    pub(super) fn offer(
+    /// Shows other files. Without a new flight, the present one runs on with their objects.
+    pub(super) fn replace(
         &mut self,
-        loaded: Result<Loaded, Error>,
-        findings: Vec<Finding>,
-        request: Option<Request>,
-    ) -> bool {
-        (self.findings, self.checks, self.status.can_accept) =
-            (findings, self.checks + 1, loaded.is_ok());
-        self.status.trouble = match &loaded {
-            Ok(loaded) => loaded
-                .looks_partially_written(&self.loaded)
-                .filter(|_| request != Some(Request::Accept)),
-            Err(error) => Some(error.to_string()),
+        loaded: Arc<Loaded>,
+        flight: Option<Flight>,
+        keeps_writes: bool,
+    ) {
+        let read_by = |scene: &Scene| -> HashSet<String> {
+            scene.registry().wanted().map(|slot| scene.registry().name(slot)).collect()
         };
-        let (Ok(loaded), None) = (loaded, &self.status.trouble) else { return false };
-        (self.loaded, self.generation) = (loaded, self.generation + 1);
-        if request == Some(Request::Rewind) {
-            self.status.time = 0.0;
+        match flight {
+            Some(flight) => self.restart(flight, keeps_writes),
+            None => {
+                self.retired.extend(read_by(&self.loaded.scene));
+                self.retired = &self.retired - &read_by(&loaded.scene);
+                self.flight.playback.take_objects_of(&loaded.scene);
+                self.flight.observer.rebind(&self.flight.playback);
+            }
         }
-        self.given.clone().into_iter().for_each(|(name, value)| self.give(&name, value));
-        self.step();
-        true
+        (self.loaded, self.generation) = (loaded, self.generation + 1);
+        self.list_datarefs();
+        for (name, value) in self.given.clone() {
+            self.give(&name, value);
+        }
+        self.flight.step();
+    }
+
+    fn restart(&mut self, flight: Flight, keeps_writes: bool) {
+        self.flight.release();
+        let mut earlier = std::mem::replace(&mut self.flight, flight);
+        self.flight.playback.take_links_of(&mut earlier.playback);
+        for name in earlier.written.iter().filter(|_| keeps_writes) {
+            let value = earlier.playback.read(name);
+            if value == self.flight.playback.read(name) {
+                self.flight.written.insert(name.clone());
+            } else {
+                // The scripts may no longer have it, or take writes to it.
+                _ = self.flight.write(name, value);
+            }
+        }
+        self.retired.clear();
+        self.status.notice = None;
+        self.console.restart(self.flight.playback.has_scripts());
+    }
+
+    /// Saves what the user has done in this flight. That repeats it, so it is done on another thread.
+    pub(super) fn save_test(&mut self, name: String, shared: Shared) {
+        let Some(startup) = self.flight.startup.clone().filter(|startup| startup.scripts) else {
+            return;
+        };
+        let (recording, loaded) = (self.flight.recording.clone(), Arc::clone(&self.loaded));
+        let (held, time) = (self.held_values(), self.flight.time);
+        self.status.notice = Some("Repeating the steps from a fresh start…".into());
+        std::thread::spawn(move || {
+            let path = loaded.scene.path().with_extension("clicks.test.toml");
+            let saved = recording.save(&name, (&loaded.scene, &startup, &held), time, &path);
+            shared.lock().status.notice = Some(match saved {
+                Ok(()) => format!("The test was added to {}.", path.display()),
+                Err(error) => format!("The test was not saved: {error}"),
+            });
+        });
     }
 }

@@ -1,45 +1,48 @@
 //! Notices that files have changed. It polls, which works alike on every system and disk.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-const PERIOD: Duration = Duration::from_millis(200);
+const PERIOD: Duration = Duration::from_millis(120);
 
 type Stamp = Option<(u64, Option<SystemTime>)>;
 
 pub(super) struct Watch {
     stamps: HashMap<PathBuf, Stamp>,
     looked: Instant,
-    is_changing: bool,
+    changed: HashSet<PathBuf>,
 }
 
 pub(super) fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().map(|it| (it.len(), it.modified().ok()))
+    path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
 }
 
 impl Watch {
-    pub(super) fn new(paths: impl Iterator<Item = PathBuf>) -> Self {
-        let mut watch = Self { stamps: HashMap::new(), looked: Instant::now(), is_changing: false };
-        watch.add(paths);
-        watch
+    pub(super) fn new() -> Self {
+        Self { stamps: HashMap::new(), looked: Instant::now(), changed: HashSet::new() }
     }
 
-    pub(super) fn add(&mut self, paths: impl Iterator<Item = PathBuf>) {
-        paths.for_each(|path| _ = self.stamps.entry(path).or_insert_with_key(|it| stamp(it)));
+    pub(super) fn add<'a>(&mut self, paths: impl Iterator<Item = &'a Path>) {
+        for path in paths {
+            self.stamps.entry(path.into()).or_insert_with(|| stamp(path));
+        }
     }
 
-    /// Whether something changed, and all has since been still for a moment.
-    pub(super) fn has_settled(&mut self) -> bool {
+    /// The paths that have changed, once all has been still for a moment. Until then there are none.
+    pub(super) fn take_changed(&mut self) -> HashSet<PathBuf> {
         if self.looked.elapsed() < PERIOD {
-            return false;
+            return HashSet::new();
+        }
+        let mut is_changing = false;
+        for (path, last) in &mut self.stamps {
+            if std::mem::replace(last, stamp(path)) != *last {
+                self.changed.insert(path.clone());
+                // A folder that others keep writing to must not hold up a reload for good.
+                is_changing |= !path.is_dir();
+            }
         }
         self.looked = Instant::now();
-        let changed = self
-            .stamps
-            .iter_mut()
-            .map(|(path, last)| std::mem::replace(last, stamp(path)) != *last);
-        let has_changed = changed.fold(false, |any, it| any | it);
-        std::mem::replace(&mut self.is_changing, has_changed) && !has_changed
+        if is_changing { HashSet::new() } else { std::mem::take(&mut self.changed) }
     }
 }

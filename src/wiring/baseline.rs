@@ -1,65 +1,18 @@
 //! Every value in every frame of a run in which nothing is touched.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::FPS;
-use crate::dataref::{Slot, Type};
+use super::signal::{self, Signal, Values};
+use crate::Error;
+use crate::dataref::Slot;
 use crate::scene::{Connections, Control, Playback, Scene, ScriptLog, Startup, State};
 use crate::script::Tracing;
-use crate::{Error, Registry};
 
 /// The frames before a control is touched. Scripts often set their switches in these.
 pub(super) const SETTLING_FRAMES: usize = 40;
 /// How many frames are recorded in all.
 pub(super) const FRAMES: usize = SETTLING_FRAMES + 420;
-
-/// What can change: a number, or a published string by its place in [`Baseline::texts`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Signal {
-    Number(Slot),
-    Text(usize),
-}
-
-/// Every signal's value at one moment. A string stands as its hash.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Values {
-    numbers: Vec<f64>,
-    texts: Vec<f64>,
-}
-
-impl Values {
-    pub(super) fn get(&self, signal: Signal) -> f64 {
-        let value = match signal {
-            Signal::Number(slot) => self.numbers.get(slot.index()),
-            Signal::Text(index) => self.texts.get(index),
-        };
-        value.copied().unwrap_or(0.0)
-    }
-
-    pub(super) fn apply(&mut self, changes: &[(Signal, f64)]) {
-        for &(signal, value) in changes {
-            let (values, index) = match signal {
-                Signal::Number(slot) => (&mut self.numbers, slot.index()),
-                Signal::Text(index) => (&mut self.texts, index),
-            };
-            values.resize(values.len().max(index + 1), 0.0);
-            values[index] = value;
-        }
-    }
-
-    /// The signals that have other values in `registry`, with those values.
-    pub(super) fn differences(&self, registry: &Registry, texts: &[String]) -> Vec<(Signal, f64)> {
-        let numbers =
-            registry.slots_after(0).map(|slot| (Signal::Number(slot), registry.get(slot)));
-        let texts = texts.iter().enumerate().map(|(index, name)| {
-            let mut hasher = DefaultHasher::new();
-            registry.bytes(name).hash(&mut hasher);
-            (Signal::Text(index), (hasher.finish() >> 12) as f64)
-        });
-        numbers.chain(texts).filter(|&(signal, value)| self.get(signal) != value).collect()
-    }
-}
 
 pub(super) struct Baseline {
     pub(super) state: State,
@@ -118,11 +71,7 @@ impl Baseline {
 
     pub(super) fn record(scene: &Scene, startup: &Startup) -> Result<(Self, Connections), Error> {
         let (mut playback, log) = start(scene, startup, Tracing::Everything)?;
-        let published = playback.scene().registry().published();
-        let texts: Vec<String> = published
-            .filter(|description| description.ty == Type::Bytes)
-            .map(|description| description.name.into())
-            .collect();
+        let texts = signal::texts(playback.scene().registry());
         let (frames, twin_frames) = rayon::join(
             || record(&mut playback, &texts, |playback| playback.set_tracing(Tracing::Changes)),
             || {

@@ -6,7 +6,11 @@
 
 mod baseline;
 mod dataref;
+mod live;
+mod observation;
+mod recording;
 mod report;
+mod signal;
 mod test_file;
 mod trial;
 
@@ -17,8 +21,11 @@ use rayon::prelude::*;
 
 use self::baseline::{Baseline, SETTLING_FRAMES};
 pub(crate) use self::dataref::DatarefReport;
-pub(crate) use self::report::{ControlReport, Report, ValueChange, Verdict};
-use self::trial::{Observation, Patience, Trial};
+pub(crate) use self::live::Observer;
+use self::observation::Observation;
+pub(crate) use self::recording::{Action, Recording};
+pub(crate) use self::report::{ControlReport, Place, Report, ValueChange, Verdict};
+use self::trial::{Patience, Trial};
 use crate::Error;
 use crate::scene::{Control, Parts, Scene, Startup, State};
 use crate::script::Trace;

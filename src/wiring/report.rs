@@ -6,7 +6,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::trial::{Attempt, Observation};
+use super::observation::{Attempt, Observation};
 use crate::dataref::split_index;
 use crate::obj8::Role;
 use crate::plugin::simulator::Simulator;
@@ -105,7 +105,6 @@ pub(crate) struct PartChange {
     pub(crate) at: Place,
     pub(crate) role: Role,
     pub(crate) amount: f64,
-    #[serde(skip)]
     pub(crate) description: String,
 }
 
@@ -141,7 +140,8 @@ impl Report {
             for error in &seen.errors {
                 errors.entry(error.identity()).or_insert_with(|| error.clone());
             }
-            report.controls.push(report.control(control, seen));
+            let judged = report.control(control, &seen);
+            report.controls.push(ControlReport { attempts: seen.attempts, ..judged });
         }
         report.script_errors = errors.values().map(|error| report.script_error(error)).collect();
         report
@@ -191,7 +191,7 @@ impl Report {
         }
     }
 
-    fn control(&self, control: Control, seen: Observation) -> ControlReport {
+    pub(super) fn control(&self, control: Control, seen: &Observation) -> ControlReport {
         let mut handlers = Vec::new();
         for name in control.names() {
             let key = if control.fires_commands() { &format!("CMND={name}") } else { name };
@@ -207,7 +207,7 @@ impl Report {
         }
         let fault = self.fault(&control);
         let handled = fault.is_none();
-        let (verdict, reason) = fault.unwrap_or_else(|| self.judge(&control, &seen, &handlers));
+        let (verdict, reason) = fault.unwrap_or_else(|| self.judge(&control, seen, &handlers));
         let values = seen.changes.values().map(|change| ValueChange {
             name: change.name.clone(),
             from: change.from,
@@ -237,7 +237,7 @@ impl Report {
             parts: parts.collect(),
             fires_commands: control.fires_commands(),
             control,
-            attempts: seen.attempts,
+            attempts: Vec::new(),
             first_frame: seen.first_frame,
         }
     }

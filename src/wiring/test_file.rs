@@ -1,12 +1,11 @@
 //! Saves what was seen as step tests.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use super::FPS;
+use super::observation::Attempt;
 use super::report::{ControlReport, Report, Verdict};
-use super::trial::Attempt;
 use crate::file::AtomicFile;
 use crate::scene::{Control, Gesture, Half, Scene, State, Value};
 use crate::{Error, text};
@@ -17,17 +16,10 @@ const MOST_VALUES: usize = 6;
 impl Report {
     /// Writes one test for each control that changed a dataref, and returns how many.
     pub(crate) fn write_tests(&self, scene: &Scene, path: &Path) -> Result<usize, Error> {
-        let object =
-            relative_path(scene.path(), path).map_err(|error| Error::from(error).in_file(path))?;
-        let mut file = format!(
-            "# What each control did when `objanim wiring` operated it. Read each test before you rely on it:\n\
-             # it records what the aircraft does, which may not be what it should do.\n\
-             object = {}\nscripts = true\nfps = {FPS}\n",
-            string(&object),
-        );
-        if !self.connections.errors.is_empty() {
-            file += "# A script fails even while nothing is touched. Remove this line once it is mended.\nscript_errors = \"allow\"\n";
-        }
+        let comment = "# What each control did when `objanim wiring` operated it. Read each test before you rely on it:\n\
+             # it records what the aircraft does, which may not be what it should do.\n";
+        let mut file =
+            comment.to_owned() + &header(scene, path, FPS, !self.connections.errors.is_empty())?;
         let (all, mut count) = (scene.controls(), 0);
         for control in self.controls.iter().filter(|control| control.verdict != Verdict::Fails) {
             if control.attempts.iter().any(|attempt| !attempt.after.is_empty()) {
@@ -41,64 +33,112 @@ impl Report {
             )
             .in_file(path));
         }
-        let mut output = AtomicFile::new(path)?;
-        output.write_all(file.as_bytes()).map_err(|error| Error::from(error).in_file(path))?;
-        output.commit().map(|()| count)
+        AtomicFile::write(path, file.as_bytes()).map(|()| count)
+    }
+}
+
+/// The keys that come before the tests of a file at `path`.
+pub(super) fn header(
+    scene: &Scene,
+    path: &Path,
+    fps: f64,
+    allows_errors: bool,
+) -> Result<String, Error> {
+    let object =
+        relative_path(scene.path(), path).map_err(|error| Error::from(error).in_file(path))?;
+    let mut header = format!("object = {}\nscripts = true\nfps = {fps}\n", string(&object));
+    if allows_errors {
+        header += "# A script fails even while nothing is touched. Remove this line once it is mended.\nscript_errors = \"allow\"\n";
+    }
+    Ok(header)
+}
+
+/// How a step names a control that has a tooltip or a name.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Label {
+    pub(super) text: String,
+    pub(super) nth: Option<usize>,
+}
+
+impl Label {
+    pub(super) fn of(control: &Control, all: &[Control]) -> Self {
+        let tooltip = Some(control.tooltip().trim()).filter(|tooltip| !tooltip.is_empty());
+        let text = tooltip.or(control.names().first().map(String::as_str)).unwrap_or_default();
+        let namesakes = Control::labelled(all, text);
+        let position = namesakes
+            .iter()
+            .position(|other| other.path() == control.path() && other.line() == control.line());
+        let nth = position.filter(|_| namesakes.len() > 1).map(|position| position + 1);
+        Self { text: text.into(), nth }
+    }
+}
+
+/// Begins a test, up to its list of steps.
+pub(super) fn write_heading(file: &mut String, name: &str, state: State) {
+    _ = writeln!(file, "\n[[test]]\nname = {}", string(name));
+    if state != State::Parked {
+        _ = writeln!(file, "state = \"{}\"", state.name());
     }
 }
 
 fn write_test(file: &mut String, report: &ControlReport, all: &[Control]) {
-    let control = &report.control;
-    let label = Some(control.tooltip().trim())
-        .filter(|tooltip| !tooltip.is_empty())
-        .unwrap_or(&control.names()[0]);
-    let namesakes = Control::labelled(all, label);
-    let position = namesakes
-        .iter()
-        .position(|other| other.path() == control.path() && other.line() == control.line());
-    let nth = position.filter(|_| namesakes.len() > 1).map(|position| position + 1);
-    let name = nth.map_or(label.into(), |nth| format!("{label} ({nth})"));
-
-    _ = writeln!(file, "\n[[test]]\nname = {}", string(&name));
-    if report.state != State::Parked {
-        _ = writeln!(file, "state = \"{}\"", report.state.name());
-    }
+    let label = Label::of(&report.control, all);
+    let name = label.nth.map_or(label.text.clone(), |nth| format!("{} ({nth})", label.text));
+    write_heading(file, &name, report.state);
     _ = writeln!(file, "steps = [\n  {{ frames = {} }},", report.first_frame);
-    for Attempt { gesture, frames_held, while_held, frames_after, after } in &report.attempts {
-        let (verb, by) = match gesture {
-            Gesture::Click(Half::Positive) => ("click", None),
-            Gesture::Click(Half::Negative) => ("click", Some("-1".into())),
-            Gesture::Drag([along, 0.0]) => ("drag", Some(along.to_string())),
-            Gesture::Drag([along, across]) => ("drag", Some(format!("[{along}, {across}]"))),
-            Gesture::Wheel(notches) => ("wheel", Some(notches.to_string())),
-        };
-        let mut fields = vec![format!("{verb} = {}", string(label))];
-        fields.extend(nth.map(|nth| format!("nth = {nth}")));
-        fields.extend(by.map(|by| format!("by = {by}")));
-        fields.extend((*frames_held > 0).then(|| format!("hold = {}", *frames_held as f64 / FPS)));
-        // What stays after the release is tested there.
-        let momentary: Vec<_> =
-            while_held.iter().filter(|value| !after.contains(value)).cloned().collect();
-        fields
-            .extend((!momentary.is_empty()).then(|| format!("while_held = {}", table(&momentary))));
-        _ = writeln!(file, "  {{ {} }},\n  {{ frames = {frames_after} }},", fields.join(", "));
-        if !after.is_empty() {
-            _ = writeln!(file, "  {{ expect = {} }},", table(after));
-        }
+    for attempt in &report.attempts {
+        write_attempt(file, &label, attempt, FPS);
     }
     *file += "]\n";
 }
 
+pub(super) fn write_attempt(file: &mut String, label: &Label, attempt: &Attempt, fps: f64) {
+    let Attempt { gesture, frames_held, while_held, frames_after, after } = attempt;
+    let (verb, by) = match gesture {
+        Gesture::Click(Half::Positive) => ("click", None),
+        Gesture::Click(Half::Negative) => ("click", Some("-1".into())),
+        Gesture::Drag([along, 0.0]) => ("drag", Some(along.to_string())),
+        Gesture::Drag([along, across]) => ("drag", Some(format!("[{along}, {across}]"))),
+        Gesture::Wheel(notches) => ("wheel", Some(notches.to_string())),
+    };
+    let mut fields = vec![format!("{verb} = {}", string(&label.text))];
+    fields.extend(label.nth.map(|nth| format!("nth = {nth}")));
+    fields.extend(by.map(|by| format!("by = {by}")));
+    fields.extend((*frames_held > 0).then(|| format!("hold = {}", *frames_held as f64 / fps)));
+    // What stays after the release is tested there.
+    let momentary: Vec<_> =
+        while_held.iter().filter(|value| !after.contains(value)).cloned().collect();
+    fields.extend((!momentary.is_empty()).then(|| format!("while_held = {}", table(&momentary))));
+    _ = writeln!(file, "  {{ {} }},", fields.join(", "));
+    write_outcome(file, *frames_after, after);
+}
+
+pub(super) fn write_outcome(file: &mut String, frames: usize, values: &[(String, Value)]) {
+    _ = writeln!(file, "  {{ frames = {frames} }},");
+    if !values.is_empty() {
+        _ = writeln!(file, "  {{ expect = {} }},", table(values));
+    }
+}
+
 fn table(values: &[(String, Value)]) -> String {
     let entries = values.iter().take(MOST_VALUES).map(|(name, value)| match value {
-        Value::Number(number) if number.abs() >= 1e15 => format!("{} = {number:e}", string(name)),
-        Value::Number(number) => format!("{} = {}", string(name), text::rounded(*number, 5)),
-        Value::Text(text) => format!("{} = {}", string(name), string(text)),
+        Value::Number(number) if number.abs() < 1e15 => {
+            format!("{} = {}", string(name), text::rounded(*number, 5))
+        }
+        _ => entry(name, value),
     });
     format!("{{ {} }}", Vec::from_iter(entries).join(", "))
 }
 
-fn string(text: &str) -> String {
+/// With every digit.
+pub(super) fn entry(name: &str, value: &Value) -> String {
+    match value {
+        Value::Number(number) => format!("{} = {number:?}", string(name)),
+        Value::Text(text) => format!("{} = {}", string(name), string(text)),
+    }
+}
+
+pub(super) fn string(text: &str) -> String {
     toml_writer::ToTomlValue::to_toml_value(&toml_writer::TomlStringBuilder::new(text).as_basic())
 }
 

@@ -1,15 +1,13 @@
 //! A run in which a control is operated, compared with the baseline frame by frame.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use indexmap::IndexMap;
-
-use super::baseline::{self, Baseline, Signal, Values};
+use super::baseline::{self, Baseline};
+use super::observation::{Attempt, Observation};
+use super::signal::{Signal, Values};
 use crate::Error;
-use crate::scene::{
-    Control, Gesture, MovedPart, Parts, Playback, ScriptLog, Startup, State, Value,
-};
-use crate::script::{SourceLine, Trace, Tracing};
+use crate::scene::{Control, Parts, Playback, ScriptLog, Startup, Value};
+use crate::script::Tracing;
 
 /// How long a control that acts while it is held is pressed, in frames.
 const HOLD: usize = 5;
@@ -32,52 +30,6 @@ impl Patience {
         const BUDGET: usize = 20_000_000;
         let quiet = (BUDGET / work.max(1)).clamp(5, Self::FULL.quiet);
         Self { quiet, longest: (2 * quiet).max(60) }
-    }
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Change {
-    pub(super) name: String,
-    /// In the baseline. A string has none.
-    pub(super) from: Option<f64>,
-    /// Where it was farthest from the baseline.
-    pub(super) to: Value,
-    pub(super) by: Option<SourceLine>,
-    distance: f64,
-}
-
-/// One gesture, with the values that a test could expect of it.
-#[derive(Debug)]
-pub(super) struct Attempt {
-    pub(super) gesture: Gesture,
-    pub(super) frames_held: usize,
-    pub(super) while_held: Vec<(String, Value)>,
-    pub(super) frames_after: usize,
-    pub(super) after: Vec<(String, Value)>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Observation {
-    pub(super) state: State,
-    /// The frame after which the control was first touched.
-    pub(super) first_frame: usize,
-    pub(super) attempts: Vec<Attempt>,
-    /// In the order in which they began.
-    pub(super) changes: IndexMap<Signal, Change>,
-    pub(super) parts: IndexMap<usize, MovedPart>,
-    /// The errors in scripts that the baseline does not have.
-    pub(super) errors: Vec<Error>,
-    /// The line that undid the control's write before a frame could show it.
-    pub(super) overwritten_by: Option<SourceLine>,
-    pub(super) trace: Trace,
-    /// Each signal that differed from the baseline in the latest frame, with its value.
-    differing: HashMap<Signal, f64>,
-}
-
-impl Observation {
-    /// Of two observations of one control, the greater tells more.
-    pub(super) fn worth(&self) -> (bool, bool, usize) {
-        (!self.errors.is_empty(), !self.parts.is_empty(), self.changes.len().min(2))
     }
 }
 
@@ -125,8 +77,9 @@ impl<'a> Trial<'a> {
         let registry = self.playback.scene().registry();
         let mut differences = self.expected.differences(registry, &self.baseline.texts);
         differences.retain(|(signal, _)| {
-            let is_command = matches!(signal, Signal::Number(slot) if registry.parts(*slot).0.starts_with("CMND="));
-            !is_command && !self.baseline.random.contains(signal) && !self.erratic.contains(signal)
+            !signal.is_command(registry)
+                && !self.baseline.random.contains(signal)
+                && !self.erratic.contains(signal)
         });
         differences
     }
@@ -203,32 +156,19 @@ impl<'a> Trial<'a> {
     /// something is new, or nothing has moved yet while a dataref that a part reads is on its way.
     fn look(&self, parts: &Parts, seen: &mut Observation) -> bool {
         let registry = self.playback.scene().registry();
-        let mut trace = self.playback.take_trace();
-        seen.trace.changed_by.extend(trace.changed_by.drain());
-        seen.trace.merge(trace);
+        seen.add_trace(self.playback.take_trace());
 
         let known = seen.changes.len() + seen.parts.len();
         let mut is_creeping = false;
         let differences = self.differences();
         for &(signal, value) in &differences {
-            let from = self.expected.get(signal);
-            let change = seen.changes.entry(signal).or_insert_with(|| {
-                let (name, by) = match signal {
-                    Signal::Number(slot) => {
-                        (registry.name(slot), seen.trace.changed_by.get(&slot).cloned())
-                    }
-                    Signal::Text(index) => (self.baseline.texts[index].clone(), None),
-                };
-                Change { name, from: None, to: 0.0.into(), by, distance: 0.0 }
-            });
-            let Signal::Number(slot) = signal else {
-                change.to = self.playback.read(&change.name);
-                continue;
-            };
-            if (value - from).abs() > change.distance {
-                (change.from, change.to, change.distance) =
-                    (Some(from), value.into(), (value - from).abs());
-            }
+            seen.add_change(
+                signal,
+                [self.expected.get(signal), value],
+                &self.playback,
+                &self.baseline.texts,
+            );
+            let Signal::Number(slot) = signal else { continue };
             if seen.differing.get(&signal) == Some(&value)
                 && !self.baseline.restless.contains(&signal)
             {
@@ -236,10 +176,7 @@ impl<'a> Trial<'a> {
             }
             is_creeping |= parts.reads(slot);
             let expected = |slot| self.expected.get(Signal::Number(slot));
-            for part in parts.moved(slot, [&expected, &|slot| registry.get(slot)]) {
-                let known = seen.parts.entry(part.id).or_insert_with(|| part.clone());
-                known.amount = known.amount.max(part.amount);
-            }
+            seen.add_parts(parts.moved(slot, [&expected, &|slot| registry.get(slot)]));
         }
         seen.differing = differences.into_iter().collect();
         seen.changes.len() + seen.parts.len() > known || is_creeping && seen.parts.is_empty()

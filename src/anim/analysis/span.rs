@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use crate::dataref::{Registry, Slot};
-use crate::obj8::{Object, Role, range_of};
+use crate::obj8::{Motion, Object, Role, range_of};
 
 /// The lowest value and the highest.
 pub(crate) type Span = [f64; 2];
@@ -27,6 +27,8 @@ pub(crate) struct Spans {
     keyed: HashMap<Slot, Span>,
     /// The bounds of shows, hides and light levels.
     bounds: HashMap<Slot, Vec<f64>>,
+    /// The ranges of the hides.
+    hides: HashMap<Slot, Vec<Span>>,
     /// What manipulators write.
     written: HashMap<Slot, Span>,
 }
@@ -50,6 +52,9 @@ impl Spans {
             let Some((slot, span)) = slot.zip(one_loop.or(range_of(animation.inputs()))) else {
                 continue;
             };
+            if matches!(animation.motion(), Motion::Hide(_)) && one_loop.is_none() {
+                self.hides.entry(slot).or_default().push(span);
+            }
             if animation.is_switch() {
                 self.bounds.entry(slot).or_default().extend(span);
             } else {
@@ -91,5 +96,19 @@ impl Spans {
             return span;
         }
         self.written.get(&slot).copied().unwrap_or([0.0, 1.0])
+    }
+
+    /// The span, widened so that it holds all that manipulators write, and so that a part under a
+    /// hide can be seen somewhere in it.
+    pub(crate) fn with_every_state(&self, slot: Slot) -> Span {
+        let span = self.get(slot);
+        let [low, high] = self.written.get(&slot).map_or(span, |&written| union(span, written));
+        let hides = self.hides.get(&slot).into_iter().flatten();
+        let covering = hides.filter(|hide| hide[0] <= low && high <= hide[1]);
+        match covering.copied().reduce(union) {
+            None => [low, high],
+            Some(hide) if low - hide[0] < hide[1] - high => [hide[0].ceil() - 1.0, high],
+            Some(hide) => [low, hide[1].floor() + 1.0],
+        }
     }
 }

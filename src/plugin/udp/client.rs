@@ -1,5 +1,6 @@
 //! Follows a running simulator.
 
+use std::collections::HashSet;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
@@ -23,6 +24,7 @@ pub(crate) struct Client {
     subscriptions: Vec<Subscription>,
     next_batch: Instant,
     last_heard: Instant,
+    has_heard: bool,
     is_silent: bool,
     pub(crate) malformed: usize,
 }
@@ -35,7 +37,6 @@ struct Subscription {
 }
 
 impl Client {
-    /// Leaves out commands, which cannot be read, and what a plugin here or the host supplies.
     pub(crate) fn new(simulator: SocketAddr, rate: u32, registry: &Registry) -> io::Result<Self> {
         let own: IpAddr = match simulator.ip() {
             ip if ip.is_loopback() => ip,
@@ -44,24 +45,47 @@ impl Client {
         };
         let socket = super::bind((own, 0).into())?;
         socket.connect(simulator)?;
-        let subscriptions = (registry.wanted())
-            .filter(|&slot| {
-                registry.describe(slot).is_none() && registry.source(slot) != Some(Source::Host)
-            })
-            .map(|slot| Subscription { slot, name: registry.name(slot), touched: None })
-            .filter(|it| !it.name.starts_with("CMND=") && it.name.len() < packet::NAME_FIELD)
-            .collect();
         let (next_batch, last_heard) = (Instant::now(), Instant::now());
-        Ok(Self {
+        let mut client = Self {
             socket,
             simulator,
             rate,
-            subscriptions,
+            subscriptions: Vec::new(),
             next_batch,
             last_heard,
+            has_heard: false,
             is_silent: false,
             malformed: 0,
-        })
+        };
+        client.add_subscriptions(registry);
+        Ok(client)
+    }
+
+    /// Leaves out commands, which cannot be read, and what a plugin here or the host supplies.
+    fn add_subscriptions(&mut self, registry: &Registry) {
+        let known: HashSet<_> =
+            self.subscriptions.iter().map(|subscription| subscription.slot).collect();
+        for slot in registry.wanted().filter(|slot| !known.contains(slot)) {
+            let name = registry.name(slot);
+            let is_own =
+                registry.describe(slot).is_some() || registry.source(slot) == Some(Source::Host);
+            if !is_own && !name.starts_with("CMND=") && name.len() < packet::NAME_FIELD {
+                self.subscriptions.push(Subscription { slot, name, touched: None });
+            }
+        }
+    }
+
+    /// Feeds this registry from now on, and also asks for the names that are new in it.
+    pub(crate) fn rebind(&mut self, registry: &mut Registry) {
+        for subscription in &mut self.subscriptions {
+            subscription.slot = registry.supplied_slot(&subscription.name);
+        }
+        self.add_subscriptions(registry);
+    }
+
+    pub(crate) fn describe(&self) -> String {
+        let verb = if self.has_heard && !self.is_silent { "following" } else { "waiting for" };
+        format!("{verb} X-Plane at {}", self.simulator)
     }
 
     /// Takes what has arrived and sends what is due. Returns news for the user, if there is any.
@@ -75,7 +99,8 @@ impl Client {
             for (id, value) in values {
                 if let Some(subscription) = self.subscriptions.get_mut(id as usize) {
                     registry.supply(Source::Link, subscription.slot, value.into());
-                    (subscription.touched, self.last_heard) = (Some(now), now);
+                    (subscription.touched, self.last_heard, self.has_heard) =
+                        (Some(now), now, true);
                 }
             }
         });

@@ -62,6 +62,23 @@ impl Server {
         self.state.dropped
     }
 
+    /// Answers from `new` in place of `old`, with a clock that starts again.
+    pub(crate) fn rebind(&mut self, old: &Registry, new: &mut Registry) {
+        for subscription in self.state.subscriptions.values_mut() {
+            (subscription.slot, subscription.due) =
+                (new.slot(&old.name(subscription.slot)), f64::MIN);
+        }
+        let presses = std::mem::take(&mut self.state.presses).into_iter();
+        self.state.presses =
+            presses.map(|(slot, frames)| (new.supplied_slot(&old.name(slot)), frames)).collect();
+    }
+
+    pub(crate) fn describe(&self) -> String {
+        let port = self.address().map_or(0, |address| address.port());
+        let subscriptions = crate::text::plural(self.state.subscriptions.len(), "subscription");
+        format!("listening on port {port}, with {subscriptions}")
+    }
+
     /// Takes what has arrived, and returns the values that were sent, in their order.
     pub(crate) fn poll(&mut self, registry: &mut Registry) -> Vec<(Slot, f64)> {
         let state = &mut self.state;

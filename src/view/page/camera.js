@@ -1,28 +1,34 @@
-// Orbit, pan and zoom.
+// Where the picture is taken from.
 
-/** @import { Bounds, Vec3 } from "./types" */
+import { add, clamp, dot, normalize } from "./vector.js";
 
-/** The tangent of half the picture's height, as an angle. */
-const ZOOM = 0.3;
+/** @import { Bounds, Seat } from "./types" */
 
-/** @param {number[]} a @param {number[]} b @returns {number} */
-const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+/** The tangent of half the picture's height as an angle: from outside, and from a seat. */
+const [LONG_LENS, WIDE_LENS] = [0.3, 0.637];
+const DEGREE = Math.PI / 180;
 
 export class Camera {
-  /** Radians clockwise from -Z, and above the target. */
-  bearing = -Math.PI / 4;
-  elevation = 0.35;
-  target = [0, 0, 0];
+  eye = [0, 0, 10];
+  /** The way that it looks, in radians clockwise from -Z and upwards. */
+  heading = 0;
+  pitch = 0;
+  lens = LONG_LENS;
+  /** How far ahead the point is that it orbits. */
   distance = 10;
+  /** The width of the picture over its height. */
+  aspect = 1;
+  /** @type {string | null} The name of the seat that it is in. */
+  seat = null;
 
-  /** @returns {Vec3[]} Right, up, and towards the viewer. */
+  /** @returns {number[][]} Right, up, and towards the viewer. */
   axes() {
-    const [sin, cos] = [Math.sin(this.bearing), Math.cos(this.bearing)];
-    const [rise, run] = [Math.sin(this.elevation), Math.cos(this.elevation)];
+    const [sin, cos] = [Math.sin(this.heading), Math.cos(this.heading)];
+    const [rise, run] = [Math.sin(this.pitch), Math.cos(this.pitch)];
     return [
-      [-cos, 0, -sin],
+      [cos, 0, sin],
       [-sin * rise, run, cos * rise],
-      [sin * run, rise, -cos * run],
+      [-sin * run, -rise, cos * run],
     ];
   }
 
@@ -30,87 +36,86 @@ export class Camera {
   view() {
     const axes = this.axes();
     const columns = [0, 1, 2].flatMap((column) => [...axes.map((axis) => axis[column]), 0]);
-    return [
-      ...columns,
-      ...axes.map((axis, row) => -dot(axis, this.target) - (row === 2 ? this.distance : 0)),
-      1,
-    ];
+    return [...columns, ...axes.map((axis) => -dot(axis, this.eye)), 1];
   }
 
-  /** @param {number} aspect @returns {number[]} It has no far plane. */
-  projection(aspect) {
-    return [
-      1 / (ZOOM * aspect),
-      0,
-      0,
-      0,
-      0,
-      1 / ZOOM,
-      0,
-      0,
-      0,
-      0,
-      -1,
-      -1,
-      0,
-      0,
-      -0.06 * this.distance,
-      0,
-    ];
+  /** @returns {number[]} It has no far plane. */
+  projection() {
+    const near = this.seat === null ? 0.02 * this.distance : 0.03;
+    const [across, up] = [1 / (this.lens * this.aspect), 1 / this.lens];
+    return [across, 0, 0, 0, 0, up, 0, 0, 0, 0, -1, -1, 0, 0, -2 * near, 0];
   }
 
-  /** @param {Bounds} bounds @param {number} aspect */
-  frame({ min, max }, aspect) {
-    const half = min.map((low, axis) => (max[axis] - low) / 2);
-    const [right, up, back] = this.axes().map((axis) => dot(axis.map(Math.abs), half));
-    this.target = min.map((low, axis) => low + half[axis]);
-    this.distance = Math.max(right / aspect, up) / ZOOM + 0.7 * back || 1;
+  /** @returns {(centre: number[], radius: number) => boolean} Whether a sphere may be in view. */
+  frustum() {
+    const [right, up, back] = this.axes();
+    const sides = [-1, 1].flatMap((sign) => [
+      normalize(
+        add(
+          back.map((part) => part * this.lens * this.aspect),
+          right,
+          sign,
+        ),
+      ),
+      normalize(
+        add(
+          back.map((part) => part * this.lens),
+          up,
+          sign,
+        ),
+      ),
+    ]);
+    const offsets = sides.map((side) => dot(side, this.eye));
+    return (centre, radius) =>
+      sides.every((side, index) => dot(side, centre) - offsets[index] <= radius);
   }
 
   /**
-   * Lets the mouse move it.
-   * @param {HTMLElement} element
-   * @param {() => void} moved
-   * @param {(event: MouseEvent) => void} clicked A press that was no drag.
+   * @param {number[]} place From -1 to 1, to the right and up in the picture.
+   * @returns {number[]} The direction from the eye.
    */
-  attach(element, moved, clicked) {
-    let travel = 0;
-    /** @type {PointerEvent | null} */
-    let last = null;
-    element.oncontextmenu = (event) => event.preventDefault();
-    element.onpointerdown = (event) => {
-      element.setPointerCapture(event.pointerId);
-      [last, travel] = [event, 0];
-    };
-    element.onpointerup = (event) => {
-      if (last?.buttons === 1 && travel < 4) clicked(event);
-      last = null;
-    };
-    element.addEventListener("pointermove", (event) => {
-      if (!last || event.buttons === 0) return;
-      const [x, y] = [event.clientX - last.clientX, event.clientY - last.clientY];
-      [last, travel] = [event, travel + Math.hypot(x, y)];
-      if (event.buttons === 1 && !event.shiftKey) {
-        this.bearing += x * 0.007;
-        this.elevation = Math.max(-Math.PI / 2, Math.min(Math.PI / 2, this.elevation + y * 0.007));
-      } else {
-        const [[right, up], pace] = [
-          this.axes(),
-          (2 * ZOOM * this.distance) / element.clientHeight,
-        ];
-        this.target = this.target.map((at, axis) => at + (up[axis] * y - right[axis] * x) * pace);
-      }
-      moved();
-    });
-    element.addEventListener(
-      "wheel",
-      (event) => {
-        event.preventDefault();
-        const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-        this.distance = Math.max(1e-3, Math.min(1e6, this.distance * Math.exp(pixels * 0.0012)));
-        moved();
-      },
-      { passive: false },
-    );
+  direction([x, y]) {
+    const [right, up, back] = this.axes();
+    const ahead = back.map((part) => -part);
+    return normalize(add(add(ahead, right, x * this.lens * this.aspect), up, y * this.lens));
+  }
+
+  /** @param {number[]} direction @param {number} lens @returns {Camera} One at the same eye. */
+  aimedAt([x, y, z], lens) {
+    const aim = { heading: Math.atan2(x, -z), pitch: Math.asin(clamp(y, -1, 1)), lens, aspect: 1 };
+    return Object.assign(new Camera(), this, aim);
+  }
+
+  /** Turns the head. @param {number} right @param {number} up In radians. */
+  turn(right, up) {
+    this.heading += right;
+    this.pitch = clamp(this.pitch + up, -Math.PI / 2, Math.PI / 2);
+  }
+
+  /** @param {number} right @param {number} up In radians. */
+  orbit(right, up) {
+    const target = add(this.eye, this.axes()[2], -this.distance);
+    this.turn(right, up);
+    this.eye = add(target, this.axes()[2], this.distance);
+  }
+
+  /** @param {number[]} angles Its bearing from the subject and its elevation, in degrees. */
+  lookFrom([bearing, elevation]) {
+    [this.heading, this.pitch] = [(bearing + 180) * DEGREE, -elevation * DEGREE];
+  }
+
+  /** Leaves any seat, and moves until the box just fits. @param {Bounds} bounds */
+  frame({ min, max }) {
+    [this.seat, this.lens] = [null, LONG_LENS];
+    const half = min.map((low, axis) => (max[axis] - low) / 2);
+    const [right, up, back] = this.axes().map((axis) => dot(axis.map(Math.abs), half));
+    this.distance = Math.max(right / this.aspect, up) / this.lens + 0.7 * back || 1;
+    this.eye = add(add(min, half), this.axes()[2], this.distance);
+  }
+
+  /** @param {Seat} seat */
+  sit({ name, position, heading, pitch }) {
+    [this.seat, this.eye, this.lens, this.distance] = [name, position, WIDE_LENS, 1];
+    [this.heading, this.pitch] = [heading * DEGREE, pitch * DEGREE];
   }
 }

@@ -9,11 +9,11 @@ const [WIDTH, HEIGHT, MARGIN] = [300, 96, 16];
 const AXES = ["#ff7b72", "#7ee787", "#5fb0ff"];
 
 /** @param {Manipulator} manipulator @returns {HTMLElement[]} */
-export function describeManipulator({ kind, names, tooltip }) {
+export function describeManipulator({ kind, names, tooltip, takes_wheel: takesWheel }) {
   return [
     make("strong", {}, tooltip || "No tooltip"),
     ...names.map((name) => make("div", {}, name)),
-    dim(`${kind} manipulator`),
+    dim(`${kind} manipulator${takesWheel ? " · takes the wheel" : ""}`),
   ];
 }
 
@@ -87,7 +87,8 @@ function plot({ curves, input, output }) {
 function state(link) {
   const { kind, dataref, input, output, pivot, axis } = link;
   const isSwitch = kind === "show" || kind === "hide";
-  const triple = (/** @type {number[]} */ numbers) => numbers.map(short).join(", ");
+  const triple = (/** @type {number[]} */ numbers) =>
+    numbers.map((number) => short(Number(number.toFixed(6)))).join(", ");
   const result = isSwitch
     ? output[0]
       ? "acts"

@@ -11,6 +11,8 @@ export class Link {
   #socket = new WebSocket(new URL("socket", location.href.replace(/^http/, "ws")));
   #isWaiting = true;
   #timer = 0;
+  #frame = 0;
+  #sentAt = Infinity;
 
   /**
    * @param {(answer: Answer, words: ArrayBuffer) => boolean} hear Returns whether things move.
@@ -20,12 +22,18 @@ export class Link {
     let text = "";
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => this.#send();
-    this.#socket.onclose = close;
+    this.#socket.onclose = () => {
+      this.#sentAt = Infinity;
+      close();
+    };
     this.#socket.onmessage = ({ data }) => {
       if (typeof data === "string") {
-        text = data;
+        [text, this.#sentAt] = [data, Infinity];
       } else if (hear(JSON.parse(text), data) || this.#orders.length > 0) {
-        requestAnimationFrame(() => this.#send());
+        // A hidden page gets no frames, so an order must not have to wait for one.
+        this.#isWaiting = false;
+        this.#frame = requestAnimationFrame(() => this.#send());
+        if (this.#orders.length > 0 && document.hidden) this.#send();
       } else {
         this.#isWaiting = false;
         this.#timer = setTimeout(() => this.#send(), IDLE);
@@ -33,16 +41,26 @@ export class Link {
     };
   }
 
+  /** @returns {boolean} Whether the server is taking long to answer. */
+  isStalled() {
+    return performance.now() - this.#sentAt > 700;
+  }
+
   /** @param {Order} order */
   order(order) {
+    // Only the latest place of the pointer counts.
+    if (Object.hasOwn(Object(order), "drag") && Object.hasOwn(Object(this.#orders.at(-1)), "drag"))
+      this.#orders.pop();
     this.#orders.push(order);
     if (!this.#isWaiting) this.#send();
   }
 
   #send() {
     clearTimeout(this.#timer);
+    cancelAnimationFrame(this.#frame);
     this.#isWaiting = true;
-    if (this.#socket.readyState === WebSocket.OPEN)
-      this.#socket.send(JSON.stringify(this.#orders.splice(0)));
+    if (this.#socket.readyState !== WebSocket.OPEN) return;
+    this.#socket.send(JSON.stringify(this.#orders.splice(0)));
+    this.#sentAt = performance.now();
   }
 }

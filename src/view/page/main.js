@@ -1,13 +1,18 @@
 // Joins the page's parts to each other and to the server.
 
-import { Controls } from "./controls.js";
-import { byId, fill, make, short } from "./dom.js";
-import { Inspector, describeManipulator } from "./inspector.js";
+import { showPrinted, showReports } from "./console.js";
+import { Datarefs } from "./datarefs.js";
+import { byId } from "./dom.js";
+import { Inspector } from "./inspector.js";
 import { Link } from "./link.js";
+import { Objects } from "./objects.js";
 import { showFindings, showLayers, showMissing } from "./panels.js";
+import { Pointer } from "./pointer.js";
 import { Stage } from "./stage.js";
+import { Toolbar } from "./toolbar.js";
+import { Trace } from "./trace.js";
 
-/** @import { Answer, Catalog, Status } from "./types" */
+/** @import { Answer, Order, Status } from "./types" */
 
 /** @param {string | null} text @param {boolean} canAccept */
 function showTrouble(text, canAccept = false) {
@@ -18,35 +23,55 @@ function showTrouble(text, canAccept = false) {
 
 addEventListener("error", ({ message }) => showTrouble(message));
 
-const canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
-const lod = /** @type {HTMLSelectElement} */ (byId("lod"));
 /** @type {Stage} */
-const stage = new Stage(canvas, () => showMissing(stage.textures.problems()));
-const link = new Link(hear, () => showTrouble("The viewer has stopped. Run `objanim view` again."));
-const controls = new Controls((order) => link.order(order));
-const inspector = new Inspector((dataref) => controls.reveal(dataref));
+const stage = new Stage(/** @type {HTMLCanvasElement} */ (byId("canvas")), () =>
+  showMissing(stage.textures.problems()),
+);
+// Each run has a token of its own, which a page left from an earlier run on this port learns here.
+const tabs = new BroadcastChannel("objanim");
+tabs.postMessage(location.pathname);
+const link = new Link(hear, () => {
+  showTrouble(
+    "The viewer has stopped. Run `objanim view` again, and open the address that it prints.",
+  );
+  tabs.onmessage = ({ data }) => void (/^\/[0-9a-f]{32}\/$/.test(data) && location.replace(data));
+});
+const order = (/** @type {Order} */ order) => link.order(order);
+const pointer = new Pointer(stage, order);
+const toolbar = new Toolbar(stage, pointer, order);
+const datarefs = new Datarefs(order);
+const objects = new Objects(() => stage.redraw());
+const inspector = new Inspector((dataref) => datarefs.reveal(dataref));
+const trace = new Trace(order, (dataref) => datarefs.reveal(dataref));
+stage.isObjectShown = (object) => objects.isShown(object, stage.camera.seat !== null);
 /** @type {Status | undefined} */
 let status;
-let isFramed = false;
 
-/** @param {Answer} answer @param {ArrayBuffer} words @returns {boolean} Whether things move. */
-function hear(answer, words) {
-  stage.hear(answer, words);
-  controls.hear(answer);
-  if (answer.catalog) showCatalog(answer.catalog);
+/** @param {Answer} answer @param {ArrayBuffer} bytes @returns {boolean} Whether things move. */
+function hear(answer, bytes) {
+  stage.hear(answer, bytes);
+  datarefs.hear(answer);
+  if (answer.catalog) {
+    objects.list(answer.catalog.objects);
+    pointer.hand.manipulators = answer.catalog.manipulators;
+    trace.hasScripts = answer.catalog.has_scripts;
+    toolbar.showCatalog(answer.catalog);
+  }
   if (answer.findings) showFindings(answer.findings);
   if (answer.layers !== undefined) showLayers(answer.layers);
+  if (answer.explanation !== undefined) trace.show(answer.explanation);
+  if (answer.steps) trace.showSteps(answer.steps);
+  if (answer.reports) showReports(answer.reports);
+  showPrinted(answer.printed);
   if (answer.part !== undefined) inspector.show((stage.part = answer.part));
-  if (answer.traced) stage.traced = new Set(answer.traced);
-  if (answer.bounds) {
-    stage.camera.frame(answer.bounds, stage.aspect());
-    isFramed = true;
-  }
-  if (answer.part !== undefined || answer.traced || answer.bounds) stage.redraw();
-  if (answer.status) {
-    status = answer.status;
-    byId("play").ariaPressed = `${status.is_playing}`;
-    byId("time").textContent = `${status.time.toFixed(1)} s`;
+  if (answer.highlighted) stage.highlighted = new Set(answer.highlighted);
+  if (answer.part !== undefined || answer.highlighted) stage.redraw();
+  if (answer.bounds) toolbar.showBounds(answer.bounds);
+  status = answer.status ?? status;
+  if (status && (answer.status || answer.catalog)) {
+    toolbar.showStatus(status);
+    if (byId("notice").textContent !== (status.notice ?? ""))
+      byId("notice").textContent = status.notice;
     showTrouble(
       status.trouble && `This is the last good picture. ${status.trouble}`,
       status.can_accept,
@@ -55,74 +80,21 @@ function hear(answer, words) {
   return Boolean(status?.is_playing || status?.sweep);
 }
 
-/** @param {Catalog} catalog */
-function showCatalog({ title, batches, nearest, front }) {
-  byId("title").textContent = title;
-  document.title = `${title} · objanim`;
-  const edges = [...new Set(batches.flatMap((it) => it.lod))].sort((a, b) => a - b);
-  const options = edges.slice(0, -1).map((near, index) => {
-    const far = edges[index + 1];
-    return make(
-      "option",
-      { value: `${near}` },
-      far < 1e30 ? `${short(near)} to ${short(far)} m` : `from ${short(near)} m`,
-    );
-  });
-  fill(lod, ...options);
-  lod.hidden = options.length < 2;
-  if (!edges.slice(0, -1).includes(stage.distance)) stage.distance = nearest;
-  lod.value = `${stage.distance}`;
-  if (isFramed) return;
-  stage.camera.bearing = ((front - 45) * Math.PI) / 180;
-  frame();
-}
-
-function frame() {
-  link.order({ measure: [stage.part ? [stage.part.batch] : [...stage.traced], stage.distance] });
-}
-
-byId("frame").onclick = frame;
-byId("play").onclick = () => link.order({ play: !status?.is_playing });
-byId("rewind").onclick = () => link.order("rewind");
-byId("accept").onclick = () => link.order("accept");
-lod.onchange = () => {
-  stage.distance = Number(lod.value);
-  stage.redraw();
-};
-for (const name of /** @type {const} */ (["night", "lights", "manipulators", "ghosts"])) {
-  byId(name).onclick = () => {
-    byId(name).ariaPressed = `${(stage.shows[name] = !stage.shows[name])}`;
-    stage.redraw();
-  };
-}
-
-stage.camera.attach(
-  canvas,
-  () => stage.redraw(),
-  (event) => link.order({ select: stage.pick(event)?.index ?? null }),
-);
-canvas.addEventListener("dblclick", (event) =>
-  link.order({ measure: [[stage.pick(event)?.index ?? []].flat(), stage.distance] }),
-);
-canvas.onmouseleave = () => (byId("tip").hidden = true);
-canvas.addEventListener("mousemove", (event) => {
-  const [tip, manipulator] = [
-    byId("tip"),
-    stage.shows.manipulators && event.buttons === 0 && stage.pick(event)?.manipulator,
+function showActivity() {
+  const { loading } = stage.textures;
+  const activities = [
+    link.isStalled() && (trace.hasScripts ? "waiting for a script" : "waiting for objanim"),
+    loading > 0 && `loading ${loading} texture${loading > 1 ? "s" : ""}`,
+    ...(status?.links ?? []),
   ];
-  tip.hidden = !manipulator;
-  if (!manipulator) return;
-  fill(tip, ...describeManipulator(manipulator));
-  tip.style.left = `${Math.max(0, Math.min(event.offsetX + 14, canvas.clientWidth - tip.offsetWidth))}px`;
-  tip.style.top = `${Math.min(event.offsetY + 18, canvas.clientHeight - tip.offsetHeight)}px`;
-});
+  const text = activities.filter(Boolean).join(" · ");
+  if (byId("activity").textContent !== text) byId("activity").textContent = text;
+}
 
-addEventListener("keydown", ({ key, target, ctrlKey, metaKey }) => {
-  if (ctrlKey || metaKey || (target instanceof HTMLInputElement && target.type !== "range")) return;
-  if (key === "f") frame();
-  if (key === " " && target === document.body) byId("play").click();
-  if (key === "Escape") {
-    link.order({ select: null });
-    controls.trace(null);
-  }
+setInterval(showActivity, 150);
+byId("accept").onclick = () => order("accept");
+addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape") return;
+  order({ select: null });
+  datarefs.highlight(null);
 });

@@ -1,8 +1,8 @@
 // The lists beside the picture: layers, missing textures and findings.
 
-import { byId, dim, fill, make } from "./dom.js";
+import { byId, dim, fill, folded, make } from "./dom.js";
 
-/** @import { Finding, Layer } from "./types" */
+/** @import { Finding, Findings, Layer } from "./types" */
 
 const SEVERITIES = ["error", "warning", "note"];
 const MOST_FINDINGS = 300;
@@ -33,28 +33,6 @@ export function showLayers(layers) {
   );
 }
 
-/**
- * @param {string} title
- * @param {number} count
- * @param {HTMLElement[]} rows
- * @returns {HTMLElement} A list that starts closed if it is long.
- */
-function folded(title, count, rows) {
-  const summary = make(
-    "summary",
-    {},
-    make("strong", {}, title),
-    make("span", { className: "count" }, `${count}`),
-  );
-  return make(
-    "details",
-    { open: count <= 8 },
-    summary,
-    ...rows,
-    count > rows.length && dim("`objanim check` lists the rest."),
-  );
-}
-
 /** @param {[name: string, problem: string][]} problems */
 export function showMissing(problems) {
   const rows = problems.map(([name, problem]) =>
@@ -63,30 +41,33 @@ export function showMissing(problems) {
   fill(byId("missing"), rows.length > 0 && folded("Missing textures", rows.length, rows));
 }
 
-/** @param {Finding[]} findings */
-export function showFindings(findings) {
-  const lists = SEVERITIES.map((severity) => {
-    const found = findings.filter((it) => it.severity === severity);
-    const rows = found
-      .slice(0, MOST_FINDINGS)
-      .map(({ path, line, rule, message, help }) =>
-        make(
-          "div",
-          { className: "card", title: path },
-          make("div", { className: severity }, `${fileName(path)}:${line} · ${rule}`),
-          message,
-          help !== null && dim(help),
-        ),
-      );
-    return (
-      rows.length > 0 &&
-      folded(`${severity[0].toUpperCase()}${severity.slice(1)}s`, found.length, rows)
-    );
-  });
+/** @param {Finding} finding @returns {HTMLElement} */
+function card({ path, line, rule, severity, message, help }) {
+  const heading = make("div", { className: severity }, `${fileName(path)}:${line} · ${rule}`);
+  return make(
+    "div",
+    { className: "card", title: path },
+    heading,
+    message,
+    help !== null && dim(help),
+  );
+}
+
+/** @param {Findings} findings */
+export function showFindings({ Ok: findings, Err: error }) {
+  const lists = [];
+  for (const severity of SEVERITIES) {
+    const found = findings?.filter((finding) => finding.severity === severity) ?? [];
+    const rows = found.slice(0, MOST_FINDINGS).map(card);
+    if (found.length > rows.length) rows.push(dim("`objanim check` lists the rest."));
+    if (found.length > 0)
+      lists.push(folded(`${severity[0].toUpperCase()}${severity.slice(1)}s`, found.length, rows));
+  }
   fill(
     byId("findings"),
     make("h2", {}, "Check"),
     ...lists,
-    findings.length === 0 && dim("Nothing found."),
+    error !== undefined && make("p", { className: "error" }, `The check could not run. ${error}`),
+    findings?.length === 0 && dim("Nothing found."),
   );
 }

@@ -1,7 +1,13 @@
-// Loads textures, and keeps the last good picture of one that is being written.
+// Loads each texture when it is first drawn, and keeps the last good picture of one that is being written.
 
 /** @import { TextureInfo } from "./types" */
-/** @typedef {{ version?: string | null, texture?: WebGLTexture, problem?: string }} Entry */
+/**
+ * @typedef {object} Entry
+ * @property {string | null} version Of the file.
+ * @property {string} [asked] The version that was last fetched.
+ * @property {WebGLTexture} [texture]
+ * @property {string} [problem]
+ */
 
 const MAX_ANISOTROPY = 0x84fe;
 
@@ -10,6 +16,8 @@ export class Textures {
   #byName = new Map();
   /** @type {Entry[]} */
   #list = [];
+  /** How many are on their way. */
+  loading = 0;
   #gl;
   #changed;
 
@@ -26,7 +34,19 @@ export class Textures {
 
   /** @param {number | null} index @returns {WebGLTexture | undefined} */
   get(index) {
-    return index === null ? undefined : this.#list[index].texture;
+    if (index === null) return undefined;
+    const entry = this.#list[index];
+    if (entry.version !== null && entry.asked !== entry.version) this.#fetch(index, entry.version);
+    return entry.texture;
+  }
+
+  /**
+   * As `get`, for a texture that adds only detail, and so waits for the others.
+   * @param {number | null} index
+   * @returns {WebGLTexture | undefined}
+   */
+  getLater(index) {
+    return index !== null && this.loading > 1 ? this.#list[index].texture : this.get(index);
   }
 
   /** @returns {[name: string, problem: string][]} */
@@ -35,36 +55,45 @@ export class Textures {
   }
 
   /** @param {TextureInfo[]} infos */
-  load(infos) {
+  list(infos) {
     const old = this.#byName;
-    this.#byName = new Map(infos.map(({ name }) => [name, old.get(name) ?? {}]));
-    old.forEach(
-      ({ texture }, name) => this.#byName.has(name) || this.#gl.deleteTexture(texture ?? null),
-    );
-    this.#list = infos.map(({ name }) => this.#byName.get(name) ?? {});
-    infos.forEach(
-      ({ version }, index) => this.#list[index].version === version || this.#fetch(index, version),
-    );
+    this.#byName = new Map();
+    this.#list = [];
+    for (const { name, version } of infos) {
+      /** @type {Entry} */
+      const entry = Object.assign(old.get(name) ?? {}, { version });
+      if (version === null) {
+        this.#gl.deleteTexture(entry.texture ?? null);
+        Object.assign(entry, { texture: undefined, asked: undefined, problem: "not found" });
+      } else if (entry.asked !== version) {
+        entry.problem = undefined;
+      }
+      this.#byName.set(name, entry);
+      this.#list.push(entry);
+    }
+    for (const [name, { texture }] of old) {
+      if (!this.#byName.has(name)) this.#gl.deleteTexture(texture ?? null);
+    }
     this.#changed();
   }
 
-  /** @param {number} index @param {string | null} version */
+  /** @param {number} index @param {string} version */
   async #fetch(index, version) {
-    const entry = Object.assign(this.#list[index], {
-      version,
-      problem: version ? undefined : "not found",
-    });
-    let texture;
+    const entry = Object.assign(this.#list[index], { asked: version });
+    this.loading++;
     try {
-      if (version) texture = this.#upload(await this.#decode(await fetch(`texture/${index}`)));
+      const image = await this.#decode(await fetch(`texture/${index}`));
+      if (entry.version === version && this.#list.includes(entry)) {
+        this.#gl.deleteTexture(entry.texture ?? null);
+        entry.texture = this.#upload(image);
+      }
+      image.close();
     } catch (error) {
       if (entry.version === version)
         entry.problem = error instanceof Error ? error.message : String(error);
-      return this.#changed();
     }
-    if (entry.version === version) [entry.texture, texture] = [texture, entry.texture];
-    this.#gl.deleteTexture(texture ?? null);
-    if (version) this.#changed();
+    this.loading--;
+    this.#changed();
   }
 
   /** @param {Response} response @returns {Promise<ImageBitmap>} */

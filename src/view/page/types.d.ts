@@ -1,10 +1,11 @@
-// What the server sends. `catalog.rs`, `inspect.rs` and `client.rs` say what each field means.
+// What the server sends. The Rust types of the same names say what each field means.
 
 export type Vec3 = [number, number, number];
 export type Source = [line: number, text: string][];
 export type Order = string | Record<string, unknown>;
+export type Value = number | string;
 
-export interface Paint {
+export interface Material {
   color: number[];
   texture: number | null;
   lit: number | null;
@@ -12,45 +13,105 @@ export interface Paint {
   alpha: "blend" | { cutoff: number };
   is_two_sided: boolean;
   is_decal: boolean;
+  finish: {
+    normal_map: number | null;
+    gloss_map: number | null;
+    has_metalness: boolean;
+    shininess: number;
+  };
 }
 
 export interface Manipulator {
   kind: string;
   names: string[];
   tooltip: string;
+  cursor: string;
+  has_halves: boolean;
+  takes_wheel: boolean;
 }
 
 export interface Batch {
-  sheet: number;
+  buffer: number;
   first: number;
   count: number;
   shape: "triangles" | "lines" | "lights";
-  paint: Paint;
+  material: Material;
   lod: [number, number];
+  object: number | null;
   is_disabled: boolean;
-  manipulator: Manipulator | null;
+  is_click_spot: boolean;
+  manipulator: number | null;
+  sphere: number[] | null;
 }
 
 export interface TextureInfo {
   name: string;
   version: string | null;
 }
-export interface Control {
+
+export interface ObjectInfo {
   name: string;
+  is_outside_only: boolean;
+}
+
+export interface Seat {
+  name: string;
+  position: Vec3;
+  heading: number;
+  pitch: number;
+}
+
+export interface Row {
+  name: string;
+  kind: "number" | "text" | "command" | "output";
   span: [number, number];
   is_integer: boolean;
-  units: string;
-  description: string;
+  details: string[];
+  tooltips: string[];
 }
 
 export interface Catalog {
   title: string;
-  sheets: [corners: number, indices: number][];
+  buffers: { key: string; counts: [vertices: number, indices: number] | null }[];
   batches: Batch[];
   textures: TextureInfo[];
-  controls: Control[];
+  objects: ObjectInfo[];
+  manipulators: Manipulator[];
+  seats: Seat[];
+  liveries: string[];
+  clips: string[];
+  has_states: boolean;
+  has_scripts: boolean;
   nearest: number;
-  front: number;
+  first_view: { angles: [number, number]; bounds: Bounds | null };
+}
+
+export interface Place {
+  path: string;
+  line: number;
+}
+
+export interface Explanation {
+  object: string;
+  line: number;
+  type: string;
+  tooltip: string;
+  names: string[];
+  fires_commands: boolean;
+  handlers: Place[];
+  source: string[];
+  values: { name: string; from: number | null; to: Value; by: Place | null }[];
+  parts: (Place & { description: string })[];
+  moves: boolean;
+  verdict: string;
+  reason: string | null;
+  is_watching: boolean;
+}
+
+export interface ConsoleLine {
+  severity: string | null;
+  place: string | null;
+  text: string;
 }
 
 export interface Link {
@@ -89,8 +150,16 @@ export interface Finding {
   message: string;
   help: string | null;
 }
+export interface Findings {
+  Ok?: Finding[];
+  Err?: string;
+}
 export interface Status {
   time: number;
+  length: number | null;
+  choices: Record<"livery" | "state" | "clip", string | null>;
+  links: string[];
+  notice: string | null;
   is_playing: boolean;
   sweep: string | null;
   trouble: string | null;
@@ -103,13 +172,18 @@ export interface Bounds {
 
 export interface Answer {
   catalog?: Catalog;
-  findings?: Finding[];
+  rows?: Row[];
+  findings?: Findings;
   status?: Status;
-  values: [control: number, value: number, isGiven: boolean][];
+  values: [row: number, value: Value, isHeld: boolean][];
+  printed: ConsoleLine[];
+  reports?: ConsoleLine[];
+  explanation?: Explanation | null;
+  steps?: string[];
   moved: number;
   deformed: number[];
   part?: Part | null;
   layers?: Layer[] | null;
-  traced?: number[];
+  highlighted?: number[];
   bounds?: Bounds;
 }

@@ -1,4 +1,4 @@
--- The trainer's systems: a beacon that needs the battery, a squat switch and a sliding canopy.
+-- The trainer's systems: a beacon that needs the battery, a squat switch, a canopy and lamps.
 
 battery_on = find_dataref("sim/cockpit2/electrical/battery_on[0]")
 on_ground = find_dataref("sim/flightmodel/failures/onground_any")
@@ -31,8 +31,29 @@ function flight_start()
     run_at_interval(flash_beacon, 0.5)
 end
 
+gear_ratio = find_dataref("sim/flightmodel2/gear/deploy_ratio[0]")
+volts = create_dataref("trainer/gauges/volts", "number")
+gear_lamp = create_dataref("trainer/lights/gear", "number")
+canopy_lamp = create_dataref("trainer/lights/canopy", "number")
+panel_light = create_dataref("trainer/lights/panel", "number")
+panel_knob = create_dataref("trainer/switches/panel_light", "number", function() end)
+
+-- A command's phase is 0 at the press, 1 while it is held, and 2 at the release.
+local is_testing = false
+create_command("trainer/lamp_test", "Light every lamp", function(phase)
+    is_testing = phase < 2
+end)
+
+local function update_panel()
+    volts = 24 * battery_on
+    gear_lamp = (is_testing or gear_ratio == 1) and battery_on or 0
+    canopy_lamp = (is_testing or canopy_ratio > 0) and battery_on or 0
+    panel_light = panel_knob * battery_on
+end
+
 -- The canopy takes two seconds to slide.
 function after_physics()
     local reach = SIM_PERIOD / 2
     canopy_ratio = canopy_ratio + math.max(-reach, math.min(canopy_handle - canopy_ratio, reach))
+    update_panel()
 end

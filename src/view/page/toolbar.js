@@ -1,0 +1,189 @@
+// The header's buttons and lists, and the keys that stand for them.
+
+import { byId, fill, make, short } from "./dom.js";
+import { walk } from "./navigation.js";
+
+/** @import { Pointer } from "./pointer.js" */
+/** @import { Stage } from "./stage.js" */
+/** @import { Bounds, Catalog, Order, Status } from "./types" */
+
+const SWITCHES = /** @type {const} */ (["night", "lights", "manipulators", "ghosts"]);
+
+/** @param {string} id @returns {HTMLSelectElement} */
+const select = (id) => /** @type {HTMLSelectElement} */ (byId(id));
+
+/** A list with nothing to choose is not shown. @param {string} id @param {string[][]} options Values and their texts. */
+function offer(id, options) {
+  fill(select(id), ...options.map(([value, text]) => make("option", { value }, text)));
+  select(id).hidden = options.length < 2;
+}
+
+export class Toolbar {
+  /** @type {Catalog | undefined} */
+  #catalog;
+  /** @type {Status | undefined} */
+  #status;
+  #stage;
+  #pointer;
+  #order;
+
+  /** @param {Stage} stage @param {Pointer} pointer @param {(order: Order) => void} order */
+  constructor(stage, pointer, order) {
+    this.#stage = stage;
+    this.#pointer = pointer;
+    this.#order = order;
+    byId("frame").onclick = () => this.#frame();
+    byId("play").onclick = () => order({ play: !this.#status?.is_playing });
+    byId("rewind").onclick = () => order("rewind");
+    byId("outside").onclick = () => this.#goOutside();
+    byId("pilot").onclick = () => this.#sit(0);
+    byId("seat").onchange = () => this.#sit(Number(select("seat").value));
+    byId("inspect").onclick = () => this.#setOperating(false);
+    byId("operate").onclick = () => this.#setOperating(true);
+    byId("lod").onchange = () => {
+      stage.distance = Number(select("lod").value);
+      stage.redraw();
+    };
+    for (const name of ["state", "livery", "clip"])
+      byId(name).onchange = () =>
+        order({ choose: { ...this.#status?.choices, [name]: select(name).value || null } });
+    for (const name of SWITCHES) {
+      byId(name).onclick = () => {
+        stage.shows[name] = !stage.shows[name];
+        this.#refresh();
+      };
+    }
+    addEventListener("keydown", (event) => this.#hearKey(event));
+    this.#refresh();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #hearKey(event) {
+    const { key, target, ctrlKey, metaKey, altKey } = event;
+    const isField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+    const isTyping = target instanceof HTMLInputElement && ["text", "search"].includes(target.type);
+    if (ctrlKey || metaKey || altKey || isTyping || (isField && key.startsWith("Arrow"))) return;
+    if (key === "f") this.#frame();
+    else if (key === "i") this.#setOperating(!this.#pointer.isOperating);
+    else if (key === "p") this.#sit(0);
+    else if (key === " " && target === document.body) byId("play").click();
+    else if (walk(this.#stage, event)) this.#stage.redraw();
+    else return;
+    event.preventDefault();
+  }
+
+  /** @param {Catalog} catalog */
+  showCatalog(catalog) {
+    const { title, batches, nearest, seats, liveries, clips } = catalog;
+    const [stage, isFirst] = [this.#stage, !this.#catalog];
+    this.#catalog = catalog;
+    byId("title").textContent = title;
+    document.title = `${title} · objanim`;
+    byId("seats").hidden = seats.length === 0;
+    byId("state").hidden = !catalog.has_states;
+    offer(
+      "seat",
+      seats.map(({ name }, index) => [`${index}`, index === 0 ? "Seats" : name]),
+    );
+    offer("livery", [["", "Default livery"], ...liveries.map((name) => [name, name])]);
+    offer("clip", [
+      ["", "Default clip"],
+      ...clips.map((name, index) => [
+        clips.indexOf(name) === clips.lastIndexOf(name) && name ? name : `${index}`,
+        name || `Clip ${index}`,
+      ]),
+    ]);
+    const edges = [...new Set(batches.flatMap(({ lod }) => lod))].sort((a, b) => a - b);
+    const range = (/** @type {number} */ near, /** @type {number} */ far) =>
+      far < 1e30 ? `${short(near)} to ${short(far)} m` : `from ${short(near)} m`;
+    offer(
+      "lod",
+      edges.slice(0, -1).map((near, index) => [`${near}`, range(near, edges[index + 1])]),
+    );
+    if (!edges.slice(0, -1).includes(stage.distance)) stage.distance = nearest;
+    select("lod").value = `${stage.distance}`;
+    if (isFirst) {
+      stage.shows.ghosts = stage.solids().length === 0;
+      // An aircraft has so many lights that their marks would hide it.
+      stage.shows.lights = seats.length === 0;
+      this.#goOutside();
+    }
+    this.#refresh();
+  }
+
+  /** @param {Status} status */
+  showStatus(status) {
+    this.#status = status;
+    byId("play").ariaPressed = `${status.is_playing}`;
+    const length = status.length === null ? "" : ` of ${status.length.toFixed(1)}`;
+    byId("time").textContent = `${status.time.toFixed(1)}${length} s`;
+    for (const [name, value] of Object.entries(status.choices)) {
+      if (document.activeElement !== select(name))
+        select(name).value = value ?? select(name).options[0]?.value;
+    }
+  }
+
+  /** @param {Bounds} bounds */
+  showBounds(bounds) {
+    this.#stage.camera.frame(bounds);
+    this.#refresh();
+  }
+
+  #goOutside() {
+    if (!this.#catalog) return;
+    const { angles, bounds } = this.#catalog.first_view;
+    this.#stage.camera.lookFrom(angles);
+    if (!bounds) return this.#frame();
+    this.#stage.size = Math.hypot(...bounds.max.map((high, axis) => high - bounds.min[axis])) || 1;
+    this.showBounds(bounds);
+  }
+
+  /** @param {number} index */
+  #sit(index) {
+    const seat = this.#catalog?.seats[index];
+    if (!seat) return;
+    this.#stage.camera.sit(seat);
+    this.#setOperating(true);
+  }
+
+  /** Lights often stand far off, so they count only by themselves. */
+  #frame() {
+    const { part, highlighted } = this.#stage;
+    const chosen = part ? [part.batch] : [...highlighted];
+    const shown = [...this.#stage.solids(), ...this.#stage.overlays()];
+    const shapes = shown.filter(({ shape }) => shape !== "lights");
+    this.#order({
+      measure:
+        chosen.length > 0 ? chosen : (shapes.length > 0 ? shapes : shown).map(({ index }) => index),
+    });
+  }
+
+  /** @param {boolean} isOperating */
+  #setOperating(isOperating) {
+    this.#pointer.isOperating = isOperating;
+    if (isOperating) this.#order({ select: null });
+    this.#refresh();
+  }
+
+  #refresh() {
+    const [{ shows, camera }, { isOperating }] = [this.#stage, this.#pointer];
+    const seat = this.#catalog?.seats.findIndex(({ name }) => name === camera.seat) ?? -1;
+    const pressed = {
+      ...shows,
+      inspect: !isOperating,
+      operate: isOperating,
+      outside: camera.seat === null,
+      pilot: seat === 0,
+    };
+    for (const [id, isPressed] of Object.entries(pressed)) byId(id).ariaPressed = `${isPressed}`;
+    select("seat").value = `${Math.max(seat, 0)}`;
+    byId("part").hidden = isOperating;
+    const moves =
+      camera.seat === null
+        ? "Drag to orbit · right-drag to pan · scroll to zoom"
+        : "Drag to look · scroll to zoom · W A S D Q E to move";
+    byId("hint").textContent =
+      `${moves} · click to ${isOperating ? "operate" : "inspect"} · I to switch`;
+    this.#stage.redraw();
+  }
+}
