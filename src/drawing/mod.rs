@@ -2,6 +2,7 @@
 
 mod image_writer;
 mod material;
+mod panel;
 mod texture;
 
 use std::borrow::Cow;
@@ -296,6 +297,14 @@ impl Drawing {
             .map(|it| it.0)
             .partition(|&it| self.batches[it].shape == Shape::Lights);
         if solids.is_empty() { lights } else { solids }
+    }
+
+    /// The box around a batch before it is moved or deformed.
+    pub(crate) fn own_bounds(&self, batch: &Batch) -> Option<Bounds> {
+        let MeshBuffer { vertices, indices, .. } = &self.buffers[batch.buffer];
+        Bounds::around(
+            indices[batch.indices.clone()].iter().map(|&index| vertices[index as usize].position),
+        )
     }
 
     pub(crate) fn bounds(&self, batches: &[usize], shot: &Shot) -> Option<Bounds> {

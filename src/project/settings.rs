@@ -80,7 +80,12 @@ impl ProjectSettings {
     }
 
     pub(crate) fn nearest(path: &Path) -> Option<PathBuf> {
-        let path = path.canonicalize().ok()?;
-        path.ancestors().map(|folder| folder.join("objanim.toml")).find(|file| file.is_file())
+        Self::places(path).into_iter().find(|file| file.is_file())
+    }
+
+    /// Where an `objanim.toml` for `path` could be, the nearest first.
+    pub(crate) fn places(path: &Path) -> Vec<PathBuf> {
+        let Ok(path) = path.canonicalize() else { return Vec::new() };
+        path.ancestors().map(|folder| folder.join("objanim.toml")).collect()
     }
 }

@@ -138,7 +138,7 @@ impl Job {
 
     /// In its livery, and without the objects that are not to be seen.
     fn drawing(&self, scene: &Scene) -> Result<Drawing, Error> {
-        let (mut drawing, members) = (Drawing::new(scene), scene.members());
+        let (mut drawing, members) = (Drawing::with_panel(scene), scene.members());
         if let Some(name) = &self.livery {
             let aircraft = scene.aircraft();
             let aircraft = aircraft

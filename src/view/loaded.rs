@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use super::Subject;
 use super::session::Choices;
-use crate::anim::Bounds;
 use crate::drawing::{Batch, Drawing, MeshBuffer, Origin, Texture};
 use crate::project::{ProjectSettings, Seat, TEXTURE_FORMATS, Walk};
 use crate::scene::{Control, Diagnostic, Member, Scene};
@@ -42,7 +41,7 @@ pub(super) struct Files {
 impl Loaded {
     pub(super) fn open(subject: &Subject, choices: &Choices) -> Result<Self, Error> {
         let scene = Scene::open_all(&subject.paths[0], &subject.paths[1..], &subject.settings)?;
-        let mut drawing = Drawing::new(&scene);
+        let mut drawing = Drawing::with_panel(&scene);
         let aircraft = scene.aircraft();
         let liveries = aircraft.map(|aircraft| aircraft.liveries()).unwrap_or_default();
         if let Some(livery) =
@@ -105,9 +104,8 @@ impl Loaded {
 }
 
 fn sphere(drawing: &Drawing, batch: &Batch) -> Option<[f32; 4]> {
-    let buffer = Some(&drawing.buffers[batch.buffer]).filter(|buffer| buffer.deformer.is_none())?;
-    let indices = buffer.indices[batch.indices.clone()].iter();
-    let bounds = Bounds::around(indices.map(|&index| buffer.vertices[index as usize].position))?;
+    let bounds =
+        drawing.own_bounds(batch).filter(|_| drawing.buffers[batch.buffer].deformer.is_none())?;
     let sphere = bounds.min.midpoint(bounds.max).extend(bounds.size().length() / 2.0);
     sphere.is_finite().then_some(sphere.into())
 }
@@ -128,7 +126,6 @@ impl Files {
             .systems
             .extend(others.filter(|path| !files.assets.contains(*path)).map(PathBuf::from));
         files.systems.extend(subject.feeds.files().map(PathBuf::from));
-        files.systems.extend(ProjectSettings::nearest(scene.path()));
         for texture in
             drawing.textures.iter().filter(|texture| !matches!(texture, Texture::Embedded(..)))
         {
@@ -148,6 +145,7 @@ impl Files {
         }
         let parents = files.assets.iter().chain(&files.systems).filter_map(|path| path.parent());
         files.folders.extend(parents.map(|folder| folder.join(".")));
+        files.systems.extend(ProjectSettings::places(scene.path()));
         files
     }
 

@@ -28,7 +28,7 @@ fn quarters(picture: &image::RgbaImage) -> String {
 const FLAGS: &str = "--size 40x40 --background transparent";
 
 fn rendered(folder: &Folder, flags: &str) -> image::RgbaImage {
-    let outcome = folder.run(&format!("render a.obj -o out.png {FLAGS} {flags}"));
+    let outcome = folder.run(format!("render a.obj -o out.png {FLAGS} {flags}").trim_end());
     assert_eq!(outcome.status, 0, "{outcome:?}");
     image::open(folder.path().join("out.png")).unwrap().into_rgba8()
 }
@@ -169,4 +169,106 @@ fn a_time_without_a_clip_is_a_moment_of_the_first_clip() {
     };
     let moment = picture(" --time 0.5");
     assert!(moment == picture(" --time 0.5 --clip 0") && moment != picture(""));
+}
+
+/// An aircraft whose pilot looks at the square from 1 m away, with the square's middle straight ahead.
+fn cockpit(folder: &Folder, body: &str) {
+    square(folder, body);
+    let eye = [0.5, 0.5, 1.0].map(|metres| metres / 0.3048);
+    let mut acf =
+        "I\n1200 Version\nACF\nP _obja/0/_obj_flags 2048\nP _obja/0/_v10_att_file_stl ../a.obj\n"
+            .to_owned();
+    for (axis, feet) in eye.iter().enumerate() {
+        acf += &format!("P acf/_pe_xyz/{axis} {feet}\n");
+    }
+    folder.file("plane.acf", acf + "P acf/_cgZ 10\n");
+}
+
+fn seen(folder: &Folder, flags: &str) -> String {
+    let outcome = folder.run(format!("render plane.acf -o out.png {FLAGS} {flags}").trim_end());
+    assert_eq!(outcome.status, 0, "{outcome:?}");
+    quarters(&image::open(folder.path().join("out.png")).unwrap().into_rgba8())
+}
+
+#[test]
+fn a_seat_is_where_the_aircraft_says_and_a_triangle_may_pass_the_eye() {
+    let folder = Folder::new();
+    save_png(&folder, "skin.png");
+    cockpit(&folder, "TEXTURE skin.png; ATTR_no_cull; TRIS 0 6");
+    assert_eq!(seen(&folder, "--view pilot --look 0,0"), "RGB.");
+    assert_eq!(seen(&folder, "--view pilot --look 180,0"), "....");
+    // The centre of gravity is 3.048 m aft, so this seat is 1 m behind the square.
+    let hotspot = "BEGIN_TELEPORT_HOTSPOT SITTING rear\nPRESET_XYZ 0.5 0.5 -4.048\nPRESET_PSI 180\nEND_TELEPORT_HOTSPOT\n";
+    folder.file("plane_vrconfig.txt", hotspot);
+    assert_eq!(seen(&folder, "--view rear"), "GR.B");
+    folder.run("render plane.acf -o out.png --view raer").assert_tells(2, "did you mean `rear`?");
+    folder
+        .run("render a.obj -o out.png --view pilot")
+        .assert_tells(2, "only an aircraft has seats");
+
+    // A floor that reaches from behind the eye to far ahead fills the lower half.
+    let floor = "ANIM_begin; ANIM_trans 0 0.45 1.2 0 0.45 1.2; ANIM_rotate 1 0 0 -90 -90; TRIS 0 6; ANIM_end";
+    cockpit(&folder, &format!("ATTR_diffuse_rgb 1 0 0; {floor}"));
+    assert_eq!(seen(&folder, "--view pilot --look 0,0"), "..RR");
+}
+
+#[test]
+fn a_livery_replaces_textures_and_objects_can_be_hidden() {
+    let folder = Folder::new();
+    cockpit(&folder, "TEXTURE skin.png; TRIS 0 6");
+    folder.file("liveries/Plain/readme.txt", "").file("liveries/Bright/readme.txt", "");
+    image::RgbImage::from_pixel(1, 1, [0, 0, 255].into())
+        .save(folder.path().join("skin.png"))
+        .unwrap();
+    save_png(&folder, "liveries/Bright/SKIN.png");
+    for (flags, expected) in [
+        ("", "BBBB"),
+        ("--livery Plain", "BBBB"),
+        ("--livery Bright", "RGB."),
+        ("--hide a.obj", "...."),
+    ] {
+        assert_eq!(seen(&folder, &format!("--view back {flags}")), expected, "{flags}");
+    }
+    folder
+        .run("render plane.acf -o out.png --livery Plane")
+        .assert_tells(2, "there is no livery `Plane`");
+    folder
+        .run("render plane.acf -o out.png --hide b.obj")
+        .assert_tells(2, "there is no object `b.obj`");
+}
+
+#[test]
+fn click_spots_are_drawn_when_asked_for_unless_they_are_hidden() {
+    let folder = Folder::new();
+    for (hide, flags, expected) in [
+        ("", "", "...."),
+        ("", "--manipulators", "????"),
+        ("ANIM_hide 0 1 a/b", "--manipulators", "...."),
+    ] {
+        cockpit(
+            &folder,
+            &format!(
+                "ANIM_begin; {hide}; ATTR_draw_disable; ATTR_manip_command hand a/c; TRIS 0 6; ANIM_end"
+            ),
+        );
+        assert_eq!(seen(&folder, &format!("--view pilot --look 0,0 {flags}")), expected);
+    }
+}
+
+#[test]
+fn the_panel_is_clear_where_its_picture_is() {
+    let folder = Folder::new();
+    cockpit(&folder, "ATTR_cockpit; TRIS 0 6");
+    assert_eq!(seen(&folder, "--view back"), "????");
+    folder.file("cockpit_3d/-PANELS-/readme.txt", "");
+    save_png(&folder, "cockpit_3d/-PANELS-/panel.png");
+    assert_eq!(seen(&folder, "--view back"), "RGB.");
+}
+
+#[test]
+fn the_automatic_view_finds_the_face_of_a_one_sided_sign() {
+    let folder = Folder::new();
+    square(&folder, "ATTR_diffuse_rgb 1 0 0; TRIS 0 6");
+    assert_eq!(rendered(&folder, "")[(20, 20)][3], 0);
+    assert_eq!(rendered(&folder, "--view auto")[(20, 20)][3], 255);
 }

@@ -46,7 +46,7 @@ fn a_control_is_told_with_its_handler_its_changes_and_its_parts() {
     );
     assert_eq!(
         control["parts"],
-        json!([{ "path": "objects/a.obj", "line": 11, "role": "rotate", "amount": 45.0 }])
+        json!([{ "path": "objects/a.obj", "line": 11, "role": "rotate", "amount": 45.0, "description": "turns 45°" }])
     );
 
     let door = &result.json()["datarefs"][0];

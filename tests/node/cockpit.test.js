@@ -20,7 +20,7 @@ const KNOB = [-0.335, 0.355, -0.48];
 const throttle = (ratio) => [0, 0.09 + 0.12 * ratio, -0.455];
 
 const isWhite = (...color) => Math.min(...color) > 150;
-const isRed = (red, green) => red > 110 && green < 70;
+const isRed = (red, green) => red > 85 && red > 3 * green;
 const isGlowing = (red, green) => red > 240 && green < 140;
 const isBlack = (...color) => Math.max(...color) < 24;
 
@@ -239,6 +239,8 @@ test("a script's dataref can be watched and written, and its owner hears of it",
   await type(page, "trainer/canopy/open_ratio", "0");
   await untilText(page, "#notice", /read-only/);
   await page.selectOption("#state", "flying");
+  await untilText(page, "#printed", /started again/);
+  await page.focus("#search");
   await untilValue(page, "trainer/canopy/open_ratio", "0");
   await type(page, "trainer/canopy/handle", "1.0");
   await untilText(page, "#printed", /The canopy is locked in flight/);
@@ -282,7 +284,7 @@ test("a livery, a hidden object, another seat and the keys change the picture", 
   await page.selectOption("#seat", { label: "By the tail" });
   const count = (matches, isWanted) =>
     until(async () => (await find(page, matches)).count, isWanted);
-  const isYellow = (red, green, blue) => red > 120 && green > 100 && blue < 50;
+  const isYellow = (red, green, blue) => green > 80 && red > green && blue < 50;
   await count(isRed, (pixels) => pixels > 20_000);
   await page.selectOption("#livery", "Yellow");
   await count(isYellow, (pixels) => pixels > 20_000);

@@ -1,6 +1,6 @@
 // Decides whether the pointer moves the camera, picks a part or works a control.
 
-import { byId, dim, fill, make } from "./dom.js";
+import { byId, fill } from "./dom.js";
 import { describeManipulator } from "./inspector.js";
 import { beginDrag, zoom } from "./navigation.js";
 import { Hand, cursorOf } from "./operate.js";
@@ -135,14 +135,9 @@ export class Pointer {
     const index =
       (!this.isOperating && shows.manipulators ? this.#pick(event) : spot?.batch)?.manipulator ??
       null;
-    tip.hidden = index === null && !spot;
-    if (index !== null) fill(tip, ...describeManipulator(this.hand.manipulators[index]));
-    else
-      fill(
-        tip,
-        make("strong", {}, "Panel"),
-        dim("X-Plane would pass this click to the 2-D panel."),
-      );
+    tip.hidden = index === null;
+    if (index === null) return;
+    fill(tip, ...describeManipulator(this.hand.manipulators[index]));
     const { left, top, width, height } = canvas.getBoundingClientRect();
     const [x, y] = [event.clientX - left, event.clientY - top];
     tip.style.left = `${Math.max(0, Math.min(x + 16, width - tip.offsetWidth))}px`;
