@@ -18,7 +18,7 @@ pub(crate) use texture::Texture;
 
 use crate::Object;
 use crate::anim::{Bounds, PosedDraw};
-use crate::obj8::{ColoredVertex, Draw, DrawKind, Group};
+use crate::obj8::{ColoredVertex, Draw, DrawKind, Group, Section};
 use crate::project::{Finder, Livery};
 use crate::scene::{Member, Scene};
 use crate::skeleton::{Mesh, Posture};
@@ -74,8 +74,10 @@ pub(crate) struct Batch {
     pub(crate) lod: Range<f64>,
     /// `ATTR_draw_disable`: it is there only to be clicked or walked on.
     pub(crate) is_disabled: bool,
-    /// A click on it operates a manipulator.
+    /// A click on it goes no further.
     pub(crate) is_click_spot: bool,
+    /// It has an `ATTR_manip_`, rather than passing its clicks to the 2-D panel.
+    has_manipulator: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -133,6 +135,7 @@ impl Drawing {
                 lod: 0.0..f64::INFINITY,
                 is_disabled: false,
                 is_click_spot: false,
+                has_manipulator: false,
             });
             drawing.buffers.push(MeshBuffer {
                 vertices: vertices
@@ -190,6 +193,8 @@ impl Drawing {
                     ranges.entry((draw.kind(), all.as_ptr_range())).or_insert_with(add).clone()?
                 }
             };
+            let manipulator =
+                draw.attributes().get(Group::Manipulator).filter(|_| shape == Shape::Triangles);
             let batch = Batch {
                 origin: Origin::Draw { member: 0, draw: index },
                 buffer: self.buffers.len(),
@@ -201,8 +206,10 @@ impl Drawing {
                 lod: object.lods().get(draw.lod()).map_or(0.0..f64::INFINITY, |it| it.near..it.far),
                 is_disabled: shape != Shape::Lights
                     && draw.attributes().get(Group::Drawing).is_some(),
-                is_click_spot: shape == Shape::Triangles
-                    && draw.attributes().get(Group::Manipulator).is_some(),
+                is_click_spot: manipulator.is_some(),
+                has_manipulator: manipulator.is_some_and(|line| {
+                    line.directive().section() == Section::Sets(Group::Manipulator)
+                }),
                 indices,
                 shape,
             };
@@ -266,14 +273,17 @@ impl Drawing {
         })
     }
 
-    /// The batches that would take a click, whether or not they are drawn.
+    /// The batches on which a click would operate a control, whether or not they are drawn.
     pub(crate) fn click_spots<'a>(
         &'a self,
         shot: &'a Shot,
         distance: f64,
     ) -> impl Iterator<Item = (&'a Batch, &'a PosedDraw)> {
         self.batches.iter().zip(&shot.batches).filter(move |(batch, posed)| {
-            posed.visible && batch.is_click_spot && batch.lod.contains(&distance)
+            posed.visible
+                && batch.is_click_spot
+                && batch.has_manipulator
+                && batch.lod.contains(&distance)
         })
     }
 

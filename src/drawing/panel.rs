@@ -32,8 +32,8 @@ impl Drawing {
         let mut picture = None;
         for index in 0..drawing.batches.len() {
             let Origin::Draw { member, draw } = drawing.batches[index].origin else { continue };
-            let attributes = draws[member][draw].attributes();
-            let panel = attributes.get(Group::Panel).map(|line| line.directive());
+            let panel =
+                draws[member][draw].attributes().get(Group::Panel).map(|line| line.directive());
             if !matches!(panel, Some(Directive::Cockpit | Directive::CockpitLitOnly)) {
                 continue;
             }
@@ -41,11 +41,9 @@ impl Drawing {
                 drawing.textures.push(Texture::File(find_picture(scene)?));
                 Some(drawing.textures.len() - 1)
             });
-            let is_control = attributes
-                .get(Group::Manipulator)
-                .is_some_and(|line| Some(line.directive()) != panel);
-            let is_clear =
-                texture.is_none() && (is_control || drawing.is_large(&drawing.batches[index]));
+            let is_clear = texture.is_none()
+                && (drawing.batches[index].has_manipulator
+                    || drawing.is_large(&drawing.batches[index]));
             let batch = &mut drawing.batches[index];
             batch.is_disabled |= is_clear;
             if texture.is_some() {

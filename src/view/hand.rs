@@ -35,7 +35,7 @@ impl Flight {
     pub(super) fn press(&mut self, control: &Control, half: Half, drag: Drag) {
         self.release();
         self.begin(control, false);
-        self.touch(control, |playback| playback.press(control, half));
+        self.touch(|playback| playback.press(control, half));
         let gesture = Gesture::Click(half);
         self.hand = Some(Hand { control: control.clone(), drag, gesture, pressed_at: self.time });
     }
@@ -47,8 +47,7 @@ impl Flight {
         // With four decimals, a test can repeat it exactly.
         let parts = hand.drag.follow(pointer).map(|part| (part * 1e4).round() / 1e4);
         hand.gesture = Gesture::Drag(parts);
-        let control = hand.control.clone();
-        self.touch(&control, |playback| playback.drag(parts));
+        self.touch(|playback| playback.drag(parts));
     }
 
     pub(super) fn release(&mut self) {
@@ -57,7 +56,7 @@ impl Flight {
         if self.time == pressed_at {
             self.next_frame();
         }
-        self.touch(&control, Playback::release);
+        self.touch(Playback::release);
         if !control.names().is_empty() {
             self.recording.add(Action::Operate(control, gesture), [pressed_at, self.time]);
         }
@@ -66,7 +65,7 @@ impl Flight {
     pub(super) fn wheel(&mut self, control: &Control, notches: i16) {
         self.release();
         self.begin(control, true);
-        self.touch(control, |playback| playback.wheel(control, notches));
+        self.touch(|playback| playback.wheel(control, notches));
         self.recording
             .add(Action::Operate(control.clone(), Gesture::Wheel(notches)), [self.time; 2]);
     }
@@ -91,14 +90,9 @@ impl Flight {
         registry.find(name).is_some_and(|slot| registry.describe(slot).is_some())
     }
 
-    /// What a script makes of a control is the script's to do again, so only the control's own
-    /// datarefs and the simulator's count as written.
-    fn touch(&mut self, control: &Control, act: impl FnOnce(&mut Playback)) {
-        for name in self.observer.touch(&mut self.playback, act) {
-            if !self.is_published(&name) || control.names().contains(&name) {
-                self.written.insert(name);
-            }
-        }
+    /// What a script makes of a control is the script's to do again, so it does not count as written.
+    fn touch(&mut self, act: impl FnOnce(&mut Playback)) {
+        self.written.extend(self.observer.touch(&mut self.playback, act));
     }
 
     pub(super) fn write(&mut self, name: &str, value: Value) -> Result<(), PublishError> {

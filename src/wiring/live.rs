@@ -113,7 +113,8 @@ impl Observer {
         });
     }
 
-    /// Does something to the watched control. Returns the names of the numbers that it changed at once.
+    /// Does something to the watched control. Returns the names of the numbers that changed at once,
+    /// other than by a script.
     pub(crate) fn touch(
         &mut self,
         playback: &mut Playback,
@@ -126,11 +127,16 @@ impl Observer {
         if let Some(watch) = &mut self.watch {
             (watch.touched_at, watch.until) = (self.time, self.time + QUIET);
         }
-        let numbers = self
-            .look(playback, true)
-            .into_iter()
-            .filter(|signal| matches!(signal, Signal::Number(_)));
-        numbers.map(|signal| signal.name(playback.scene().registry(), &self.texts)).collect()
+        let changed = self.look(playback, true);
+        let Some(watch) = &self.watch else { return Vec::new() };
+        let mut names = Vec::new();
+        for signal in changed {
+            if matches!(signal, Signal::Number(slot) if !watch.seen.trace.changed_by.contains_key(&slot))
+            {
+                names.push(signal.name(playback.scene().registry(), &self.texts));
+            }
+        }
+        names
     }
 
     /// Something other than a control was changed, whose effects must not be taken for the control's.

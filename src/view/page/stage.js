@@ -104,7 +104,7 @@ export class Stage {
   overlays() {
     return this.present().filter((batch) =>
       batch.isVisible
-        ? this.shows.manipulators && (batch.is_click_spot || batch.manipulator !== null)
+        ? this.shows.manipulators && batch.manipulator !== null
         : this.shows.ghosts,
     );
   }

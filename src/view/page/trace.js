@@ -117,6 +117,6 @@ export class Trace {
     section.hidden = steps.length === 0 || !this.hasScripts;
     count.textContent = `${steps.length}`;
     fill(list, ...steps.map((text) => make("li", {}, text)));
-    name.setAttribute("placeholder", steps.slice(-3).join(", "));
+    name.setAttribute("placeholder", steps.at(-1) ?? "");
   }
 }
