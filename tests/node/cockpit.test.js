@@ -284,8 +284,9 @@ test("a livery, a hidden object, another seat and the keys change the picture", 
   await page.selectOption("#seat", { label: "By the tail" });
   const count = (matches, isWanted) =>
     until(async () => (await find(page, matches)).count, isWanted);
-  const isYellow = (red, green, blue) => green > 80 && red > green && blue < 50;
-  await count(isRed, (pixels) => pixels > 20_000);
+  const isYellow = (red, green, blue) => green > 80 && green > 0.7 * red && blue < 50;
+  const isOrange = (red, green, blue) => red > 100 && green < 0.6 * red && blue < 40;
+  await count(isOrange, (pixels) => pixels > 20_000);
   await page.selectOption("#livery", "Yellow");
   await count(isYellow, (pixels) => pixels > 20_000);
   await page.click("#objects summary");
