@@ -37,11 +37,15 @@
 #![cfg_attr(not(all(feature = "cli", feature = "scripts")), allow(dead_code, unused_imports))]
 
 pub mod anim;
+#[cfg(feature = "cli")]
+mod catalogue;
 #[cfg(feature = "tools")]
 pub mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod cost;
 pub mod dataref;
 #[cfg(feature = "cli")]
 mod diff;
@@ -55,6 +59,8 @@ mod file;
 #[cfg(feature = "tools")]
 pub mod gltf;
 pub mod obj8;
+#[cfg(feature = "cli")]
+mod optimize;
 pub mod plugin;
 #[cfg(feature = "tools")]
 pub mod pose_test;

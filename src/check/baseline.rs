@@ -80,8 +80,8 @@ impl Baseline {
 
     /// Accepts a finding from now on. Notes fail no check, so they are left out.
     pub fn add(&mut self, finding: &Finding) {
-        if finding.severity > Severity::Note {
-            *self.counts.entry(self.key(finding)).or_default() += 1;
+        for member in finding.members().filter(|member| member.severity > Severity::Note) {
+            *self.counts.entry(self.key(member)).or_default() += 1;
         }
     }
 

@@ -1,20 +1,20 @@
 //! Checks many files in parallel, and reports them in order.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
-use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use super::reporter::Reporter;
 use super::scripted::Surroundings;
 use super::summary::Outcome;
 use super::walk::{Job, Walker};
 use super::{Baseline, Config, Finding, Rule, Summary};
 use crate::plugin::TextPlugin;
+use crate::project::libraries::InstalledLibraries;
 use crate::project::{Declarations, Package, XPlane};
-use crate::text::{listed, plural};
 use crate::{Error, Severity};
 
 /// Files that may be done and wait for their report. They keep their findings and packages.
@@ -29,14 +29,17 @@ pub struct Checker {
     pub(super) xplane: XPlane,
     /// What is published for every package.
     pub(super) declarations: Declarations,
-    baseline: Option<Baseline>,
+    pub(super) baseline: Option<Baseline>,
+    /// They are read when a file first needs a library.
+    pub(super) libraries: OnceLock<InstalledLibraries>,
 }
 
 /// All that a check found.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Report {
-    /// Package by package, file by file and line by line.
+    /// Package by package, file by file and line by line. Those that may stand for several files come
+    /// last in their package.
     pub findings: Vec<Finding>,
     /// The totals.
     pub summary: Summary,
@@ -79,7 +82,15 @@ impl Checker {
         }
         let baseline = config.baseline.as_ref().map(Baseline::open).transpose()?;
         let rules_off = off.iter().map(|(rule, _)| rule.name()).collect();
-        Ok(Self { config, rules, rules_off, xplane, declarations, baseline })
+        Ok(Self {
+            config,
+            rules,
+            rules_off,
+            xplane,
+            declarations,
+            baseline,
+            libraries: OnceLock::new(),
+        })
     }
 
     /// Checks objects, `.acf` files, models, rigs and whole folders. Nothing stops it: a file that cannot be
@@ -99,17 +110,10 @@ impl Checker {
         report: impl FnMut(Vec<Finding>),
     ) -> Summary {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-        let Walker { jobs, unreadable_paths, .. } = Walker::walk(&self.config, &paths);
+        let Walker { jobs, unreadable_paths, folders, .. } = Walker::walk(&self.config, &paths);
         let summary =
             Summary { unreadable_paths, rules_off: self.rules_off.clone(), ..Summary::default() };
-        let mut reporter = Reporter {
-            checker: self,
-            baseline: self.baseline.clone(),
-            topics: IndexMap::new(),
-            told: HashSet::new(),
-            summary,
-            report,
-        };
+        let mut reporter = Reporter::new(self, folders, summary, report);
         let (sender, receiver) = mpsc::sync_channel(WAITING);
         // The caller waits below. If it is one of rayon's threads, that pool may have none left.
         let pool = rayon::current_thread_index()
@@ -172,69 +176,4 @@ fn tasks(jobs: Vec<Job>) -> impl Iterator<Item = (Job, Cell, bool)> {
         let is_last = jobs.peek().is_none_or(|next| next.package != job.package);
         Some((job, if is_last { std::mem::take(&mut cell) } else { Arc::clone(&cell) }, is_last))
     })
-}
-
-struct Reporter<'a, F> {
-    checker: &'a Checker,
-    baseline: Option<Baseline>,
-    /// The findings that stand for the whole of the present package, by rule and topic.
-    topics: IndexMap<(&'static str, String), Finding>,
-    /// What the present package's aircraft have found in the files that they share.
-    told: HashSet<(PathBuf, u32, u32, String)>,
-    summary: Summary,
-    report: F,
-}
-
-impl<F: FnMut(Vec<Finding>)> Reporter<'_, F> {
-    fn file(&mut self, Outcome { mut findings, summary }: Outcome) {
-        self.summary.files += summary.files;
-        self.summary.aircraft += summary.aircraft;
-        self.summary.characters += summary.characters;
-        self.summary.skipped += summary.skipped;
-        self.summary.silenced += summary.silenced;
-        for finding in findings.extract_if(.., |finding| finding.topic.is_some()) {
-            let Some(topic) = finding.topic.clone() else { continue };
-            let first = self.topics.entry((finding.rule, topic.key)).or_insert(finding);
-            first
-                .topic
-                .iter_mut()
-                .for_each(|first| first.names.extend(topic.names.iter().cloned()));
-        }
-        if summary.aircraft > 0 {
-            let key = |finding: &Finding| {
-                (finding.path.clone(), finding.line, finding.column, finding.message.clone())
-            };
-            findings.retain(|finding| self.told.insert(key(finding)));
-        }
-        for findings in findings.chunk_by(|a, b| a.path == b.path) {
-            self.emit(findings.into());
-        }
-    }
-
-    fn package(&mut self, package: &Package) {
-        self.told.clear();
-        let scripts = self.checker.inspect_scripts(&package.declarations, &package.errors);
-        for mut finding in std::mem::take(&mut self.topics).into_values().chain(scripts) {
-            if let Some(topic) = &finding.topic {
-                let count = plural(topic.names.len(), "name");
-                finding.message +=
-                    &format!(" ({count} in this package: {})", listed(topic.names.iter()));
-                finding.names = topic.names.iter().cloned().collect();
-            }
-            self.emit(vec![finding]);
-        }
-    }
-
-    fn emit(&mut self, mut findings: Vec<Finding>) {
-        let found = findings.len();
-        if let Some(baseline) = &mut self.baseline {
-            findings
-                .retain(|finding| finding.severity == Severity::Note || !baseline.take(finding));
-        }
-        self.summary.accepted += found - findings.len();
-        findings.iter().for_each(|finding| self.summary.add(finding, self.checker.config.strict));
-        if !findings.is_empty() {
-            (self.report)(findings);
-        }
-    }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 
+use super::Fixing;
 use super::rule::Rule;
 use crate::project::{Excludes, ProjectSettings};
 use crate::{Error, Severity};
@@ -31,6 +32,9 @@ pub struct Config {
     /// Whether to run each aircraft's scripts, which turns on the rules about what they do. It needs the
     /// feature `scripts`.
     pub scripts: bool,
+    /// Whether to pass over the files that no `.acf`, `.dsf`, library or list of traffic models loads.
+    pub only_loaded: bool,
+    pub(crate) fixing: Option<Fixing>,
     pub(super) excludes: Excludes,
 }
 
@@ -63,6 +67,8 @@ impl Config {
             baseline: check.baseline,
             strict: check.strict,
             scripts,
+            only_loaded: check.only_loaded,
+            fixing: None,
             excludes,
         })
     }

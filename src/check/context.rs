@@ -4,10 +4,15 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::Checker;
+use super::fix::Fix;
 use super::names::{Names, Standing, Use};
 use super::scripted::{ScriptRun, Surroundings};
-use crate::obj8::{Animation, Argument, Draw, Key, Kind, Manipulators, Statement};
-use crate::project::{Aircraft, Package};
+use crate::obj8::mend::Respelling;
+use crate::obj8::{Animation, Draw, Key, Manipulators};
+use crate::project::libraries::InstalledLibraries;
+use crate::project::link::FileLink;
+use crate::project::{Aircraft, Package, Target};
 use crate::rig::Rig;
 use crate::scene::Scene;
 use crate::toml_file::Toml;
@@ -27,6 +32,36 @@ pub(super) struct Context<'a> {
     pub(super) manipulators: Manipulators<'a>,
     /// Of each aircraft that attaches it, if scripts were run.
     pub(super) runs: Vec<&'a ScriptRun>,
+}
+
+/// The files that one file names.
+pub(super) struct LinkContext<'a> {
+    checker: &'a Checker,
+    /// The real path of the file that names them.
+    pub(super) path: &'a Path,
+    pub(super) package: &'a Package,
+    pub(super) links: Vec<(FileLink, Target)>,
+}
+
+impl<'a> LinkContext<'a> {
+    pub(super) fn new(
+        checker: &'a Checker,
+        path: &'a Path,
+        package: &'a Package,
+        links: Vec<FileLink>,
+    ) -> Self {
+        let resolved = links.into_iter().map(|link| {
+            let target = package.resolve(path, &link);
+            (link, target)
+        });
+        Self { checker, path, package, links: resolved.collect() }
+    }
+
+    /// There are none without an X-Plane folder.
+    pub(super) fn installed(&self) -> Option<&'a InstalledLibraries> {
+        let xplane = self.checker.config.xplane.as_ref()?;
+        Some(self.checker.libraries.get_or_init(|| InstalledLibraries::open(xplane)))
+    }
 }
 
 /// One `.acf` file, and what surrounds it.
@@ -109,8 +144,30 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub(super) fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(self.path)
+    /// An unsafe fix that changes every use of a name.
+    pub(super) fn renaming(&self, first: &Use<'_>, new: Option<String>) -> Option<Fix> {
+        let (old, new) = (first.at.name, new?);
+        let mut edits = Vec::new();
+        for Use { at, .. } in self
+            .uses
+            .iter()
+            .filter(|other| other.at.name == old && other.at.is_command == first.at.is_command)
+        {
+            let Some(argument) =
+                at.statement.arguments().filter(|argument| argument.column <= at.column).last()
+            else {
+                continue;
+            };
+            let Some(written) = argument.value.text() else { continue };
+            let word = Respelling {
+                column: argument.column,
+                old: written.into(),
+                new: written.replacen(old, &new, 1),
+                is_certain: false,
+            };
+            edits.push((at.statement.line(), word));
+        }
+        Fix::new(edits)
     }
 
     /// The first use of each name. One finding is enough for a name that is wrong everywhere.
@@ -122,16 +179,4 @@ impl<'a> Context<'a> {
 /// Whether two keys differ in their outputs by more than an exporter's rounding.
 pub(super) fn differ(a: &Key, b: &Key) -> bool {
     !a.output.abs_diff_eq(b.output, 1e-4 * a.output.abs().max_element().max(1.0))
-}
-
-/// Each file that an object names: the line, the argument and the path as written.
-pub(super) fn named_files<'a>(
-    object: &'a Object,
-) -> impl Iterator<Item = (Statement<'a>, Argument<'a>, &'a str)> {
-    let globals = object.globals();
-    globals.filter_map(|statement| {
-        let argument = statement.arguments().find(|argument| argument.kind == Kind::Path)?;
-        let written = argument.value.text().filter(|text| !matches!(*text, "" | "none"))?;
-        Some((statement, argument, written))
-    })
 }

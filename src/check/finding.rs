@@ -2,18 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::Rule;
+use super::fix::Fix;
 use crate::Severity;
+use crate::obj8::mend::Respelling;
 use crate::obj8::{Animation, Argument, Key, Lod, Reference, Statement};
+use crate::project::link::FileLink;
 
 /// One thing that a rule found, at one place.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
     /// The file, spelt from the path that was given to check.
-    #[serde(serialize_with = "lossy")]
+    #[serde(serialize_with = "crate::file::serialize_path")]
     pub path: PathBuf,
     /// Counted from 1. It is 1 for a finding about the whole file.
     pub line: u32,
@@ -37,6 +40,14 @@ pub struct Finding {
     /// How many later findings of its rule in its file are only counted, being over the limit.
     #[serde(skip_serializing_if = "is_zero")]
     pub(crate) unlisted: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) fix: Option<Fix>,
+    /// The later findings in its package that have the same cause.
+    #[serde(rename = "places", skip_serializing_if = "Vec::is_empty")]
+    pub(crate) others: Vec<Finding>,
+    /// The findings of one rule in one package that have the same text here are reported as one.
+    #[serde(skip)]
+    pub(super) cause: Option<String>,
     /// Set if it stands for all findings on one topic in its package.
     #[serde(skip)]
     pub(super) topic: Option<Topic>,
@@ -51,10 +62,6 @@ pub(super) struct Topic {
 
 fn is_zero(count: &usize) -> bool {
     *count == 0
-}
-
-fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&path.to_string_lossy())
 }
 
 impl Finding {
@@ -80,6 +87,32 @@ impl Finding {
     pub(super) fn suggest(&mut self, name: Option<impl std::fmt::Display>) -> &mut Self {
         self.help = name.map(|name| format!("did you mean `{name}`?")).or(self.help.take());
         self
+    }
+
+    /// Offers what was probably meant by the text `old` at its place, as help and as an unsafe fix.
+    pub(super) fn guess(&mut self, old: &str, meant: Option<impl std::fmt::Display>) -> &mut Self {
+        let Some(meant) = meant.map(|meant| meant.to_string()) else { return self };
+        self.suggest(Some(&meant)).replace(old, meant, false)
+    }
+
+    /// Adds a fix that replaces the text `old` at its place.
+    pub(super) fn replace(&mut self, old: &str, new: String, is_certain: bool) -> &mut Self {
+        let respelling = Respelling { column: self.column, old: old.into(), new, is_certain };
+        self.fix = Fix::new(
+            [(self.line, respelling)].into_iter().filter(|(_, edit)| edit.old != edit.new),
+        );
+        self
+    }
+
+    /// Lets it be reported together with the others of this cause.
+    pub(super) fn caused_by(&mut self, cause: impl Into<String>) -> &mut Self {
+        self.cause = Some(cause.into());
+        self
+    }
+
+    /// Itself, and the others that it stands for.
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.others)
     }
 
     /// Makes it a note if this case does no harm.
@@ -156,6 +189,16 @@ pub(super) struct Findings<'a> {
 }
 
 impl Findings<'_> {
+    pub(super) fn add_at_link(
+        &mut self,
+        link: &FileLink,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let finding = self.add(link.position, message);
+        finding.source.clone_from(&link.written);
+        finding
+    }
+
     pub(super) fn add(
         &mut self,
         place: impl Into<Place>,
@@ -174,6 +217,9 @@ impl Findings<'_> {
             end_column: column,
             names: Vec::new(),
             unlisted: 0,
+            fix: None,
+            others: Vec::new(),
+            cause: None,
             topic: None,
         });
         &mut self.list[at]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::context::{AircraftContext, CharacterContext, Context};
+use super::context::{AircraftContext, CharacterContext, Context, LinkContext};
 use super::finding::{Findings, Place};
 use super::names::Names;
 use super::rule::Logic;
@@ -14,7 +14,8 @@ use super::suppressions::Suppressions;
 use super::walk::Job;
 use super::{Checker, Finding, Rule};
 use crate::obj8::{FaultKind, LARGEST_FILE, Settings, SourceText};
-use crate::project::{Aircraft, Declarations, TEXTURE_FORMATS};
+use crate::project::link::{FileLink, Format, is_picture};
+use crate::project::{Aircraft, Declarations, Package, sam};
 use crate::rig::{self, Rig};
 use crate::toml_file::Toml;
 use crate::{Error, ErrorKind, Object, Registry, file, gltf};
@@ -32,11 +33,18 @@ impl Checker {
             [&surroundings.created, &surroundings.package.declarations, &self.declarations];
         let names = Names { xplane: &self.xplane, declared };
         let is_metadata = file::is_macos_metadata(&job.real);
+        if self.is_passed_over(job, &surroundings.package) {
+            outcome.summary.unloaded = 1;
+            return outcome;
+        }
         let result = match &job.error {
             Some(error) => Err(error.clone()),
             None if is_metadata => Err(Error::new(ErrorKind::Foreign, "")),
             None if file::has_extension(&job.real, "acf") => {
                 self.aircraft(job, surroundings, names, &mut outcome)
+            }
+            None if Format::of(&job.real).is_some() || sam::is_sam(&job.real) => {
+                self.pack_file(job, &surroundings.package, &mut outcome)
             }
             None if gltf::is_model(&job.real) || rig::is_rig(&job.real) => {
                 self.character(job, names, &mut outcome)
@@ -51,9 +59,45 @@ impl Checker {
         match result {
             Err(error) if error.kind() == ErrorKind::Foreign => outcome.summary.skipped = 1,
             Err(error) => self.refusal(&job.shown, &error, &mut outcome.findings),
-            Ok(()) => {}
+            Ok(()) => self.fix(job, surroundings, names, &mut outcome),
         }
         outcome
+    }
+
+    fn is_passed_over(&self, job: &Job, package: &Package) -> bool {
+        let is_asset =
+            || file::has_extension(&job.real, "obj") || Format::of(&job.real) == Some(Format::Art);
+        self.config.only_loaded
+            && is_asset()
+            && package.usage().is_known
+            && !package.usage().loads(&job.real)
+    }
+
+    fn fix(&self, job: &Job, surroundings: &Surroundings, names: Names<'_>, outcome: &mut Outcome) {
+        // An aircraft also has findings in its scripts and sounds, and a rig's names may be in strings.
+        for finding in &mut outcome.findings {
+            finding.fix.take_if(|_| {
+                finding.path != job.shown || job.is_outside || outcome.summary.characters > 0
+            });
+        }
+        let Some(fixing) = self.config.fixing else { return };
+        let is_object = outcome.summary.files > 0;
+        let check = |bytes: &[u8]| {
+            let mut again = Outcome::default();
+            is_object
+                .then(|| {
+                    self.object(job, &SourceText::new(bytes), surroundings, names, &mut again)
+                })?
+                .ok()?;
+            Some(again.findings)
+        };
+        match fixing.mend([&job.shown, &job.real], &mut outcome.findings, check) {
+            Ok(mended) => outcome.summary.mended.extend(mended),
+            Err(error) => outcome
+                .summary
+                .unwritten
+                .push(Error::new(error.kind(), error.message()).in_file(&job.shown)),
+        }
     }
 
     /// Lets `report` add findings of one rule, if that is on.
@@ -70,7 +114,7 @@ impl Checker {
         }
     }
 
-    fn each_logic(
+    pub(super) fn each_logic(
         &self,
         path: &Path,
         list: &mut Vec<Finding>,
@@ -131,6 +175,14 @@ impl Checker {
         outcome.summary.files = 1;
         outcome.summary.silenced = silence(&suppressions, &mut outcome.findings);
         quote_sources(source, &mut outcome.findings);
+        for finding in &mut outcome.findings {
+            let rule = self.rules.iter().find(|(rule, _)| rule.name() == finding.rule);
+            for logic in rule.iter().flat_map(|(rule, _)| rule.logic) {
+                if let Logic::Mend(mend) = logic {
+                    finding.fix = mend(&object, finding);
+                }
+            }
+        }
         Ok(())
     }
 
@@ -144,10 +196,12 @@ impl Checker {
     ) -> Vec<Finding> {
         let mut list = Vec::new();
         let context = Context::new(object, &job.real, surroundings, names);
-        self.each_logic(&job.shown, &mut list, |logic, findings| {
-            if let Logic::Object(check) = logic {
-                check(&context, findings);
-            }
+        let links = FileLink::in_statements(object.globals());
+        let links = LinkContext::new(self, &job.real, &surroundings.package, links);
+        self.each_logic(&job.shown, &mut list, |logic, findings| match logic {
+            Logic::Object(check) => check(&context, findings),
+            Logic::Links(check) => check(&links, findings),
+            _ => {}
         });
 
         // What other rules say of a line that was misread is only an echo.
@@ -193,7 +247,7 @@ impl Checker {
             let real = &findings[0].path;
             let inside = real.strip_prefix(aircraft.folder());
             let shown = inside.map_or(real.clone(), |inside| job.shown.with_file_name(inside));
-            let is_text = !TEXTURE_FORMATS.iter().any(|format| file::has_extension(real, format));
+            let is_text = !is_picture(real);
             let bytes = is_text.then(|| file::read(real).ok()).flatten().unwrap_or_default();
             let source = SourceText::new(&bytes);
             let mut findings = findings.to_vec();
@@ -261,7 +315,7 @@ impl Checker {
 }
 
 /// Returns how many findings the file's comments silence.
-fn silence(suppressions: &Suppressions, findings: &mut Vec<Finding>) -> usize {
+pub(super) fn silence(suppressions: &Suppressions, findings: &mut Vec<Finding>) -> usize {
     findings.extract_if(.., |finding| suppressions.cover(finding)).count()
 }
 
@@ -288,7 +342,7 @@ fn quote_sources_in(path: &Path, findings: &mut [Finding]) {
 }
 
 /// Puts the findings of one file in order, and gives each the text of its line.
-fn quote_sources(source: &SourceText<'_>, findings: &mut [Finding]) {
+pub(super) fn quote_sources(source: &SourceText<'_>, findings: &mut [Finding]) {
     const LONGEST: usize = 1000;
     findings.sort_by_key(|finding| (finding.line, finding.column));
     let mut lines = source.lines();

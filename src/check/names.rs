@@ -114,17 +114,22 @@ impl<'a> Names<'a> {
             .all(|it| it.datarefs.resolve(name).is_none() && it.commands.get(name).is_none())
     }
 
+    /// The name in the simulator's catalogue that an unlisted one was probably meant to be.
+    pub(super) fn nearest_listed(self, name: &str, is_command: bool) -> Option<String> {
+        let ((base, index), catalogue) = (split_index(name), self.stock(is_command)?);
+        let in_other = self.stock(!is_command).is_some_and(|other| other.get(base).is_some());
+        let nearest = catalogue.speller().suggest(base).or_else(|| same_leaf(catalogue, base));
+        nearest.filter(|_| !in_other).map(|nearest| format!("{nearest}{index}"))
+    }
+
     /// What to say of a name that the simulator's catalogue does not list.
     pub(super) fn help_for_unlisted(self, name: &str, is_command: bool) -> String {
-        let (base, index) = split_index(name);
+        let (base, _) = split_index(name);
         let in_other = self.stock(!is_command).is_some_and(|other| other.get(base).is_some());
-        let nearest = self
-            .stock(is_command)
-            .and_then(|it| it.speller().suggest(base).or_else(|| same_leaf(it, base)));
-        match (in_other, is_command, nearest) {
+        match (in_other, is_command, self.nearest_listed(name, is_command)) {
             (true, false, _) => format!("it is a command: to follow it, write `CMND={base}`"),
             (true, true, _) => "it is a dataref, and this line needs a command".into(),
-            (_, _, Some(nearest)) => format!("did you mean `{nearest}{index}`?"),
+            (_, _, Some(nearest)) => format!("did you mean `{nearest}`?"),
             _ => "only a newer X-Plane or a plugin can supply it".into(),
         }
     }

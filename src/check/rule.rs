@@ -1,12 +1,14 @@
 //! What a rule is: its name, its explanation, its examples and its logic, together.
 
-use super::context::{AircraftContext, CharacterContext, Context};
-use super::finding::Findings;
+use super::context::{AircraftContext, CharacterContext, Context, LinkContext};
+use super::finding::{Finding, Findings};
+use super::fix::Fix;
 use super::rules::GROUPS;
 use crate::obj8::FaultKind;
-use crate::project::XPlane;
+use crate::project::sam::Sam;
+use crate::project::{Package, XPlane};
 use crate::spelling::Speller;
-use crate::{Error, Severity, text};
+use crate::{Error, Object, Severity, text};
 
 /// One kind of mistake that [`Checker`](super::Checker) looks for.
 #[derive(Debug)]
@@ -35,6 +37,12 @@ pub(super) enum Logic {
     /// It reports what the parser found.
     Fault(FaultKind),
     Object(fn(&Context<'_>, &mut Findings<'_>)),
+    /// It gives the fix for one of the rule's findings in an object, from the text of its line.
+    Mend(fn(&Object, &Finding) -> Option<Fix>),
+    /// It looks at the files that an object, or one of a pack's other files, names.
+    Links(fn(&LinkContext<'_>, &mut Findings<'_>)),
+    Sam(fn(&Sam, &mut Findings<'_>)),
+    Package(fn(&Package, &mut Findings<'_>)),
     Aircraft(fn(&AircraftContext<'_>, &mut Findings<'_>)),
     Character(fn(&CharacterContext<'_>, &mut Findings<'_>)),
 }

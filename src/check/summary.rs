@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Finding;
-use crate::Severity;
+use super::{Finding, Mended};
+use crate::{Error, Severity};
 
 /// The totals of a check.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -15,6 +15,15 @@ pub struct Summary {
     pub aircraft: usize,
     /// Models and rigs that were checked.
     pub characters: usize,
+    /// The files of packs that were checked for what they name: `library.txt`, `.dsf`, `.pol` and so on.
+    pub(crate) pack_files: usize,
+    /// Files that were passed over under [`Config::only_loaded`](super::Config::only_loaded).
+    pub(crate) unloaded: usize,
+    /// How many of the findings have a safe fix, and how many an unsafe one.
+    pub(crate) fixable: [usize; 2],
+    pub(crate) mended: Vec<Mended>,
+    /// Why files that have fixes could not be changed.
+    pub(crate) unwritten: Vec<Error>,
     /// Files that only look like X-Plane's: Wavefront models, macOS `._` files and the like.
     pub skipped: usize,
     /// Findings that a comment silenced.
@@ -37,14 +46,37 @@ impl Summary {
         self.counts.iter().filter(|(key, _)| key.0 == severity).map(|(_, count)| count).sum()
     }
 
+    /// How many findings were mended.
+    pub(crate) fn fixed(&self) -> usize {
+        self.mended.iter().map(|file| file.findings).sum()
+    }
+
+    /// Adds what [`Outcome::summary`] holds.
+    pub(super) fn add_file(&mut self, file: Self) {
+        self.files += file.files;
+        self.aircraft += file.aircraft;
+        self.characters += file.characters;
+        self.pack_files += file.pack_files;
+        self.unloaded += file.unloaded;
+        self.skipped += file.skipped;
+        self.silenced += file.silenced;
+        self.mended.extend(file.mended);
+        self.unwritten.extend(file.unwritten);
+    }
+
     pub(super) fn add(&mut self, finding: &Finding, strict: bool) {
         *self.counts.entry((finding.severity, finding.rule)).or_default() += 1 + finding.unlisted;
+        for member in finding.members() {
+            if let Some(fix) = &member.fix {
+                self.fixable[usize::from(!fix.is_safe)] += 1 + member.unlisted;
+            }
+        }
         self.has_failed |=
             finding.severity >= if strict { Severity::Warning } else { Severity::Error };
     }
 }
 
-/// What one file gave. Only the counts of files and of silenced findings are set in its summary.
+/// What one file gave. Its summary counts no findings but the silenced and the mended.
 #[derive(Default)]
 pub(super) struct Outcome {
     pub(super) findings: Vec<Finding>,

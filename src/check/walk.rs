@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::config::Config;
 use crate::file::has_extension;
-use crate::project::{Aircraft, Finder, Roots, Walk};
+use crate::project::link::Format;
+use crate::project::{Aircraft, Finder, Roots, Walk, sam};
 use crate::{Error, gltf, rig};
 
 /// One file to check.
@@ -18,6 +19,8 @@ pub(super) struct Job {
     pub(super) shown: PathBuf,
     /// With a canonical folder.
     pub(super) real: PathBuf,
+    /// A link leads to it from the folder that was given, but it lies outside, so it is never changed.
+    pub(super) is_outside: bool,
     /// Why it could not even be reached.
     pub(super) error: Option<Error>,
 }
@@ -28,6 +31,8 @@ pub(super) struct Walker<'a> {
     /// The paths that were given may overlap.
     seen: HashSet<OsString>,
     pub(super) jobs: Vec<Job>,
+    /// The folders that were given: each as it was spelt, and as it really is.
+    pub(super) folders: Vec<[PathBuf; 2]>,
     pub(super) unreadable_paths: usize,
 }
 
@@ -38,6 +43,7 @@ impl<'a> Walker<'a> {
             roots: Roots::default(),
             seen: HashSet::new(),
             jobs: Vec::new(),
+            folders: Vec::new(),
             unreadable_paths: 0,
         };
         for path in paths {
@@ -67,8 +73,12 @@ impl<'a> Walker<'a> {
         }
         for file in walked.files {
             let path = file.path.strip_prefix(".").unwrap_or(&file.path);
-            self.add(path, file.real, (real, usize::MAX));
+            let is_inside =
+                || file.real.canonicalize().is_ok_and(|target| target.starts_with(real));
+            let is_outside = self.config.fixing.is_some() && !is_inside();
+            self.add(path, file.real, (real, usize::MAX), is_outside);
         }
+        self.folders.push([shown.into(), real.into()]);
     }
 
     /// A file that was named by itself. An aircraft brings the objects that it attaches.
@@ -89,22 +99,34 @@ impl<'a> Walker<'a> {
             let Ok(folder) = path.with_file_name(".").canonicalize() else { continue };
             let real = folder.join(path.file_name().unwrap_or_default());
             if !self.config.excludes.contains(&real) {
-                self.add(&path, real, (&folder, 0));
+                self.add(&path, real, (&folder, 0), false);
             }
         }
     }
 
-    fn add(&mut self, shown: &Path, real: PathBuf, (folder, depth): (&Path, usize)) {
+    fn add(
+        &mut self,
+        shown: &Path,
+        real: PathBuf,
+        (folder, depth): (&Path, usize),
+        is_outside: bool,
+    ) {
         if self.seen.insert(real.clone().into()) {
             let root = real.parent().and_then(|folder| self.roots.of(folder));
             let package = root.map_or((folder.into(), depth), |root| (root, usize::MAX));
-            self.jobs.push(Job { package, shown: shown.into(), real, error: None });
+            self.jobs.push(Job { package, shown: shown.into(), real, is_outside, error: None });
         }
     }
 
     fn fail(&mut self, path: &Path, error: Error) {
         let package = (PathBuf::new(), 0);
-        self.jobs.push(Job { package, shown: path.into(), real: path.into(), error: Some(error) });
+        self.jobs.push(Job {
+            package,
+            shown: path.into(),
+            real: path.into(),
+            is_outside: false,
+            error: Some(error),
+        });
     }
 }
 
@@ -113,4 +135,6 @@ fn is_checked(path: &Path) -> bool {
         || has_extension(path, "acf")
         || gltf::is_model(path)
         || rig::is_rig(path)
+        || Format::of(path).is_some()
+        || sam::is_sam(path)
 }

@@ -10,6 +10,7 @@ mod export;
 mod feeds;
 mod info;
 mod interrupt;
+mod optimize;
 mod output;
 mod rename;
 mod render;
@@ -61,6 +62,8 @@ enum Command {
     Diff(diff::Diff),
     Test(test::Test),
     Rename(rename::Rename),
+    #[command(alias = "optimise")]
+    Optimize(optimize::Optimize),
     Completions(completions::Completions),
 }
 
@@ -114,6 +117,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         Command::Diff(command) => command.run(&mut out),
         Command::Test(command) => command.run(&mut out),
         Command::Rename(command) => command.run(&mut out),
+        Command::Optimize(command) => command.run(&mut out),
         Command::Run(command) => command.run(&mut out),
         Command::Wiring(command) => command.run(&mut out),
         Command::Completions(command) => command.run(&mut out),

@@ -8,7 +8,7 @@ use super::source::Source;
 use super::{Failure, Status, within};
 use crate::render::{Job, View};
 use crate::text::plural;
-use crate::{ErrorKind, Severity};
+use crate::{ErrorKind, Severity, catalogue};
 
 /// Draw a picture, an animation, or a thumbnail for each object in a folder
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ Examples:
   objanim render objs/landing_gear.obj -o gear.gif --sweep 'sim/flightmodel2/gear/deploy_ratio[0]'
   objanim render objs/crew_scarf.toml -o scarf.gif --timeline objs/crew.csv
   objanim render objs/trainer/Trainer.acf -o cockpit.png --view pilot --manipulators
-  objanim render objs -o thumbnails")]
+  objanim render objs -o thumbnails --catalogue")]
 pub(super) struct Render {
     #[command(flatten)]
     source: Source,
@@ -31,13 +31,17 @@ pub(super) struct Render {
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
 
+    /// For a folder, also write index.html, with each object's thumbnail, figures and findings
+    #[arg(long, alias = "catalog")]
+    catalogue: bool,
+
     /// In pixels [default: 1280x720; 640x480 for an animation, 256x256 for thumbnails]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
 
-    /// front, back, left, right, top, bottom, front-left and the like; BEARING,ELEVATION in degrees; auto; or pilot or another seat of an aircraft
-    #[arg(long, default_value = "front-left", value_parser = view, allow_hyphen_values = true)]
-    view: View,
+    /// front, back, left, right, top, bottom, front-left and the like; BEARING,ELEVATION in degrees; auto; or pilot or another seat of an aircraft [default: front-left; auto for a folder]
+    #[arg(long, value_parser = view, allow_hyphen_values = true)]
+    view: Option<View>,
 
     /// In a seat, turn the head this many degrees to the right and up
     #[arg(long, value_name = "HEADING,PITCH", value_parser = angles, allow_hyphen_values = true)]
@@ -130,12 +134,22 @@ fn color(text: &str) -> Result<[u8; 4], &'static str> {
     }
 }
 
+const FRONT_LEFT: View = View::Outside([315.0, 20.0]);
+
 impl Render {
+    fn is_of_folder(&self) -> bool {
+        self.source.file.is_dir() && self.more.is_empty()
+    }
+
     fn job(&self) -> Job {
         Job {
             output: self.output.clone(),
             size: self.size,
-            view: self.view.clone(),
+            view: self.view.clone().unwrap_or(if self.is_of_folder() {
+                View::Best
+            } else {
+                FRONT_LEFT
+            }),
             look: self.look,
             livery: self.livery.clone(),
             hidden: self.hide.clone(),
@@ -159,7 +173,10 @@ impl Render {
                 bar.inc(1);
             }
         };
-        if !self.source.file.is_dir() || !self.more.is_empty() {
+        if !self.is_of_folder() {
+            if self.catalogue {
+                return Err(Failure::usage("--catalogue is for a folder"));
+            }
             let (scene, status) = self.source.open_with(&self.more)?;
             let problems = self.job().picture(scene, &output::warn, &progress);
             bar.finish_and_clear();
@@ -171,13 +188,20 @@ impl Render {
             self.job().thumbnails(&self.source.file, &self.source.without.settings(), &progress)?;
         bar.finish_and_clear();
         let mut problems: Vec<_> = results.iter().flatten().flatten().collect();
-        problems.dedup();
+        let mut seen = std::collections::HashSet::new();
+        problems.retain(|problem| seen.insert(problem.to_string()));
         output::tell_some(Severity::Warning, &problems);
         let errors = results.iter().filter_map(|result| result.as_ref().err());
         let errors: Vec<_> = errors.filter(|error| error.kind() != ErrorKind::Foreign).collect();
         output::tell_some(Severity::Error, &errors);
         let count = plural(results.iter().flatten().count(), "thumbnail");
         out.line(format_args!("{count} in {}", self.output.display()))?;
+        if self.catalogue {
+            let (settings, xplane) =
+                (self.source.without.settings(), self.feeds.systems.xplane.as_deref());
+            let page = catalogue::write(&self.source.file, &self.output, &settings, xplane)?;
+            out.line(format_args!("The catalogue is {}", page.display()))?;
+        }
         Ok(if errors.is_empty() { Status::Fine } else { Status::Faulty })
     }
 }

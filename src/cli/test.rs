@@ -9,7 +9,7 @@ use super::output::{BOLD, Output, style};
 use super::{Failure, Status};
 use crate::Severity;
 use crate::pose_test::{self, Outcome};
-use crate::text::{plural, printable};
+use crate::text::{escape_markup, plural, printable};
 
 /// Run the tests in NAME.test.toml files
 #[derive(clap::Args)]
@@ -101,25 +101,19 @@ fn print(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
     )
 }
 
-/// XML 1.0 cannot hold control characters even as references, so they are spelt out.
-fn xml(text: &str) -> String {
-    let text = printable(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
 fn write_junit(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
     let counts = |outcomes: &[Outcome]| {
         format!(r#"tests="{}" failures="{}""#, outcomes.len(), count_failed(outcomes))
     };
     writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>", counts(outcomes))?;
     for suite in outcomes.chunk_by(|a, b| a.path == b.path) {
-        let path = xml(&suite[0].path);
+        let path = escape_markup(&suite[0].path);
         writeln!(out, r#"  <testsuite name="{path}" {}>"#, counts(suite))?;
         for it in suite {
             write!(
                 out,
                 r#"    <testcase name="{}" classname="{path}" file="{path}" line="{}">"#,
-                xml(&it.name),
+                escape_markup(&it.name),
                 it.line
             )?;
             if let Some(first) = it.failures.first() {
@@ -127,13 +121,13 @@ fn write_junit(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
                     .failures
                     .iter()
                     .flat_map(|failure| describe(&it.path, failure))
-                    .map(|it| xml(&it))
+                    .map(|it| escape_markup(&it))
                     .collect();
                 write!(
                     out,
                     r#"<failure message="expected: {}; actual: {}">{}</failure>"#,
-                    xml(&first.expected),
-                    xml(&first.actual),
+                    escape_markup(&first.expected),
+                    escape_markup(&first.actual),
                     lines.join("\n")
                 )?;
             }

@@ -59,6 +59,13 @@ pub(crate) fn compare(paths: [&Path; 2], options: &Options) -> Result<Vec<Compar
     Ok(comparisons)
 }
 
+/// Of two objects that are in memory. Their unknown lines, and the files that they name, are not compared.
+pub(crate) fn compare_objects([old, new]: [Object; 2], options: &Options) -> Vec<Difference> {
+    let mut differences = Vec::from_iter(whole::new_error([&old, &new]));
+    differences.extend(object::compare([old, new], options));
+    differences
+}
+
 /// The old and the new path of each file, by its name in the folder or in the aircraft.
 fn pair_files(paths: [&Path; 2]) -> Result<Vec<[Option<PathBuf>; 2]>, Error> {
     let mut files = BTreeMap::<(PathBuf, bool), [Option<PathBuf>; 2]>::new();

@@ -37,7 +37,7 @@ pub(crate) struct StagedFile {
     temporary: PathBuf,
     destination: PathBuf,
     /// Whether it has the owner and the group of the file that it will replace.
-    pub(crate) keeps_owner: bool,
+    keeps_owner: bool,
 }
 
 impl Write for AtomicFile {
@@ -102,6 +102,29 @@ impl AtomicFile {
     pub(crate) fn commit(self) -> Result<(), Error> {
         commit_all(&[self.stage()?]).map_err(|(_, error)| error)
     }
+}
+
+impl StagedFile {
+    /// New content for one of the user's own files, which must keep its owner.
+    pub(crate) fn in_place_of(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let mut output = AtomicFile::new(path)?;
+        output.write_all(bytes).map_err(|error| Error::from(error).in_file(path))?;
+        let staged = output.stage()?;
+        if !staged.keeps_owner {
+            let cause = "it belongs to another user or group, which a new file cannot be given";
+            return Err(Error::new(ErrorKind::Io, cause).in_file(path));
+        }
+        Ok(staged)
+    }
+}
+
+/// Replaces one of the user's own files, unless it no longer holds the `old` bytes.
+pub(crate) fn replace(path: &Path, old: &[u8], new: &[u8]) -> Result<(), Error> {
+    let staged = StagedFile::in_place_of(path, new)?;
+    if super::read_up_to(path, old.len() as u64).ok().as_deref() != Some(old) {
+        return Err(Error::new(ErrorKind::Io, "it has changed since it was read").in_file(path));
+    }
+    commit_all(&[staged]).map_err(|(_, error)| error)
 }
 
 #[cfg(unix)]

@@ -7,10 +7,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::atomic::AtomicFile;
-pub(crate) use self::atomic::{StagedFile, commit_all, remove_temporary_files};
+pub(crate) use self::atomic::{StagedFile, commit_all, remove_temporary_files, replace};
 use crate::{Error, ErrorKind, text};
 
 /// The limit for every text format but objects and timelines. The largest real `.acf` files are a few megabytes.
@@ -112,4 +113,24 @@ pub(crate) fn have_same_bytes(a: &Path, b: &Path) -> bool {
     size(a).is_ok_and(|length| size(b) == Ok(length))
         && (is_same(a, b)
             || read_up_to(a, LARGEST).is_ok_and(|bytes| read_up_to(b, LARGEST) == Ok(bytes)))
+}
+
+/// For `serialize_with`. A path that is not Unicode is written as nearly as it can be.
+pub(crate) fn serialize_path<S: serde::Serializer>(
+    path: &Path,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
+/// A path as the path of a URL. An absolute one becomes a `file:` URL.
+pub(crate) fn url(path: &Path) -> String {
+    const RELATIVE: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    const ABSOLUTE: &AsciiSet = &RELATIVE.remove(b':');
+    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if path.is_absolute() {
+        return format!("file:///{}", utf8_percent_encode(text.trim_start_matches('/'), ABSOLUTE));
+    }
+    utf8_percent_encode(&text, RELATIVE).to_string()
 }

@@ -406,7 +406,6 @@ impl Directive {
         TABLE[self as usize].4
     }
 
-    #[cfg(all(test, feature = "cli"))]
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         TABLE.iter().map(|row| row.0)
     }

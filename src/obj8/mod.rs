@@ -15,6 +15,8 @@ mod link;
 mod lod;
 #[cfg(feature = "tools")]
 mod manipulator;
+#[cfg(feature = "tools")]
+pub(crate) mod mend;
 mod number;
 mod object;
 mod read;
@@ -49,9 +51,9 @@ pub(crate) use reference::range_of;
 pub use reference::{Reference, Role};
 pub use settings::Settings;
 #[cfg(feature = "tools")]
-pub(crate) use source::Edit;
-#[cfg(feature = "tools")]
 pub(crate) use source::SourceText;
+#[cfg(feature = "tools")]
+pub(crate) use source::{Edit, Line};
 pub use statement::{Argument, Statement, Value};
 pub use tables::{ColoredVertex, Vertex};
 pub use write::Builder;

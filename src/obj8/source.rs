@@ -9,7 +9,6 @@ use crate::text::{self, LineCursor};
 /// A file as the parser sees it: without a byte order mark, and as UTF-8 if it was UTF-16. All byte
 /// ranges count in this form, which [`bytes`](Self::bytes) gives.
 pub(crate) struct SourceText<'a> {
-    #[cfg(feature = "tools")]
     file: &'a [u8],
     bytes: Cow<'a, [u8]>,
 }
@@ -19,7 +18,6 @@ pub(crate) struct Lines<'a>(LineCursor<'a>);
 
 /// One line, without its line end.
 pub(crate) struct Line<'a> {
-    #[cfg(feature = "tools")]
     start: usize,
     bytes: &'a [u8],
 }
@@ -35,7 +33,6 @@ pub(crate) struct Comment<'a> {
 }
 
 /// Replaces one range of a [`SourceText`].
-#[cfg(feature = "tools")]
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Edit {
     pub(crate) range: Range<usize>,
@@ -44,11 +41,7 @@ pub(crate) struct Edit {
 
 impl<'a> SourceText<'a> {
     pub(crate) fn new(file: &'a [u8]) -> Self {
-        Self {
-            #[cfg(feature = "tools")]
-            file,
-            bytes: text::to_utf8(file),
-        }
+        Self { file, bytes: text::to_utf8(file) }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -57,6 +50,18 @@ impl<'a> SourceText<'a> {
 
     pub(crate) fn lines(&self) -> Lines<'_> {
         Lines(LineCursor::new(&self.bytes))
+    }
+
+    /// Every line with its number.
+    pub(crate) fn all_lines(&self) -> impl Iterator<Item = (u32, Line<'_>)> {
+        let (file, mut rest) = (self.bytes(), self.bytes());
+        let lines = std::iter::from_fn(move || {
+            let (start, bytes);
+            start = file.len() - rest.len();
+            (bytes, rest) = (!rest.is_empty()).then(|| text::split_line(rest))?;
+            Some(Line { start, bytes })
+        });
+        (1..).zip(lines)
     }
 
     /// The comments in which `marker` follows a `#`, at most one on each line.
@@ -89,7 +94,6 @@ impl<'a> SourceText<'a> {
     }
 
     /// The file with the edits made, in its own encoding. The edits are in order and do not overlap.
-    #[cfg(feature = "tools")]
     pub(crate) fn apply(&self, edits: &[Edit]) -> Result<Vec<u8>, crate::Error> {
         if text::encode_like(self.file, &self.bytes) != self.file {
             let cause = "its UTF-16 is broken, so it cannot be changed safely";
@@ -116,11 +120,7 @@ impl<'a> Lines<'a> {
     /// A line past the end of the file is empty.
     pub(crate) fn get(&mut self, number: u32) -> Line<'a> {
         let bytes = self.0.text_of(number);
-        Line {
-            #[cfg(feature = "tools")]
-            start: self.0.offset(),
-            bytes,
-        }
+        Line { start: self.0.offset(), bytes }
     }
 }
 
@@ -142,13 +142,38 @@ impl<'a> Line<'a> {
     }
 
     /// Its words, without its comment.
-    #[cfg(feature = "tools")]
     pub(crate) fn words(&self) -> Vec<Cow<'a, str>> {
         words(self.bytes).map(|word| text::string(&self.bytes[word])).collect()
     }
 
+    /// Its bytes in the file.
+    pub(crate) fn range(&self) -> Range<usize> {
+        self.start..self.start + self.bytes.len()
+    }
+
+    /// The bytes in the file of each of its words, up to its comment.
+    pub(crate) fn word_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        words(self.bytes).map(|word| self.start + word.start..self.start + word.end)
+    }
+
+    /// The bytes in the file of `old`, if that is what stands at a column.
+    pub(crate) fn range_of(&self, column: u32, old: &str) -> Option<Range<usize>> {
+        let text = self.text();
+        let before = column.checked_sub(1)? as usize;
+        let (offset, _) = text
+            .char_indices()
+            .nth(before)
+            .filter(|(offset, _)| text[*offset..].starts_with(old))?;
+        // A line that is not UTF-8 has one byte for each character.
+        let (offset, length) = if text.len() == self.bytes.len() {
+            (offset, old.len())
+        } else {
+            (before, old.chars().count())
+        };
+        Some(self.start + offset..self.start + offset + length)
+    }
+
     /// The bytes of the statement's argument at `position`, which must not be a tooltip.
-    #[cfg(feature = "tools")]
     pub(crate) fn argument_range(&self, position: usize) -> Option<Range<usize>> {
         // The keyword is the first word.
         let word = words(self.bytes).nth(position + 1)?;

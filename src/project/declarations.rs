@@ -58,7 +58,7 @@ impl Declarations {
 
     /// Reads a `sam.xml`. All such files share one owner.
     pub(crate) fn add_sam(&mut self, path: &Path) -> Result<(), Error> {
-        for dataref in sam::read(path)? {
+        for dataref in sam::read(path)?.datarefs {
             let access =
                 if dataref.period().is_some() { Access::ReadOnly } else { Access::Writable };
             let entry = Entry { ty: Some(Type::Float), access: Some(access), ..Entry::default() };

@@ -35,6 +35,30 @@ pub(crate) struct Found {
     pub(crate) miscased: Option<String>,
 }
 
+impl Found {
+    /// The path by which it was found, with each part in the letter case that it has on disk.
+    pub(crate) fn respell(&self, written: &str) -> String {
+        let mut on_disk = self.path.iter().rev().map(|name| name.to_string_lossy());
+        let mut parts: Vec<String> =
+            written.split_inclusive(SEPARATORS).map(String::from).collect();
+        for part in parts.iter_mut().rev() {
+            let name = part.trim_end_matches(SEPARATORS).to_owned();
+            if matches!(name.as_str(), "" | ".") {
+                continue;
+            }
+            let Some(real) = on_disk.next().filter(|_| name != "..") else { break };
+            // A texture may be shipped in another format than the one that is written.
+            let stem = |name: &str| name.rfind('.').unwrap_or(name.len());
+            if composed(&real).to_lowercase() == composed(&name).to_lowercase() {
+                part.replace_range(..name.len(), &composed(&real));
+            } else {
+                part.replace_range(..stem(&name), &composed(&real[..stem(&real)]));
+            }
+        }
+        parts.concat()
+    }
+}
+
 /// Whether a written path starts at a root or a drive.
 pub(crate) fn is_absolute(written: &str) -> bool {
     matches!(

@@ -11,14 +11,19 @@ const SPARE_INDICES: usize = 1 << 24;
 /// The chains above its draws may have at most 64 × (number of draws) + this many links in all.
 const SPARE_LINKS: usize = 1 << 22;
 
-/// Refuses an object whose draws ask for far more work than its size. A line of twenty bytes can
-/// draw the whole mesh again, under every animation before it.
 pub(crate) fn load_object(path: &Path, settings: &Settings) -> Result<Object, Error> {
     let mut object = Object::open(path)?;
     if *settings != Settings::default() {
         object = object.with_settings(settings);
     }
-    let depths = fold_chains(&object, 0, |above, _| above + 1);
+    limit_work(&object).map_err(|error| error.in_file(path))?;
+    Ok(object)
+}
+
+/// Refuses an object whose draws ask for far more work than its size. A line of twenty bytes can
+/// draw the whole mesh again, under every animation before it.
+pub(crate) fn limit_work(object: &Object) -> Result<(), Error> {
+    let depths = fold_chains(object, 0, |above, _| above + 1);
     let mut indices = 0;
     let mut links = 0;
     for (count, draw) in object.draws().enumerate() {
@@ -31,7 +36,7 @@ pub(crate) fn load_object(path: &Path, settings: &Settings) -> Result<Object, Er
         } else {
             continue;
         };
-        return Err(Error::invalid(cause).at_line(draw.statement().line()).in_file(path));
+        return Err(Error::invalid(cause).at_line(draw.statement().line()));
     }
-    Ok(object)
+    Ok(())
 }

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::acf::Aircraft;
 use super::declarations::Declarations;
 use super::excludes::Excludes;
 use super::finder::Finder;
+use super::link::{Export, Format};
 use super::sam;
+use super::usage::{Usage, is_asset, plain};
 use super::walk::Walk;
 use super::xplane::XPlane;
 use crate::Error;
@@ -47,6 +50,9 @@ fn is_root(folder: &Path) -> bool {
 
 #[derive(Debug, Default)]
 pub(crate) struct Package {
+    pub(crate) root: PathBuf,
+    /// Its scripts, and each file that has a link or may be the target of one.
+    pub(super) files: Vec<PathBuf>,
     pub(crate) finder: Finder,
     pub(crate) declarations: Declarations,
     /// The `.acf` files in its root.
@@ -57,6 +63,12 @@ pub(crate) struct Package {
     pub(crate) flies: bool,
     /// Scripts that could not be read.
     pub(crate) errors: Vec<Error>,
+
+    pub(super) exports: OnceLock<HashMap<String, Vec<Export>>>,
+    /// What its `xsb_aircraft.txt` calls it, and the folders of such names beside it.
+    pub(super) traffic_names: OnceLock<Vec<String>>,
+    pub(super) traffic_neighbours: OnceLock<HashMap<String, PathBuf>>,
+    pub(super) usage: OnceLock<Usage>,
 }
 
 impl Package {
@@ -67,23 +79,27 @@ impl Package {
             skips_folder: Some(is_root),
             ..Walk::default()
         };
-        // An excluded aircraft still says which object is the cockpit.
+        let is_script = |path: &Path| has_extension(path, "lua") || sam::is_sam(path);
         let is_wanted = |path: &Path| {
-            let is_script = has_extension(path, "lua") || sam::is_sam(path);
             let is_hidden =
                 path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            (has_extension(path, "acf") || is_script && !excludes.contains(path))
-                && !is_hidden
-                && path.is_file()
+            !is_hidden
+                && (has_extension(path, "acf")
+                    || is_script(path)
+                    || is_asset(path)
+                    || Format::of(path).is_some())
         };
-        let paths = walk.folder(root, is_wanted).distinct_paths();
-        let mut package = Self::default();
-        for path in paths {
-            if has_extension(&path, "acf") {
+        let mut package = Self { root: root.into(), ..Self::default() };
+        for path in walk.folder(root, is_wanted).distinct_paths() {
+            // An excluded aircraft still says which object is the cockpit.
+            if has_extension(&path, "acf") && path.is_file() {
                 package.add_aircraft(path);
-            } else if let Err(error) = package.declarations.add_script(&path) {
-                package.errors.push(error);
+                continue;
             }
+            if is_script(&path) && !excludes.contains(&path) && path.is_file() {
+                package.errors.extend(package.declarations.add_script(&path).err());
+            }
+            package.files.push(path);
         }
         package.flies = !package.aircraft.is_empty() || root.join("xsb_aircraft.txt").exists();
         package
@@ -94,7 +110,7 @@ impl Package {
         if let Ok(aircraft) = &aircraft {
             for attachment in &aircraft.attachments {
                 if let Some(found) = aircraft.locate(attachment, &self.finder) {
-                    *self.attached.entry(found.path).or_default() |= attachment.is_cockpit;
+                    *self.attached.entry(plain(&found.path)).or_default() |= attachment.is_cockpit;
                 }
             }
         }

@@ -1,8 +1,15 @@
-//! The datarefs that a `sam.xml` file defines for the SAM and openSAM scenery plugins.
+//! The datarefs that a `sam.xml` file defines, read as openSAM reads them.
+//!
+//! Its XML parser takes much that the standard forbids, such as a bare `&`, and it skips an entry that
+//! is incomplete.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use crate::{Error, file, text};
+use quick_xml::events::{BytesStart, Event};
+
+use crate::text::{LineCursor, quote};
+use crate::{Error, file};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Dataref {
@@ -14,11 +21,17 @@ pub(crate) struct Dataref {
     pub(crate) keys: Vec<(f64, f64)>,
 }
 
+#[derive(Debug, Default)]
+pub(crate) struct Sam {
+    pub(crate) datarefs: Vec<Dataref>,
+    /// What openSAM would skip or misread, each with its line.
+    pub(crate) mistakes: Vec<(u32, String)>,
+}
+
 impl Dataref {
     /// The seconds after which it starts again, if it loops by itself.
     pub(crate) fn period(&self) -> Option<f64> {
-        let last = self.keys.iter().map(|key| key.0).fold(0.0, f64::max);
-        (self.autoplay && last > 0.0).then_some(last)
+        self.keys.last().map(|key| key.0).filter(|&last| self.autoplay && last > 0.0)
     }
 }
 
@@ -26,42 +39,140 @@ pub(crate) fn is_sam(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("sam.xml"))
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<Dataref>, Error> {
-    parse(&file::read_text(path)?).map_err(|error| error.in_file(path))
+pub(crate) fn read(path: &Path) -> Result<Sam, Error> {
+    let elements = elements(&file::read_text(path)?).map_err(|error| error.in_file(path))?;
+    let scenery =
+        elements.iter().position(|element| element.depth == 0 && element.name == "scenery");
+    let scenery =
+        scenery.ok_or_else(|| Error::invalid("it has no `<scenery>` element").in_file(path))?;
+    // Only the first list of each kind counts.
+    let entries = |list: &'static str, entry: &'static str| {
+        let list = children(&elements[scenery..], list).next().unwrap_or_default();
+        children(list, entry)
+    };
+    let mut sam = Sam::default();
+    let mut names = HashSet::new();
+    for entry in entries("datarefs", "dataref") {
+        match entry[0].get("name") {
+            None => sam
+                .mistakes
+                .push((entry[0].line, "this `<dataref>` has no `name`, so it is skipped".into())),
+            Some(name) if names.insert(name) => sam.add_dataref(name, entry),
+            Some(name) => sam.mistakes.push((
+                entry[0].line,
+                format!("{} is defined already, so this one is skipped", quote(name)),
+            )),
+        }
+    }
+    let instances: HashSet<_> =
+        entries("objects", "instance").filter_map(|entry| entry[0].get("id")).collect();
+    for checkbox in entries("gui", "checkbox").map(|entry| &entry[0]) {
+        let instance = checkbox.get("instance").unwrap_or_default();
+        if !instances.contains(instance) {
+            sam.mistakes.push((
+                checkbox.line,
+                format!(
+                    "no `<instance>` has the id {}, so this checkbox is skipped",
+                    quote(instance)
+                ),
+            ));
+        }
+    }
+    Ok(sam)
 }
 
-fn parse(xml: &str) -> Result<Vec<Dataref>, Error> {
-    // A blank line before `<?xml` is common in files edited by hand, and the plugins allow it.
-    let blank = xml.len() - xml.trim_start().len();
-    let document = roxmltree::Document::parse(&xml[blank..]).map_err(|error| {
-        let line = text::line_at(xml, blank) + error.pos().row - 1;
-        Error::invalid(format!("this is not well-formed XML: {error}")).at_line(line)
-    })?;
-    let mut cursor = text::LineCursor::new(xml.as_bytes());
-    let datarefs = document.descendants().filter(|node| node.has_tag_name("dataref"));
-    let datarefs = datarefs.map(|node| {
-        let line = cursor.line_at(blank + node.range().start);
-        let missing = |node: roxmltree::Node<'_, '_>, what: &str| {
-            let message = format!("`<{}>` needs {what}", node.tag_name().name());
-            Error::invalid(message).at_line(text::line_at(xml, blank + node.range().start))
-        };
-        let keys = node.children().filter(|key| key.has_tag_name("animation")).map(|key| {
-            let number = |name| {
-                let number = key.attribute(name).and_then(|text| text.trim().parse::<f64>().ok());
+impl Sam {
+    fn add_dataref(&mut self, name: &str, entry: &[Element]) {
+        let mut keys: Vec<(f64, f64)> = Vec::new();
+        for key in children(entry, "animation").map(|key| &key[0]) {
+            let [time, value] = ["t", "v"].map(|attribute| {
+                let written = key.get(attribute).unwrap_or_default().trim();
+                let number = leading_number(written);
+                if written.parse() != Ok(number) {
+                    self.mistakes.push((
+                        key.line,
+                        format!("`{attribute}` is {}, which is read as {number}", quote(written)),
+                    ));
+                }
                 number
-                    .filter(|it| it.is_finite())
-                    .ok_or_else(|| missing(key, &format!("a number in `{name}`")))
-            };
-            Ok((number("t")?, number("v")?))
-        });
-        Ok(Dataref {
-            name: node.attribute("name").ok_or_else(|| missing(node, "a `name`"))?.trim().into(),
-            line,
-            autoplay: node
-                .attribute("autoplay")
-                .is_some_and(|it| it.trim().eq_ignore_ascii_case("true")),
-            keys: keys.collect::<Result<_, Error>>()?,
-        })
-    });
-    datarefs.collect()
+            });
+            match keys.last_mut() {
+                Some(last) if last.0 == time => last.1 = value,
+                Some(last) if last.0 > time => {
+                    self.mistakes
+                        .push((key.line, "this key is earlier than the one before it".into()));
+                    keys.push((time, value));
+                }
+                _ => keys.push((time, value)),
+            }
+        }
+        let autoplay = entry[0]
+            .get("autoplay")
+            .is_some_and(|flag| flag.starts_with(['1', 't', 'T', 'y', 'Y']));
+        self.datarefs.push(Dataref { name: name.into(), line: entry[0].line, autoplay, keys });
+    }
+}
+
+/// The number that a text starts with, or 0.
+fn leading_number(text: &str) -> f64 {
+    let digits =
+        nom::number::complete::recognize_float::<_, ()>(text).map_or("", |(_, digits)| digits);
+    digits.parse().ok().filter(|number: &f64| number.is_finite()).unwrap_or(0.0)
+}
+
+struct Element {
+    name: String,
+    depth: usize,
+    line: u32,
+    attributes: Vec<(String, String)>,
+}
+
+impl Element {
+    fn get(&self, attribute: &str) -> Option<&str> {
+        self.attributes.iter().find(|(name, _)| name == attribute).map(|(_, value)| value.as_str())
+    }
+}
+
+/// Each child of this name of the first element, as a list that starts with that child.
+fn children<'a>(elements: &'a [Element], name: &'a str) -> impl Iterator<Item = &'a [Element]> {
+    let depth = elements.first().map_or(0, |parent| parent.depth) + 1;
+    let inside = (1..elements.len()).take_while(move |&index| elements[index].depth >= depth);
+    inside
+        .map(|index| &elements[index..])
+        .filter(move |child| child[0].depth == depth && child[0].name == name)
+}
+
+/// In file order.
+fn elements(xml: &str) -> Result<Vec<Element>, Error> {
+    let (mut reader, mut cursor) =
+        (quick_xml::Reader::from_str(xml), LineCursor::new(xml.as_bytes()));
+    reader.config_mut().allow_dangling_amp = true;
+    let (mut elements, mut depth) = (Vec::new(), 0);
+    loop {
+        let line = cursor.line_at((reader.buffer_position() as usize).min(xml.len()));
+        let malformed = |cause: &dyn std::fmt::Display| {
+            Error::invalid(format!("this is not well-formed XML: {cause}")).at_line(line)
+        };
+        let element = |tag: &BytesStart<'_>| {
+            let mut attributes = Vec::new();
+            for attribute in tag.attributes().with_checks(false) {
+                let attribute = attribute.map_err(|error| malformed(&error))?;
+                let value = quick_xml::escape::unescape(&attribute.value)
+                    .map_or(attribute.value.to_string(), String::from);
+                attributes.push((attribute.key.0.to_owned(), value));
+            }
+            Ok::<_, Error>(Element { name: tag.name().0.into(), depth, line, attributes })
+        };
+        match reader.read_event().map_err(|error| malformed(&error))? {
+            Event::Empty(tag) => elements.push(element(&tag)?),
+            Event::Start(tag) => {
+                elements.push(element(&tag)?);
+                depth += 1;
+            }
+            Event::End(_) => depth -= 1,
+            Event::Eof if depth > 0 => return Err(malformed(&"the file ends inside an element")),
+            Event::Eof => return Ok(elements),
+            _ => {}
+        }
+    }
 }

@@ -47,6 +47,7 @@ pub(crate) struct CheckTable {
     exclude: Vec<Spanned<String>>,
     pub(crate) baseline: Option<PathBuf>,
     pub(crate) strict: bool,
+    pub(crate) only_loaded: bool,
 }
 
 impl ProjectSettings {

@@ -49,3 +49,13 @@ pub(crate) fn lines(file: &[u8]) -> impl Iterator<Item = Vec<Word>> {
     });
     lines.filter(|words| !words.is_empty())
 }
+
+/// Some words of one line as one, with the blanks between them, for a path that runs to the line's end.
+pub(crate) fn rest(file: &[u8], words: &[Word]) -> Option<Word> {
+    let range = words.first()?.range.start..words.last()?.range.end;
+    Some(Word {
+        text: text::string(&file[range.clone()]).into(),
+        position: words[0].position,
+        range,
+    })
+}

@@ -35,6 +35,11 @@ impl XPlane {
         folder.join(DATAREFS).is_file()
     }
 
+    /// Without a folder, it has no catalogues.
+    pub(crate) fn open_if_named(folder: Option<&Path>) -> Result<Self, Error> {
+        folder.map_or(Ok(Self::default()), Self::open).map_err(Error::into_usage)
+    }
+
     pub(crate) fn open(folder: &Path) -> Result<Self, Error> {
         fn load<T>(path: PathBuf, open: fn(&Path) -> Result<T, Error>) -> Result<Option<T>, Error> {
             path.exists().then(|| open(&path)).transpose()

@@ -7,7 +7,6 @@ mod uses;
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -15,9 +14,9 @@ use rayon::prelude::*;
 pub(crate) use self::map::Map;
 pub(crate) use self::uses::Change;
 use self::uses::Use;
-use crate::file::{self, AtomicFile, StagedFile, has_extension};
+use crate::file::{self, StagedFile, has_extension};
 use crate::obj8::{Edit, LARGEST_FILE, SourceText};
-use crate::project::{ProjectSettings, Walk};
+use crate::project::files_to_change;
 use crate::{Error, ErrorKind, text};
 
 /// Files that may name a dataref, and are only searched.
@@ -107,31 +106,10 @@ impl Plan {
     }
 
     fn find_files(&mut self, path: &Path) -> Result<Vec<PathBuf>, Error> {
-        let real = path.canonicalize().map_err(|error| Error::from(error).in_file(path))?;
-        let excludes = ProjectSettings::discover(path).map_err(Error::into_usage)?.excludes;
-        if excludes.contains(&real) {
-            self.warnings
-                .push(format!("{} is left alone, since objanim.toml excludes it", path.display()));
-            return Ok(Vec::new());
-        }
-        if !real.is_dir() {
-            return Ok(vec![path.into()]);
-        }
         let is_wanted = |path: &Path| {
             SEARCHED.iter().chain(&["obj"]).any(|extension| has_extension(path, extension))
         };
-        let walked =
-            Walk { excludes, stays_inside: true, ..Walk::default() }.folder(path, is_wanted);
-        for link in &walked.outward_links {
-            let link = link.display();
-            self.warnings.push(format!(
-                "{link} is left alone, since it is a link that leads out of the folder"
-            ));
-        }
-        walked
-            .errors
-            .first()
-            .map_or_else(|| Ok(walked.distinct_paths()), |error| Err(error.clone()))
+        files_to_change(path, &[], is_wanted, &mut self.warnings)
     }
 
     pub(crate) fn file_count(&self) -> usize {
@@ -204,16 +182,7 @@ impl EditedFile {
             return Err(Error::new(ErrorKind::Io, "it has changed since it was read"));
         }
         let edits: Vec<_> = self.edits.iter().map(|(_, edit)| edit.clone()).collect();
-        let mut output = AtomicFile::new(&self.path)?;
-        output.write_all(&source.apply(&edits)?)?;
-        let staged = output.stage()?;
-        if !staged.keeps_owner {
-            return Err(Error::new(
-                ErrorKind::Io,
-                "it belongs to another user or group, which a new file cannot be given",
-            ));
-        }
-        Ok(staged)
+        StagedFile::in_place_of(&self.path, &source.apply(&edits)?)
     }
 }
 

@@ -3,15 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 
 use super::{Camera, Look, Renderer, viewpoint};
 use crate::anim::analysis::span::{Span, lerp};
 use crate::dataref::Slot;
 use crate::drawing::{Drawing, ImageWriter, Shot};
-use crate::obj8::Settings;
-use crate::project::{Seat, Walk};
-use crate::scene::arrays;
+use crate::project::Seat;
 use crate::scene::values::{known_slots, name_and_range};
 use crate::scene::{Feeds, Member, Scene, Warn};
 use crate::text::quote;
@@ -61,7 +58,7 @@ pub(crate) struct Job {
 }
 
 /// A [`View`], once the scene is known.
-enum Aim {
+pub(super) enum Aim {
     /// A bearing from -Z, and an elevation.
     Framing([f32; 2]),
     Seated(Seat),
@@ -90,54 +87,8 @@ impl Job {
         self.draw(&drawing, &shots, &aim, size, &self.output, &|| progress(shots.len()))
     }
 
-    /// Draws each object in a folder. Gives for each what is wrong with its picture, or an error.
-    pub(crate) fn thumbnails(
-        &self,
-        folder: &Path,
-        settings: &Settings,
-        progress: Progress<'_>,
-    ) -> Result<Vec<Result<Vec<Error>, Error>>, Error> {
-        if self.feeds.state.is_some() || self.feeds.scripts == Some(true) {
-            return Err(Error::usage("--state and --scripts are for an aircraft; name its .acf"));
-        }
-        if matches!(self.view, View::Seat(_)) || self.livery.is_some() || !self.hidden.is_empty() {
-            return Err(Error::usage(
-                "a seat, --livery and --hide are for an aircraft; name its .acf",
-            ));
-        }
-        if !self.is_still() || self.time.is_some() || self.feeds.is_timed() {
-            return Err(Error::usage(
-                "a folder gives still thumbnails; name one file to animate it",
-            ));
-        }
-        let paths = Walk::default().files(folder, |path| file::has_extension(path, "obj"))?;
-        let values = self.feeds.values.read()?;
-        let thumbnail = |path: &PathBuf| {
-            let mut scene = Scene::open(path, settings)?;
-            for (name, value) in &values {
-                arrays::set(scene.registry_mut(), name, *value);
-            }
-            scene.update();
-            // The whole name is kept, so that a thumbnail never takes the place of a texture.
-            let target = self
-                .output
-                .join(path.strip_prefix(folder).unwrap_or(path))
-                .with_extension("obj.png");
-            if let Some(parent) = target.parent() {
-                std::fs::create_dir_all(parent)
-                    .map_err(|error| Error::from(error).in_file(&target))?;
-            }
-            let drawing = self.drawing(&scene)?;
-            let aim = self.aim(&scene, &drawing)?;
-            self.draw(&drawing, &[drawing.shot(&scene)], &aim, [256, 256], &target, &|| {
-                progress(paths.len())
-            })
-        };
-        Ok(paths.par_iter().with_max_len(1).map(thumbnail).collect())
-    }
-
     /// In its livery, and without the objects that are not to be seen.
-    fn drawing(&self, scene: &Scene) -> Result<Drawing, Error> {
+    pub(super) fn drawing(&self, scene: &Scene) -> Result<Drawing, Error> {
         let (mut drawing, members) = (Drawing::with_panel(scene), scene.members());
         if let Some(name) = &self.livery {
             let aircraft = scene.aircraft();
@@ -161,11 +112,11 @@ impl Job {
         Ok(drawing)
     }
 
-    fn distance(&self, drawing: &Drawing) -> f64 {
+    pub(super) fn distance(&self, drawing: &Drawing) -> f64 {
         self.distance.unwrap_or_else(|| drawing.nearest())
     }
 
-    fn aim(&self, scene: &Scene, drawing: &Drawing) -> Result<Aim, Error> {
+    pub(super) fn aim(&self, scene: &Scene, drawing: &Drawing) -> Result<Aim, Error> {
         let name = match &self.view {
             View::Seat(name) => name,
             _ if self.look.is_some() => {
@@ -195,7 +146,7 @@ impl Job {
     }
 
     /// A PNG moves only if it is asked to.
-    fn is_still(&self) -> bool {
+    pub(super) fn is_still(&self) -> bool {
         let plays_timeline = !self.feeds.timelines.is_empty() && self.time.is_none();
         let is_asked_to_move = self.seconds.is_some() || self.sweep.is_some() || plays_timeline;
         !is_asked_to_move && !file::has_extension(&self.output, "gif")
@@ -250,7 +201,7 @@ impl Job {
     }
 
     /// Returns what is wrong with the picture.
-    fn draw(
+    pub(super) fn draw(
         &self,
         drawing: &Drawing,
         shots: &[Shot],
@@ -276,16 +227,25 @@ impl Job {
                 Camera::framing(*view, aspect, viewpoint::points(drawing, shots, look.distance))
             }
         };
+        let mut is_blank = true;
         let pictures =
-            shots.iter().map(|shot| renderer.picture(shot, &camera)).inspect(|_| progress());
+            shots.iter().map(|shot| renderer.picture(shot, &camera)).inspect(|picture| {
+                is_blank &= picture.pixels().all(|pixel| pixel.0 == look.background);
+                progress();
+            });
         ImageWriter { size: look.size, frames: shots.len(), fps: self.fps }.save(pictures, path)?;
 
         let mut problems = renderer.problems;
-        if shots.iter().all(|shot| drawing.seen(shot, look.distance).next().is_none()) {
+        if shots.iter().all(|shot| drawing.seen(shot, look.distance).next().is_none())
+            && !self.shows_click_spots
+        {
             problems.push(
                 Error::invalid("nothing can be seen at these values, so the picture is empty")
                     .in_file(path),
             );
+        } else if is_blank {
+            let cause = "the picture is empty: from here, every triangle is clear, out of sight or seen from behind";
+            problems.push(Error::invalid(cause).in_file(path));
         }
         Ok(problems)
     }

@@ -5,6 +5,7 @@ mod face;
 mod job;
 mod mipmap;
 mod raster;
+mod thumbnails;
 pub(crate) mod viewpoint;
 
 use std::ops::Range;
@@ -17,6 +18,7 @@ use rayon::prelude::*;
 use self::face::{Face, Surface};
 pub(crate) use self::job::{Job, View};
 use self::mipmap::Mipmap;
+pub(crate) use self::thumbnails::thumbnail_name;
 use crate::Error;
 use crate::drawing::{Alpha, Drawing, Material, Shot};
 

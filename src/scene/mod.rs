@@ -233,9 +233,7 @@ impl Scene {
             Some(folder) => Some(folder.into()),
             None => ProjectSettings::discover(&self.path).map_err(Error::into_usage)?.xplane,
         };
-        folder.map_or(Ok(XPlane::default()), |folder| {
-            XPlane::open(&folder).map_err(Error::into_usage)
-        })
+        XPlane::open_if_named(folder.as_deref())
     }
 
     pub(crate) fn aircraft(&self) -> Option<&Aircraft> {

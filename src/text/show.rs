@@ -73,3 +73,19 @@ pub(crate) fn listed(items: impl ExactSizeIterator<Item = impl std::fmt::Display
     }
     words.join(", ")
 }
+
+/// Such as `340 kB` or `27.4 MB`.
+pub(crate) fn byte_size(bytes: u64) -> String {
+    match bytes {
+        0..1_000 => format!("{bytes} B"),
+        1_000..999_500 => format!("{:.0} kB", bytes as f64 / 1e3),
+        999_500..999_950_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        _ => format!("{:.2} GB", bytes as f64 / 1e9),
+    }
+}
+
+/// As text in XML or HTML, also inside an attribute.
+pub(crate) fn escape_markup(text: &str) -> String {
+    let text = printable(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

@@ -52,7 +52,7 @@ impl Subject {
     }
 
     fn xplane(&self) -> Result<XPlane, Error> {
-        self.config()?.xplane.as_deref().map_or(Ok(XPlane::default()), XPlane::open)
+        XPlane::open_if_named(self.config()?.xplane.as_deref())
     }
 }
 

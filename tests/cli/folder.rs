@@ -178,3 +178,11 @@ impl Folder {
         )
     }
 }
+
+/// A DXT1 texture of 4 by 4 pixels, which is one block of 8 bytes.
+pub fn dds() -> Vec<u8> {
+    let mut header = [0u32; 34];
+    header[..5].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x1007, 4, 4]);
+    header[19..22].copy_from_slice(&[32, 4, u32::from_le_bytes(*b"DXT1")]);
+    header.iter().flat_map(|word| word.to_le_bytes()).collect()
+}

@@ -7,6 +7,8 @@ const CHECK: &str = "check plane.acf --notes";
 const DRAW: &str = "render objects/door.obj -o out.png --size 16x16 --night";
 const EXPORT: &str = "export objects/door.obj -o out.glb";
 const PLAY: &str = "run objects/door.obj --plugin plugin.toml --plugin sam.xml --timeline timeline.csv --seconds 0.5 --fps 8";
+const PACK: &[&str] =
+    &["check pack --select files,packs --notes --diff", "check pack --only-loaded --notes"];
 const MODEL: &[&str] = &[
     "eval arm.gltf --clip 0 --time 0.4 --vertices --format json",
     "info arm.gltf",
@@ -15,7 +17,7 @@ const MODEL: &[&str] = &[
     "export arm.gltf -o out.obj --seconds 0.1",
 ];
 
-pub const FORMATS: [(&str, &[&str]); 22] = [
+pub const FORMATS: [(&str, &[&str]); 29] = [
     (
         "objects/door.obj",
         &[
@@ -50,6 +52,13 @@ pub const FORMATS: [(&str, &[&str]); 22] = [
     ("renames.csv", &["rename --map renames.csv objects"]),
     ("door.test.toml", &["test"]),
     ("sam.xml", &[CHECK, PLAY]),
+    ("pack/library.txt", PACK),
+    ("pack/apron.agp", PACK),
+    ("pack/xsb_aircraft.txt", PACK),
+    ("pack/Earth nav data/apt.dat", PACK),
+    ("pack/Earth nav data/plain.dsf", PACK),
+    ("pack/Earth nav data/packed.dsf", PACK),
+    ("pack/shed.obj", &["optimize pack", "check pack --diff --unsafe-fixes", "info pack"]),
     ("plugin.toml", &[PLAY]),
     ("timeline.csv", &[PLAY]),
     (

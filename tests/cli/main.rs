@@ -8,6 +8,7 @@ mod controls;
 mod diff;
 mod eval;
 mod export;
+mod fix;
 mod folder;
 mod formats;
 mod inert;
@@ -16,7 +17,12 @@ mod interrupts;
 mod limits;
 mod manual;
 mod mutations;
+mod optimize;
+mod packs;
 mod pose_tests;
+#[path = "../reference/mod.rs"]
+#[expect(dead_code, reason = "the core's tests use the rest of it")]
+mod reference;
 mod release;
 mod rename;
 mod rename_everywhere;

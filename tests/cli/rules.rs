@@ -3,7 +3,7 @@
 use objanim::Severity;
 use objanim::check::{Checker, Config, Finding, Rule};
 
-use crate::folder::{Folder, HEAD, run};
+use crate::folder::{Folder, HEAD, dds, run};
 
 /// Checks an example: an object's commands, and other files after lines of `--- name`.
 fn check(example: &str) -> Vec<Finding> {
@@ -15,6 +15,11 @@ fn check(example: &str) -> Vec<Finding> {
         format!("{}{body}", if body.contains("\nOBJ\n") { "" } else { HEAD }),
     );
     for (name, content) in files.map(|file| file.split_once('\n').unwrap()) {
+        let content = match content {
+            "(a picture)\n" => &dds(),
+            "(half of a picture)\n" => &dds()[..132],
+            text => text.as_bytes(),
+        };
         folder.file(&format!("pack/{name}"), content);
     }
     let mut config = Config::default();
@@ -152,7 +157,7 @@ fn subtler_mistakes_are_found_and_their_cause_is_named() {
             "handler",
         ),
         (
-            "ATTR_light_level 0 1 sam/raddar/spin_deg; --- sam.xml; <s><dataref name='sam/radar/spin_deg'/></s>",
+            "ATTR_light_level 0 1 sam/raddar/spin_deg; --- sam.xml; <scenery><datarefs><dataref name='sam/radar/spin_deg'/></datarefs></scenery>",
             "misspelt-name",
             "sam/radar/spin_deg",
         ),

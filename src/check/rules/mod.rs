@@ -8,8 +8,9 @@ use std::path::Path;
 use glam::Vec3;
 use indexmap::IndexMap;
 
-use super::context::{AircraftContext, CharacterContext, Context, differ, named_files};
-use super::finding::{Findings, Place};
+use super::context::{AircraftContext, CharacterContext, Context, LinkContext, differ};
+use super::finding::{Finding, Findings, Place};
+use super::fix::Fix;
 use super::names::{Names, Standing, Use};
 use super::rule::{Logic, Needs, Rule, rule};
 use crate::anim::analysis::chain::fold_chains;
@@ -17,7 +18,8 @@ use crate::anim::analysis::movement::{Movement, movement};
 use crate::anim::{Bounds, Track};
 use crate::dataref::{Access, Entry, Name, Type, split_index};
 use crate::obj8::*;
-use crate::project::{Found, TEXTURE_FORMATS, is_absolute};
+use crate::project::link::{FileLink, LinkKind, is_picture};
+use crate::project::{Found, Target, is_absolute};
 use crate::spelling::Speller;
 use crate::text::{plural, quote, rounded};
 use crate::{Severity, file};
@@ -29,10 +31,11 @@ pub(super) mod files;
 mod lights;
 mod lods;
 mod manipulators;
+mod packs;
 mod scripts;
 pub(super) mod syntax;
 
-pub(super) static GROUPS: [(&str, &[&Rule]); 9] = [
+pub(super) static GROUPS: [(&str, &[&Rule]); 10] = [
     ("syntax", syntax::RULES),
     ("animation", animation::RULES),
     ("datarefs", datarefs::RULES),
@@ -41,5 +44,6 @@ pub(super) static GROUPS: [(&str, &[&Rule]); 9] = [
     ("lods", lods::RULES),
     ("lights", lights::RULES),
     ("files", files::RULES),
+    ("packs", packs::RULES),
     ("characters", characters::RULES),
 ];

@@ -1,5 +1,6 @@
 //! `objanim check`
 
+mod diff;
 mod github;
 mod json;
 mod sarif;
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 
 use super::output::{self, Output};
 use super::{Failure, Status};
-use crate::check::{Baseline, Checker, Config, Finding, Progress, Summary};
+use crate::check::{Baseline, Checker, Config, Finding, Fixing, Progress, Summary};
 use crate::project::ProjectSettings;
 use crate::text::plural;
 use crate::{Error, Severity};
@@ -22,6 +23,7 @@ Examples:
   objanim check 'Aircraft/My Plane'
   objanim check objects --xplane ~/X-Plane --strict --format github
   objanim check Plane.acf --scripts
+  objanim check 'Custom Scenery/My Airport' --only-loaded --fix
   objanim check . --write-baseline baseline.json")]
 pub(super) struct Check {
     /// Objects, .acf files and folders
@@ -75,6 +77,22 @@ pub(super) struct Check {
     /// Save the present errors and warnings as a baseline
     #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     write_baseline: Option<PathBuf>,
+
+    /// Pass over the files that no .acf, .dsf, library or list of traffic models loads
+    #[arg(long)]
+    only_loaded: bool,
+
+    /// Mend what has only one reading, such as a decimal comma, and report what is left
+    #[arg(long, conflicts_with = "write_baseline")]
+    fix: bool,
+
+    /// With --fix or --diff, also make guesses, such as the nearest dataref
+    #[arg(long)]
+    unsafe_fixes: bool,
+
+    /// Show the edits that --fix would make, without making them
+    #[arg(long, conflicts_with_all = ["write_baseline", "format"])]
+    diff: bool,
 
     /// Fail on warnings too
     #[arg(long)]
@@ -158,6 +176,12 @@ impl Check {
             .or(config.baseline.take())
             .filter(|_| self.write_baseline.is_none());
         config.strict |= self.strict;
+        config.only_loaded |= self.only_loaded;
+        if self.unsafe_fixes && !self.fix && !self.diff {
+            return Err(Error::usage("--unsafe-fixes goes with --fix or --diff"));
+        }
+        let fixing = Fixing { includes_unsafe: self.unsafe_fixes, writes: !self.diff };
+        config.fixing = (self.fix || self.diff).then_some(fixing);
         config.scripts = self.scripts || config.scripts && !self.no_scripts;
         self.exclude.iter().try_for_each(|pattern| config.exclude(".", pattern))?;
         Ok(config)
@@ -168,6 +192,7 @@ impl Check {
         let selected = self.select.clone();
         let listing = text::Listing { notes: self.notes, selected, is_folded: !self.all };
         match self.format {
+            _ if self.diff => Box::new(diff::Diff),
             Format::Text => Box::new(text::Text { listing, is_concise: false }),
             Format::Concise => Box::new(text::Text { listing, is_concise: true }),
             Format::Json => Box::new(json::Json::default()),
@@ -208,6 +233,7 @@ impl Check {
         });
         bar.finish_and_clear();
         printed.and_then(|()| printer.finish(&summary, out))?;
+        output::tell_some(Severity::Error, &summary.unwritten);
         if summary.unreadable_paths > 0 {
             output::tell(
                 Severity::Error,
@@ -215,9 +241,15 @@ impl Check {
             );
             return Ok(Status::Unusable);
         }
-        if summary.files + summary.aircraft + summary.characters == 0 && !summary.has_failed {
+        if summary.files + summary.aircraft + summary.characters + summary.pack_files == 0
+            && !summary.has_failed
+        {
             output::tell(Severity::Warning, "no object, aircraft, model or rig was found to check");
         }
-        Ok(if summary.has_failed { Status::Faulty } else { Status::Fine })
+        if !summary.unwritten.is_empty() {
+            return Ok(Status::Unusable);
+        }
+        let has_failed = if self.diff { !summary.mended.is_empty() } else { summary.has_failed };
+        Ok(if has_failed { Status::Faulty } else { Status::Fine })
     }
 }

@@ -1,16 +1,16 @@
 //! Findings as SARIF 2.1.0. The fields are those that the standard and GitHub name.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
-use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Printer;
 use super::json::Items;
-use crate::Severity;
 use crate::check::{Finding, Rule, Summary};
 use crate::cli::output::Output;
+use crate::{Severity, file};
 
 #[derive(Serialize)]
 struct Tool {
@@ -65,6 +65,10 @@ struct SarifResult<'a> {
     level: Severity,
     message: Message,
     locations: [Location; 1],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related_locations: Vec<Location>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fixes: Vec<SarifFix>,
     #[serde(skip_serializing_if = "Option::is_none")]
     properties: Option<Names<'a>>,
 }
@@ -100,6 +104,71 @@ struct Region {
     end_column: u32,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SarifFix {
+    description: Message,
+    artifact_changes: Vec<ArtifactChange>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ArtifactChange {
+    artifact_location: ArtifactLocation,
+    replacements: Vec<Replacement>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Replacement {
+    deleted_region: Region,
+    inserted_content: Message,
+}
+
+impl From<&Finding> for Location {
+    fn from(finding: &Finding) -> Self {
+        let region = Region {
+            start_line: finding.line,
+            start_column: finding.column,
+            end_column: finding.end_column,
+        };
+        Self {
+            physical_location: PhysicalLocation {
+                artifact_location: ArtifactLocation { uri: file::url(&finding.path) },
+                region,
+            },
+        }
+    }
+}
+
+impl SarifFix {
+    /// One fix for all the places of a finding.
+    fn of(finding: &Finding) -> Option<Self> {
+        let (mut by_path, mut is_safe) = (IndexMap::<_, Vec<_>>::new(), true);
+        for (path, fix) in
+            finding.members().filter_map(|member| Some((&member.path, member.fix.as_ref()?)))
+        {
+            is_safe &= fix.is_safe;
+            by_path.entry(path).or_default().extend(fix.edits.iter().map(|edit| Replacement {
+                deleted_region: Region {
+                    start_line: edit.line,
+                    start_column: edit.word.column,
+                    end_column: edit.end_column(),
+                },
+                inserted_content: edit.word.new.clone().into(),
+            }));
+        }
+        let changes = by_path.into_iter().map(|(path, replacements)| ArtifactChange {
+            artifact_location: ArtifactLocation { uri: file::url(path) },
+            replacements,
+        });
+        let description =
+            if is_safe { "A safe fix" } else { "A guess, which needs a look" }.to_owned().into();
+        Some(Self { description, artifact_changes: changes.collect() })
+            .filter(|fix| !fix.artifact_changes.is_empty())
+    }
+}
+
 impl From<&Rule> for ReportingDescriptor {
     fn from(rule: &Rule) -> Self {
         Self {
@@ -117,20 +186,19 @@ impl<'a> From<&'a Finding> for SarifResult<'a> {
     fn from(finding: &'a Finding) -> Self {
         let Finding { message, help, names, .. } = finding;
         let text = help.as_ref().map_or(message.clone(), |help| format!("{message}; {help}"));
-        let physical_location = PhysicalLocation {
-            artifact_location: ArtifactLocation { uri: uri(&finding.path) },
-            region: Region {
-                start_line: finding.line,
-                start_column: finding.column,
-                end_column: finding.end_column,
-            },
-        };
+        // The standard wants them distinct, and the entries of a DSF are all in one place.
+        let mut seen = HashSet::new();
+        let places = finding
+            .members()
+            .filter(|member| seen.insert((&member.path, member.line, member.column)));
         Self {
             rule_id: finding.rule,
             level: finding.severity,
             // Brackets would make a link of what a file says.
             message: text.replace("](", "\\](").into(),
-            locations: [Location { physical_location }],
+            locations: [finding.into()],
+            related_locations: places.skip(1).map(Location::from).collect(),
+            fixes: Vec::from_iter(SarifFix::of(finding)),
             properties: (!names.is_empty()).then_some(Names { names }),
         }
     }
@@ -158,15 +226,4 @@ impl Printer for Sarif {
     fn finish(&mut self, _: &Summary, out: &mut Output) -> io::Result<()> {
         writeln!(out, "\n]}}]}}")
     }
-}
-
-fn uri(path: &Path) -> String {
-    const RELATIVE: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-    const ABSOLUTE: &AsciiSet = &RELATIVE.remove(b':');
-    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    if path.is_absolute() {
-        return format!("file:///{}", utf8_percent_encode(text.trim_start_matches('/'), ABSOLUTE));
-    }
-    utf8_percent_encode(&text, RELATIVE).to_string()
 }

@@ -12,6 +12,9 @@ use crate::cli::output::{BOLD, Output, style};
 use crate::cli::table::Table;
 use crate::text::{MOST_LISTED, plural, printable};
 
+/// More findings of one rule in a file, or places of one cause, are not all listed.
+const FOLDED_OVER: usize = 5;
+
 /// Which findings people are shown.
 pub(super) struct Listing {
     pub(super) notes: bool,
@@ -23,7 +26,6 @@ pub(super) struct Listing {
 impl Listing {
     /// The findings of one file to show. One may come with words for others that are not shown.
     pub(super) fn fold<'a>(&self, findings: &'a [Finding]) -> Vec<(&'a Finding, Option<String>)> {
-        const FOLDED_OVER: usize = 5;
         const KEPT: usize = 3;
         let is_listed = |finding: &&Finding| {
             self.notes
@@ -70,11 +72,31 @@ impl Listing {
                 finding.unlisted
             ));
         }
+        if !finding.others.is_empty() {
+            return Some(self.other_places(finding));
+        }
         let others = finding
             .names
             .get(MOST_LISTED..)
             .filter(|others| !others.is_empty() && !self.is_folded)?;
         Some(format!("the other names are {}", others.join(", ")))
+    }
+
+    fn other_places(&self, finding: &Finding) -> String {
+        let place = |other: &Finding| match (other.line, other.source.as_str()) {
+            (1, "") => other.path.display().to_string(),
+            // A DSF has no lines, so its entry is named.
+            (1, entry) if other.path == finding.path => entry.into(),
+            (1, entry) => format!("{entry} in {}", other.path.display()),
+            (line, _) if other.path == finding.path => format!("line {line}"),
+            (line, _) => format!("{}:{line}", other.path.display()),
+        };
+        let shown = if self.is_folded { FOLDED_OVER } else { usize::MAX };
+        let places: Vec<_> = finding.others.iter().take(shown).map(place).collect();
+        match finding.others.len() - places.len() {
+            0 => format!("also {}", places.join(", ")),
+            more => format!("also {} and {more} more", places.join(", ")),
+        }
     }
 }
 
@@ -141,7 +163,8 @@ fn render(finding: &Finding, more: Option<String>, is_folded: bool, renderer: &R
         )
     };
     let help = finding.help.as_deref().map(|help| Level::HELP.message(safe(help)));
-    let hint = if is_folded { "; --all lists them" } else { "" };
+    let is_whole = (1..=FOLDED_OVER).contains(&finding.others.len());
+    let hint = if is_folded && !is_whole { "; --all lists them" } else { "" };
     let more = more.map(|more| Level::NOTE.message(safe(&(more + hint))));
     renderer.render(&[group.elements(help).elements(more)])
 }
@@ -151,6 +174,7 @@ pub(super) fn totals(summary: &Summary, lists_notes: bool, out: &mut Output) -> 
         (summary.files > 0 || summary.characters == 0, plural(summary.files, "object")),
         (summary.aircraft > 0, format!("{} aircraft", summary.aircraft)),
         (summary.characters > 0, plural(summary.characters, "character file")),
+        (summary.pack_files > 0, plural(summary.pack_files, "other file")),
     ];
     let checked =
         kinds.into_iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>().join(" and ");
@@ -165,6 +189,10 @@ pub(super) fn totals(summary: &Summary, lists_notes: bool, out: &mut Output) -> 
     writeln!(out, "Checked {checked}: {}{hint}.", found.unwrap_or("nothing found".into()))?;
     for (count, noun, what) in [
         (summary.skipped, "file", "skipped as not X-Plane's"),
+        (summary.unloaded, "file", "passed over as not loaded"),
+        (summary.fixed(), "finding", &format!("fixed in {}", plural(summary.mended.len(), "file"))),
+        (summary.fixable[0], "finding", "can be fixed with --fix"),
+        (summary.fixable[1], "finding", "can be fixed by a guess, with --fix --unsafe-fixes"),
         (summary.silenced, "finding", "silenced by comments"),
         (summary.accepted, "finding", "accepted by the baseline"),
     ] {

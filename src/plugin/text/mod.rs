@@ -145,7 +145,7 @@ impl Plugin for TextPlugin {
 
 fn read_sam(path: &Path) -> Result<Vec<Definition>, Error> {
     let mut definitions = Vec::new();
-    for dataref in sam::read(path)? {
+    for dataref in sam::read(path)?.datarefs {
         let track = Track::new(dataref.keys.iter().copied());
         // One that does not loop waits for a click in SAM's own window, so it stays at its first key.
         let body = match dataref.period() {

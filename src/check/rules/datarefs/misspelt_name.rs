@@ -26,6 +26,7 @@ rule! {
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for it in cx.first_uses() {
         if let Standing::Misspelt(meant) = it.standing {
+            let meant = format!("{meant}{}", split_index(it.at.name).1);
             findings
                 .add(
                     &it.at,
@@ -34,7 +35,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
                         it.quoted()
                     ),
                 )
-                .suggest(Some(format!("{meant}{}", split_index(it.at.name).1)));
+                .suggest(Some(&meant))
+                .fix = cx.renaming(it, Some(meant.clone()));
         }
     }
 }

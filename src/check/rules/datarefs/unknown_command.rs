@@ -18,7 +18,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for it in
         cx.first_uses().filter(|it| it.at.is_command && matches!(it.standing, Standing::Unlisted))
     {
-        report(cx.names, it.at.name, (&it.at).into(), findings);
+        report(cx.names, it.at.name, (&it.at).into(), findings).fix =
+            cx.renaming(it, cx.names.nearest_listed(it.at.name, true));
     }
 }
 
@@ -28,8 +29,13 @@ fn check_rig(cx: &CharacterContext<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-fn report(names: Names<'_>, name: &str, place: Place, findings: &mut Findings<'_>) {
+fn report<'a>(
+    names: Names<'_>,
+    name: &str,
+    place: Place,
+    findings: &'a mut Findings<'_>,
+) -> &'a mut Finding {
     findings
         .add(place, format!("X-Plane has no command {}", quote(name)))
-        .help(names.help_for_unlisted(name, true));
+        .help(names.help_for_unlisted(name, true))
 }

@@ -12,16 +12,14 @@ rule! {
         TEXTURE wall.dds
         TRIS 0 3
         --- wall.dds
-        DDS",
-    Object(check),
+        (a picture)",
+    Links(check),
 }
 
-fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (line, argument, written) in
-        named_files(cx.object).filter(|(_, _, written)| is_absolute(written))
-    {
+fn check(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
+    for (link, _) in cx.links.iter().filter(|(link, _)| is_from_root(link)) {
         findings
-            .add((line, argument), format!("{} is an absolute path", quote(written)))
-            .help("ship the file with the object, and name it from the object's folder");
+            .add_at_link(link, format!("{} is an absolute path", quote(&link.written)))
+            .help("ship the file with this one, and name it from this file's folder");
     }
 }

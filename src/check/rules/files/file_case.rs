@@ -9,38 +9,47 @@ rule! {
         TEXTURE Wall.dds
         TRIS 0 3
         --- wall.dds
-        DDS",
+        (a picture)",
     good: "
         TEXTURE wall.dds
         TRIS 0 3
         --- wall.dds
-        DDS",
-    Object(check), Aircraft(check_aircraft),
+        (a picture)",
+    Links(check), Aircraft(check_aircraft),
 }
 
-fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (line, argument, written) in named_files(cx.object) {
-        report((line, argument).into(), written, locate(cx, argument, written), findings);
+fn check(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
+    for (link, target) in &cx.links {
+        if let Target::File(found) = target {
+            report(link, found, findings);
+        }
     }
 }
 
 fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
-    for it in &cx.aircraft.attachments {
-        report(it.position.into(), &it.file, cx.aircraft.locate(it, &cx.package.finder), findings);
+    for attachment in &cx.aircraft.attachments {
+        if let Some(found) = cx.aircraft.locate(attachment, &cx.package.finder) {
+            let link = FileLink {
+                written: attachment.file.clone(),
+                position: attachment.position,
+                kind: LinkKind::File,
+            };
+            report(&link, &found, findings);
+        }
     }
 }
 
-fn report(place: Place, written: &str, found: Option<Found>, findings: &mut Findings<'_>) {
-    if let Some(on_disk) = found.and_then(|found| found.miscased) {
-        findings
-            .add(
-                place,
-                format!(
-                    "{} differs in letter case from {} on disk",
-                    quote(written),
-                    quote(&on_disk)
-                ),
-            )
-            .help("spell both alike, for users on Linux");
-    }
+fn report(link: &FileLink, found: &Found, findings: &mut Findings<'_>) {
+    let Some(on_disk) = &found.miscased else { return };
+    findings
+        .add_at_link(
+            link,
+            format!(
+                "{} differs in letter case from {} on disk",
+                quote(&link.written),
+                quote(on_disk)
+            ),
+        )
+        .help("spell both alike, for users on Linux")
+        .replace(&link.written, found.respell(&link.written), true);
 }

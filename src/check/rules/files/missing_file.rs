@@ -1,10 +1,12 @@
 use super::*;
+use crate::project::normalized;
 
 rule! {
-    /// A texture, decal or particle file is not there.
+    /// A texture, an object or another file that is named is not there.
     ///
-    /// The object is drawn grey. Paths start from the object's folder. Letter case is ignored, and
-    /// a texture may be shipped as `.dds`, `.png` or `.bmp`, whichever was written.
+    /// An object without its texture is drawn grey, and X-Plane refuses a pack that places a missing object.
+    /// Letter case is ignored, and a texture may be shipped as `.dds`, `.png` or `.bmp`, whichever was written.
+    /// A name in a `.dsf`, `.agp` or the like is taken for a library's if the pack lacks its whole folder.
     "missing-file", Warning,
     bad: "
         TEXTURE wall.png
@@ -13,26 +15,40 @@ rule! {
         TEXTURE wall.png
         TRIS 0 3
         --- wall.dds
-        DDS",
-    Object(check),
+        (a picture)",
+    Links(check),
 }
 
-fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (line, argument, written) in named_files(cx.object) {
+fn check(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
+    for (link, target) in &cx.links {
+        let (Target::Missing(folder), written) = (target, link.written.as_str()) else { continue };
+        let may_be_exported = matches!(link.kind, LinkKind::Asset | LinkKind::Placed);
         let is_told_elsewhere =
-            is_absolute(written) || argument.name == "texture" && !has_texture_extension(written);
-        if !is_told_elsewhere && locate(cx, argument, written).is_none() {
-            findings
-                .add(
-                    (line, argument),
-                    format!(
-                        "cannot find the {} {}",
-                        argument.name.replace("particles", "particle file"),
-                        quote(written)
-                    ),
-                )
-                .help("paths start from the folder of this object")
-                .suggest(cx.package.finder.suggest(cx.folder(), written));
+            is_from_root(link) || link.is_texture() && !is_picture(written.as_ref());
+        if is_told_elsewhere
+            || may_be_exported && cx.installed().is_some_and(|installed| installed.exports(written))
+        {
+            continue;
         }
+        let path = plain(&folder.join(normalized(written)));
+        let (noun, cause) = match link.is_texture() {
+            true => ("texture", path.with_extension("")),
+            false => (if file::has_extension(&path, "obj") { "object" } else { "file" }, path),
+        };
+        let finding =
+            findings.add_at_link(link, format!("cannot find the {noun} {}", quote(written)));
+        finding.caused_by(cause.to_string_lossy().to_lowercase()).help(match link.kind {
+            LinkKind::Placed => "paths start from the folder of the pack",
+            LinkKind::Model { .. } => "paths start from the folder of that package",
+            LinkKind::Livery { .. } => "paths start from the folder of the model",
+            _ => "paths start from the folder of this file",
+        });
+        finding.guess(written, cx.package.finder.suggest(folder, written));
+        let is_replaced = link.kind == LinkKind::Texture && cx.package.always_has_livery(cx.path);
+        finding.unless_excused(
+            is_replaced.then(|| {
+                "each line of `xsb_aircraft.txt` gives this model a livery instead".into()
+            }),
+        );
     }
 }

@@ -34,6 +34,6 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
         findings
             .add(it.position, format!("cannot find the attached object {}", quote(&it.file)))
             .help("paths start from the aircraft's `objects` folder")
-            .suggest(cx.package.finder.suggest(&objects, &it.file));
+            .guess(&it.file, cx.package.finder.suggest(&objects, &it.file));
     }
 }

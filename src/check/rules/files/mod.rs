@@ -2,6 +2,7 @@
 
 mod absolute_path;
 mod cut_aircraft;
+mod cut_texture;
 mod file_case;
 mod missing_file;
 mod missing_object;
@@ -11,6 +12,8 @@ pub(in crate::check) mod unreadable_file;
 mod unused_livery_file;
 
 use super::*;
+use crate::project::plain;
+use crate::project::texture_header::TextureHeader;
 
 pub(super) static RULES: &[&Rule] = &[
     &unreadable_file::RULE,
@@ -21,13 +24,27 @@ pub(super) static RULES: &[&Rule] = &[
     &file_case::RULE,
     &absolute_path::RULE,
     &texture_format::RULE,
+    &cut_texture::RULE,
     &unused_livery_file::RULE,
 ];
 
-fn locate(cx: &Context<'_>, argument: Argument<'_>, written: &str) -> Option<Found> {
-    cx.package.finder.named_file(cx.folder(), argument.name, written)
+/// Whether a path starts at a root or a drive. The names in X-Plane's own library may start with `/`.
+fn is_from_root(link: &FileLink) -> bool {
+    is_absolute(&link.written)
+        && !(link.written.starts_with('/')
+            && matches!(link.kind, LinkKind::Asset | LinkKind::Placed))
 }
 
-fn has_texture_extension(written: &str) -> bool {
-    TEXTURE_FORMATS.iter().any(|format| file::has_extension(Path::new(written), format))
+/// Each texture that is there.
+fn textures<'a>(cx: &'a LinkContext<'_>) -> impl Iterator<Item = (&'a FileLink, &'a Path)> {
+    cx.links.iter().filter_map(|(link, target)| match target {
+        Target::File(found) if link.is_texture() && !is_from_root(link) => {
+            Some((link, found.path.as_path()))
+        }
+        _ => None,
+    })
+}
+
+fn file_name(path: &Path) -> String {
+    quote(&path.file_name().unwrap_or_default().to_string_lossy())
 }

@@ -21,7 +21,7 @@ rule! {
         P _obja/0/_obj_flags 2048
         P _obja/0/_v10_att_file_stl ../example.obj
         --- paint.dds
-        DDS
+        (a picture)
         --- liveries/Red/pain.png",
     good: "
         TEXTURE paint.png
@@ -33,7 +33,7 @@ rule! {
         P _obja/0/_obj_flags 2048
         P _obja/0/_v10_att_file_stl ../example.obj
         --- paint.dds
-        DDS
+        (a picture)
         --- liveries/Red/paint.png",
     Aircraft(check),
 }
@@ -43,8 +43,6 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     // The aircraft in one folder share their liveries, so the first speaks for all.
     let is_first = cx.package.aircraft.first().is_none_or(|(path, _)| *path == cx.aircraft.path);
     let Some(liveries) = finder.find(folder, "liveries").filter(|_| is_first) else { return };
-    let is_picture =
-        |path: &Path| TEXTURE_FORMATS.iter().any(|format| file::has_extension(path, format));
     let mut unmatched = Vec::new();
     for path in Walk::default().folder(&liveries.path, is_picture).distinct_paths() {
         let inside: PathBuf =
@@ -93,7 +91,7 @@ fn textures(cx: &AircraftContext<'_>) -> Option<IndexMap<String, String>> {
             .filter(|scene| scene.problems().is_empty())?;
         for member in scene.files() {
             let inside = member.path().parent()?.strip_prefix(cx.aircraft.folder()).ok()?;
-            for (_, _, written) in named_files(member.object()) {
+            for FileLink { written, .. } in FileLink::in_statements(member.object().globals()) {
                 let path = normalized(&format!("{}/{written}", inside.display()));
                 textures.insert(key(path.as_ref()), path);
             }

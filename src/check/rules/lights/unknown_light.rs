@@ -19,6 +19,6 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
         findings
             .add((line, "name"), format!("X-Plane has no light {}", quote(line.text(0))))
             .help("`lights.txt` lists the names")
-            .suggest(lights.speller.suggest(line.text(0)));
+            .guess(line.text(0), lights.speller.suggest(line.text(0)));
     }
 }

@@ -4,7 +4,7 @@ rule! {
     /// A LOD covers no distance, or draws nothing.
     ///
     /// The first is never drawn. The second makes the object vanish, which is harmless in the last
-    /// LOD or when LODs add up.
+    /// LOD or when LODs add up, as long as another LOD draws something.
     "empty-lod", Warning,
     bad: "
         ATTR_LOD 0 500
@@ -36,7 +36,7 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
             findings
                 .add(lod, "this LOD is empty")
                 .help("give it geometry, or remove it")
-                .harmless_if(is_additive || last_drawn < Some(index));
+                .harmless_if(last_drawn.is_some_and(|last| is_additive || last < index));
         }
     }
 }

@@ -5,7 +5,8 @@ rule! {
     ///
     /// Each `ATTR_LOD` returns to the defaults. Some exporters forget that, so the object changes
     /// its look with distance. It is only a note unless the later LOD shows that it relied on the
-    /// attribute, by turning it off without having set it.
+    /// attribute, by turning it off without having set it. An attribute before the first `ATTR_LOD`
+    /// is lost in the same way.
     "lod-state-lost", Warning,
     bad: "
         ATTR_LOD 0 500
@@ -32,6 +33,7 @@ const SEEN: [Group; 8] = {
 };
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
+    check_before_first_lod(cx, findings);
     let triangles: Vec<_> = cx.draws.iter().filter(|draw| draw.kind() == DrawKind::Tris).collect();
     let lods: Vec<_> = triangles.chunk_by(|a, b| a.lod() == b.lod()).collect();
     if lods.len() < 2 {
@@ -67,5 +69,37 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
                     .harmless_if(!relied);
             }
         }
+    }
+}
+
+fn check_before_first_lod(cx: &Context<'_>, findings: &mut Findings<'_>) {
+    let (Some(lod), Some(draw)) =
+        (cx.object.lods().first(), cx.draws.iter().find(|draw| draw.kind() == DrawKind::Tris))
+    else {
+        return;
+    };
+    if draw.statement().line() < lod.line {
+        return;
+    }
+    let mut in_force = IndexMap::new();
+    for line in cx.object.states().take_while(|line| line.line() < draw.statement().line()) {
+        let (Section::Sets(group) | Section::Resets(group)) = line.directive().section() else {
+            continue;
+        };
+        let is_default = line.directive().section() == Section::Resets(group)
+            || matches!(group, Group::Shininess | Group::PolygonOffset) && line.number(0) == 0.0;
+        in_force.insert(group, (line.line() < lod.line && !is_default).then_some(line));
+    }
+    for line in in_force.into_values().flatten() {
+        findings
+            .add(
+                line,
+                format!(
+                    "{} is lost at the `ATTR_LOD` on line {}, before anything is drawn",
+                    quote(&line.to_string()),
+                    lod.line
+                ),
+            )
+            .help("each LOD starts from the defaults, so move the line below that one");
     }
 }

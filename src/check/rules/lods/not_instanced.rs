@@ -1,10 +1,11 @@
 use super::*;
+use crate::project::instancing::{STATIC_TRANSFORMS, obstacles};
 
 rule! {
     /// A scenery object has something that keeps X-Plane from instancing it.
     ///
     /// Each copy is then drawn on its own, which matters for an object that is placed hundreds of
-    /// times. The causes are any animation, a change of shininess, custom lights with datarefs, and
+    /// times. The causes are any animation, even one that never moves, a change of shininess, custom lights with datarefs, and
     /// lights that the processor must work on. Objects of aircraft are not reported.
     "not-instanced", Note,
     bad: "
@@ -24,40 +25,18 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     if cx.package.flies || cx.object.states().any(is_of_aircraft) {
         return;
     }
-    let first_draw = cx.draws.first().map_or(u32::MAX, |draw| draw.statement().line());
-    let is_software = |name| {
-        cx.names.xplane.lights.as_ref().and_then(|it| it.get(name)).is_some_and(|it| it.is_software)
+    let obstacles = obstacles(cx.object, cx.names.xplane);
+    let Some((_, &first)) = obstacles.first() else { return };
+    let causes: Vec<_> =
+        obstacles.iter().map(|(cause, line)| format!("{cause} (line {})", line.line())).collect();
+    let help = match obstacles.contains_key(STATIC_TRANSFORMS) {
+        true => "`objanim optimize` can fold such transforms into the vertices",
+        false => "if it is placed many times, move those parts to an object of their own",
     };
-    let causes = cx.object.statements().filter_map(|line| {
-        let cause = match line.directive() {
-            Directive::Begin => "animation",
-            Directive::ShinyRat if line.line() > first_draw => "a change of shininess",
-            Directive::LightCustom => "`LIGHT_CUSTOM`",
-            Directive::LightSpillCustom if Name::parse(line.text(12)) != Name::Absent => {
-                "a spill light with a dataref"
-            }
-            Directive::LightNamed | Directive::LightParam if is_software(line.text(0)) => {
-                "a light that the processor works on"
-            }
-            _ => return None,
-        };
-        Some((cause, line))
-    });
-    let mut firsts = IndexMap::new();
-    for (cause, line) in causes {
-        firsts.entry(cause).or_insert(line);
-    }
-    if let Some((_, &first)) = firsts.first() {
-        let causes: Vec<_> =
-            firsts.iter().map(|(cause, line)| format!("{cause} (line {})", line.line())).collect();
-        findings
-            .add(
-                first,
-                format!(
-                    "as scenery this object cannot be instanced, because of {}",
-                    causes.join(", ")
-                ),
-            )
-            .help("if it is placed many times, move those parts to an object of their own");
-    }
+    findings
+        .add(
+            first,
+            format!("as scenery this object cannot be instanced, because of {}", causes.join(", ")),
+        )
+        .help(help);
 }

@@ -9,5 +9,5 @@ rule! {
     "bad-number", Error,
     bad: "LIGHT_NAMED lamp 0 2,5 0",
     good: "LIGHT_NAMED lamp 0 2.5 0",
-    Fault(FaultKind::BadNumber), Fault(FaultKind::WordForFlag),
+    Fault(FaultKind::BadNumber), Fault(FaultKind::WordForFlag), Mend(mend_numbers),
 }

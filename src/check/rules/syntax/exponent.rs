@@ -8,5 +8,5 @@ rule! {
     "exponent", Warning,
     bad: "LIGHT_NAMED lamp 1e-05 2 0",
     good: "LIGHT_NAMED lamp 0.00001 2 0",
-    Fault(FaultKind::Exponent),
+    Fault(FaultKind::Exponent), Mend(mend_numbers),
 }

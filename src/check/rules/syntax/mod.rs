@@ -33,3 +33,7 @@ pub(super) static RULES: &[&Rule] = &[
     &obsolete_keyword::RULE,
     &bad_ignore::RULE,
 ];
+
+fn mend_numbers(_: &Object, finding: &Finding) -> Option<Fix> {
+    Fix::on_line(finding.line, mend::numbers(&finding.source))
+}

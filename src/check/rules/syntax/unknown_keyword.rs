@@ -11,5 +11,9 @@ rule! {
     good: "
         ATTR_shiny_rat 1.0
         TRIS 0 3",
-    Fault(FaultKind::UnknownKeyword),
+    Fault(FaultKind::UnknownKeyword), Mend(mend_keyword),
+}
+
+fn mend_keyword(_: &Object, finding: &Finding) -> Option<Fix> {
+    Fix::on_line(finding.line, mend::keyword(&finding.source))
 }

@@ -52,7 +52,7 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
                         "the choices are {}",
                         list.trim_start_matches("NOT ").replace(' ', ", ")
                     ))
-                    .suggest(list.split(' ').collect::<Speller>().suggest(word));
+                    .guess(word, list.split(' ').collect::<Speller>().suggest(word));
             }
         }
     }

@@ -1,5 +1,7 @@
 //! `objanim info`
 
+mod ranking;
+
 use std::io::{self, Write};
 
 use super::output::{BOLD, Output, TableFormat};
@@ -8,18 +10,20 @@ use super::systems::Systems;
 use super::table::Table;
 use super::{Failure, Status, character};
 use super::{output, within};
+use crate::cost::Measure;
 use crate::scene::Published;
 use crate::scene::Value;
 use crate::scene::{CharacterSummary, Corners, Named, PartSummary, Placed, Scene, Summary};
 use crate::text::escape_csv_formula;
 use crate::text::rounded;
 
-/// List what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips
+/// List what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips. For a folder, rank its objects by what they cost
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   objanim info objs/gear_handle.obj
-  objanim info cockpit.obj --format csv > cockpit.csv")]
+  objanim info cockpit.obj --format csv > cockpit.csv
+  objanim info objs --sort draws")]
 pub(super) struct Info {
     #[command(flatten)]
     source: Source,
@@ -30,6 +34,14 @@ pub(super) struct Info {
     /// The time at which an aircraft with scripts or a state is listed [default: 1 with scripts, otherwise 0]
     #[arg(long, value_name = "SECONDS", value_parser = within(0.0, 1e9))]
     time: Option<f64>,
+
+    /// What the objects of a folder are ranked by
+    #[arg(long, value_enum, default_value_t)]
+    sort: Measure,
+
+    /// List every object of a folder, rather than the first 30
+    #[arg(long)]
+    all: bool,
 
     /// Text for people, JSON, or CSV for a spreadsheet
     #[arg(long, value_enum, default_value_t)]
@@ -50,6 +62,9 @@ struct Contents<'a> {
 
 impl Info {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        if self.source.file.is_dir() {
+            return self.rank(out);
+        }
         let (scene, status) = self.source.open()?;
         let (mut playback, _) = self.systems.to_feeds().start(scene, false, &output::warn)?;
         if playback.is_started() {

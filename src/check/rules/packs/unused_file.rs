@@ -1,0 +1,60 @@
+use super::*;
+use crate::project::Package;
+use crate::text::byte_size;
+
+rule! {
+    /// Nothing loads an object, a texture or a piece of scenery.
+    ///
+    /// It only makes the download larger. A file is loaded if an `.acf`, a `.dsf`, `apt.dat`, `library.txt`,
+    /// `xsb_aircraft.txt` or a script names it, or a file that is loaded does. A compiled plugin may load
+    /// others. This rule is run only when a whole package is checked.
+    "unused-file", Note,
+    bad: "
+        TRIS 0 3
+        --- library.txt
+        A
+        800
+        LIBRARY",
+    good: "
+        TRIS 0 3
+        --- library.txt
+        A
+        800
+        LIBRARY
+        EXPORT acme/shed.obj example.obj",
+    Package(check),
+}
+
+fn check(package: &Package, findings: &mut Findings<'_>) {
+    let mut by_kind = IndexMap::<_, Vec<_>>::new();
+    for path in package.unused_files() {
+        let kind = match is_picture(path) {
+            true if package.usage().loads(&path.with_extension("dds")) => {
+                "picture that has a DDS, which is loaded instead"
+            }
+            true => "texture",
+            false if !file::has_extension(path, "obj") => "piece of scenery",
+            false if is_foreign(path) => continue,
+            false => "object",
+        };
+        by_kind.entry(kind).or_default().push(path);
+    }
+    for (kind, paths) in by_kind {
+        let size = byte_size(paths.iter().filter_map(|path| file::size(path).ok()).sum());
+        let total =
+            format!("the package has {} of this kind, with {size}", plural(paths.len(), "file"));
+        for path in paths {
+            findings
+                .add((1, 1), format!("nothing loads this {kind}"))
+                .in_file(path)
+                .help(&total)
+                .caused_by(kind);
+        }
+    }
+}
+
+/// A Wavefront model is the source of an object, and is not meant to be loaded.
+fn is_foreign(path: &Path) -> bool {
+    crate::project::object_header(path)
+        .is_err_and(|error| error.kind() == crate::ErrorKind::Foreign)
+}

@@ -1,0 +1,175 @@
+//! `objanim optimize`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::output::{self, Format, Output};
+use super::table::Table;
+use super::{Failure, Status};
+use crate::cost::Figures;
+use crate::optimize::{Saving, find_objects, optimize};
+use crate::project::{ProjectSettings, XPlane};
+use crate::text::{byte_size, plural};
+use crate::{ErrorKind, Severity};
+
+/// Make objects cheaper without changing what they show or do
+#[derive(clap::Args)]
+#[command(after_help = "\
+It welds equal vertices, folds transforms that never move, and merges neighbouring draws.
+
+Examples:
+  objanim optimize objs
+  objanim optimize 'Custom Scenery/My Airport' --write")]
+pub(super) struct Optimize {
+    /// Objects, .acf files and folders
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+
+    /// Change the files, rather than only saying what would be won
+    #[arg(long)]
+    write: bool,
+
+    /// Leave out the files and folders that match
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+
+    /// The X-Plane folder, whose list of lights tells which of them prevent instancing
+    #[arg(long, value_name = "DIR", env = "XPLANE_DIR")]
+    xplane: Option<PathBuf>,
+
+    /// List every object that changes, rather than the first 30
+    #[arg(long)]
+    all: bool,
+
+    /// Text for people, or JSON
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Serialize, Default)]
+struct Report<'a> {
+    written: bool,
+    /// Those that were read, whether or not they change.
+    objects: Vec<Entry<'a>>,
+    left_alone: Vec<LeftAlone<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    #[serde(serialize_with = "crate::file::serialize_path")]
+    path: &'a Path,
+    changed: bool,
+    #[serde(flatten)]
+    saving: Saving,
+}
+
+#[derive(Serialize)]
+struct LeftAlone<'a> {
+    #[serde(serialize_with = "crate::file::serialize_path")]
+    path: &'a Path,
+    line: Option<u32>,
+    reason: String,
+}
+
+impl Optimize {
+    pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
+        let mut warnings = Vec::new();
+        let paths = find_objects(&self.paths, &self.exclude, &mut warnings)?;
+        let project = ProjectSettings::discover(&self.paths[0])?;
+        let xplane = XPlane::open_if_named(self.xplane.as_deref().or(project.xplane.as_deref()))?;
+        let bar = output::progress("Optimising");
+        bar.set_length(paths.len() as u64);
+        let results =
+            paths.par_iter().with_max_len(1).map(|path| optimize(path, &xplane, self.write));
+        let results: Vec<_> = results.inspect(|_| bar.inc(1)).collect();
+        bar.finish_and_clear();
+
+        let (mut report, mut errors) =
+            (Report { written: self.write, ..Report::default() }, Vec::new());
+        for (path, result) in paths.iter().zip(results) {
+            match result {
+                Ok(saving) => report.objects.push(Entry {
+                    path,
+                    changed: saving.before != saving.after,
+                    saving,
+                }),
+                Err(error) if error.kind() == ErrorKind::Foreign && !self.paths.contains(path) => {}
+                Err(error) => {
+                    report.left_alone.push(LeftAlone {
+                        path,
+                        line: error.line(),
+                        reason: error.message().into(),
+                    });
+                    let told =
+                        if error.kind() == ErrorKind::Io { &mut errors } else { &mut warnings };
+                    told.push(format!("{error}; the file is left alone"));
+                }
+            }
+        }
+        output::tell_some(Severity::Warning, &warnings);
+        output::tell_some(Severity::Error, &errors);
+        match self.format {
+            Format::Text => self.print(&report, out)?,
+            Format::Json => out.json(&report)?,
+        }
+        Ok(if errors.is_empty() { Status::Fine } else { Status::Unusable })
+    }
+
+    fn print(&self, report: &Report<'_>, out: &mut Output) -> io::Result<()> {
+        let mut changed: Vec<_> = report.objects.iter().filter(|entry| entry.changed).collect();
+        changed.sort_by_key(|Entry { saving, .. }| {
+            saving.after.file_bytes as i64 - saving.before.file_bytes as i64
+        });
+        let rows =
+            changed.iter().map(|Entry { path, saving: Saving { before, after }, .. }| {
+                let change = |figure: fn(&Figures) -> usize| match [figure(before), figure(after)] {
+                    [old, new] if old == new => String::new(),
+                    [old, new] => format!("{old} -> {new}"),
+                };
+                let gain =
+                    if after.instanced && !before.instanced { "can be instanced now" } else { "" };
+                [
+                    change(|figures| figures.vertices),
+                    change(|figures| figures.draws),
+                    change(|figures| figures.transforms),
+                    path.display().to_string(),
+                    gain.into(),
+                ]
+            });
+        Table::new([">vertices", ">draws", ">transforms", "object", ""], rows)
+            .print_start(self.all, out)?;
+
+        let (count, all) =
+            (changed.len(), plural(report.objects.len() + report.left_alone.len(), "object"));
+        if count == 0 {
+            return writeln!(out, "There is nothing to win in {all}.");
+        }
+        let totals = |figure: fn(&Figures) -> u64| {
+            let savings = report.objects.iter().map(|entry| &entry.saving);
+            savings.fold([0; 2], |[old, new], saving| {
+                [old + figure(&saving.before), new + figure(&saving.after)]
+            })
+        };
+        let row = |name: &str, [old, new]: [u64; 2], show: fn(u64) -> String| {
+            let percent =
+                (old > 0).then(|| format!("{:+.0}%", 100.0 * (new as f64 / old as f64 - 1.0)));
+            [name.into(), show(old), show(new), percent.unwrap_or_default()]
+        };
+        let plain = |count: u64| count.to_string();
+        let rows = [
+            row("vertices", totals(|figures| figures.vertices as u64), plain),
+            row("draws", totals(|figures| figures.draws as u64), plain),
+            row("transforms", totals(|figures| figures.transforms as u64), plain),
+            row("not instanced", totals(|figures| (!figures.instanced).into()), plain),
+            row("file size", totals(|figures| figures.file_bytes), byte_size),
+        ];
+        Table::new(["in all", ">before", ">after", ">change"], rows).print(out)?;
+        match self.write {
+            true => writeln!(out, "\nChanged {count} of {all}."),
+            false => writeln!(out, "\nThis would change {count} of {all}; add --write to do it."),
+        }
+    }
+}

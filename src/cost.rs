@@ -1,0 +1,172 @@
+//! What objects cost X-Plane to load and to draw.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::file::{self, has_extension};
+use crate::obj8::{DrawKind, Settings};
+use crate::project::link::FileLink;
+use crate::project::texture_header::TextureHeader;
+use crate::project::{Finder, ProjectSettings, Walk, XPlane, instancing, load_object, plain};
+use crate::text::{byte_size, plural};
+use crate::{Error, ErrorKind, Object};
+
+/// What an object's own file decides.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub(crate) struct Figures {
+    pub(crate) vertices: usize,
+    /// In all LODs together, as are the draws.
+    pub(crate) triangles: usize,
+    pub(crate) draws: usize,
+    pub(crate) transforms: usize,
+    pub(crate) lods: usize,
+    pub(crate) file_bytes: u64,
+    pub(crate) instanced: bool,
+    /// What keeps it from being instanced.
+    pub(crate) obstacles: Vec<&'static str>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Cost {
+    #[serde(serialize_with = "file::serialize_path")]
+    pub(crate) path: PathBuf,
+    #[serde(flatten)]
+    pub(crate) figures: Figures,
+    /// On the graphics card. A texture that objects share counts for each of them.
+    pub(crate) texture_bytes: u64,
+    #[serde(skip)]
+    textures: IndexSet<PathBuf>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Ranking {
+    pub(crate) objects: Vec<Cost>,
+    /// Here each texture counts once.
+    pub(crate) textures: usize,
+    pub(crate) texture_bytes: u64,
+    #[serde(skip)]
+    pub(crate) errors: Vec<Error>,
+}
+
+/// What objects are ranked by. The most costly comes first.
+#[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
+pub(crate) enum Measure {
+    #[default]
+    Vertices,
+    Draws,
+    /// Texture memory
+    Textures,
+    /// The fewest LODs first
+    Lods,
+    /// Those that cannot be instanced first
+    Instancing,
+}
+
+impl Figures {
+    pub(crate) fn of(object: &Object, file_bytes: u64, xplane: &XPlane) -> Self {
+        let obstacles: Vec<_> = instancing::obstacles(object, xplane).into_keys().collect();
+        let of_kind = |kind| object.draws().filter(move |draw| draw.kind() == kind);
+        Self {
+            vertices: object.vertices().len(),
+            triangles: of_kind(DrawKind::Tris).map(|draw| draw.indices().len() / 3).sum(),
+            draws: of_kind(DrawKind::Tris).count() + of_kind(DrawKind::Lines).count(),
+            transforms: object.animations().filter(|animation| !animation.is_switch()).count(),
+            lods: object.lods().len(),
+            file_bytes,
+            instanced: obstacles.is_empty(),
+            obstacles,
+        }
+    }
+}
+
+impl Cost {
+    fn of(
+        path: &Path,
+        settings: &Settings,
+        xplane: &XPlane,
+        finder: &Finder,
+    ) -> Result<Self, Error> {
+        let (object, folder) = (load_object(path, settings)?, path.parent().unwrap_or(path));
+        let links =
+            FileLink::in_statements(object.globals()).into_iter().filter(FileLink::is_texture);
+        let textures = links.filter_map(|link| finder.texture(folder, &link.written));
+        Ok(Self {
+            path: path.strip_prefix(".").unwrap_or(path).into(),
+            figures: Figures::of(&object, file::size(path)?, xplane),
+            texture_bytes: 0,
+            textures: textures
+                .map(|found| plain(&std::path::absolute(&found.path).unwrap_or(found.path)))
+                .collect(),
+        })
+    }
+}
+
+impl Ranking {
+    /// Of the objects in a folder that its project does not exclude.
+    pub(crate) fn new(
+        folder: &Path,
+        settings: &Settings,
+        xplane: Option<&Path>,
+        measure: Measure,
+    ) -> Result<Self, Error> {
+        let project = ProjectSettings::discover(folder).map_err(Error::into_usage)?;
+        let xplane = XPlane::open_if_named(xplane.or(project.xplane.as_deref()))?;
+        let walk = Walk { excludes: project.excludes, ..Walk::default() };
+        let (paths, finder) =
+            (walk.files(folder, |path| has_extension(path, "obj"))?, Finder::default());
+        let costs: Vec<_> = paths
+            .par_iter()
+            .with_max_len(1)
+            .map(|path| Cost::of(path, settings, &xplane, &finder))
+            .collect();
+
+        let (mut objects, mut errors, mut memory) = (Vec::new(), Vec::new(), HashMap::new());
+        for cost in costs {
+            match cost {
+                Ok(cost) => objects.push(cost),
+                Err(error) if error.kind() == ErrorKind::Foreign => {}
+                Err(error) => errors.push(error),
+            }
+        }
+        for cost in &mut objects {
+            for texture in &cost.textures {
+                let bytes = *memory
+                    .entry(texture.clone())
+                    .or_insert_with(|| TextureHeader::read(texture).memory);
+                cost.texture_bytes = cost.texture_bytes.saturating_add(bytes);
+            }
+        }
+        objects.sort_by_key(|Cost { figures, texture_bytes, .. }| {
+            let first = match measure {
+                Measure::Vertices => 0,
+                Measure::Draws => figures.draws as u64,
+                Measure::Textures => *texture_bytes,
+                Measure::Lods => u64::MAX - figures.lods as u64,
+                Measure::Instancing => u64::from(!figures.instanced),
+            };
+            std::cmp::Reverse((first, figures.vertices))
+        });
+        let texture_bytes = memory.values().copied().fold(0, u64::saturating_add);
+        Ok(Self { objects, textures: memory.len(), texture_bytes, errors })
+    }
+
+    /// One sentence on all of them.
+    pub(crate) fn totals(&self) -> String {
+        let sum = |figure: fn(&Figures) -> usize| {
+            self.objects.iter().map(|cost| figure(&cost.figures)).sum::<usize>()
+        };
+        format!(
+            "{} with {} vertices and {}; {} can be instanced. {} with {} of memory.",
+            plural(self.objects.len(), "object"),
+            sum(|figures| figures.vertices),
+            plural(sum(|figures| figures.draws), "draw"),
+            sum(|figures| figures.instanced.into()),
+            plural(self.textures, "texture"),
+            byte_size(self.texture_bytes),
+        )
+    }
+}

@@ -1,0 +1,128 @@
+//! Makes objects cheaper without changing what they show or do.
+//!
+//! `fold` finds the transforms that never move, `mesh` applies them and welds the vertices, `merge`
+//! joins neighbouring draws, and `rewrite` turns the result into edits of the file. `diff` then has to
+//! find the new file alike, or the old one stays.
+
+mod fold;
+mod merge;
+mod mesh;
+mod rewrite;
+mod stream;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use self::fold::Folding;
+use self::mesh::Mesh;
+use self::stream::Stream;
+use crate::cost::Figures;
+use crate::file::{self, has_extension};
+use crate::obj8::{LARGEST_FILE, SourceText};
+use crate::project::{Aircraft, Finder, XPlane, files_to_change, limit_work};
+use crate::{Error, Object, diff};
+
+/// In metres. It is a tenth of what `diff` allows by default.
+const TOLERANCE: f32 = 1e-4;
+/// Folding gives each placed copy of a mesh its own vertices. It is not worth more than half as many
+/// again, plus these.
+const SPARE_VERTICES: usize = 1000;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Saving {
+    pub(crate) before: Figures,
+    /// The same as before if nothing can be won.
+    pub(crate) after: Figures,
+}
+
+/// The objects that these paths name: in a folder, or attached to an aircraft.
+pub(crate) fn find_objects(
+    paths: &[PathBuf],
+    excludes: &[String],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<PathBuf>, Error> {
+    let mut objects = indexmap::IndexMap::new();
+    for path in paths {
+        let mut named = vec![path.clone()];
+        if has_extension(path, "acf") && !path.is_dir() {
+            let (aircraft, finder) = (Aircraft::open(path)?, Finder::default());
+            let attached = aircraft
+                .attachments
+                .iter()
+                .filter_map(|attachment| aircraft.locate(attachment, &finder));
+            named = attached.map(|found| found.path).collect();
+        }
+        for path in named {
+            for found in
+                files_to_change(&path, excludes, |path| has_extension(path, "obj"), warnings)?
+            {
+                objects.entry(found.canonicalize().unwrap_or(found.clone())).or_insert(found);
+            }
+        }
+    }
+    Ok(objects.into_values().collect())
+}
+
+/// An error leaves the file as it was.
+pub(crate) fn optimize(path: &Path, xplane: &XPlane, writes: bool) -> Result<Saving, Error> {
+    let old_bytes = file::read_up_to(path, LARGEST_FILE)?;
+    let in_file = |error: Error| error.in_file(path);
+    let old = Object::parse(&old_bytes).map_err(in_file)?;
+    limit_work(&old).map_err(in_file)?;
+    let before = Figures::of(&old, old_bytes.len() as u64, xplane);
+    // Rounding can defeat the proof of a fold far from the origin, and the other passes still pay then.
+    let proven = proven(&old_bytes, &old, true).or_else(|_| proven(&old_bytes, &old, false));
+    let Some((new_bytes, new)) = proven.map_err(in_file)? else {
+        return Ok(Saving { after: before.clone(), before });
+    };
+    if writes {
+        file::replace(path, &old_bytes, &new_bytes)?;
+    }
+    Ok(Saving { before, after: Figures::of(&new, new_bytes.len() as u64, xplane) })
+}
+
+/// The new file and its object, unless there is nothing to win.
+fn proven(old_bytes: &[u8], old: &Object, folds: bool) -> Result<Option<(Vec<u8>, Object)>, Error> {
+    // One round may make room for another, and a second run of the command must find nothing to do.
+    let mut latest: Option<(Vec<u8>, Object)> = None;
+    loop {
+        let (bytes, object) =
+            latest.as_ref().map_or((old_bytes, old), |(bytes, object)| (bytes, object));
+        let Some(bytes) = improved(bytes, object, folds)? else { break };
+        let object = Object::parse(&bytes)?;
+        latest = Some((bytes, object));
+    }
+    let Some((_, new)) = &latest else { return Ok(None) };
+    let options = diff::Options { tolerance: TOLERANCE, appearance: true, map: None };
+    match diff::compare_objects([old.clone(), new.clone()], &options).first() {
+        None => Ok(latest),
+        Some(difference) => {
+            let error = Error::invalid(format!(
+                "the result cannot be proved alike: {}",
+                difference.message
+            ));
+            Err(error.at_line(difference.old_lines.first().copied().unwrap_or(1)))
+        }
+    }
+}
+
+/// Each round that gives a file removes a statement or a vertex, so the rounds come to an end.
+fn improved(bytes: &[u8], object: &Object, folds: bool) -> Result<Option<Vec<u8>>, Error> {
+    let source = SourceText::new(bytes);
+    let stream = Stream::new(object, &source)?;
+    let mut folding = Folding::none(&stream);
+    let mut mesh = Mesh::new(&stream, &folding)?;
+    let folded = Folding::new(&stream);
+    if folds && folded.is_removed.contains(&true) {
+        let folded_mesh = Mesh::new(&stream, &folded)?;
+        if folded_mesh.vertices.len() <= mesh.vertices.len() * 3 / 2 + SPARE_VERTICES {
+            (folding, mesh) = (folded, folded_mesh);
+        }
+    }
+    merge::merge_draws(&stream, &mut folding.is_removed, &mut mesh);
+    if mesh.vertices.len() == object.vertices().len() && !folding.is_removed.contains(&true) {
+        return Ok(None);
+    }
+    source.apply(&rewrite::edits(&source, &stream, &folding, &mesh)).map(Some)
+}

@@ -1,0 +1,80 @@
+//! An object's statements in all branches of its `IF` lines, and what no change may reach across.
+
+use crate::obj8::{Directive, FaultKind, Section, SourceText, Statement};
+use crate::{Error, Object, Severity};
+
+pub(super) struct Stream<'a> {
+    pub(super) object: &'a Object,
+    pub(super) statements: Vec<Statement<'a>>,
+    /// For each statement, whether it is an `IF`, `ELSE`, `ENDIF` or LOD, or follows an unknown line.
+    pub(super) is_barrier: Vec<bool>,
+}
+
+impl<'a> Stream<'a> {
+    /// Refuses an object whose meaning is in doubt, since a new one would settle that doubt for good.
+    pub(super) fn new(object: &'a Object, source: &SourceText<'_>) -> Result<Self, Error> {
+        let mut unknown_lines = Vec::new();
+        let mut lines = source.lines();
+        for fault in object.faults() {
+            let is_unknown = fault.kind == FaultKind::UnknownKeyword;
+            let may_use_tables = is_unknown && {
+                let text = lines.get(fault.line).text().trim_start().to_uppercase();
+                ["TRIS", "LINES", "VT", "IDX"].iter().any(|keyword| text.starts_with(keyword))
+            };
+            let is_misplaced =
+                matches!(fault.kind, FaultKind::Misplaced | FaultKind::BlockAcrossLod);
+            if fault.kind.severity() == Severity::Error || may_use_tables || is_misplaced {
+                return Err(Error::invalid(format!("mend this first: {}", fault.message))
+                    .at_line(fault.line));
+            }
+            unknown_lines.extend(is_unknown.then_some(fault.line));
+        }
+        if object.unlisted_faults_of(FaultKind::UnknownKeyword) > 0 {
+            return Err(Error::invalid("it has over 10,000 unknown lines"));
+        }
+
+        let (statements, mut is_barrier) = (Vec::from_iter(object.statements()), Vec::new());
+        let mut unknown_lines = unknown_lines.into_iter().peekable();
+        for statement in &statements {
+            use Directive::{Else, Endif, If, Lod};
+            let passed =
+                std::iter::from_fn(|| unknown_lines.next_if(|line| *line < statement.line()))
+                    .count();
+            is_barrier.push(passed > 0 || matches!(statement.directive(), If | Else | Endif | Lod));
+        }
+        refuse_conditional_rows(&statements, source)?;
+        Ok(Self { object, statements, is_barrier })
+    }
+
+    /// The place of the statement on a line.
+    pub(super) fn position(&self, line: u32) -> usize {
+        self.statements.partition_point(|statement| statement.line() < line)
+    }
+}
+
+/// Rows under an `IF` would be numbered differently by each setting.
+fn refuse_conditional_rows(
+    statements: &[Statement<'_>],
+    source: &SourceText<'_>,
+) -> Result<(), Error> {
+    let (mut depth, mut lines, mut next) = (0u32, source.lines(), 1);
+    for statement in statements {
+        let conditional = if depth > 0 { next..statement.line() } else { 0..0 };
+        for line in conditional {
+            let words = lines.get(line).words();
+            let is_row = |directive: Directive| {
+                directive.section() == Section::Table && words[0] == directive.keyword()
+            };
+            if !words.is_empty() && Directive::all().any(is_row) {
+                return Err(Error::invalid("this row of a table is under an `IF`").at_line(line));
+            }
+        }
+        next = statement.line() + 1;
+        match statement.directive() {
+            Directive::If => depth += 1,
+            Directive::Endif => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! Where a link in one of a package's files leads.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::link::{self, Export, FileLink, LinkKind};
+use super::{Finder, Found, Package, is_absolute, libraries, normalized};
+use crate::{file, text};
+
+#[derive(Debug)]
+pub(crate) enum Target {
+    File(Found),
+    /// The package's own library exports the name.
+    Exported,
+    /// The name must be another library's.
+    Library {
+        has_placeholder: bool,
+    },
+    /// It is in a package of traffic models that is not beside this one.
+    Package(String),
+    /// It should have been found from this folder.
+    Missing(PathBuf),
+    /// It is found from a model that is missing itself.
+    Unknown,
+}
+
+impl Package {
+    pub(super) fn exports(&self) -> &HashMap<String, Vec<Export>> {
+        self.exports.get_or_init(|| libraries::exports_in(&self.root, &self.finder))
+    }
+
+    /// `from` is the file that has the link.
+    pub(crate) fn resolve(&self, from: &Path, link: &FileLink) -> Target {
+        let own_folder = from.parent().unwrap_or(from);
+        let folder = match &link.kind {
+            LinkKind::Texture | LinkKind::File | LinkKind::Asset => own_folder.to_owned(),
+            LinkKind::Placed => self.root.clone(),
+            LinkKind::Model { package } => match self.traffic_package(package) {
+                Some(folder) => folder,
+                None => return Target::Package(package.clone()),
+            },
+            LinkKind::Livery { model } => match self.resolve(from, model) {
+                Target::File(Found { path, .. }) => path.parent().unwrap_or(own_folder).to_owned(),
+                _ => return Target::Unknown,
+            },
+        };
+        let found = match link.is_texture() {
+            true => self.finder.texture(&folder, &link.written),
+            false => self.finder.find(&folder, &link.written),
+        };
+        match found.filter(|found| found.path.is_file()) {
+            Some(found) => Target::File(found),
+            None if matches!(link.kind, LinkKind::Asset | LinkKind::Placed) => {
+                self.in_library(folder, &link.written)
+            }
+            None => Target::Missing(folder),
+        }
+    }
+
+    /// Nothing marks a name as a library's. It is taken for a missing file if its folder is there.
+    fn in_library(&self, folder: PathBuf, written: &str) -> Target {
+        if let Some(exports) = self.exports().get(&libraries::key(written)) {
+            let is_placeholder = exports.iter().all(|export| export.is_backup);
+            return if is_placeholder {
+                Target::Library { has_placeholder: true }
+            } else {
+                Target::Exported
+            };
+        }
+        let path = normalized(written);
+        let parent = path.rsplit_once('/').map_or("", |(parent, _)| parent);
+        let has_drive = is_absolute(written) && !written.starts_with('/');
+        if has_drive || path.starts_with("../") || self.finder.find(&folder, parent).is_some() {
+            return Target::Missing(folder);
+        }
+        Target::Library { has_placeholder: false }
+    }
+
+    /// Packages of traffic models lie side by side, and may use each other's files.
+    fn traffic_package(&self, name: &str) -> Option<PathBuf> {
+        if self
+            .traffic_names
+            .get_or_init(|| traffic_names(&self.root))
+            .iter()
+            .any(|own| own == name)
+        {
+            return Some(self.root.clone());
+        }
+        let neighbours = self.traffic_neighbours.get_or_init(|| {
+            let mut neighbours = HashMap::new();
+            for entry in self
+                .root
+                .parent()
+                .and_then(|parent| parent.read_dir().ok())
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
+                neighbours.extend(
+                    traffic_names(&entry.path()).into_iter().map(|name| (name, entry.path())),
+                );
+            }
+            neighbours
+        });
+        neighbours.get(name).cloned()
+    }
+}
+
+fn traffic_names(folder: &Path) -> Vec<String> {
+    let list = Finder::default()
+        .find(folder, "xsb_aircraft.txt")
+        .and_then(|found| file::read(&found.path).ok());
+    link::package_names(&text::to_utf8(&list.unwrap_or_default()))
+}

@@ -1,0 +1,385 @@
+//! What `check`, `info` and `render` make of a whole pack.
+
+use serde_json::{Value, json};
+
+use crate::folder::{Folder, dds};
+
+const LIBRARY: &str = "A\n800\nLIBRARY\n";
+
+/// The findings of a rule, each as its places: `path:line source`.
+fn places(folder: &Folder, rule: &str, flags: &str) -> Vec<Vec<String>> {
+    let report =
+        folder.run(format!("check pack --format json --select {rule} {flags}").trim_end()).json();
+    let place = |finding: &Value| {
+        let path = finding["path"].as_str().unwrap().replace('\\', "/");
+        format!(
+            "{}:{} {}",
+            &path["pack/".len()..],
+            finding["line"],
+            finding["source"].as_str().unwrap()
+        )
+    };
+    let all = |finding: &Value| {
+        [finding]
+            .into_iter()
+            .chain(finding["places"].as_array().into_iter().flatten())
+            .map(place)
+            .collect()
+    };
+    report["diagnostics"].as_array().unwrap().iter().map(all).collect()
+}
+
+#[test]
+fn each_format_leads_to_what_it_names() {
+    for (name, content, missing) in [
+        (
+            "library.txt",
+            "A\n800\nLIBRARY\nEXPORT a/b.obj my shed.obj\nEXPORT_RATIO 2 a/c.obj gone.obj",
+            "5 EXPORT_RATIO 2 a/c.obj gone.obj",
+        ),
+        (
+            "a.agp",
+            "A\n1000\nAG_POINT\nTEXTURE Wall.png\nOBJECT gone.obj\nMade from old.png",
+            "5 OBJECT gone.obj",
+        ),
+        (
+            "a.fac",
+            "I\r1000\rFACADE\rTEXTURE_NORMAL 1.0 gone.png\rOBJ lib/fence.obj",
+            "4 TEXTURE_NORMAL 1.0 gone.png",
+        ),
+        (
+            "a.pol",
+            "A\n850\nDRAPED_POLYGON\nTEXTURE_NOWRAP gone.dds # not old.png",
+            "4 TEXTURE_NOWRAP gone.dds # not old.png",
+        ),
+        (
+            "a.lin",
+            "\u{FEFF}A\r\n850\r\nLINE_PAINT\r\nTEXTURE ..\\gone.png",
+            "4 TEXTURE ..\\gone.png",
+        ),
+        (
+            "a.for",
+            "A\n800\nFOREST\nTEXTURE wall.dds\nTEXTURE_LIT gone.png",
+            "5 TEXTURE_LIT gone.png",
+        ),
+        ("a.str", "A\n850\nOBJECT_STRING\nOBJECT 0 360 gone.obj", "4 OBJECT 0 360 gone.obj"),
+        (
+            "xsb_aircraft.txt",
+            "EXPORT_NAME p\nOBJ8 SOLID YES p:parts:fan.obj wall.png",
+            "2 OBJ8 SOLID YES p:parts:fan.obj wall.png",
+        ),
+        ("Earth nav data/apt.dat", "I\n1200\n1402 my shed.obj\n1501 gone.obj", "4 1501 gone.obj"),
+        (
+            "b.obj",
+            "I\n800\nOBJ\nWEATHER wall.png\nDECAL_RGBA 2 gone.png\nDECAL_LIB lib/g10/a.dcl",
+            "5 DECAL_RGBA 2 gone.png",
+        ),
+    ] {
+        let folder = Folder::new();
+        folder
+            .object("pack/my shed.obj", "")
+            .object("pack/parts/fan.obj", "")
+            .file("pack/wall.dds", dds());
+        folder.file(&format!("pack/{name}"), content);
+        assert_eq!(places(&folder, "missing-file", ""), [[format!("{name}:{missing}")]]);
+    }
+}
+
+#[test]
+fn a_dsf_is_read_plain_or_packed_and_a_broken_one_is_told() {
+    let folder = Folder::samples();
+    std::fs::remove_file(folder.path().join("pack/apron.agp")).unwrap();
+    let expected = [
+        "Earth nav data/packed.dsf:1 apron.agp",
+        "Earth nav data/plain.dsf:1 apron.agp",
+        "library.txt:6 EXPORT_RATIO 0.5 acme/apron.agp apron.agp",
+    ];
+    assert_eq!(places(&folder, "missing-file", ""), [expected]);
+
+    let [plain, packed] =
+        ["plain", "packed"].map(|name| folder.read(&format!("pack/Earth nav data/{name}.dsf")));
+    let huge = [&plain[..12], b"DAEH\xFF\xFF\xFF\x7F"].concat();
+    for (bytes, cause) in [
+        (&plain[..80], "cut short"),
+        (&packed[..80], "7z archive"),
+        (&huge, "16 MB"),
+        (b"some text, long enough", "not a DSF"),
+    ] {
+        let outcome = folder
+            .file("pack/Earth nav data/plain.dsf", bytes)
+            .run("check pack --select files,packs --notes");
+        assert!(outcome.status == 1 && outcome.out.contains(cause), "{outcome:?}");
+    }
+}
+
+#[test]
+fn files_of_other_programs_with_these_names_are_skipped() {
+    let folder = Folder::new();
+    folder
+        .file("pack/solver.for", "      PROGRAM MAIN\n")
+        .file("pack/library.txt", "Dune, by Frank Herbert\n");
+    assert_eq!(folder.run("check pack --format json").json()["skipped"], 2);
+}
+
+#[test]
+fn libraries_are_named_and_looked_for_in_x_plane() {
+    let folder = Folder::new();
+    let names = [
+        "cranes/tower.obj",
+        "cranes/old.obj",
+        "boats/a.obj",
+        "boats/b.obj",
+        "cars/a.obj",
+        "off/a.obj",
+        "lib/a.obj",
+        "own/a.obj",
+    ];
+    let lines: String = names.iter().map(|name| format!("OBJECT {name}\n")).collect();
+    folder.file("pack/a.agp", format!("A\n1000\nAG_POINT\n{lines}")).object("pack/a.obj", "");
+    folder.file(
+        "pack/library.txt",
+        format!("{LIBRARY}EXPORT own/a.obj a.obj\nEXPORT_BACKUP cars/a.obj a.obj"),
+    );
+    let lines = |findings: Vec<Vec<String>>| {
+        Vec::from_iter(findings.iter().map(|all| {
+            Vec::from_iter(all.iter().map(|place| place.rsplit(' ').next().unwrap())).join(" ")
+        }))
+    };
+    let needed =
+        ["cranes/tower.obj cranes/old.obj", "boats/a.obj boats/b.obj", "cars/a.obj", "off/a.obj"];
+    assert_eq!(lines(places(&folder, "needed-library", "")), needed);
+    assert!(places(&folder, "missing-library", "").is_empty());
+
+    folder.xplane("sim").file(
+        "sim/Custom Scenery/Cranes/library.txt",
+        format!("{LIBRARY}EXPORT Cranes/Tower.obj t.obj"),
+    );
+    folder.file(
+        "sim/Custom Scenery/Turned off/library.txt",
+        format!("{LIBRARY}EXPORT off/a.obj a.obj"),
+    );
+    folder.file(
+        "sim/Custom Scenery/scenery_packs.ini",
+        "I\n1000 Version\nSCENERY\nSCENERY_PACK_DISABLED Custom Scenery/Turned off/\n",
+    );
+    let missing = ["cranes/old.obj", "boats/a.obj boats/b.obj", "off/a.obj"];
+    assert_eq!(lines(places(&folder, "missing-library", "--xplane sim")), missing);
+}
+
+#[test]
+fn traffic_models_may_use_a_package_beside_theirs_and_a_livery_for_their_texture() {
+    let folder = Folder::new();
+    folder.object("pack/jet.obj", "TEXTURE gone.png").file("pack/red.dds", dds());
+    folder.file(
+        "pack/xsb_aircraft.txt",
+        "EXPORT_NAME p\nOBJ8 SOLID YES p/jet.obj red.png\nOBJ8 SOLID YES fans/fan.obj\n",
+    );
+    assert!(folder.run("check pack --strict").out.contains("`EXPORT_NAME` `fans`"));
+    folder.object("other/fan.obj", "").file("other/xsb_aircraft.txt", "EXPORT_NAME fans\n");
+    assert_eq!(folder.run("check pack --strict").status, 0);
+}
+
+#[test]
+fn what_nothing_loads_is_reported_or_passed_over() {
+    let folder = Folder::new();
+    folder.file("pack/library.txt", format!("{LIBRARY}EXPORT a/a.agp art/a.agp"));
+    folder
+        .file("pack/art/a.agp", "A\n1000\nAG_POINT\nOBJECT ../Used.obj\n")
+        .object("pack/used.obj", "TEXTURE wall.png");
+    folder
+        .object("pack/work/old.obj", "TEXTURE old.dds; ANIM_end")
+        .file("pack/work/source.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    for name in ["wall.dds", "wall.png", "work/old.dds", "docs/screenshot.png"] {
+        folder.file(&format!("pack/{name}"), dds());
+    }
+    assert_eq!(
+        places(&folder, "unused-file", ""),
+        [["wall.png:1 "], ["work/old.dds:1 "], ["work/old.obj:1 "]]
+    );
+    assert_eq!(places(&folder, "unused-file", "--exclude work"), [["wall.png:1 "]]);
+    assert!(!folder.run("check pack/work --notes").out.contains("unused-file"));
+    assert_eq!(folder.run("check pack").status, 1);
+    let loaded = folder.run("check pack --only-loaded --format json");
+    assert_eq!((loaded.status, &loaded.json()["files"]), (0, &json!(1)));
+
+    folder
+        .aircraft("", &[])
+        .object("plane/work/b.obj", "ANIM_end")
+        .object("plane/objects/cone.obj", "");
+    folder
+        .module("m", "load('objects/Cone.obj')")
+        .file("plane/P_icon11.png", "")
+        .file("plane/cockpit/needle.dds", "");
+    let report = folder.run("check plane --select unused-file --format concise").out;
+    assert!(
+        report.contains("b.obj") && report.contains("1 note") && !report.contains("also"),
+        "{report}"
+    );
+    assert_eq!(folder.run("check plane --only-loaded").status, 0);
+}
+
+#[test]
+fn a_baseline_accepts_each_place_of_a_cause_by_itself() {
+    let folder = Folder::new();
+    folder.object("pack/a.obj", "TEXTURE gone.png").object("pack/sub/b.obj", "TEXTURE ../Gone.dds");
+    assert_eq!(
+        places(&folder, "missing-file", ""),
+        [["a.obj:10 TEXTURE gone.png", "sub/b.obj:10 TEXTURE ../Gone.dds"]]
+    );
+    let sarif = folder.run("check pack --format sarif").json();
+    let related = &sarif["runs"][0]["results"][0]["relatedLocations"][0]["physicalLocation"];
+    assert_eq!(related["artifactLocation"]["uri"], "pack/sub/b.obj");
+    folder.run("check pack --write-baseline base.json");
+    folder.object("pack/c.obj", "TEXTURE gone.png");
+    assert_eq!(
+        places(&folder, "missing-file", "--baseline base.json"),
+        [["c.obj:10 TEXTURE gone.png"]]
+    );
+}
+
+#[test]
+fn a_texture_that_is_cut_short_or_too_new_is_found() {
+    let folder = Folder::samples();
+    let png = folder.read("objects/paint.png");
+    let (mut dx10, mut with_mipmaps) = (dds(), dds());
+    dx10[84..88].copy_from_slice(b"DX10");
+    (with_mipmaps[10], with_mipmaps[28]) = (2, 3);
+    for (name, bytes, rule) in [
+        ("t.png", png.clone(), None),
+        ("t.png", [&png[..], b"an editor's own data"].concat(), None),
+        ("t.png", png[..png.len() - 13].to_vec(), Some("cut-texture")),
+        ("t.png", [&png[..33], &[0; 4096]].concat(), Some("cut-texture")),
+        ("t.dds", [with_mipmaps.clone(), vec![0; 16]].concat(), None),
+        ("t.dds", [with_mipmaps, vec![0; 15]].concat(), Some("cut-texture")),
+        ("t.dds", dx10, Some("texture-format")),
+    ] {
+        let folder = Folder::new();
+        let report = folder
+            .object("a.obj", "TEXTURE t.png")
+            .file(name, bytes)
+            .run("check a.obj --format json")
+            .json();
+        assert_eq!(report["diagnostics"][0]["rule"].as_str(), rule, "{report}");
+    }
+}
+
+#[test]
+fn lods_and_static_transforms_are_judged_by_their_effect() {
+    for (body, expected) in [
+        ("ATTR_LOD 0 500", "warning[empty-lod]"),
+        ("ATTR_no_blend; ATTR_LOD 0 500; TRIS 0 3", "a.obj:10:1: warning[lod-state-lost]"),
+        (
+            "ATTR_no_blend; ATTR_shiny_rat 0; ATTR_LOD 0 500; ATTR_no_blend; TRIS 0 3",
+            "nothing found",
+        ),
+        (
+            "ANIM_begin; ANIM_rotate 0 1 0 9 9 0 1 none; TRIS 0 3; ANIM_end",
+            "transforms that never move",
+        ),
+    ] {
+        let report =
+            Folder::new().object("a.obj", body).run("check a.obj --notes --format concise").out;
+        assert!(report.contains(expected), "{body}: {report}");
+    }
+}
+
+#[test]
+fn sam_xml_is_read_as_opensam_reads_it() {
+    let folder = Folder::new();
+    let sam = "<scenery name='A & B <1>'><!-- a -- b --><datarefs>\n\
+        <dataref autoplay='1'/>\n\
+        <dataref name='a/x' autoplay='Yes'><animation v='2'/><animation t='4s' v='5'/><animation t='4' v='10'/></dataref>\n\
+        <dataref name='a/x'/>\n\
+        </datarefs><gui><checkbox instance='shed' dataref='a/x'/></gui><dataref name='a/outside'/></scenery>";
+    folder.object("pack/a.obj", "").file("pack/sam.xml", sam);
+    let played = folder
+        .run("run pack/a.obj --plugin pack/sam.xml --seconds 5 --fps 1 --format csv --dataref a/x");
+    assert_eq!(played.column(1), [2.0, 4.0, 6.0, 8.0, 2.0, 4.0]);
+    folder
+        .run("run pack/a.obj --plugin pack/sam.xml --seconds 1 --dataref a/outside")
+        .assert_tells(2, "nothing reads or supplies");
+    let lines: String =
+        places(&folder, "skipped-sam-entry", "").iter().map(|all| &all[0][8..9]).collect();
+    assert_eq!(lines, "23345");
+}
+
+#[test]
+fn a_folder_is_ranked_by_each_measure() {
+    let folder = Folder::new();
+    let mut texture = dds();
+    (texture[12], texture[16]) = (16, 32);
+    folder
+        .file("t.dds", texture)
+        .file("objanim.toml", "[check]\nexclude = ['old.obj']")
+        .object("old.obj", "");
+    folder
+        .object("=big.obj", "VT 5 5 5 0 1 0 0 0; ATTR_LOD 0 9; TRIS 0 3")
+        .object("painted.obj", "TEXTURE t.png; ATTR_LOD 0 9; TRIS 0 3");
+    folder.object("busy.obj", "ATTR_LOD 0 9; TRIS 0 3; TRIS 0 3").object("plain.obj", "TRIS 0 3");
+    folder.object(
+        "spinning.obj",
+        "ATTR_LOD 0 9; ANIM_begin; ANIM_rotate 0 1 0 0 9 0 1 a/b; TRIS 0 3; ANIM_end",
+    );
+    for (measure, first) in [
+        ("vertices", "=big"),
+        ("draws", "busy"),
+        ("textures", "painted"),
+        ("lods", "plain"),
+        ("instancing", "spinning"),
+    ] {
+        let ranking = folder.run(&format!("info . --sort {measure} --format json")).json();
+        assert_eq!(ranking["objects"][0]["path"], format!("{first}.obj"));
+        // DXT1 takes half a byte for each of the 32 by 16 pixels.
+        assert_eq!(
+            (ranking["objects"].as_array().unwrap().len(), &ranking["texture_bytes"]),
+            (5, &json!(256))
+        );
+    }
+    assert!(
+        folder
+            .run("info . --format csv")
+            .out
+            .lines()
+            .nth(1)
+            .unwrap()
+            .starts_with("'=big.obj,4,1,1,0,1,")
+    );
+    assert!(
+        folder
+            .run("info .")
+            .out
+            .starts_with("5 objects with 16 vertices and 6 draws; 4 can be instanced.")
+    );
+}
+
+#[test]
+fn a_catalogue_shows_each_object_with_its_findings_as_text() {
+    let folder = Folder::new();
+    folder
+        .object("pack/a & #1.obj", "TEXTURE <b>.png; TRIS 0 3")
+        .object("pack/hidden.obj", "ANIM_begin; ANIM_hide 0 0 a/b; TRIS 0 3; ANIM_end");
+    folder.file("pack/library.txt", format!("{LIBRARY}EXPORT a/b.obj gone.obj"));
+    let outcome = folder.run("render pack -o out --catalogue --background transparent");
+    assert!(outcome.status == 0 && !outcome.err.contains("empty"), "{outcome:?}");
+    let page = String::from_utf8(folder.read("out/index.html")).unwrap();
+    for part in [
+        "src=\"a%20%26%20%231.obj.png\"",
+        "<h2>a &amp; #1.obj</h2>",
+        "`&lt;b&gt;.png`",
+        "`gone.obj`",
+        "3 vertices · 1 draw",
+    ] {
+        assert!(page.contains(part), "{part}: {page}");
+    }
+    // Both triangles face away from the usual view.
+    for name in ["a & #1", "hidden"] {
+        let picture =
+            image::open(folder.path().join(format!("out/{name}.obj.png"))).unwrap().into_rgba8();
+        assert!(picture.pixels().filter(|pixel| pixel[3] > 0).count() > 10_000);
+    }
+    assert!(folder.run("render pack -o out --view front").err.contains("seen from behind"));
+    folder
+        .file("out/index.html", "mine")
+        .run("render pack -o out --catalogue")
+        .assert_tells(2, "not replaced");
+}
