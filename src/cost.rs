@@ -90,13 +90,14 @@ impl Cost {
         xplane: &XPlane,
         finder: &Finder,
     ) -> Result<Self, Error> {
+        let file_bytes = file::size(path)?;
         let (object, folder) = (load_object(path, settings)?, path.parent().unwrap_or(path));
         let links =
             FileLink::in_statements(object.globals()).into_iter().filter(FileLink::is_texture);
         let textures = links.filter_map(|link| finder.texture(folder, &link.written));
         Ok(Self {
             path: path.strip_prefix(".").unwrap_or(path).into(),
-            figures: Figures::of(&object, file::size(path)?, xplane),
+            figures: Figures::of(&object, file_bytes, xplane),
             texture_bytes: 0,
             textures: textures
                 .map(|found| plain(&std::path::absolute(&found.path).unwrap_or(found.path)))

@@ -1,6 +1,6 @@
 //! Passes the findings on in order, with those that have one cause joined.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
@@ -18,8 +18,10 @@ pub(super) struct Reporter<'a, F> {
     baseline: Option<Baseline>,
     /// The findings that stand for the whole of the present package, by rule and topic.
     topics: IndexMap<(&'static str, String), Finding>,
-    /// The first finding of each cause in the present package.
-    causes: IndexMap<(&'static str, Severity, String), Finding>,
+    /// From the first finding that has a cause, findings wait here until their package ends.
+    waiting: Vec<Finding>,
+    /// The place in `waiting` of the first finding of each cause.
+    causes: HashMap<(&'static str, Severity, String), usize>,
     /// What the present package's aircraft have found in the files that they share.
     told: HashSet<(PathBuf, u32, u32, String)>,
     pub(super) summary: Summary,
@@ -39,6 +41,7 @@ impl<'a, F: FnMut(Vec<Finding>)> Reporter<'a, F> {
             folders,
             baseline: checker.baseline.clone(),
             topics,
+            waiting: Vec::new(),
             causes,
             told,
             summary,
@@ -61,9 +64,7 @@ impl<'a, F: FnMut(Vec<Finding>)> Reporter<'a, F> {
                 first.names.extend(topic.names);
             }
         }
-        for findings in findings.chunk_by(|a, b| a.path == b.path) {
-            self.emit(findings.into());
-        }
+        self.emit(findings);
     }
 
     /// The last of a package's files has been reported.
@@ -75,9 +76,6 @@ impl<'a, F: FnMut(Vec<Finding>)> Reporter<'a, F> {
                 self.emit(vec![finding]);
             }
         }
-        for finding in std::mem::take(&mut self.causes).into_values() {
-            self.pass_on(vec![finding]);
-        }
         let scripts = self.checker.inspect_scripts(&package.declarations, &package.errors);
         for mut finding in std::mem::take(&mut self.topics).into_values().chain(scripts) {
             if let Some(topic) = &finding.topic {
@@ -88,6 +86,8 @@ impl<'a, F: FnMut(Vec<Finding>)> Reporter<'a, F> {
             }
             self.emit(vec![finding]);
         }
+        self.causes.clear();
+        self.pass_on();
     }
 
     /// A baseline accepts each place of a cause by itself, so that a new place is still reported.
@@ -98,21 +98,30 @@ impl<'a, F: FnMut(Vec<Finding>)> Reporter<'a, F> {
                 .retain(|finding| finding.severity == Severity::Note || !baseline.take(finding));
         }
         self.summary.accepted += found - findings.len();
-        for finding in findings.extract_if(.., |finding| finding.cause.is_some()) {
-            let key = (finding.rule, finding.severity, finding.cause.clone().unwrap_or_default());
-            match self.causes.get_mut(&key) {
+        for finding in findings {
+            let place = self.waiting.len();
+            let key = finding.cause.clone().map(|cause| (finding.rule, finding.severity, cause));
+            let first = key.map_or(place, |key| *self.causes.entry(key).or_insert(place));
+            match self.waiting.get_mut(first) {
                 Some(first) => first.others.push(finding),
-                None => _ = self.causes.insert(key, finding),
+                None => self.waiting.push(finding),
             }
         }
-        self.pass_on(findings);
+        if self.causes.is_empty() {
+            self.pass_on();
+        }
     }
 
-    fn pass_on(&mut self, findings: Vec<Finding>) {
-        for finding in &findings {
-            self.summary.add(finding, self.checker.config.strict);
-        }
-        if !findings.is_empty() {
+    fn pass_on(&mut self) {
+        let mut waiting = std::mem::take(&mut self.waiting).into_iter().peekable();
+        while let Some(first) = waiting.next() {
+            let mut findings = vec![first];
+            while let Some(next) = waiting.next_if(|next| next.path == findings[0].path) {
+                findings.push(next);
+            }
+            for finding in &findings {
+                self.summary.add(finding, self.checker.config.strict);
+            }
             (self.report)(findings);
         }
     }

@@ -69,6 +69,50 @@ fn an_interrupted_rename_changes_every_file_or_none() {
     }
 }
 
+const MENDING: [&str; 2] = ["optimize . --write", "check . --fix"];
+
+/// Objects that each of `MENDING` changes, and the bytes of one.
+fn mendable(count: usize) -> (Folder, Vec<u8>) {
+    let (folder, padding) = (Folder::new(), "#".repeat(9000));
+    let body = format!(
+        "ANIM_begin; ANIM_trans 0 1e1 0 0 1e1 0; TRIS 0 3; ANIM_end; {padding}"
+    );
+    for index in 0..count {
+        folder.object(&format!("{index}.obj"), &body);
+    }
+    let old = folder.read("0.obj");
+    (folder, old)
+}
+
+#[test]
+fn an_interrupted_fix_or_optimisation_leaves_each_file_old_or_new() {
+    for command in MENDING {
+        let (finished, old) = mendable(1);
+        finished.run(command);
+        let (new, (folder, _)) = (finished.read("0.obj"), mendable(300));
+        assert_ne!(old, new, "{command}");
+        let child = start(&folder, &Vec::from_iter(command.split(' ')));
+        signal_when(child, "INT", || temporary_files(&folder) > 0);
+        for index in 0..300 {
+            assert!([&old, &new].contains(&&folder.read(&format!("{index}.obj"))), "{command}");
+        }
+        assert_eq!(temporary_files(&folder), 0, "{command}");
+    }
+}
+
+#[test]
+fn on_a_full_disk_a_fix_or_an_optimisation_fails_and_changes_nothing() {
+    for command in MENDING {
+        let (folder, old) = mendable(1);
+        let limited = format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" {command}");
+        let mut shell = Command::new("sh");
+        let full =
+            shell.args(["-c", &limited, OBJANIM]).current_dir(folder.path()).output().unwrap();
+        assert!(!full.status.success() && format!("{full:?}").contains("0.obj"), "{full:?}");
+        assert_eq!((folder.read("0.obj"), temporary_files(&folder)), (old, 0), "{command}");
+    }
+}
+
 fn with_clock() -> Folder {
     let folder = Folder::new();
     folder.object("a.obj", "ATTR_light_level 0 1 sim/time/total_running_time_sec; TRIS 0 3");

@@ -21,7 +21,6 @@ mod optimize;
 mod packs;
 mod pose_tests;
 #[path = "../reference/mod.rs"]
-#[expect(dead_code, reason = "the core's tests use the rest of it")]
 mod reference;
 mod release;
 mod rename;

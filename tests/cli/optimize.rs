@@ -1,7 +1,7 @@
 //! `objanim optimize`
 
 use objanim::glam::{Mat4, Vec2, Vec3};
-use objanim::obj8::{DrawKind, Settings};
+use objanim::obj8::DrawKind;
 use objanim::{Object, Registry};
 use rayon::prelude::*;
 
@@ -44,6 +44,21 @@ fn drawn(object: &Object, seed: u64) -> Vec<(Vec3, Vec3, Vec2, u64)> {
     all
 }
 
+/// The lines that count when every setting is on, or every one is off. The reference knows no `IF`.
+fn resolved(file: &[u8], is_on: bool) -> Vec<u8> {
+    let (mut kept, mut conditions) = (Vec::new(), Vec::new());
+    for line in file.split_inclusive(|byte| b"\r\n".contains(byte)) {
+        match Vec::from_iter(String::from_utf8_lossy(line).split_whitespace())[..] {
+            ["IF", word, ..] => conditions.push(is_on != (word == "NOT")),
+            ["ELSE", ..] => *conditions.last_mut().unwrap() ^= true,
+            ["ENDIF", ..] => _ = conditions.pop(),
+            _ if conditions.contains(&false) => {}
+            _ => kept.extend(line),
+        }
+    }
+    kept
+}
+
 /// Optimises a file, holds the result to the reference, and returns it.
 fn optimized(old: &[u8]) -> Vec<u8> {
     let folder = Folder::new();
@@ -59,13 +74,8 @@ fn optimized(old: &[u8]) -> Vec<u8> {
             && folder.read("a.obj") == new
     );
     for seed in 0..6 {
-        let settings = if seed % 2 == 0 {
-            Settings::default()
-        } else {
-            Settings::default().without("SCENERY_SHADOWS")
-        };
         let [before, after] = [old, &new]
-            .map(|bytes| drawn(&Object::parse(bytes).unwrap().with_settings(&settings), seed));
+            .map(|file| drawn(&Object::parse(resolved(file, seed % 2 == 0)).unwrap(), seed));
         assert_eq!(before.len(), after.len());
         for (a, b) in before.iter().zip(&after) {
             let is_alike = a.0.distance(b.0) < 1e-4 + 1e-6 * a.0.length()

@@ -296,7 +296,7 @@ fn sam_xml_is_read_as_opensam_reads_it() {
         .run("run pack/a.obj --plugin pack/sam.xml --seconds 5 --fps 1 --format csv --dataref a/x");
     assert_eq!(played.column(1), [2.0, 4.0, 6.0, 8.0, 2.0, 4.0]);
     folder
-        .run("run pack/a.obj --plugin pack/sam.xml --seconds 1 --dataref a/outside")
+        .run("run pack/a.obj --plugin pack/sam.xml --seconds 1 --format csv --dataref a/outside")
         .assert_tells(2, "nothing reads or supplies");
     let lines: String =
         places(&folder, "skipped-sam-entry", "").iter().map(|all| &all[0][8..9]).collect();

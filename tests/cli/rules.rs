@@ -81,12 +81,13 @@ fn what_is_odd_but_ordinary_is_at_most_a_note() {
         "ATTR_manip_drag_xy hand 100 100 0 1 0 0 a/x Throttle",
         "ANIM_show 1 1 a/b; ANIM_hide 0 0 a/b",
         "LIGHT_PARAM flood 0 0 0 1 1 1 5 none",
-        "DECAL_KEYED 1 1 0 0 0 0 a.png; NORMAL_DECAL 1 a.png 1; TEXTURE_DETAIL 1 1 a.png",
         &table("0 0, -1 5, 1 7, 2 9"),
         &table("0 0, -9 1, 0 0, 9 -1, 0 0"),
     ] {
         assert_eq!(loud(&format!("ANIM_begin; {lines}; TRIS 0 3; ANIM_end")), [], "{lines}");
     }
+    let decals = "DECAL_KEYED 1 1 0 0 0 0 a.dds; NORMAL_DECAL 1 a.dds 1; TEXTURE_DETAIL 1 1 a.dds";
+    assert_eq!(loud(&format!("{decals}; TRIS 0 3; --- a.dds; (a picture)")), []);
 }
 
 #[test]
@@ -150,7 +151,7 @@ fn subtler_mistakes_are_found_and_their_cause_is_named() {
             "bad-dataref-index",
             "not an array",
         ),
-        ("TEXTURE a.png; --- a.png; DDS data", "texture-format", "holds DDS data"),
+        ("TEXTURE a.png; --- a.png; (a picture)", "texture-format", "holds DDS data"),
         (
             "ATTR_manip_toggle hand 1 0 a/b; TRIS 0 3; --- a.lua; create_dataref('a/b', 'number')",
             "read-only-dataref",

@@ -189,7 +189,7 @@ fn a_rust_plugin_hears_of_writes_and_writes_and_fires_in_turn() {
 fn render_parks_an_aircraft_even_if_the_x_plane_folder_is_gone() {
     let folder = Folder::new();
     folder.aircraft(
-        "ANIM_begin; ANIM_hide 0 0 sim/flightmodel2/gear/deploy_ratio[0]; TRIS 0 3; ANIM_end",
+        "ANIM_begin; ANIM_hide 0 0 sim/flightmodel2/gear/deploy_ratio[0]; ATTR_no_cull; TRIS 0 3; ANIM_end",
         &[],
     );
     let render = |flags: &str| folder.run(&format!("render plane/P.acf -o a.png --size 8{flags}"));

@@ -9,7 +9,10 @@ rule! {
     good: "
         PARTICLE_SYSTEM water.pss
         EMITTER spray 0 1 0 0 0 0
-        --- water.pss",
+        --- water.pss
+        A
+        1000
+        PARTICLE_SYSTEM",
     Object(check),
 }
 
