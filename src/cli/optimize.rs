@@ -145,7 +145,13 @@ impl Optimize {
         let (count, all) =
             (changed.len(), plural(report.objects.len() + report.left_alone.len(), "object"));
         if count == 0 {
-            return writeln!(out, "There is nothing to win in {all}.");
+            let read = plural(report.objects.len(), "object");
+            return match report.left_alone.len() {
+                0 => writeln!(out, "There is nothing to win in {read}."),
+                left => {
+                    writeln!(out, "There is nothing to win in {read}, with {left} more left alone.")
+                }
+            };
         }
         let totals = |figure: fn(&Figures) -> u64| {
             let savings = report.objects.iter().map(|entry| &entry.saving);

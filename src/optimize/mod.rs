@@ -25,8 +25,8 @@ use crate::{Error, Object, diff};
 
 /// In metres. It is a tenth of what `diff` allows by default.
 const TOLERANCE: f32 = 1e-4;
-/// Folding gives each placed copy of a mesh its own vertices. It is not worth more than half as many
-/// again, plus these.
+/// Folding gives each placed copy of a mesh its own vertices. If it leaves no animation, that is worth
+/// half as many vertices again, plus these. Otherwise it is worth none.
 const SPARE_VERTICES: usize = 1000;
 
 #[derive(Debug, Serialize)]
@@ -116,7 +116,11 @@ fn improved(bytes: &[u8], object: &Object, folds: bool) -> Result<Option<Vec<u8>
     let folded = Folding::new(&stream);
     if folds && folded.is_removed.contains(&true) {
         let folded_mesh = Mesh::new(&stream, &folded)?;
-        if folded_mesh.vertices.len() <= mesh.vertices.len() * 3 / 2 + SPARE_VERTICES {
+        let is_removed = |line: u32| folded.is_removed[stream.position(line)];
+        let is_still =
+            object.animations().all(|animation| is_removed(animation.statement().line()));
+        let spare = if is_still { mesh.vertices.len() / 2 + SPARE_VERTICES } else { 0 };
+        if folded_mesh.vertices.len() <= mesh.vertices.len() + spare {
             (folding, mesh) = (folded, folded_mesh);
         }
     }

@@ -74,9 +74,7 @@ const MENDING: [&str; 2] = ["optimize . --write", "check . --fix"];
 /// Objects that each of `MENDING` changes, and the bytes of one.
 fn mendable(count: usize) -> (Folder, Vec<u8>) {
     let (folder, padding) = (Folder::new(), "#".repeat(9000));
-    let body = format!(
-        "ANIM_begin; ANIM_trans 0 1e1 0 0 1e1 0; TRIS 0 3; ANIM_end; {padding}"
-    );
+    let body = format!("ANIM_begin; ANIM_trans 0 1e1 0 0 1e1 0; TRIS 0 3; ANIM_end; {padding}");
     for index in 0..count {
         folder.object(&format!("{index}.obj"), &body);
     }

@@ -168,6 +168,7 @@ fn what_could_make_a_difference_is_left() {
         "TRIS 0 3; TRIS_break; TRIS 3 3; FUTURE_THING; TRIS 6 3",
         "GLOBAL_no_blend; TRIS 0 3; ATTR_blend; TRIS 3 3",
         "ATTR_LOD 0 9; TRIS 0 3; ATTR_LOD 9 99; TRIS 3 3",
+        "ANIM_begin; ANIM_hide 0 0 a/b; TRIS 0 3; ANIM_trans 5 0 0 5 0 0; TRIS 0 3; ANIM_end",
         "TRIS 0 3; TRIS 3 3; ANIM_end",
         "TRIS 0 3; TRIS 3 3; tris 6 3",
     ] {

@@ -43,7 +43,9 @@ impl Listing {
             let same_rule = &by_rule[finding.rule];
             let count = counts.entry(finding.rule).or_default();
             *count += 1;
-            if !self.is_folded || same_rule.len() <= FOLDED_OVER || *count < KEPT {
+            // A file without lines, such as a DSF, gives the reader no way to find the others.
+            let is_flood = same_rule.len() > FOLDED_OVER && same_rule[FOLDED_OVER].line > 1;
+            if !self.is_folded || !is_flood || *count < KEPT {
                 shown.push((finding, self.rest_of(finding)));
             } else if *count == KEPT {
                 let folded = &same_rule[KEPT..];
