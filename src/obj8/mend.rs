@@ -65,6 +65,9 @@ pub(crate) fn numbers(line: &str) -> Vec<Respelling> {
         let is_numeric =
             matches!(parameter.kind, Kind::Number | Kind::Size | Kind::Integer | Kind::Count);
         let Some(new) = plain_number(old).filter(|new| is_numeric && new != old) else { continue };
+        // Nobody gives a LOD's distance to the millimetre.
+        let is_thousands = directive == Directive::Lod && may_be_thousands(old);
+        let new = if is_thousands { old.replace(',', "") } else { new };
         let is_certain = directive.section() == Section::Table || !may_be_thousands(old);
         mended.extend([&line[copied..start], &new]);
         copied = end;

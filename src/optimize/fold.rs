@@ -28,11 +28,41 @@ pub(super) struct Folding {
     pub(super) matrices: HashMap<usize, DAffine3>,
 }
 
-fn freedom_of(draw: &Draw<'_>) -> Freedom {
-    // A manipulator has points and axes of its own, and draped triangles follow the ground.
-    let is_bound = [Group::Manipulator, Group::Draping]
-        .iter()
-        .any(|&group| draw.attributes().get(group).is_some());
+/// For each statement, whether a manipulator or draping is in force there under any of the settings.
+/// A manipulator has points and axes of its own, and draped triangles follow the ground.
+fn bound_statements(stream: &Stream<'_>) -> Vec<bool> {
+    // Each open `IF` holds the state of the way that is not being followed.
+    let (mut state, mut other_ways, mut bound) = ([false; 2], Vec::new(), Vec::new());
+    for statement in &stream.statements {
+        let [manipulates, drapes] = &mut state;
+        match (statement.directive(), statement.directive().section()) {
+            (Directive::Cockpit | Directive::UseCockpitRegion, _)
+            | (_, Section::Sets(Group::Manipulator)) => *manipulates = true,
+            (Directive::NoCockpit | Directive::ManipNone, _) => *manipulates = false,
+            (Directive::Draped, _) => *drapes = true,
+            (Directive::NoDraped, _) => *drapes = false,
+            (Directive::Lod, _) => state = [false; 2],
+            (Directive::If, _) => other_ways.push(state),
+            (Directive::Else, _) => {
+                let before = other_ways.last().copied().unwrap_or(state);
+                // An `ELSE IF` may be passed over too, so neither way is ever forgotten.
+                state = either(state, before);
+                other_ways.pop();
+                other_ways.push(state);
+            }
+            (Directive::Endif, _) => state = either(state, other_ways.pop().unwrap_or(state)),
+            _ => {}
+        }
+        bound.push(state.contains(&true));
+    }
+    bound
+}
+
+fn either(a: [bool; 2], b: [bool; 2]) -> [bool; 2] {
+    [a[0] || b[0], a[1] || b[1]]
+}
+
+fn freedom_of(draw: &Draw<'_>, is_bound: bool) -> Freedom {
     match draw.kind() {
         DrawKind::Tris if !is_bound => Freedom::Any,
         DrawKind::Light | DrawKind::Smoke | DrawKind::Emitter => Freedom::Translation,
@@ -95,11 +125,11 @@ impl Folding {
     /// Returns the matrix of each transform that it removes, by the place of its first statement.
     fn remove_transforms(&mut self, stream: &Stream<'_>) -> HashMap<usize, DAffine3> {
         let place = |statement: Statement<'_>| stream.position(statement.line());
-        let draws: HashMap<_, _> = stream
-            .object
-            .draws()
-            .map(|draw| (place(draw.statement()), freedom_of(&draw)))
-            .collect();
+        let (mut draws, bound) = (HashMap::new(), bound_statements(stream));
+        for draw in stream.object.draws() {
+            let index = place(draw.statement());
+            draws.insert(index, freedom_of(&draw, bound[index]));
+        }
         let animations: HashMap<_, _> = stream
             .object
             .animations()

@@ -109,6 +109,7 @@ impl Usage {
         usage.is_known &= !pending.is_empty();
         pending.extend(package.attached.keys().cloned());
         pending.extend(named_by_scripts(package));
+        let mut unread_folders = HashSet::new();
         while let Some(path) = pending.pop() {
             let path = plain(&path);
             if !usage.loaded.insert(path.clone()) {
@@ -120,9 +121,13 @@ impl Usage {
                     usage.is_known &= Format::of(&path) == Some(Format::Art);
                     continue;
                 }
-                None if has_extension(&path, "obj") => object_header(&path)
-                    .map(|object| FileLink::in_statements(object.statements()))
-                    .unwrap_or_default(),
+                None if has_extension(&path, "obj") => match object_header(&path) {
+                    Ok(object) => FileLink::in_statements(object.statements()),
+                    Err(_) => {
+                        unread_folders.extend(path.parent().map(Path::to_owned));
+                        continue;
+                    }
+                },
                 None => continue,
             };
             for (index, link) in links.iter().enumerate() {
@@ -133,6 +138,12 @@ impl Usage {
                     *usage.has_livery.entry(plain(&found.path)).or_insert(true) &= has_livery;
                 }
                 pending.push(found.path);
+            }
+        }
+        // An object that cannot be read, such as an OBJ7, may use any texture beside it.
+        for picture in package.files.iter().filter(|path| is_picture(path)) {
+            if picture.parent().is_some_and(|folder| unread_folders.contains(folder)) {
+                usage.loaded.insert(picture.clone());
             }
         }
         usage

@@ -85,6 +85,7 @@ pub(crate) fn byte_size(bytes: u64) -> String {
 }
 
 /// As text in XML or HTML, also inside an attribute.
+#[cfg(feature = "tools")]
 pub(crate) fn escape_markup(text: &str) -> String {
     let text = printable(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")

@@ -54,7 +54,7 @@ fn a_guess_is_made_only_when_asked_for() {
     for (before, after) in [
         (uses("sim/flightmodel2/gear/deploy_raito"), uses("sim/flightmodel2/gear/deploy_ratio")),
         (buttons("sim/lights/beacon_light_toggle"), buttons("sim/lights/beacon_lights_toggle")),
-        ("ATTR_LOD 0 1,500; TRIS 0 3".into(), "ATTR_LOD 0 1.500; TRIS 0 3".into()),
+        ("ATTR_LOD 0 1,500; TRIS 0 3".into(), "ATTR_LOD 0 1500; TRIS 0 3".into()),
         ("ATTR_shiney_rat 1".into(), "ATTR_shiny_rat 1".into()),
         ("TEXTURE Art/Walk.dds".into(), "TEXTURE Art/Wall.dds".into()),
         ("debug".into(), "DEBUG".into()),

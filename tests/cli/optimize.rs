@@ -169,6 +169,8 @@ fn what_could_make_a_difference_is_left() {
         "GLOBAL_no_blend; TRIS 0 3; ATTR_blend; TRIS 3 3",
         "ATTR_LOD 0 9; TRIS 0 3; ATTR_LOD 9 99; TRIS 3 3",
         "ANIM_begin; ANIM_hide 0 0 a/b; TRIS 0 3; ANIM_trans 5 0 0 5 0 0; TRIS 0 3; ANIM_end",
+        "IF NOT GLOBAL_SHADOWS; ATTR_manip_drag_axis hand 1 0 0 0 1 a/b; ENDIF; ANIM_begin; ANIM_rotate 0 1 0 30 30; TRIS 0 3; ANIM_end",
+        "ATTR_draped; IF GLOBAL_SHADOWS; ATTR_no_draped; ENDIF; ANIM_begin; ANIM_trans 0 1 0 0 1 0; TRIS 0 3; ANIM_end",
         "TRIS 0 3; TRIS 3 3; ANIM_end",
         "TRIS 0 3; TRIS 3 3; tris 6 3",
     ] {

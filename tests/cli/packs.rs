@@ -383,3 +383,20 @@ fn a_catalogue_shows_each_object_with_its_findings_as_text() {
         .run("render pack -o out --catalogue")
         .assert_tells(2, "not replaced");
 }
+
+#[test]
+fn a_path_with_blanks_and_the_texture_of_an_old_object_are_not_called_unused() {
+    let folder = Folder::new();
+    folder.file("pack/library.txt", "A\n800\nLIBRARY\nEXPORT a.agp a.agp\nEXPORT b.obj old/b.obj");
+    folder
+        .file("pack/a.agp", "A\n1000\nAG_POINT\nOBJECT my shed.obj")
+        .object("pack/my shed.obj", "TRIS 0 3");
+    folder.file("pack/old/b.obj", "I\n700\nOBJ\nwall\nend").file("pack/old/wall.dds", dds());
+    folder.file("pack/spare.dds", dds());
+    let report = folder.run("check pack --select unused-file,missing-file --format json").json();
+    let [blank, unused] = &report["diagnostics"].as_array().unwrap()[..] else {
+        panic!("{report}")
+    };
+    assert!(blank["message"].as_str().unwrap().contains("first blank"), "{report}");
+    assert!(unused["path"] == "pack/spare.dds" && unused["places"].is_null(), "{report}");
+}

@@ -24,7 +24,12 @@ pub(super) fn links(file: &[u8]) -> Vec<FileLink> {
         {
             continue;
         }
-        for word in &line[1..] {
+        // A line with only a path means one file, though xptools cannot read a path that has blanks.
+        let is_one_path = (keyword == "OBJECT" || TEXTURE_KEYWORDS.contains(&keyword))
+            && line.len() > 2
+            && line[1..line.len() - 1].iter().all(|word| !word.text.contains('.'));
+        let whole = word_file::rest(file, &line[1..]).filter(|_| is_one_path);
+        for word in whole.as_ref().map_or(&line[1..], std::slice::from_ref) {
             let path = Path::new(&word.text);
             if is_picture(path)
                 || TEXTURE_KEYWORDS.contains(&keyword) && line.len() == 2 && word.text != "none"

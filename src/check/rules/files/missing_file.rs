@@ -21,6 +21,14 @@ rule! {
 
 fn check(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
     for (link, target) in &cx.links {
+        if matches!(link.kind, LinkKind::Texture | LinkKind::Asset) && link.written.contains(' ') {
+            let message = format!(
+                "{} is not found, since a path ends at its first blank",
+                quote(&link.written)
+            );
+            findings.add_at_link(link, message).help("rename the file");
+            continue;
+        }
         let (Target::Missing(folder), written) = (target, link.written.as_str()) else { continue };
         let may_be_exported = matches!(link.kind, LinkKind::Asset | LinkKind::Placed);
         let is_told_elsewhere =
