@@ -7,14 +7,15 @@ use super::feeds::Feeds;
 use super::output::{self, Format, Output};
 use super::source::Source;
 use super::{Failure, Status, within};
-use crate::export::{Job, Report};
+use crate::export::{Job, Method, Report};
 use crate::text;
 
-/// Write an object or an aircraft as animated glTF, a character as OBJ8, or a text plugin as an XLua module
+/// Write an object or an aircraft as animated glTF and back, a character as OBJ8, or a text plugin as an XLua module
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   objanim export objs/landing_gear.obj -o gear.glb
+  objanim export gear.glb -o gear.obj
   objanim export objs/crew_scarf.toml -o scarf.glb --timeline objs/crew.csv
   objanim export objs/crew.glb -o walker.obj --clip Walk
   objanim export objs/crew_pilot.toml -o pilot.obj --dataref sim/cockpit2/controls/yoke_roll_ratio")]
@@ -22,7 +23,7 @@ pub(super) struct Export {
     #[command(flatten)]
     source: Source,
 
-    /// The file to write: a .glb, a .obj to bake a model or a rig, or a .lua for a text plugin
+    /// The file to write: a .glb, a .obj to rebuild an exported object or to bake a character, or a .lua for a text plugin
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
@@ -57,6 +58,26 @@ pub(super) struct Export {
     #[arg(long, value_name = "MM", value_parser = within(0.001, 1e6))]
     tolerance: Option<f64>,
 
+    /// OBJ8: how the skin is made [default: the way with the smaller error]
+    #[arg(long, value_enum)]
+    method: Option<Method>,
+
+    /// OBJ8: the most frames of a flipbook [default: 30 for each second]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=2000))]
+    frames: Option<u16>,
+
+    /// OBJ8: about the largest size of a flipbook [default: 20]
+    #[arg(long, value_parser = within(0.001, 2000.0))]
+    megabytes: Option<f64>,
+
+    /// OBJ8: multiply the character's size, such as by 0.01 for centimetres
+    #[arg(long, value_parser = within(1e-6, 1e6))]
+    scale: Option<f64>,
+
+    /// OBJ8: turn the character clockwise, seen from above; 180 makes a glTF model face forward
+    #[arg(long, value_name = "DEGREES", value_parser = within(-360.0, 360.0), allow_negative_numbers = true)]
+    heading: Option<f64>,
+
     /// The report as text for people, or as JSON
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -80,12 +101,21 @@ impl Export {
             dataref: self.dataref.clone(),
             loops: self.ends.map(|ends| ends == Ends::Loop),
             tolerance: self.tolerance.map(|millimetres| millimetres / 1000.0),
+            method: self.method,
+            frames: self.frames.map(usize::from),
+            megabytes: self.megabytes,
+            scale: self.scale,
+            heading: self.heading,
         };
         if crate::file::has_extension(&self.output, "lua") {
             self.print(&crate::export::plugin_to_xlua(&self.source.file, &self.output)?, out)?;
             return Ok(Status::Fine);
         }
         job.validate(&self.source.file)?;
+        if let Some(report) = job.rebuild(&self.source.file)? {
+            self.print(&report, out)?;
+            return Ok(Status::Fine);
+        }
         let (scene, status) = self.source.open()?;
         self.print(&job.run(scene, &output::warn)?, out)?;
         Ok(self.feeds.systems.report(status))
@@ -98,11 +128,17 @@ impl Export {
         let counts = report.counts.iter().map(|(name, count)| format!("{name} {count}"));
         out.line(format_args!("{}: {}", self.output.display(), text::listed(counts)))?;
         report.texture.iter().try_for_each(|it| out.line(format_args!("Its texture: {it}")))?;
+        match report.method {
+            Some(Method::Rigid) => out.line("It is baked as rigid pieces.")?,
+            Some(Method::Flipbook) => out.line("It is baked as a flipbook.")?,
+            None => {}
+        }
         for (name, error) in &report.errors_mm {
-            let label = if *name == "loop" {
-                "Jump where the loop starts again".into()
-            } else {
-                format!("Largest error of the {name}")
+            let label = match *name {
+                "joints" if report.method == Some(Method::Flipbook) => continue,
+                "loop" => "Jump where the loop starts again".into(),
+                "rigid" | "flipbook" => format!("Error of the skin with --method {name}"),
+                _ => format!("Largest error of the {name}"),
             };
             out.line(format_args!("{label}: {error} mm"))?;
         }

@@ -176,8 +176,17 @@ impl Material {
     }
 
     pub(super) fn of_mesh(mesh: &Mesh, model: &Model, textures: &mut IndexSet<Texture>) -> Self {
+        let tinted = |color: [f32; 4]| {
+            let color = glam::Vec4::from(color) * mesh.geometry.tint.unwrap_or(glam::Vec4::ONE);
+            let linear = color.clamp(glam::Vec4::ZERO, glam::Vec4::ONE);
+            linear.truncate().powf(1.0 / 2.2).extend(linear.w).to_array()
+        };
         let Some(material) = mesh.geometry.material.map(|it| &model.materials[it]) else {
-            return Self { is_plain: false, ..Self::default() };
+            return Self {
+                color: tinted([1.0; 4]),
+                is_plain: mesh.geometry.tint.is_some(),
+                ..Self::default()
+            };
         };
         let texture = material.image.map(|index| {
             let label = || format!("{}, image {index}", model.paths[0].display());
@@ -187,10 +196,8 @@ impl Material {
                 Image::Broken => Texture::Missing(label().into()),
             }
         });
-        let [r, g, b, a] = material.color.map(|it| it.clamp(0.0, 1.0));
-        let [r, g, b] = [r, g, b].map(|linear| linear.powf(1.0 / 2.2));
         Self {
-            color: [r, g, b, a],
+            color: tinted(material.color),
             is_plain: texture.is_none(),
             texture: texture.map(|it| textures.insert_full(it).0),
             alpha: material

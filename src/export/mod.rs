@@ -1,12 +1,18 @@
-//! Scenes to animated glTF, and characters to OBJ8.
+//! Scenes to animated glTF and back, and characters to OBJ8.
 
 mod bake;
+mod curve;
+mod draft;
 mod glb;
+mod rebuild;
 mod report;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use glam::{Mat4, Vec3};
+
+pub(crate) use self::bake::Method;
 use self::bake::{Bake, Drive};
 use self::glb::Clips;
 pub(crate) use self::report::Report;
@@ -22,6 +28,11 @@ use crate::scene::{Feeds, Playback, Scene, Warn};
 const CLOCK: &str = "sim/time/total_running_time_sec";
 /// The most frames of a run in a GLB.
 const MOST_FRAMES: f64 = 1e6;
+
+/// The frames of a flipbook in each second, or over the span of a dataref.
+const FLIPBOOK_RATE: f64 = 30.0;
+/// In metres. A character that is larger or smaller was probably made in other units.
+const LIKELY_SIZES: std::ops::Range<f32> = 0.05..30.0;
 
 /// An export as a user asks for it. What is `None` gets its default.
 pub(crate) struct Job {
@@ -39,15 +50,23 @@ pub(crate) struct Job {
     pub(crate) loops: Option<bool>,
     /// How far a baked joint may be off, in metres.
     pub(crate) tolerance: Option<f64>,
+    pub(crate) method: Option<Method>,
+    /// The most frames of a flipbook, and the most megabytes.
+    pub(crate) frames: Option<usize>,
+    pub(crate) megabytes: Option<f64>,
+    /// What a baked character's size is multiplied by.
+    pub(crate) scale: Option<f64>,
+    /// The degrees by which it is turned clockwise, seen from above.
+    pub(crate) heading: Option<f64>,
 }
 
 impl Job {
     /// Refuses options that do not suit the input or the output.
     pub(crate) fn validate(&self, input: &Path) -> Result<(), Error> {
-        let has_bake_options =
-            self.dataref.is_some() || self.loops.is_some() || self.tolerance.is_some();
         let refusal = if self.is_glb() {
-            has_bake_options.then_some("--dataref, --ends and --tolerance are for a .obj")
+            self.has_bake_options().then_some(
+                "--dataref, --ends, --tolerance and the other options of a bake are for a .obj",
+            )
         } else if !file::has_extension(&self.output, "obj") {
             Some("the output must end in .glb or .obj, or in .lua for a text plugin")
         } else if !Scene::is_character(input) {
@@ -59,11 +78,36 @@ impl Job {
         refusal.map_or(Ok(()), |cause| Err(Error::usage(cause)))
     }
 
+    /// Turns a GLB that we exported back into its object, unless the options ask for a bake.
+    pub(crate) fn rebuild(&self, input: &Path) -> Result<Option<Report>, Error> {
+        let is_played =
+            self.seconds.is_some() || self.feeds.clip.is_some() || self.feeds.is_timed();
+        if self.is_glb() || !crate::gltf::is_model(input) || self.has_bake_options() || is_played {
+            return Ok(None);
+        }
+        rebuild::rebuild(input, &self.output)
+    }
+
+    fn has_bake_options(&self) -> bool {
+        let numbers = [self.tolerance, self.megabytes, self.scale, self.heading];
+        self.dataref.is_some()
+            || self.loops.is_some()
+            || self.method.is_some()
+            || self.frames.is_some()
+            || numbers.iter().any(Option::is_some)
+    }
+
     fn is_glb(&self) -> bool {
         file::has_extension(&self.output, "glb")
     }
 
-    pub(crate) fn run(&self, scene: Scene, warn: Warn<'_>) -> Result<Report, Error> {
+    pub(crate) fn run(&self, mut scene: Scene, warn: Warn<'_>) -> Result<Report, Error> {
+        if self.scale.is_some() || self.heading.is_some() {
+            let turn = Mat4::from_rotation_y(-self.heading.unwrap_or(0.0).to_radians() as f32);
+            scene.transform_character(
+                turn * Mat4::from_scale(Vec3::splat(self.scale.unwrap_or(1.0) as f32)),
+            );
+        }
         let drawing = Drawing::new(&scene);
         let textures = drawing.textures.iter().map(|texture| texture.name());
         let inputs: Vec<_> = scene.paths().chain(self.feeds.files()).chain(textures).collect();
@@ -83,6 +127,7 @@ impl Job {
         let report = if self.is_glb() {
             self.write_glb(&mut playback, &drawing, seconds, &mut output)
         } else {
+            warn_of_size(playback.scene(), &drawing, warn);
             let bake = self.plan_bake(&rest, seconds, warn)?;
             self.write_bake(&bake, &rest, &mut playback, &drawing, &mut output)
         };
@@ -150,7 +195,11 @@ impl Job {
                 "a range must be at least 0.001 wide, and one that loops must rise from 0",
             );
         }
+        let frames = if swept.is_some() { FLIPBOOK_RATE } else { (seconds * FLIPBOOK_RATE).ceil() };
         Ok(Bake {
+            method: self.method,
+            frames: self.frames.unwrap_or(frames as usize),
+            most_bytes: (self.megabytes.unwrap_or(20.0) * 1e6) as usize,
             drive: swept.map_or(Drive::Time(seconds), |slot| Drive::Dataref(slot, range)),
             dataref: name.into(),
             range,
@@ -175,6 +224,19 @@ impl Job {
         ImageWriter { size: image.dimensions().into(), frames: 1, fps: 1.0 }
             .save([image].into_iter(), &path)?;
         Ok(Report { texture: Some(path.display().to_string()), ..report })
+    }
+}
+
+fn warn_of_size(scene: &Scene, drawing: &Drawing, warn: Warn<'_>) {
+    let is_mesh = |&batch: &usize| drawing.batches[batch].origin.member().is_none();
+    let meshes = Vec::from_iter((0..drawing.batches.len()).filter(is_mesh));
+    let size = drawing
+        .bounds(&meshes, &drawing.shot(scene))
+        .map(|bounds| (bounds.max - bounds.min).max_element());
+    if let Some(size) = size.filter(|size| !LIKELY_SIZES.contains(size)) {
+        warn(&format!(
+            "the character measures {size:.3} m; if it was made in other units, give --scale"
+        ));
     }
 }
 

@@ -25,6 +25,15 @@ fn clip(
     skeleton: &Skeleton,
     room: &mut usize,
 ) -> Result<Clip, Error> {
+    let channels = channels(data, animation, skeleton)?;
+    Clip::within(skeleton, animation.name.clone().unwrap_or_default(), channels, room)
+}
+
+pub(super) fn channels(
+    data: &mut Data<'_>,
+    animation: &json::Animation,
+    skeleton: &Skeleton,
+) -> Result<Vec<Channel>, Error> {
     let mut channels = Vec::new();
     for json::Channel { sampler, target, .. } in &animation.channels {
         let sampler = item(&animation.samplers, *sampler, "sampler")?;
@@ -57,5 +66,5 @@ fn clip(
             Channel::new(joint, Property::MorphWeight(target), interpolation, times.clone(), values)
         }));
     }
-    Clip::within(skeleton, animation.name.clone().unwrap_or_default(), channels, room)
+    Ok(channels)
 }

@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use glam::Affine2;
 use gltf::json::Root;
 use gltf::json::material::AlphaMode;
+use gltf::json::mesh::Semantic;
+use gltf::json::texture::{Info, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 
 use super::data::{Data, Source, resolve};
@@ -29,13 +32,65 @@ pub(crate) enum Image {
     Broken,
 }
 
+/// Its factor and its texture. The diffuse colour of a specular-glossiness material stands for them.
+fn base_color(material: &gltf::json::Material) -> ([f32; 4], Option<&Info>) {
+    let metallic = &material.pbr_metallic_roughness;
+    match material
+        .extensions
+        .as_ref()
+        .and_then(|extensions| extensions.pbr_specular_glossiness.as_ref())
+    {
+        Some(glossy) if metallic.base_color_texture.is_none() => {
+            (glossy.diffuse_factor.0, glossy.diffuse_texture.as_ref())
+        }
+        _ => (metallic.base_color_factor.0, metallic.base_color_texture.as_ref()),
+    }
+}
+
+/// The set of UVs that a material's base colour texture uses, and how it transforms them.
+pub(super) fn uv_mapping(material: Option<&gltf::json::Material>) -> (u32, Affine2) {
+    let Some(info) = material.and_then(|material| base_color(material).1) else {
+        return (0, Affine2::IDENTITY);
+    };
+    let Some(transform) =
+        info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref())
+    else {
+        return (info.tex_coord, Affine2::IDENTITY);
+    };
+    // V runs downward, so the extension's counter-clockwise angle is a negative one.
+    let (scale, offset) = (transform.scale.0.into(), transform.offset.0.into());
+    (
+        transform.tex_coord.unwrap_or(info.tex_coord),
+        Affine2::from_scale_angle_translation(scale, -transform.rotation.0, offset),
+    )
+}
+
+/// What of the model's looks is not shown or exported, each as the start of a sentence.
+pub(super) fn simplifications(root: &Root) -> Vec<&'static str> {
+    let mut primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let has_colors =
+        primitives.any(|primitive| primitive.attributes.contains_key(&Valid(Semantic::Colors(0))));
+    let infos = root.materials.iter().filter_map(|material| base_color(material).1);
+    let textures: Vec<_> = infos.filter_map(|info| root.textures.get(info.index.value())).collect();
+    let mut samplers =
+        textures.iter().filter_map(|texture| root.samplers.get(texture.sampler?.value()));
+    let is_clamped = samplers
+        .any(|sampler| [sampler.wrap_s, sampler.wrap_t] != [Valid(WrappingMode::Repeat); 2]);
+    let lacks_image = textures.iter().any(|texture| texture.source.value() >= root.images.len());
+    let all = [
+        (has_colors, "Vertex colours, of which each mesh keeps the mean"),
+        (is_clamped, "The clamping or mirroring of textures, which repeat instead"),
+        (lacks_image, "Textures that are only in WebP or KTX; export them as PNG or JPEG"),
+    ];
+    all.into_iter().filter_map(|(is_so, text)| is_so.then_some(text)).collect()
+}
+
 pub(super) fn materials(root: &Root) -> Vec<Material> {
     let materials = root.materials.iter().map(|material| {
-        let surface = &material.pbr_metallic_roughness;
-        let texture =
-            surface.base_color_texture.as_ref().and_then(|it| root.textures.get(it.index.value()));
+        let (color, texture) = base_color(material);
+        let texture = texture.and_then(|info| root.textures.get(info.index.value()));
         Material {
-            color: surface.base_color_factor.0,
+            color,
             image: texture.map(|it| it.source.value()).filter(|&it| it < root.images.len()),
             is_two_sided: material.double_sided,
             is_opaque: material.alpha_mode == Valid(AlphaMode::Opaque),

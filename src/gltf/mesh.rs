@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use gltf::json;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 
 use super::data::Data;
-use super::{item, node, within};
+use super::{item, material, node, within};
 use crate::Error;
 use crate::skeleton::{Geometry, Mesh, Morph, Skeleton, Skin};
 
@@ -100,7 +100,12 @@ fn geometry(
     }
     let triangles = triangles(&indices, primitive);
     let normals = attribute(Semantic::Normals).map(|it| data.vectors::<3, _>(it)).transpose()?;
-    let uvs = attribute(Semantic::TexCoords(0)).map(|it| data.vectors::<2, _>(it)).transpose()?;
+    let (set, mapping) =
+        material::uv_mapping(primitive.material.and_then(|it| data.root.materials.get(it.value())));
+    let uvs =
+        attribute(Semantic::TexCoords(set)).map(|it| data.vectors::<2, Vec2>(it)).transpose()?;
+    let uvs = uvs.map(|uvs| uvs.into_iter().map(|uv| mapping.transform_point2(uv)).collect());
+    let tint = attribute(Semantic::Colors(0)).and_then(|colors| mean_color(data, colors));
     let mut offsets =
         |accessor: Option<_>| accessor.map_or(Ok(Vec::new()), |it| data.vectors::<3, _>(it));
     let morphs = targets
@@ -121,10 +126,20 @@ fn geometry(
             .material
             .map(|it| it.value())
             .filter(|&it| it < data.root.materials.len()),
+        tint,
         positions,
         triangles,
         morphs,
     })
+}
+
+/// Colours have three numbers or four.
+fn mean_color(data: &mut Data<'_>, colors: json::Index<json::Accessor>) -> Option<Vec4> {
+    let colors: Vec<Vec4> = match data.vectors::<3, Vec3>(colors) {
+        Ok(opaque) => opaque.into_iter().map(|color| color.extend(1.0)).collect(),
+        Err(_) => data.vectors::<4, _>(colors).ok()?,
+    };
+    Some(colors.iter().sum::<Vec4>() / colors.len().max(1) as f32)
 }
 
 /// Points and lines give none.

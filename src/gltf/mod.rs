@@ -7,10 +7,14 @@ mod lookup;
 mod material;
 mod mesh;
 mod node;
+#[cfg(feature = "cli")]
+mod tree;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use material::{Image, Material};
+#[cfg(feature = "cli")]
+pub(crate) use tree::{Animation, Tree};
 
 use self::data::Data;
 use self::lookup::{LARGEST_FILE, item, within};
@@ -39,6 +43,8 @@ pub struct Model {
     meshes: Vec<Mesh>,
     pub(crate) materials: Vec<Material>,
     pub(crate) images: Vec<Image>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) simplifications: Vec<&'static str>,
     /// The model's own file, and its buffers'.
     pub(crate) paths: Vec<PathBuf>,
     /// How many vertices had skin weights that did not sum to 1.
@@ -52,9 +58,13 @@ pub(crate) fn is_model(path: &Path) -> bool {
 impl Model {
     /// Reads a `.gltf` or `.glb` file, and the buffers beside it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let bytes = file::read_up_to(path, LARGEST_FILE)?;
-        Self::read(&bytes, path).map_err(|error| error.in_file(path))
+        Self::parse(&file::read_up_to(path.as_ref(), LARGEST_FILE)?, path)
+    }
+
+    /// Reads a `.glb` or `.gltf` file that is in memory. `path` names it in errors, and any buffers
+    /// outside it are looked for beside that.
+    pub fn parse(bytes: &[u8], path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(bytes, path.as_ref()).map_err(|error| error.in_file(path.as_ref()))
     }
 
     fn read(bytes: &[u8], path: &Path) -> Result<Self, Error> {
@@ -65,6 +75,7 @@ impl Model {
         Ok(Self {
             clips: animation::clips(&mut data, &skeleton)?,
             materials: material::materials(&root),
+            simplifications: material::simplifications(&root),
             images: material::images(&data, path),
             paths: data.paths,
             skeleton,

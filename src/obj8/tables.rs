@@ -26,7 +26,7 @@ pub struct ColoredVertex {
 
 impl Vertex {
     #[inline(always)]
-    pub(super) fn from_row([x, y, z, nx, ny, nz, s, t]: [f32; 8]) -> Self {
+    pub(crate) fn from_row([x, y, z, nx, ny, nz, s, t]: [f32; 8]) -> Self {
         Self { position: Vec3::new(x, y, z), normal: Vec3::new(nx, ny, nz), uv: Vec2::new(s, t) }
     }
 }
@@ -38,11 +38,11 @@ impl ColoredVertex {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(super) struct Tables {
-    pub(super) vertices: Vec<Vertex>,
-    pub(super) line_vertices: Vec<ColoredVertex>,
-    pub(super) light_vertices: Vec<ColoredVertex>,
-    pub(super) indices: Vec<u32>,
+pub(crate) struct Tables {
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) line_vertices: Vec<ColoredVertex>,
+    pub(crate) light_vertices: Vec<ColoredVertex>,
+    pub(crate) indices: Vec<u32>,
 }
 
 impl Tables {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::fault::Faults;
 use super::line::LineParser;
 use super::scan::Piece;
+use super::tables::Tables;
 use super::{Directive, Object, Section, Settings, Statement, Value, Vertex};
 use crate::Error;
 
@@ -30,22 +31,27 @@ impl Object {
         writeln!(out, "I\n800\nOBJ\n")?;
         write_statements(self.statements().take(globals), &mut out)?;
         writeln!(out)?;
-        for Vertex { position: p, normal: n, uv } in self.vertices() {
+        self.piece.tables.write(&mut out)?;
+        write_statements(self.statements().skip(globals), &mut out)
+    }
+}
+
+impl Tables {
+    pub(crate) fn write(&self, mut out: impl Write) -> io::Result<()> {
+        for Vertex { position: p, normal: n, uv } in &self.vertices {
             writeln!(out, "VT {} {} {} {} {} {} {} {}", p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y)?;
         }
-        for (keyword, table) in [("VLINE", self.line_vertices()), ("VLIGHT", self.light_vertices())]
-        {
+        for (keyword, table) in [("VLINE", &self.line_vertices), ("VLIGHT", &self.light_vertices)] {
             for super::ColoredVertex { position: p, color: c } in table {
                 writeln!(out, "{keyword} {} {} {} {} {} {}", p.x, p.y, p.z, c.x, c.y, c.z)?;
             }
         }
-        let (tens, rest) = self.indices().as_chunks::<10>();
+        let (tens, rest) = self.indices.as_chunks::<10>();
         tens.iter().try_for_each(|ten| {
             writeln!(out, "IDX10 {}", ten.map(|it| it.to_string()).join(" "))
         })?;
         rest.iter().try_for_each(|index| writeln!(out, "IDX {index}"))?;
-        writeln!(out)?;
-        write_statements(self.statements().skip(globals), &mut out)
+        writeln!(out)
     }
 }
 

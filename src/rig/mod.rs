@@ -70,7 +70,7 @@ pub struct Rig {
     pub(crate) spans: Vec<(crate::dataref::Slot, [f64; 2])>,
     mixer: Mixer,
     /// From the model's space to the scene's, with the seat at rest.
-    placement: Mat4,
+    pub(crate) placement: Mat4,
     seat: Anchor,
     layers: Layers,
     sequencer: Sequencer,

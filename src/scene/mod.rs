@@ -221,6 +221,15 @@ impl Scene {
         spans
     }
 
+    /// Scales or turns the rig about its own origin.
+    #[cfg(feature = "cli")]
+    pub(crate) fn transform_character(&mut self, transform: glam::Mat4) {
+        if let Some(rig) = &mut self.rig {
+            rig.placement *= transform;
+        }
+        self.update();
+    }
+
     /// Whether it is an aircraft whose project says `scripts = true`.
     pub(crate) fn runs_scripts_by_default(&self) -> bool {
         self.aircraft.is_some()

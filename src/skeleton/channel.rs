@@ -41,10 +41,10 @@ pub enum Interpolation {
 /// The keys of one property of one joint.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Channel {
-    pub(super) joint: usize,
-    pub(super) property: Property,
+    pub(crate) joint: usize,
+    pub(crate) property: Property,
     pub(super) interpolation: Interpolation,
-    pub(super) times: Vec<f32>,
+    pub(crate) times: Vec<f32>,
     values: Vec<f32>,
 }
 
@@ -60,7 +60,7 @@ impl Channel {
         Self { joint, property, interpolation, times, values }
     }
 
-    pub(super) fn flaw(&self) -> Option<&'static str> {
+    pub(crate) fn flaw(&self) -> Option<&'static str> {
         let per_key =
             self.property.width() * if self.interpolation == Interpolation::Cubic { 3 } else { 1 };
         if self.times.is_empty() {
@@ -91,7 +91,7 @@ impl Channel {
         self.interpolation == Interpolation::Linear && self.times.is_sorted_by(|a, b| a < b)
     }
 
-    pub(super) fn sample(&self, time: f32) -> Vec4 {
+    pub(crate) fn sample(&self, time: f32) -> Vec4 {
         let next = self.times.partition_point(|&key| key <= time);
         let is_cubic = self.interpolation == Interpolation::Cubic;
         let value = |key: usize| self.item(if is_cubic { 3 * key + 1 } else { key });

@@ -64,8 +64,8 @@ impl Activation {
         Self { offset: Some(seconds), ..self }
     }
 
-    /// In step with an active layer, by the `morph:` text keys that both clips have. It loops, and
-    /// goes on by its own clock once that layer has stopped.
+    /// In step with an active layer, by the `morph:` text keys that both clips have. It loops
+    /// unless its cycle is `Once`, and goes on by its own clock once that layer has stopped.
     #[must_use]
     pub fn sync_to(self, leader: LayerId) -> Self {
         Self { leader: Some(leader), ..self }
@@ -138,7 +138,8 @@ impl Mixer {
             return Err(MixError::Inactive);
         }
         layer.end_states(follower, &mut self.log);
-        (layer.leader, layer.clock.cycle) = (Some(leader), Cycle::Loop);
+        let cycle = if layer.map.plays_once() { Cycle::Once } else { Cycle::Loop };
+        (layer.leader, layer.clock.cycle) = (Some(leader), cycle);
         layer.clock.jump(layer.map.at(lead.clock.time));
         Ok(())
     }
@@ -158,7 +159,8 @@ impl Mixer {
     }
 
     /// Eases one layer out as another eases in at the same priority, with both playing. The
-    /// activation's ease is the duration, and its priority is not used.
+    /// activation's ease is the duration, and its priority is not used. If `to` is still easing
+    /// out, it turns back from its present ease and time.
     pub fn cross_fade(
         &mut self,
         from: LayerId,
@@ -210,7 +212,13 @@ impl Mixer {
         let priority =
             Some(self.layer(from)?).filter(|it| it.is_active).ok_or(MixError::Inactive)?.priority;
         let seconds = activation.ease.unwrap_or(self.layer(to)?.default_fade()).max(0.0);
-        self.activate(to, activation.priority(priority).ease_in(seconds))?;
+        let layer = &mut self.layers[to.0];
+        if layer.is_active && layer.ramp_rate < 0.0 && from != to {
+            (layer.priority, layer.frozen, layer.is_changed) = (priority, 0.0, true);
+            layer.ease_in(seconds);
+        } else {
+            self.activate(to, activation.priority(priority).ease_in(seconds))?;
+        }
         self.deactivate(from, Some(seconds)).map(|()| seconds)
     }
 

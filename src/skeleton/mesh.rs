@@ -31,6 +31,9 @@ pub(crate) struct Geometry {
     pub(crate) influences_each: usize,
     pub(crate) morphs: Vec<Morph>,
     pub(crate) material: Option<usize>,
+    /// The mean of its vertices' colours, in linear red, green, blue and alpha.
+    #[cfg(feature = "tools")]
+    pub(crate) tint: Option<glam::Vec4>,
 }
 
 /// Offsets for each vertex. Either list may be empty.
@@ -63,6 +66,36 @@ impl Mesh {
     /// Places in its list of vertices, counter-clockwise from the front.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.geometry.triangles
+    }
+
+    /// Where each vertex is before it is morphed and skinned, for an engine that does both itself.
+    pub fn rest_positions(&self) -> &[Vec3] {
+        &self.geometry.positions
+    }
+
+    /// The normal of each vertex before it is morphed and skinned.
+    pub fn rest_normals(&self) -> &[Vec3] {
+        &self.geometry.normals
+    }
+
+    /// Where each vertex is on its material's base colour texture, from the top left.
+    pub fn uvs(&self) -> &[Vec2] {
+        &self.geometry.uvs
+    }
+
+    /// The index of its material in the glTF file.
+    pub fn material(&self) -> Option<usize> {
+        self.geometry.material
+    }
+
+    /// The joints of its skin, each with its inverse bind matrix. It is empty if it has no skin.
+    pub fn skin(&self) -> &[(usize, Mat4)] {
+        self.skin.as_ref().map_or(&[], |skin| &skin.0)
+    }
+
+    /// For each vertex of a skinned mesh, places in its [`skin`](Self::skin) with weights that sum to 1.
+    pub fn joint_weights(&self) -> impl ExactSizeIterator<Item = &[(u16, f32)]> {
+        self.geometry.influences.chunks(self.geometry.influences_each.max(1))
     }
 
     /// Where each vertex is in the model's space, morphed and then skinned. It allocates nothing.

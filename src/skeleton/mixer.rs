@@ -231,7 +231,7 @@ impl Mixer {
         })
     }
 
-    /// A layer that is faded out, or outweighed altogether, fires no notifies.
+    /// A layer that is faded out, outweighed altogether or covered fires no notifies.
     fn is_heard(&self, index: usize) -> bool {
         let layer = &self.layers[index];
         let outweighs = |it: &Layer| {
@@ -241,6 +241,15 @@ impl Mixer {
             && !layer.is_stopped
             && (layer.ease() > 0.0 || layer.ramp_rate > 0.0 && layer.ramp == 0.0)
             && (layer.weight > 0.0 || !self.layers.iter().any(outweighs))
+            && !self.is_covered(index)
+    }
+
+    /// Whether, at the last blend, higher priorities took the whole of every joint that a layer holds.
+    fn is_covered(&self, index: usize) -> bool {
+        let LayerWeights { ease, holds, shares, .. } = &self.all_layer_weights[index];
+        let has_any =
+            |lanes: &[AlignedLanes]| lanes.iter().flat_map(|block| block.0).any(|lane| lane > 0.0);
+        *ease > 0.0 && has_any(holds) && !has_any(shares)
     }
 
     pub(crate) fn evaluate(&mut self) {

@@ -26,6 +26,7 @@ mod release;
 mod rename;
 mod rename_everywhere;
 mod render;
+mod round_trip;
 mod rules;
 mod run;
 mod sandbox;

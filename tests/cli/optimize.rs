@@ -136,12 +136,12 @@ fn transforms_that_never_move_are_folded() {
             "LIGHT_NAMED lamp 2 2 3.5",
         ),
         (
-            "ANIM_begin; ANIM_trans 1 0 0 1 0 0; ANIM_hide 0 0 a/b; TRIS 0 3; ANIM_end",
-            "ANIM_begin; ANIM_hide 0 0 a/b; TRIS 0 3; ANIM_end",
+            "ANIM_begin; ANIM_trans 1 0 0 1 0 0; ANIM_hide 0 0 a/b; TRIS 0 9; ANIM_end",
+            "ANIM_begin; ANIM_hide 0 0 a/b; TRIS 0 9; ANIM_end",
         ),
         (
-            "ANIM_begin; ANIM_trans 1 0 0 1 0 0; ANIM_rotate 0 1 0 0 90 0 1 a/b; ANIM_trans -1 0 0 -1 0 0; TRIS 0 3; ANIM_end",
-            "ANIM_begin; ANIM_trans 1 0 0 1 0 0; ANIM_rotate 0 1 0 0 90 0 1 a/b; TRIS 0 3; ANIM_end",
+            "ANIM_begin; ANIM_trans 1 0 0 1 0 0; ANIM_rotate 0 1 0 0 90 0 1 a/b; ANIM_trans -1 0 0 -1 0 0; TRIS 0 9; ANIM_end",
+            "ANIM_begin; ANIM_trans 1 0 0 1 0 0; ANIM_rotate 0 1 0 0 90 0 1 a/b; TRIS 0 9; ANIM_end",
         ),
     ] {
         assert_eq!(commands(before), after);

@@ -71,7 +71,10 @@ fn extras(path: &Path) -> Value {
 fn an_exported_glb_keeps_its_extras() {
     let (folder, samples) = (Folder::new(), std::path::absolute(SAMPLES).unwrap());
     assert_eq!(folder.run_on("export {} -o door.glb", samples.join("plane.acf")).status, 0);
-    let [released, now] = [&samples, folder.path()].map(|folder| extras(&folder.join("door.glb")));
+    let [mut released, now] =
+        [&samples, folder.path()].map(|folder| extras(&folder.join("door.glb")));
+    // This clip ended where its hide does, so its part was never seen.
+    released[15][1]["to"] = 1.0.into();
     assert_kept(&released, &now, "extras");
 }
 

@@ -72,6 +72,36 @@ fn a_cross_fade_plays_both_and_a_blend_freezes_both_and_nothing_leaks() {
 }
 
 #[test]
+fn a_fade_turns_back_from_where_it_is() {
+    let (mut mixer, _) = mixer();
+    let [low, high] = [0.0, 8.0].map(|metres| lift(mixer.skeleton(), &[0], &[(0.0, metres)]));
+    let (a, b) = (play(&mut mixer, &low, Activation::new()), mixer.add_clip(&high).unwrap());
+    mixer.cross_fade(a, b, Activation::new().ease_in(1.0)).unwrap();
+    mixer.update(0.75);
+    mixer.cross_fade(b, a, Activation::new().ease_in(1.0)).unwrap();
+    for expected in [4.0, 2.0, 0.0] {
+        mixer.update(0.25);
+        near(height(&mixer, 0), expected);
+    }
+    assert!(!mixer.layer(b).unwrap().is_active());
+}
+
+#[test]
+fn a_follower_that_plays_once_goes_from_its_start_to_its_end() {
+    let (mut mixer, _) = mixer();
+    let leader = clock(mixer.skeleton(), 1.0).with_text_key(0.5, "morph: a");
+    let follower =
+        clock(mixer.skeleton(), 1.2).with_text_key(0.3, "Morph: A").with_cycle(Cycle::Once);
+    let leader = play(&mut mixer, &leader, Activation::new());
+    let follower = play(&mut mixer, &follower, Activation::new().sync_to(leader));
+    for expected in [0.0, 0.15, 0.3, 0.75, 1.2, 1.2, 1.2] {
+        near(mixer.layer(follower).unwrap().time() as f32, expected);
+        mixer.update(0.25);
+    }
+    assert!(mixer.layer(follower).unwrap().is_finished());
+}
+
+#[test]
 fn a_follower_keeps_step_by_shared_keys_across_the_loop() {
     let (mut mixer, _) = mixer();
     let keyed = |seconds, left, right| {

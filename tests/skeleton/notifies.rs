@@ -62,6 +62,19 @@ fn a_state_ticks_and_ends_when_its_clip_is_stopped_or_faded_out() {
 }
 
 #[test]
+fn a_layer_is_silent_while_a_higher_priority_covers_it_wholly() {
+    let (mut mixer, walk) = noted(Cycle::Loop);
+    let sit = lift(mixer.skeleton(), &[0], &[(0.0, 1.0)]);
+    play(&mut mixer, &walk, Activation::new());
+    let sit = play(&mut mixer, &sit, Activation::new().priority(2));
+    mixer.update(0.1);
+    assert_eq!(spelt(&mut mixer, 1.0), "");
+    mixer.layer_mut(sit).unwrap().set_ease(0.9);
+    mixer.update(0.0);
+    assert_eq!(spelt(&mut mixer, 1.0), "()ba");
+}
+
+#[test]
 fn two_plays_of_one_clip_are_tracked_apart() {
     let (mut mixer, clip) = noted(Cycle::Loop);
     let first = play(&mut mixer, &clip, Activation::new().offset(0.4));

@@ -102,7 +102,15 @@ impl Spans {
     /// hide can be seen somewhere in it.
     pub(crate) fn with_every_state(&self, slot: Slot) -> Span {
         let span = self.get(slot);
-        let [low, high] = self.written.get(&slot).map_or(span, |&written| union(span, written));
+        self.past_hides(slot, self.written.get(&slot).map_or(span, |&written| union(span, written)))
+    }
+
+    /// The span, widened so that a part under a hide can be seen somewhere in it.
+    pub(crate) fn with_shown_parts(&self, slot: Slot) -> Span {
+        self.past_hides(slot, self.get(slot))
+    }
+
+    fn past_hides(&self, slot: Slot, [low, high]: Span) -> Span {
         let hides = self.hides.get(&slot).into_iter().flatten();
         let covering = hides.filter(|hide| hide[0] <= low && high <= hide[1]);
         match covering.copied().reduce(union) {

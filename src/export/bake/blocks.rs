@@ -2,11 +2,12 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 
+use super::Bake;
 use super::pieces::Piece;
 use super::samples::Samples;
-use super::{Bake, curve};
 use crate::anim::analysis::span::lerp;
 use crate::drawing::{Alpha, Drawing, Material};
+use crate::export::curve;
 use crate::obj8::{Builder, Directive, Value};
 use crate::skeleton::Skeleton;
 use crate::{Error, Object};
@@ -184,18 +185,26 @@ impl Writer<'_> {
     }
 
     fn piece(&mut self, piece: &Piece, material: Material) -> Result<(), Error> {
-        let last = std::mem::replace(&mut self.material, material);
-        if material.is_two_sided != last.is_two_sided {
-            self.builder.add(
-                if material.is_two_sided { Directive::NoCull } else { Directive::Cull },
-                &[],
-            )?;
-        }
-        match material.alpha {
-            alpha if alpha == last.alpha => {}
-            Alpha::Blend => self.builder.add(Directive::Blend, &[])?,
-            Alpha::Cutoff(cutoff) => self.line(Directive::NoBlend, &[cutoff.into()], false)?,
-        }
+        change_material(&mut self.material, material, &mut self.builder)?;
         self.builder.triangles(&piece.vertices, &piece.triangles)
+    }
+}
+
+/// Adds the attributes in which a material differs from the present one.
+pub(super) fn change_material(
+    present: &mut Material,
+    material: Material,
+    builder: &mut Builder,
+) -> Result<(), Error> {
+    let last = std::mem::replace(present, material);
+    if material.is_two_sided != last.is_two_sided {
+        builder
+            .add(if material.is_two_sided { Directive::NoCull } else { Directive::Cull }, &[])?;
+    }
+    match material.alpha {
+        alpha if alpha == last.alpha => Ok(()),
+        Alpha::Blend => builder.add(Directive::Blend, &[]),
+        Alpha::Cutoff(cutoff) => builder
+            .add(Directive::NoBlend, &[Value::Number((f64::from(cutoff) * 1e7).round() / 1e7)]),
     }
 }

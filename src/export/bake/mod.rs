@@ -1,28 +1,27 @@
-//! A character as stock OBJ8: rigid pieces under key tables on one dataref.
+//! A character as stock OBJ8 on one dataref: rigid pieces under key tables, or a flipbook of meshes.
 
 mod atlas;
 mod blocks;
-mod curve;
+mod caps;
+mod flipbook;
 mod pieces;
 mod plan;
+mod rigid;
 mod samples;
 
-use glam::{DAffine3, DVec3};
 use image::RgbaImage;
-use rayon::prelude::*;
 
 use self::atlas::Atlas;
-use self::blocks::Bone;
-pub(crate) use self::plan::{Bake, Drive};
+use self::flipbook::Flipbook;
+pub(crate) use self::plan::{Bake, Drive, Method};
+use self::rigid::Rigid;
 use self::samples::Samples;
 use super::report::Report;
-use crate::anim::analysis::span::lerp;
-use crate::anim::probe;
 use crate::dataref::Slot;
-use crate::drawing::{Drawing, Origin};
+use crate::drawing::{Batch, Drawing, Origin};
 use crate::scene::{Playback, Scene};
 use crate::text::{listed, plural, quote};
-use crate::{Error, Object, Registry};
+use crate::{Error, Object};
 
 impl Bake {
     /// `rest` is the scene before its first frame, with the values that were given.
@@ -44,101 +43,53 @@ impl Bake {
             Samples::new(playback, drawing, &self.drive)?,
             self.unfollowed(rest, playback.scene()),
         );
-        let skin_error = |pieces: &[pieces::Piece], frames: &[Vec<DAffine3>]| {
-            take.shots
-                .par_iter()
-                .map(|(sample, shot)| pieces::error(pieces, drawing, shot, &frames[*sample]))
-                .reduce(|| 0.0, f64::max)
+        let model = rest.rig().and_then(|rig| rig.model());
+        left_out
+            .extend(model.iter().flat_map(|model| &model.simplifications).map(|&text| text.into()));
+        let meshes =
+            drawing.batches.iter().filter(|batch| matches!(batch.origin, Origin::Mesh { .. }));
+        let atlas = Atlas::new(drawing, meshes.clone().map(|batch| &batch.material), &mut left_out);
+        let is_cut = |batch: &Batch| {
+            drawing.buffers[batch.buffer]
+                .vertices
+                .iter()
+                .any(|vertex| atlas.cuts(&batch.material, vertex.uv))
         };
-        // A pilot is best cut sitting, and a running fox standing still.
-        let [at_rest, at_start] = [
-            pieces::cut(drawing, &drawing.shot(rest), &samples::frame(rest)),
-            pieces::cut(drawing, &take.shots[0].1, &take.frames[0]),
-        ];
-        let mut pieces =
-            if skin_error(&at_rest, &take.frames) <= skin_error(&at_start, &take.frames) {
-                at_rest
-            } else {
-                at_start
-            };
-
-        let meshes = drawing.batches.iter().filter(|it| matches!(it.origin, Origin::Mesh { .. }));
-        let (atlas, mut is_cut) =
-            (Atlas::new(drawing, meshes.map(|it| &it.material), &mut left_out), false);
-        for piece in &mut pieces {
-            let material = &drawing.batches[piece.batch].material;
-            is_cut |= piece.vertices.iter().any(|it| atlas.cuts(material, it.uv));
-            piece.vertices.iter_mut().for_each(|it| it.uv = atlas.place(material, it.uv));
+        if meshes.clone().any(is_cut) {
+            left_out.push("The repeats of textures, which now share one file".into());
         }
-        left_out.extend(is_cut.then(|| "The repeats of textures, which now share one file".into()));
 
-        // Errors add up along a limb, so the tables are tightened until the whole is near enough.
-        let (bones, mut tolerance) = (blocks::bones(skeleton, &take, &pieces), self.tolerance);
-        let (object, frames, joint_error) = loop {
-            let (object, lasts) = blocks::write(self, &bones, (drawing, &pieces), tolerance)?;
-            let frames = self.evaluate(&object, bones.iter().zip(&lasts), &take);
-            let error =
-                frames.iter().zip(&take.frames).map(|(a, b)| gap(&bones, a, b)).fold(0.0, f64::max);
-            if error <= self.tolerance || tolerance < self.tolerance / 50.0 {
-                break (object, frames, error);
+        let flipbook = Flipbook::new(self, drawing, &take);
+        let rigid =
+            (self.method != Some(Method::Flipbook)).then(|| Rigid::cut(rest, drawing, &take));
+        let (rigid_error, flipbook_error) =
+            (rigid.as_ref().map(|rigid| rigid.error), flipbook.error());
+        // Rigid pieces are far smaller and move smoothly, so they win if they are within the tolerance.
+        let rigid = rigid.filter(|rigid| {
+            self.method.is_some() || rigid.error <= flipbook_error.max(self.tolerance)
+        });
+        let method = if rigid.is_some() { Method::Rigid } else { Method::Flipbook };
+        let mut report = Report { method: Some(method), left_out, ..Report::default() };
+        let object = if let Some(rigid) = rigid {
+            let object = rigid.write(self, skeleton, &atlas, &mut report)?;
+            report.add_error("flipbook", flipbook_error);
+            object
+        } else {
+            report.counts.extend([("blocks", flipbook.len()), ("frames", flipbook.len())]);
+            report.add_error("joints", flipbook_error);
+            report.add_error("skin", flipbook_error);
+            if self.loops {
+                report.add_error("loop", flipbook.seam());
             }
-            tolerance *= 0.7;
+            if let Some(error) = rigid_error {
+                report.add_error("rigid", error);
+            }
+            flipbook.write(self, &atlas)?
         };
-        left_out.extend(
-            (joint_error > self.tolerance)
-                .then(|| "The tolerance: the motion jumps or turns too sharply to meet it".into()),
-        );
-        let seam = self
-            .loops
-            .then(|| ("loop", gap(&bones, &take.frames[0], &take.frames[take.frames.len() - 1])));
-        let errors = [("joints", joint_error), ("skin", skin_error(&pieces, &frames))]
-            .into_iter()
-            .chain(seam);
         let keys =
             object.animations().filter(|it| it.dataref().is_some()).map(|it| it.keys().len()).sum();
-        let report = Report {
-            texture: None,
-            counts: [
-                ("blocks", bones.len()),
-                ("triangles", object.indices().len() / 3),
-                ("keys", keys),
-            ]
-            .into(),
-            errors_mm: errors
-                .map(|(name, metres)| (name, ((metres * 1e5).ceil() / 100.0) as f32))
-                .collect(),
-            left_out,
-        };
+        report.counts.extend([("triangles", object.indices().len() / 3), ("keys", keys)]);
         Ok((object, atlas.image, report))
-    }
-
-    /// Where the object itself puts the joints at each sample.
-    fn evaluate<'a>(
-        &self,
-        object: &Object,
-        bones: impl Iterator<Item = (&'a Bone, &'a usize)>,
-        take: &Samples,
-    ) -> Vec<Vec<DAffine3>> {
-        let ((joints, lasts), mut registry): ((Vec<_>, Vec<_>), _) =
-            (bones.map(|it| (it.0.joint, *it.1)).unzip(), Registry::new());
-        let (mut pose, slot, last) = (
-            probe(object, &lasts, &mut registry),
-            registry.slot(&self.dataref),
-            take.frames.len() - 1,
-        );
-        let frames = take.frames.iter().enumerate().map(|(sample, frame)| {
-            // At the very end a loop would be back at its start.
-            let value = lerp(self.range, sample as f64 / last as f64);
-            registry.set(slot, if self.loops { value.min(self.range[1] - 1e-7) } else { value });
-            pose.update(&registry);
-            let mut frame = frame.clone();
-            joints
-                .iter()
-                .zip(pose.draws())
-                .for_each(|(&joint, it)| frame[joint] = DAffine3::from_mat4(it.matrix.as_dmat4()));
-            frame
-        });
-        frames.collect()
     }
 
     /// What else moves the character, found by trying each dataref at the ends of its span.
@@ -183,15 +134,4 @@ impl Bake {
         });
         held.into_iter().chain(objects).collect()
     }
-}
-
-/// The most that a joint, or a point as far from it as its own triangles, differs between two frames.
-fn gap(bones: &[Bone], a: &[DAffine3], b: &[DAffine3]) -> f64 {
-    let gaps = bones.iter().flat_map(|bone| {
-        let points = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|it| it * bone.radius);
-        points.map(|it| {
-            a[bone.joint].transform_point3(it).distance(b[bone.joint].transform_point3(it))
-        })
-    });
-    gaps.fold(0.0, f64::max)
 }

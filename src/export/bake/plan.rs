@@ -11,7 +11,22 @@ pub(crate) enum Drive {
     Dataref(Slot, [f64; 2]),
 }
 
+/// How a skin is made of what OBJ8 has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Method {
+    /// A rigid piece for each joint, moved by key tables
+    Rigid,
+    /// A posed mesh for each frame, shown in turn
+    Flipbook,
+}
+
 pub(crate) struct Bake {
+    /// With none, that of the smaller error is taken.
+    pub(crate) method: Option<Method>,
+    /// A flipbook has at most so many frames, and so many bytes.
+    pub(crate) frames: usize,
+    pub(crate) most_bytes: usize,
     pub(crate) drive: Drive,
     pub(crate) dataref: String,
     /// If it loops, this starts at 0.

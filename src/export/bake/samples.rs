@@ -1,6 +1,6 @@
 //! A character's motion, sampled far more closely than it will be keyed.
 
-use glam::{DAffine3, Mat4};
+use glam::{DAffine3, Mat4, Vec3};
 
 use super::Drive;
 use crate::Error;
@@ -15,15 +15,27 @@ pub(super) struct Samples {
     pub(super) frames: Vec<Vec<DAffine3>>,
     /// Some samples whole, each with its number.
     pub(super) shots: Vec<(usize, Shot)>,
+    /// Whether the size of any joint changes.
+    pub(super) scales: bool,
 }
 
 fn unscaled(matrix: Mat4) -> DAffine3 {
     let Transform { translation, rotation, .. } = Transform::from_matrix(matrix);
-    DAffine3::from_rotation_translation(rotation.as_dquat().normalize(), translation.as_dvec3())
+    // A joint of no size has no rotation.
+    let rotation =
+        glam::DQuat::from_vec4(glam::Vec4::from(rotation).as_dvec4().normalize_or(glam::DVec4::W));
+    DAffine3::from_rotation_translation(rotation, translation.as_dvec3())
 }
 
 pub(super) fn frame(scene: &Scene) -> Vec<DAffine3> {
     scene.rig().into_iter().flat_map(|rig| rig.matrices()).map(unscaled).collect()
+}
+
+fn sizes(scene: &Scene) -> Vec<Vec3> {
+    let size = |matrix: Mat4| {
+        Vec3::new(matrix.x_axis.length(), matrix.y_axis.length(), matrix.z_axis.length())
+    };
+    scene.rig().into_iter().flat_map(|rig| rig.matrices()).map(size).collect()
 }
 
 impl Samples {
@@ -38,7 +50,8 @@ impl Samples {
         let last = 2 * ((seconds * 2400.0).round() as usize).clamp(120, room);
         let vertices: usize = drawing.buffers.iter().map(|it| it.vertices.len()).sum();
         let stride = (last * vertices).div_ceil(4_000_000).max(last / 2000) | 1;
-        let mut take = Self { frames: Vec::new(), shots: Vec::new() };
+        let mut take = Self { frames: Vec::new(), shots: Vec::new(), scales: false };
+        let first_sizes = sizes(playback.scene());
         for sample in 0..=last {
             let along = sample as f64 / last as f64;
             match *drive {
@@ -52,6 +65,9 @@ impl Samples {
                 }
             }
             take.frames.push(frame(playback.scene()));
+            let mut pairs = first_sizes.iter().zip(sizes(playback.scene()));
+            take.scales |=
+                pairs.any(|(first, size)| !size.abs_diff_eq(*first, 0.01 * first.max_element()));
             take.shots
                 .extend((sample % stride == 0).then(|| (sample, drawing.shot(playback.scene()))));
         }

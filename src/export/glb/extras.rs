@@ -1,32 +1,78 @@
 //! What an exported GLB keeps in `extras`. Users store these files, so fields may only be added.
 
-use serde::Serialize;
+use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
+
+use crate::Object;
 
 /// On the node of a whole object.
-#[derive(Serialize)]
-pub(super) struct ObjectExtras {
-    pub(super) globals: Vec<String>,
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ObjectExtras {
+    pub(crate) globals: Vec<String>,
+    /// The object as OBJ8, without the triangles that the GLB has as meshes. Its statements are
+    /// counted from 0, which gives each its *place*.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) text: Option<String>,
+    /// The places of the draws that have nodes.
+    #[serde(default)]
+    pub(crate) exported: Vec<usize>,
+}
+
+/// Where a node came from. A GLB of the first format has none.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub(crate) place: usize,
+    /// The place of the transform whose node is its parent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) under: Option<usize>,
+    /// The transforms between those two, which never move, as the columns of a 3 by 4 matrix.
+    pub(crate) offset: [f64; 12],
 }
 
 /// On the node of a transform that a dataref moves.
-#[derive(Serialize)]
-pub(super) struct MoverExtras<'a> {
-    pub(super) dataref: &'a str,
-    pub(super) line: u32,
+#[derive(Serialize, Deserialize)]
+pub(crate) struct MoverExtras {
+    pub(crate) dataref: String,
+    pub(crate) line: u32,
     /// Its line, its keys and its loop.
-    pub(super) source: Vec<String>,
+    pub(crate) source: Vec<String>,
+    /// That of its clip, since a modeller may drop the clip's own `extras`.
+    pub(crate) span: Option<[f64; 2]>,
+    pub(crate) origin: Option<Origin>,
 }
 
 /// On the node of a draw, a light, an emitter or a marker.
-#[derive(Serialize)]
-pub(super) struct DrawExtras {
-    pub(super) line: u32,
-    pub(super) source: String,
-    pub(super) attributes: Vec<String>,
+#[derive(Serialize, Deserialize)]
+pub(crate) struct DrawExtras {
+    pub(crate) line: u32,
+    pub(crate) source: String,
+    #[serde(default)]
+    pub(crate) attributes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) manipulator: Option<String>,
+    pub(crate) manipulator: Option<String>,
     /// The shows and hides above it, the nearest first.
-    pub(super) switches: Vec<String>,
+    #[serde(default)]
+    pub(crate) switches: Vec<String>,
+    pub(crate) origin: Option<Origin>,
+}
+
+impl Origin {
+    pub(crate) fn offset(&self) -> DAffine3 {
+        DAffine3::from_cols_array(&self.offset)
+    }
+}
+
+impl DrawExtras {
+    /// The node of a light or a marker stands at the position that its line gives.
+    pub(crate) fn position(&self) -> DVec3 {
+        let object = Object::parse(format!("I\n800\nOBJ\n{}\n", self.source)).ok();
+        object.and_then(|object| object.draws().next()?.position()).unwrap_or_default().as_dvec3()
+    }
+
+    /// Where its node was in its parent.
+    pub(crate) fn node_matrix(&self) -> Option<DAffine3> {
+        Some(self.origin.as_ref()?.offset() * DAffine3::from_translation(self.position()))
+    }
 }
 
 /// On the clip in which one dataref runs `from` one value `to` another.

@@ -2,7 +2,7 @@
 
 mod channel;
 mod document;
-mod extras;
+pub(super) mod extras;
 mod materials;
 mod meshes;
 mod nodes;
@@ -18,6 +18,7 @@ use self::extras::RunExtras;
 use self::materials::Materials;
 use self::meshes::Meshes;
 use self::nodes::{AnimatedNodes, NodeBuilder};
+pub(super) use self::sweep::SECONDS;
 use super::report::Report;
 use crate::Error;
 use crate::anim::analysis::chain::fold_chains;
@@ -52,8 +53,13 @@ pub(super) fn write(
     let meshes =
         Meshes::new(drawing, Materials::new(drawing, &batches, &mut document, &mut left_out));
 
-    let mut builder =
-        NodeBuilder { scene, document: &mut document, meshes, animated: AnimatedNodes::default() };
+    let mut builder = NodeBuilder {
+        scene,
+        spans: scene.spans(),
+        document: &mut document,
+        meshes,
+        animated: AnimatedNodes::default(),
+    };
     if let Some(rig) = scene.rig() {
         builder.add_character(rig, &batches);
     }

@@ -9,18 +9,20 @@ use gltf::json::{Index, Node, Skin};
 
 use super::channel::Path;
 use super::document::{Document, extras, index};
-use super::extras::{DrawExtras, MoverExtras, ObjectExtras};
+use super::extras::{self as stored, DrawExtras, MoverExtras, ObjectExtras};
 use super::meshes::Meshes;
-use crate::Registry;
+use crate::anim::analysis::span::Spans;
 use crate::anim::analysis::visibility::is_visible;
-use crate::anim::fold::{self, Folded, Mover, Switch};
+use crate::anim::fold::{self, Folded, Frame, Mover, Switch};
 use crate::anim::wrap;
 use crate::dataref::Slot;
 use crate::drawing::{Batch, Origin};
-use crate::obj8::{Draw, Group, Statement};
+use crate::export::draft::Draft;
+use crate::obj8::{Draw, DrawKind, Group, Statement};
 use crate::rig::Rig;
 use crate::scene::{Member, Scene};
 use crate::skeleton::Transform;
+use crate::{Object, Registry};
 
 /// The nodes that a clip may animate.
 #[derive(Default)]
@@ -90,8 +92,46 @@ fn texts<'a>(lines: impl Iterator<Item = Statement<'a>>) -> Vec<String> {
     lines.map(|line| line.to_string()).collect()
 }
 
+/// The place of each statement of an object.
+struct Places<'a> {
+    object: &'a Object,
+    folded: &'a Folded,
+    lines: Vec<u32>,
+}
+
+impl Places<'_> {
+    fn of(&self, statement: Statement<'_>) -> usize {
+        self.lines.partition_point(|&line| line < statement.line())
+    }
+
+    fn origin(&self, statement: Statement<'_>, frame: Frame) -> stored::Origin {
+        let above = self.folded.movers_above(frame).next();
+        stored::Origin {
+            place: self.of(statement),
+            under: above.map(|mover| self.of(self.object.animation(mover.animation).statement())),
+            offset: finite_or_identity(frame.offset).to_cols_array(),
+        }
+    }
+
+    fn object_extras(&self, draws: &[(usize, Draw<'_>)]) -> ObjectExtras {
+        let exported: Vec<_> = draws.iter().map(|(_, draw)| self.of(draw.statement())).collect();
+        let is_mesh = |place: usize| {
+            exported.binary_search(&place).is_ok_and(|draw| draws[draw].1.kind() == DrawKind::Tris)
+        };
+        let mut draft = Draft::default();
+        draft.lines = draft.copy(self.object, is_mesh);
+        ObjectExtras { globals: texts(self.object.globals()), text: Some(draft.text()), exported }
+    }
+}
+
+/// JSON has no infinity.
+fn finite_or_identity(offset: DAffine3) -> DAffine3 {
+    if offset.is_finite() { offset } else { DAffine3::IDENTITY }
+}
+
 pub(super) struct NodeBuilder<'a> {
     pub(super) scene: &'a Scene,
+    pub(super) spans: Spans,
     pub(super) document: &'a mut Document,
     pub(super) meshes: Meshes<'a>,
     pub(super) animated: AnimatedNodes,
@@ -171,13 +211,18 @@ impl NodeBuilder<'_> {
         let object = member.object();
         let folded = Folded::bound_to(object, self.scene.registry());
         let name = member.path().file_stem().unwrap_or_default().to_string_lossy();
+        let places = Places {
+            object,
+            folded: &folded,
+            lines: object.statements().map(Statement::line).collect(),
+        };
+        let draws: Vec<_> =
+            object.draws().enumerate().filter(|(_, draw)| draw.is_drawn_at(distance)).collect();
         let root = Node {
-            extras: extras(&ObjectExtras { globals: texts(object.globals()) }),
+            extras: extras(&places.object_extras(&draws)),
             ..node(&name, Transform::from_matrix(member.placement))
         };
         let root = self.document.add_node(None, root);
-        let draws: Vec<_> =
-            object.draws().enumerate().filter(|(_, draw)| draw.is_drawn_at(distance)).collect();
 
         // These are numbered as in a `Frame`: 0 is the object, and the movers follow.
         let mut is_needed = vec![false; folded.movers.len() + 1];
@@ -189,7 +234,7 @@ impl NodeBuilder<'_> {
         }
         let mut nodes = vec![root; is_needed.len()];
         for (number, mover) in (1..).zip(&folded.movers).filter(|&(number, _)| is_needed[number]) {
-            nodes[number] = self.add_mover(member, mover, nodes[mover.from.mover]);
+            nodes[number] = self.add_mover(&places, mover, nodes[mover.from.mover]);
         }
 
         for (number, draw) in &draws {
@@ -200,7 +245,8 @@ impl NodeBuilder<'_> {
             };
             let switches = folded.switches_above(frame).copied().collect();
             let mut switched = SwitchedNode { node: 0, switches, hidden_by: member.hidden_by };
-            let mut draw_node = self.draw_node(member, draw, offset, &switched);
+            let origin = places.origin(draw.statement(), frame);
+            let mut draw_node = self.draw_node(member, draw, (offset, origin), &switched);
             let light_level = member.posed_draw(*number).and_then(|posed| posed.light_level);
             draw_node.mesh = batches
                 .get(number)
@@ -212,13 +258,19 @@ impl NodeBuilder<'_> {
         }
     }
 
-    fn add_mover(&mut self, member: &Member, mover: &Mover, parent: usize) -> usize {
-        let animation = member.object().animation(mover.animation);
+    fn add_mover(&mut self, places: &Places<'_>, mover: &Mover, parent: usize) -> usize {
+        let animation = places.object.animation(mover.animation);
         let dataref = animation.dataref().unwrap_or_default();
         let line = animation.statement().line();
         let name = format!("{}:{line}", dataref.rsplit('/').next().unwrap_or_default());
         let mover_node = Node {
-            extras: extras(&MoverExtras { dataref, line, source: texts(animation.statements()) }),
+            extras: extras(&MoverExtras {
+                dataref: dataref.into(),
+                line,
+                source: texts(animation.statements()),
+                span: Some(self.spans.with_shown_parts(mover.input().slot)),
+                origin: Some(places.origin(animation.statement(), mover.from)),
+            }),
             ..node(&name, present_transform(mover, self.scene.registry()))
         };
         let node = self.document.add_node(Some(parent), mover_node);
@@ -231,7 +283,7 @@ impl NodeBuilder<'_> {
         &self,
         member: &Member,
         draw: &Draw<'_>,
-        offset: DAffine3,
+        (offset, origin): (DAffine3, stored::Origin),
         switched: &SwitchedNode,
     ) -> Node {
         let statement = draw.statement();
@@ -248,6 +300,7 @@ impl NodeBuilder<'_> {
             attributes: texts(draw.attributes().iter()),
             manipulator: draw.attributes().get(Group::Manipulator).map(|line| line.to_string()),
             switches: texts(switches),
+            origin: Some(origin),
         };
         let name = format!("{}:{}", <&str>::from(draw.kind()), statement.line());
         Node {

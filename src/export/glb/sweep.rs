@@ -14,7 +14,7 @@ use crate::scene::Scene;
 use crate::text::quote;
 
 /// The length of every clip.
-const SECONDS: f64 = 4.0;
+pub(in crate::export) const SECONDS: f64 = 4.0;
 /// How long before and after its moment a show or hide of no width acts.
 const HOLD: f64 = 0.025;
 /// In one channel.
@@ -60,7 +60,7 @@ pub(super) fn add_clips(
     let mut room = SPARE_KEYS;
     for (slot, driven) in driven {
         let name = registry.name(slot);
-        let whole = spans.get(slot);
+        let whole = spans.with_shown_parts(slot);
         let most_keys =
             (room / (driven.movers.len() + driven.switched.len())).clamp(256, MOST_KEYS);
         // A span that needs too many keys is cut to a quarter, again and again.
