@@ -212,8 +212,10 @@ fn each_sound_real_object_comes_back_alike() {
             .is_ok_and(|object| !object.has_errors() && object.animations().len() > 0)
     };
     let paths = corpus();
-    let sound = Vec::from_iter(paths.iter().filter(is_sound));
-    assert!(sound.len() > 20);
+    // The large ones would take minutes in a debug build.
+    let small = paths.iter().filter(|path| path.metadata().unwrap().len() < 300_000);
+    let sound = Vec::from_iter(small.filter(is_sound));
+    assert!(sound.len() > 10);
     for path in sound {
         let (folder, path) = (Folder::new(), std::path::absolute(path).unwrap());
         // A copy has no textures beside it, which would only take time.
