@@ -53,6 +53,15 @@ fn node<'a>(json: &'a mut Value, name: &str) -> &'a mut Value {
     json["nodes"].as_array_mut().unwrap().iter_mut().find(|node| node["name"] == name).unwrap()
 }
 
+fn door_clip(json: &mut Value) -> &mut Value {
+    json["animations"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .find(|clip| clip["name"] == "a/door")
+        .unwrap()
+}
+
 fn add_accessor(
     json: &mut Value,
     buffer: &mut Vec<u8>,
@@ -105,16 +114,29 @@ fn an_untouched_object_comes_back_line_for_line() {
 fn an_edited_key_wins_over_the_stored_one() {
     let edit = |json: &mut Value, buffer: &mut Vec<u8>| {
         let sampler = turning(json, buffer, &[(0.0, 0.0), (1.0, 40.0), (4.0, 15.0)]);
-        let clip = json["animations"]
-            .as_array_mut()
-            .unwrap()
-            .iter_mut()
-            .find(|clip| clip["name"] == "a/door");
-        clip.unwrap()["samplers"][0] = sampler;
+        door_clip(json)["samplers"][0] = sampler;
     };
     let table = "ANIM_rotate_begin 0 1 0 a/door; ANIM_rotate_key 0 0; ANIM_rotate_key 0.5 40; ANIM_rotate_key 2 15; ANIM_rotate_end";
     let report = assert_edit(edit, "ANIM_rotate 0 1 0 0 15 0 2 a/door", table);
     assert_eq!(report["counts"]["edited motions"], 1);
+}
+
+#[test]
+fn a_clip_may_be_lengthened_or_renamed_and_a_deleted_one_is_reported() {
+    let turn = "ANIM_rotate 0 1 0 0 15 0 2 a/door";
+    let lengthen = |json: &mut Value, buffer: &mut Vec<u8>| {
+        let sampler = turning(json, buffer, &[(0.0, 0.0), (4.0, 15.0), (8.0, 90.0)]);
+        door_clip(json)["samplers"][0] = sampler;
+    };
+    let table = "ANIM_rotate_begin 0 1 0 a/door; ANIM_rotate_key 0 0; ANIM_rotate_key 2 15; ANIM_rotate_key 4 90; ANIM_rotate_end";
+    assert_edit(lengthen, turn, table);
+    assert_edit(
+        |json, _| door_clip(json)["name"] = "a/gate".into(),
+        turn,
+        "ANIM_rotate 0 1 0 0 15 0 1 a/gate",
+    );
+    let report = assert_edit(|json, _| door_clip(json)["channels"] = json!([]), turn, turn);
+    assert!(report["left_out"].to_string().contains("`a/door`"), "{report}");
 }
 
 #[test]

@@ -246,7 +246,19 @@ impl<'a> Clips<'a> {
                         quote(&joint.name)
                     ));
                 }
-                self.mover(extras, joint.rest, own.map(|own| curves.remove(own)))
+                let is_renamed =
+                    |curve: &Curve<'_>| curve.moves() && self.new_timing(curve.clip).is_some();
+                if own.is_none() && curves.iter().any(is_renamed) {
+                    Motion::default()
+                } else {
+                    if own.is_none() {
+                        left_out.insert(format!(
+                            "The lack of a clip for {}, whose stored motion is kept",
+                            quote(&extras.dataref)
+                        ));
+                    }
+                    self.mover(extras, joint.rest, own.map(|own| curves.remove(own)))
+                }
             }
             _ if !is_hidden(joint.rest) => {
                 Motion { offset: affine(joint.rest), ..Motion::default() }
@@ -326,6 +338,9 @@ impl<'a> Clips<'a> {
         {
             return unedited(offset);
         }
+        // Keys may have been added after the clip's end.
+        let end = curve.times().fold(SECONDS, f64::max);
+        let timing = Timing { seconds: [0.0, end], values: [timing.values[0], timing.value(end)] };
         let offset = stored.unwrap_or(moved);
         Motion {
             offset,

@@ -260,11 +260,8 @@ impl<'a> Writer<'a> {
         let node = &self.nodes.all[node];
         let loss = match &node.role {
             Role::Draw(extras) if extras.origin.is_none() => return,
-            Role::Draw(extras) if extras.manipulator.is_none() && extras.switches.is_empty() => {
-                return;
-            }
             Role::Draw(_) => format!(
-                "Any wheel step, detent or looped hide of {}, which has another parent now",
+                "Any `IF`, wheel step, detent or looped hide of {}, which has another parent now",
                 quote(node.name)
             ),
             _ => "The materials of new meshes, which get the object's texture".into(),
