@@ -103,9 +103,7 @@ export class Stage {
   /** @returns {Placed[]} The manipulators and the hidden parts that are marked over that. */
   overlays() {
     return this.present().filter((batch) =>
-      batch.isVisible
-        ? this.shows.manipulators && batch.manipulator !== null
-        : this.shows.ghosts,
+      batch.isVisible ? this.shows.manipulators && batch.manipulator !== null : this.shows.ghosts,
     );
   }
 
