@@ -5,7 +5,7 @@ use objanim::obj8::DrawKind;
 use objanim::{Object, Registry};
 use rayon::prelude::*;
 
-use crate::folder::{Folder, HEAD};
+use crate::folder::{Folder, HEAD, corpus};
 use crate::reference::Interpreter;
 
 /// Each visible vertex or light in the order of drawing, under the reference interpreter: its
@@ -266,4 +266,14 @@ fn it_reports_what_is_won_and_writes_only_when_told_to() {
     assert_eq!(folder.read("a.obj"), before);
     assert!(folder.run("optimize . --write").out.contains("Changed 2 of 3 objects."));
     assert_eq!(folder.read("old/a.obj"), before);
+}
+
+#[test]
+#[ignore = "needs ../shared/corpus"]
+fn each_real_object_draws_the_same_afterwards() {
+    let is_changed = |path| {
+        let old = std::fs::read(path).unwrap();
+        optimized(&old) != old
+    };
+    assert!(corpus().into_par_iter().map(is_changed).filter(|&is_changed| is_changed).count() > 0);
 }

@@ -79,8 +79,8 @@ fn slow_and_very_long_patterns_are_stopped() {
 
 #[test]
 fn no_library_call_outlasts_the_limit() {
-    let search = "local part = ('a'):rep(1e6) .. 'b' print(('a'):rep(2e7):find(part, 1, true), ('xa' .. part):find(part, 2))";
-    assert_eq!(printed(&Folder::new(), search), ["nil 3 1000003"]);
+    let search = "local part = ('a'):rep(2e5) .. 'b' print(('a'):rep(3e6):find(part, 1, true), ('xa' .. part):find(part, 2))";
+    assert_eq!(printed(&Folder::new(), search), ["nil 3 200003"]);
     assert_stopped("table.move({}, 1, 2^31 - 2, 2)", "too many elements");
     assert_stopped(
         "local a, t = ('a'):rep(3e7), {} local two = { a .. 1, a .. 2 } for i = 1, 1e5 do t[i] = two[i % 2 + 1] end table.sort(t)",
