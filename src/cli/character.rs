@@ -8,7 +8,7 @@ use super::output::{BOLD, Output};
 use super::table::Table;
 use crate::rig::Rig;
 use crate::scene::{CharacterSummary, LayerState, Node, Scene};
-use crate::skeleton::{Event, EventKind};
+use crate::skeleton::{EventKind, View};
 use crate::text::{plural, rounded};
 
 /// The fields that a character adds to a pose or a frame.
@@ -16,11 +16,24 @@ use crate::text::{plural, rounded};
 pub(super) struct JsonCharacter<'a> {
     nodes: Vec<Node<'a>>,
     layers: Vec<LayerState<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    view: Option<View>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_person: Option<Box<Self>>,
 }
 
 impl<'a> JsonCharacter<'a> {
     pub(super) fn of(scene: &'a Scene) -> Option<Self> {
-        scene.rig().map(|rig| Self { nodes: Node::all(rig), layers: LayerState::all(rig) })
+        scene.rig().map(Self::new)
+    }
+
+    fn new(rig: &'a Rig) -> Self {
+        Self {
+            nodes: Node::all(rig),
+            layers: LayerState::all(rig),
+            view: rig.first_person().map(|_| rig.view()),
+            first_person: rig.first_person().map(|rig| Box::new(Self::new(rig))),
+        }
     }
 }
 
@@ -35,7 +48,10 @@ pub(super) struct JsonEvent<'a> {
 
 impl<'a> JsonEvent<'a> {
     pub(super) fn all(rig: &'a Rig) -> impl Iterator<Item = Self> {
-        rig.mixer().events().iter().map(|event: &Event| Self {
+        let events = rig
+            .skeletons()
+            .flat_map(|(_, rig)| rig.mixer().events().iter().map(move |event| (rig, event)));
+        events.map(|(rig, event)| Self {
             name: event.notify().name(),
             kind: event.kind,
             layer: rig.layer_name(event.layer),
@@ -58,6 +74,10 @@ pub(super) fn print_layers(rig: &Rig, out: &mut Output) -> io::Result<()> {
 }
 
 pub(super) fn print_pose(rig: &Rig, all: bool, out: &mut Output) -> io::Result<()> {
+    if rig.view() == View::FirstPerson {
+        out.line("The first-person skeleton is shown.")?;
+    }
+    let rig = rig.seen_in(rig.view());
     print_layers(rig, out)?;
     let rows = Node::all(rig).into_iter().map(|node| {
         let [x, y, z] = [12, 13, 14].map(|entry| short(node.matrix[entry]));

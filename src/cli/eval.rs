@@ -191,7 +191,8 @@ impl Eval {
         let mut changes: Vec<_> = changes.collect();
         let moved = changes.iter().filter(|(_, change)| change.has_moved()).count();
         let hidden = changes.iter().filter(|(_, change)| !change.visible).count();
-        let joints = scene.rig().map(|rig| plural(rig.matrices().len(), "joint"));
+        let joints =
+            scene.rig().map(|rig| plural(rig.seen_in(rig.view()).matrices().len(), "joint"));
         let draws = (!rest.is_empty()).then(|| {
             let draws = plural(scene.draws(self.distance).count(), "draw");
             format!("{draws}; {} moved from rest, {hidden} hidden", plural(moved, "part"))

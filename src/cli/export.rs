@@ -7,7 +7,7 @@ use super::feeds::Feeds;
 use super::output::{self, Format, Output};
 use super::source::Source;
 use super::{Failure, Status, within};
-use crate::export::{Job, Method, Report};
+use crate::export::{BakeOptions, Job, Method, Report};
 use crate::text;
 
 /// Write an object or an aircraft as animated glTF and back, a character as OBJ8, or a text plugin as an XLua module
@@ -49,6 +49,12 @@ pub(super) struct Export {
     /// OBJ8: the dataref that plays the animation; NAME=FROM..TO sets its range [default: the simulator's clock]
     #[arg(long, value_name = "NAME")]
     dataref: Option<String>,
+    /// OBJ8: bake once for each value of this dataref, which then picks what is shown; NAME=1,2,3 lists the values [default: the whole numbers of its span]
+    #[arg(long, value_name = "NAME")]
+    pick: Vec<String>,
+    /// OBJ8: also write what plays the --dataref: an XLua module (.lua), a sam.xml, or a text plugin (.toml)
+    #[arg(long, value_name = "FILE")]
+    driver: Option<PathBuf>,
 
     /// OBJ8: what happens past the range [default: loop on the clock, and otherwise clamp]
     #[arg(long, value_enum)]
@@ -98,14 +104,18 @@ impl Export {
             time: self.time,
             fps: self.fps,
             distance: self.distance,
-            dataref: self.dataref.clone(),
-            loops: self.ends.map(|ends| ends == Ends::Loop),
-            tolerance: self.tolerance.map(|millimetres| millimetres / 1000.0),
-            method: self.method,
-            frames: self.frames.map(usize::from),
-            megabytes: self.megabytes,
-            scale: self.scale,
-            heading: self.heading,
+            bake: BakeOptions {
+                dataref: self.dataref.clone(),
+                picks: self.pick.clone(),
+                driver: self.driver.clone(),
+                loops: self.ends.map(|ends| ends == Ends::Loop),
+                tolerance: self.tolerance.map(|millimetres| millimetres / 1000.0),
+                method: self.method,
+                frames: self.frames.map(usize::from),
+                megabytes: self.megabytes,
+                scale: self.scale,
+                heading: self.heading,
+            },
         };
         if crate::file::has_extension(&self.output, "lua") {
             self.print(&crate::export::plugin_to_xlua(&self.source.file, &self.output)?, out)?;

@@ -1,5 +1,6 @@
 //! A scene as plain things to draw, for pictures, the viewer and exports alike.
 
+mod character;
 mod image_writer;
 mod material;
 mod panel;
@@ -20,8 +21,9 @@ use crate::Object;
 use crate::anim::{Bounds, PosedDraw};
 use crate::obj8::{ColoredVertex, Draw, DrawKind, Group, Section};
 use crate::project::{Finder, Livery};
+use crate::rig::Rig;
 use crate::scene::{Member, Scene};
-use crate::skeleton::{Mesh, Posture};
+use crate::skeleton::{Mesh, Posture, View};
 
 /// What does not change as a scene moves.
 #[derive(Debug, Default)]
@@ -52,6 +54,8 @@ pub(crate) struct MeshBuffer {
     pub(crate) indices: Vec<u32>,
     /// The mesh that deforms its corners, if one does.
     pub(crate) deformer: Option<Mesh>,
+    /// The skeleton that such a mesh follows.
+    view: View,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -83,7 +87,7 @@ pub(crate) struct Batch {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
     Draw { member: usize, draw: usize },
-    Mesh { joint: usize, primitive: usize },
+    Mesh { view: View, joint: usize, primitive: usize },
 }
 
 impl Origin {
@@ -96,12 +100,15 @@ impl Origin {
 #[derive(Debug, Clone)]
 pub(crate) struct Shot {
     pub(crate) batches: Vec<PosedDraw>,
-    posture: Option<Posture>,
+    /// Of the character's skeleton that is shown.
+    posture: Option<(View, Posture)>,
 }
 
 impl Shot {
     pub(crate) fn deforms_as(&self, other: &Self) -> bool {
-        self.posture.as_ref().map(Posture::local) == other.posture.as_ref().map(Posture::local)
+        let [own, other] = [self, other]
+            .map(|shot| shot.posture.as_ref().map(|(view, posture)| (view, posture.local())));
+        own == other
     }
 }
 
@@ -123,27 +130,8 @@ impl Drawing {
         }
         let facing = scene.rig().filter(|it| it.model().is_some()).map(|it| it.placement().z_axis);
         drawing.front = facing.map_or(0.0, |it| it.x.atan2(-it.z).to_degrees());
-        for (rig, mesh) in scene.meshes().filter(|it| !it.1.triangles().is_empty()) {
-            let (geometry, Some(model)) = (&mesh.geometry, rig.model()) else { continue };
-            let vertices = geometry.positions.iter().zip(&geometry.normals).zip(&geometry.uvs);
-            drawing.batches.push(Batch {
-                origin: Origin::Mesh { joint: mesh.joint(), primitive: mesh.primitive() },
-                buffer: drawing.buffers.len(),
-                indices: 0..3 * mesh.triangles().len(),
-                shape: Shape::Triangles,
-                material: Material::of_mesh(mesh, model, &mut textures),
-                lod: 0.0..f64::INFINITY,
-                is_disabled: false,
-                is_click_spot: false,
-                has_manipulator: false,
-            });
-            drawing.buffers.push(MeshBuffer {
-                vertices: vertices
-                    .map(|((&position, &normal), &uv)| Vertex { position, normal, uv })
-                    .collect(),
-                indices: mesh.triangles().as_flattened().into(),
-                deformer: (mesh.is_skinned() || !geometry.morphs.is_empty()).then(|| mesh.clone()),
-            });
+        for (view, rig) in scene.rig().into_iter().flat_map(Rig::skeletons) {
+            drawing.add_meshes(view, rig, &mut textures);
         }
         drawing.textures = Vec::from_iter(textures);
         drawing
@@ -233,23 +221,28 @@ impl Drawing {
     pub(crate) fn shot(&self, scene: &Scene) -> Shot {
         let place = |batch: &Batch| match batch.origin {
             Origin::Draw { member, draw } => scene.members()[member].posed_draw(draw),
-            Origin::Mesh { joint, .. } => scene.rig().map(|rig| {
+            Origin::Mesh { view, joint, .. } => scene.rig().map(|rig| {
+                let visible = view == rig.view();
+                let rig = rig.seen_in(view);
                 let is_rigid = self.buffers[batch.buffer].deformer.is_none();
                 let own =
                     if is_rigid { rig.mixer().posture().matrices()[joint] } else { Mat4::IDENTITY };
-                PosedDraw { matrix: rig.placement() * own, visible: true, light_level: None }
+                PosedDraw { matrix: rig.placement() * own, visible, light_level: None }
             }),
         };
         Shot {
             batches: self.batches.iter().filter_map(place).collect(),
-            posture: scene.rig().map(|it| it.mixer().posture().clone()),
+            posture: scene
+                .rig()
+                .map(|rig| (rig.view(), rig.seen_in(rig.view()).mixer().posture().clone())),
         }
     }
 
     /// A buffer's vertices, deformed as they are in a shot.
     pub(crate) fn vertices(&self, buffer: usize, shot: &Shot) -> Cow<'_, [Vertex]> {
-        let MeshBuffer { vertices, deformer, .. } = &self.buffers[buffer];
-        let Some((mesh, posture)) = deformer.as_ref().zip(shot.posture.as_ref()) else {
+        let MeshBuffer { vertices, deformer, view, .. } = &self.buffers[buffer];
+        let posture = shot.posture.as_ref().filter(|(shown, _)| shown == view);
+        let Some((mesh, (_, posture))) = deformer.as_ref().zip(posture) else {
             return vertices.into();
         };
         let deformed = mesh.positions(posture).zip(mesh.normals(posture)).zip(vertices);

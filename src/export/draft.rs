@@ -148,3 +148,8 @@ fn rows(statement: Statement<'_>, table: usize) -> [usize; 2] {
     let end = start.saturating_add(count);
     if end <= table { [start, end] } else { [0; 2] }
 }
+
+/// From glTF's order of corners to OBJ8's. A matrix with a negative `determinant` has reversed it already.
+pub(super) fn clockwise<T>([a, b, c]: [T; 3], determinant: impl Into<f64>) -> [T; 3] {
+    if determinant.into() < 0.0 { [a, b, c] } else { [a, c, b] }
+}

@@ -118,6 +118,7 @@ fn geometry(
         sets.map(|(joints, weights)| Ok((data.integers(joints, 4)?, data.floats(weights, 4)?)));
     let sets: Vec<_> = sets.collect::<Result<_, Error>>()?;
     Ok(Geometry {
+        lacks_normals: normals.is_none(),
         normals: normals.unwrap_or_else(|| smooth_normals(&positions, &triangles)),
         uvs: uvs.unwrap_or_else(|| vec![Vec2::ZERO; count]),
         influences: influences(&sets, renormalized),

@@ -82,6 +82,7 @@ impl Job {
             &self.output,
             scene.paths().chain(self.feeds.files()).chain(textures),
         )?;
+        scene.warn_of_simplifications(warn);
         let shots = self.shots(scene, &drawing, warn)?;
         let size = if shots.len() > 1 { [640, 480] } else { [1280, 720] };
         self.draw(&drawing, &shots, &aim, size, &self.output, &|| progress(shots.len()))

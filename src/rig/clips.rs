@@ -8,8 +8,10 @@ use toml::Spanned;
 
 use super::published::PublishedDatarefs;
 use super::swing::{self, Scales};
-use super::{Name, Reader};
+use super::wind::Wind;
+use super::{Body, Name, Reader};
 use crate::Error;
+use crate::gltf::Model;
 use crate::skeleton::spring::{Gust, GustEffect, PulseEffect, StateEffect};
 use crate::skeleton::{Clip, Cycle, Notify};
 use crate::text::{quote, rounded};
@@ -19,6 +21,9 @@ use crate::toml_file::{Amount, Finite, Fraction, Keys, PlainOr, Point, Toml};
 #[derive(Deserialize, Default)]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct ClipTable {
+    file: Option<Name>,
+    from: Option<Name>,
+    root_motion: Option<Name>,
     weight: Option<Fraction>,
     cycle: Option<Cycle>,
     #[serde(deserialize_with = "super::reader::limited")]
@@ -78,13 +83,57 @@ pub(super) fn range(
     }
 }
 
+/// Gives the model a clip of another file, or a copy of one of its own. `files` are those read so far.
+fn import(
+    name: &Name,
+    table: &ClipTable,
+    files: &mut Vec<Model>,
+    reader: &mut Reader<'_>,
+) -> Result<(), Error> {
+    let toml = reader.toml;
+    let Body::Model(model) = &mut reader.body else {
+        return Err(toml.blame(name, "the model is an object, which has no clips"));
+    };
+    let from = table.from.as_ref().unwrap_or(name);
+    let clip = if let Some(file) = &table.file {
+        let path = toml.locate(file);
+        let known = files.iter().position(|other| other.paths[0] == path);
+        if known.is_none() {
+            files.push(Model::open(&path).map_err(|error| toml.blame(file, error))?);
+            model.paths.extend_from_slice(&files[files.len() - 1].paths);
+        }
+        let source = &files[known.unwrap_or(files.len() - 1)];
+        // A file of one clip often calls it "mixamo.com" or "Take 001".
+        let clip = match source.clips() {
+            [only] if table.from.is_none() => only,
+            _ => source.clip(from.get_ref()).map_err(|error| toml.blame(from, error))?,
+        };
+        clip.retarget(model.skeleton()).map_err(|error| toml.blame(file, error))?
+    } else {
+        model.clip(from.get_ref()).map_err(|error| toml.blame(from, error))?.clone()
+    };
+    let clip = clip.with_name(name.get_ref());
+    match model.clips.iter_mut().find(|own| own.name() == clip.name()) {
+        Some(own) => *own = clip,
+        None => model.clips.push(clip),
+    }
+    Ok(())
+}
+
 pub(super) fn annotate(
     tables: IndexMap<Name, ClipTable>,
     reader: &mut Reader<'_>,
 ) -> Result<(), Error> {
     let toml = reader.toml;
+    let mut files = Vec::new();
     for (name, table) in tables {
+        if table.file.is_some() || table.from.is_some() {
+            import(&name, &table, &mut files, reader)?;
+        }
         let mut clip = reader.clip(&name)?.clone();
+        if let Some(joint) = &table.root_motion {
+            clip = clip.with_root_motion(reader.joint(joint)?);
+        }
         clip = table.weight.into_iter().fold(clip, |clip, it| clip.with_weight(it.0 as f32));
         clip = table.cycle.into_iter().fold(clip, Clip::with_cycle);
         clip =
@@ -151,12 +200,13 @@ struct GustTable {
     tags: Vec<Name>,
     exact: bool,
     shared: bool,
+    wind: Option<Name>,
 }
 
 impl NotifyTable {
     pub(super) fn add(
         self,
-        has_shared_wind: bool,
+        wind: &Wind,
         published: &mut PublishedDatarefs,
         reader: &mut Reader<'_>,
     ) -> Result<(), Error> {
@@ -178,10 +228,10 @@ impl NotifyTable {
                 return refuse("a `state` needs an `end`");
             }
             (None, Some(state), None) => notify.with_state(state.read(&clip, reader)?),
-            (None, None, Some(gust)) if gust.shared && !has_shared_wind => {
+            (None, None, Some(gust)) if gust.shared && gust.wind.is_none() && !wind.is_shared() => {
                 return refuse("a shared gust needs a [wind] with a `namespace`");
             }
-            (None, None, Some(gust)) => notify.with_gust(gust.read(reader)?),
+            (None, None, Some(gust)) => notify.with_gust(gust.read(wind, reader)?),
             _ => return refuse("a notify takes one of `pulse`, `state` and `gust`"),
         };
         if let Some(dataref) = &self.dataref {
@@ -225,7 +275,10 @@ impl StateTable {
 }
 
 impl GustTable {
-    fn read(self, reader: &Reader<'_>) -> Result<GustEffect, Error> {
+    fn read(self, wind: &Wind, reader: &Reader<'_>) -> Result<GustEffect, Error> {
+        if let Some(name) = &self.wind {
+            wind.find(name.get_ref()).map_err(|error| reader.toml.blame(name, error))?;
+        }
         let [strength, rise, hold, decay] =
             [self.strength, self.rise, self.hold, self.decay].map(|it| Amount::or(it, 0.0));
         Ok(GustEffect {
@@ -233,6 +286,7 @@ impl GustTable {
             direction: self.direction.0,
             filter: swing::filter(&self.tags, self.exact, reader)?,
             is_shared: self.shared,
+            wind: self.wind.map(Spanned::into_inner),
         })
     }
 }

@@ -6,7 +6,23 @@
 use super::layers::Layers;
 use super::value::Watch;
 use crate::Registry;
-use crate::skeleton::{Activation, MixError, Mixer};
+use crate::skeleton::{Activation, LayerId, MixError, Mixer};
+
+/// What `sync` and `[publish]` may name.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Layer(LayerId),
+    Player,
+}
+
+impl Target {
+    pub(super) fn layer(self, mixer: &mut Mixer) -> Result<LayerId, MixError> {
+        match self {
+            Self::Layer(layer) => Ok(layer),
+            Self::Player => mixer.player().layer().ok_or(MixError::NoSuchSequence),
+        }
+    }
+}
 
 #[derive(Debug, Clone)]
 pub(super) struct LayerTrigger {
@@ -17,8 +33,8 @@ pub(super) struct LayerTrigger {
     resumes: bool,
     /// It was started by a trigger that nothing stops, so it stops at its clip's end.
     ends_itself: bool,
+    pub(super) leader: Option<Target>,
     /// Places in the rig's list.
-    pub(super) leader: Option<usize>,
     pub(super) replaces: Vec<usize>,
     /// Its place in the order of starts, while it is wanted.
     wanted: Option<u64>,
@@ -74,6 +90,7 @@ impl Layers {
         mixer: &mut Mixer,
         registry: &Registry,
         is_first: bool,
+        has_new_sequence: bool,
     ) -> Result<bool, MixError> {
         for index in 0..self.list.len() {
             let entry = &mut self.list[index];
@@ -89,13 +106,17 @@ impl Layers {
             has_started |= self.ease(index, mixer, is_first)?;
         }
         for entry in &self.list {
-            let Some(leader) = entry.cue.leader.map(|it| self.list[it].id) else { continue };
+            let Some(target) = entry.cue.leader else { continue };
+            let leader = target.layer(mixer)?;
             let layer = mixer.layer(entry.id)?;
             // Falling into step later would be a jump, unless the follower cannot be seen.
-            let may_jump = entry.cue.is_new || layer.ease() == 0.0;
+            let may_jump = entry.cue.is_new
+                || layer.ease() == 0.0
+                || target == Target::Player && has_new_sequence;
             if may_jump && layer.is_active() && !layer.is_led() && mixer.layer(leader)?.is_active()
             {
-                mixer.sync(entry.id, leader)?;
+                // A sequence may lack the keys to lead by.
+                _ = mixer.sync(entry.id, leader);
             }
         }
         Ok(has_started)

@@ -6,14 +6,14 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::clips::{self, Range};
-use super::layer_trigger::LayerTrigger;
+use super::layer_trigger::{LayerTrigger, Target};
 use super::parts::Mapping;
 use super::value::{Driven, Value, Watch};
 use super::{Body, Name, Reader};
 use crate::plugin::trigger::Trigger;
-use crate::skeleton::{Activation, Clip, Cycle, LayerId, Mixer};
+use crate::skeleton::{Activation, Clip, Cycle, LayerId, MixError, Mixer};
 use crate::text::quote;
-use crate::toml_file::{Amount, PartName, PlainOr, Toml};
+use crate::toml_file::{Amount, Fraction, PartName, PlainOr, Toml};
 use crate::{Error, Registry, spelling};
 
 /// `[[layer]]`
@@ -28,6 +28,7 @@ pub(super) struct LayerTable {
     priority: Option<i16>,
     priorities: IndexMap<Name, i16>,
     mask: Option<Vec<Name>>,
+    joint_weights: IndexMap<Name, Fraction>,
     additive: bool,
     reference: Option<Amount>,
     weight: Option<Spanned<Driven>>,
@@ -54,6 +55,7 @@ pub(super) struct Layers {
     pub(super) idle_weights: Vec<u32>,
     /// How many layers have been started.
     pub(super) starts: u64,
+    has_player: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -71,17 +73,17 @@ pub(super) struct Entry {
 
 impl Layers {
     pub(super) fn read(
-        tables: Vec<Spanned<LayerTable>>,
+        tables: &[Spanned<LayerTable>],
         has_player: bool,
         mixer: &mut Mixer,
         reader: &mut Reader<'_>,
     ) -> Result<Self, Error> {
-        let mut layers = Self::default();
+        let mut layers = Self { has_player, ..Self::default() };
         if matches!(reader.body, Body::Object(_)) {
             let own = *layers.own.insert(mixer.add_pose());
             mixer.activate(own, Activation::new().priority(i16::MIN))?;
         }
-        for table in &tables {
+        for table in tables {
             let name = format!("layer {}", layers.list.len() + 1);
             let entry = table.get_ref().add(name, mixer, reader);
             layers.list.push(entry.map_err(|it| {
@@ -91,7 +93,6 @@ impl Layers {
         for (index, table) in tables.iter().enumerate() {
             layers.relate(index, table.get_ref(), reader.toml)?;
         }
-        layers.try_syncs(&tables, mixer.clone(), reader.toml)?;
 
         let tables: Vec<_> = tables.iter().map(Spanned::get_ref).collect();
         let priorities = |index: usize| {
@@ -112,8 +113,16 @@ impl Layers {
         Ok(layers)
     }
 
-    pub(super) fn find(&self, name: &Name, toml: &Toml<'_>) -> Result<usize, Error> {
-        self.position(name.get_ref()).map_err(|error| toml.blame(name, error))
+    /// A layer of the file, or else the sequence player.
+    pub(super) fn find(&self, name: &Name, toml: &Toml<'_>) -> Result<Target, Error> {
+        match self.position(name.get_ref()) {
+            Ok(index) => Ok(Target::Layer(self.list[index].id)),
+            Err(_) if name.get_ref() == "player" && self.has_player => Ok(Target::Player),
+            Err(_) if name.get_ref() == "player" => {
+                Err(toml.blame(name, "the player needs a [[sequence]]"))
+            }
+            Err(error) => Err(toml.blame(name, error)),
+        }
     }
 
     fn position(&self, name: &str) -> Result<usize, Error> {
@@ -148,7 +157,7 @@ impl Layers {
     }
 
     /// Finds at load what would refuse a sync in some later frame.
-    fn try_syncs(
+    pub(super) fn try_syncs(
         &self,
         tables: &[Spanned<LayerTable>],
         mut trial: Mixer,
@@ -156,9 +165,14 @@ impl Layers {
     ) -> Result<(), Error> {
         self.list.iter().try_for_each(|it| trial.activate(it.id, Activation::new()))?;
         for (entry, table) in self.list.iter().zip(tables) {
-            if let Some((leader, name)) = entry.cue.leader.zip(table.get_ref().sync.as_ref()) {
-                trial.sync(entry.id, self.list[leader].id).map_err(|it| toml.blame(name, it))?;
-            }
+            let Some((leader, name)) = entry.cue.leader.zip(table.get_ref().sync.as_ref()) else {
+                continue;
+            };
+            let synced = match leader {
+                Target::Layer(leader) => trial.sync(entry.id, leader),
+                Target::Player => try_sequences(entry.id, &mut trial),
+            };
+            synced.map_err(|error| toml.blame(name, error))?;
         }
         Ok(())
     }
@@ -191,6 +205,19 @@ impl Layers {
         let own = (self.own == Some(id)).then_some("object");
         own.or(self.list.iter().find(|it| it.id == id).map(|it| &*it.name))
     }
+}
+
+/// It is enough that one sequence can lead. During the others, the follower runs by its own clock.
+fn try_sequences(follower: LayerId, trial: &mut Mixer) -> Result<(), MixError> {
+    let mut result = Err(MixError::NoSharedKey);
+    for number in 1.. {
+        if trial.player().play(number, Cycle::Loop, 0.0).is_err() {
+            break;
+        }
+        let leader = Target::Player.layer(trial)?;
+        result = result.or(trial.sync(follower, leader));
+    }
+    result
 }
 
 impl LayerTable {
@@ -234,6 +261,23 @@ impl LayerTable {
         Ok(cycle.into_iter().fold(clip, Clip::with_cycle))
     }
 
+    /// A joint has the weight of the nearest joint at or above it that is named, or else 1.
+    fn joint_weights(&self, reader: &Reader<'_>) -> Result<Vec<f32>, Error> {
+        let skeleton = reader.body.skeleton();
+        let mut named = Vec::new();
+        for (name, weight) in &self.joint_weights {
+            named.push((reader.joint(name)?, weight.0 as f32));
+        }
+        named.sort_by_cached_key(|&(joint, _)| std::cmp::Reverse(skeleton.subtree(joint).count()));
+        let mut weights = vec![1.0; skeleton.joints().len()];
+        for (top, weight) in named {
+            for joint in skeleton.subtree(top) {
+                weights[joint] = weight;
+            }
+        }
+        Ok(weights)
+    }
+
     fn add(
         &self,
         default_name: String,
@@ -261,11 +305,12 @@ impl LayerTable {
         for name in self.mask.iter().flatten() {
             skeleton.subtree(reader.joint(name)?).for_each(|joint| allowed[joint] = true);
         }
+        let weights = self.joint_weights(reader)?;
+        let weighted = |joint: usize| (joint, if allowed[joint] { weights[joint] } else { 0.0 });
         match &mapping {
-            Some(mapping) => layer.set_mask(mapping.joints().filter(|&it| allowed[it])),
-            None => layer.set_mask((0..allowed.len()).filter(|&it| allowed[it])),
+            Some(mapping) => layer.set_joint_weights(mapping.joints().map(weighted)),
+            None => layer.set_joint_weights((0..allowed.len()).map(weighted)),
         }
-
         let inputs = &mut reader.inputs;
         let triggers = [&self.during, &self.start, &self.stop]
             .map(|it| it.clone().map(|it| Watch::new(it, inputs)));

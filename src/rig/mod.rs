@@ -47,12 +47,12 @@ use self::reader::Body;
 use self::reader::{Name, Reader};
 use self::stage::Anchor;
 use self::swing::Swing;
+use self::value::Watch;
 use self::wind::Wind;
 use crate::gltf::{self, Model};
 use crate::obj8::Settings;
 use crate::skeleton::spring::{MOST_STEPS, STEP, SharedWind};
-use crate::skeleton::{Activation, Cycle};
-use crate::skeleton::{Event, LayerId, Mesh, Mixer};
+use crate::skeleton::{Activation, Cycle, Event, LayerId, Mesh, Mixer, Transform, View};
 use crate::{Error, Registry};
 
 /// Times this close are one.
@@ -71,6 +71,8 @@ pub struct Rig {
     mixer: Mixer,
     /// From the model's space to the scene's, with the seat at rest.
     pub(crate) placement: Mat4,
+    /// How far root motion has carried it, in the model's space.
+    travel: Transform,
     seat: Anchor,
     layers: Layers,
     sequencer: Sequencer,
@@ -80,6 +82,8 @@ pub struct Rig {
     published: PublishedDatarefs,
     /// Of the last advance.
     time: Option<f64>,
+    /// With the trigger that chooses it.
+    first_person: Option<(Box<Self>, Watch)>,
 }
 
 impl Rig {
@@ -105,7 +109,9 @@ impl Rig {
             sequencer: Sequencer::default(),
             aims: Vec::new(),
             swing: None,
-            wind: Wind::Calm,
+            wind: Wind::default(),
+            travel: Transform::IDENTITY,
+            first_person: None,
             published: PublishedDatarefs::default(),
             time: None,
         })
@@ -123,7 +129,50 @@ impl Rig {
 
     /// From the model's space to the scene's.
     pub fn placement(&self) -> Mat4 {
-        self.seat.displacement * self.placement
+        self.seat.displacement * self.placement * self.travel.matrix()
+    }
+
+    /// Its first-person skeleton, if it has one. Both skeletons always play.
+    pub fn first_person(&self) -> Option<&Self> {
+        self.first_person.as_ref().map(|(rig, _)| &**rig)
+    }
+
+    /// Which of its skeletons is shown.
+    pub fn view(&self) -> View {
+        match &self.first_person {
+            Some((_, is_chosen)) if is_chosen.holds => View::FirstPerson,
+            _ => View::ThirdPerson,
+        }
+    }
+
+    /// Itself, and its first-person skeleton.
+    pub(crate) fn skeletons(&self) -> impl Iterator<Item = (View, &Self)> {
+        [(View::ThirdPerson, self)]
+            .into_iter()
+            .chain(self.first_person().map(|rig| (View::FirstPerson, rig)))
+    }
+
+    pub(crate) fn seen_in(&self, view: View) -> &Self {
+        self.first_person().filter(|_| view == View::FirstPerson).unwrap_or(self)
+    }
+
+    /// Returns whether it had one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn remove_first_person(&mut self) -> bool {
+        self.first_person.take().is_some()
+    }
+
+    /// The meshes of its model that the file shows.
+    pub(crate) fn meshes(&self) -> impl Iterator<Item = &Mesh> {
+        self.model().into_iter().flat_map(Model::meshes).filter(|mesh| !mesh.is_hidden)
+    }
+
+    /// Where one of its objects is now. One that a joint carries keeps its own size.
+    pub(crate) fn place(&self, prop: &Prop) -> Mat4 {
+        let Some(joint) = prop.joint else { return prop.placement };
+        let frame =
+            Transform::from_matrix(self.placement() * self.mixer.posture().matrices()[joint]);
+        Mat4::from_rotation_translation(frame.rotation, frame.translation) * prop.placement
     }
 
     /// For each joint, the matrix from its space to the scene's.
@@ -176,9 +225,9 @@ impl Rig {
         )
     }
 
-    /// The plugin that whoever plays the rig must load.
-    pub(crate) fn shared_wind(&self) -> Option<SharedWind> {
-        if let Wind::Shared(plugin, _) = &self.wind { Some((**plugin).clone()) } else { None }
+    /// The plugins that whoever plays the rig must load.
+    pub(crate) fn shared_winds(&self) -> Vec<SharedWind> {
+        self.wind.shared.iter().map(|(plugin, _)| plugin.clone()).collect()
     }
 
     /// Plays a clip of the model over all layers, and returns its length.
@@ -197,7 +246,10 @@ impl Rig {
     /// The time of the springs' next step, if that comes before `end`. Advancing to each with the
     /// datarefs of that moment makes the result the same at every frame rate.
     pub(crate) fn step_before(&self, end: f64) -> Option<f64> {
-        let (time, next) = (self.time?, self.time? + self.swing.as_ref()?.springs.until_step());
+        let time = self.time?;
+        // The springs of both skeletons step at the same times.
+        let next =
+            time + self.skeletons().find_map(|(_, rig)| rig.swing.as_ref())?.springs.until_step();
         let skipped = (((end - next) / STEP).floor() - MOST_STEPS as f64).max(0.0);
         Some(next + skipped * STEP).filter(|&it| time < it && it < end - INSTANT && end < 1e9)
     }
@@ -206,13 +258,24 @@ impl Rig {
     pub(crate) fn begin_frame(&mut self) {
         self.mixer.forget_events();
         self.published.begin_frame();
+        if let Some((rig, _)) = &mut self.first_person {
+            rig.begin_frame();
+        }
     }
 
     /// Goes on to `time` with the registry's present values. It allocates nothing.
     pub(crate) fn advance(&mut self, registry: &mut Registry, time: f64) {
+        if let Some((rig, is_chosen)) = &mut self.first_person {
+            is_chosen.look(registry);
+            rig.advance(registry, time);
+        }
         self.seat.update(registry);
-        let (placements, last) = ([self.placement, self.placement()], self.time.replace(time));
-        let Self { body, mixer, seat, layers, sequencer, aims, swing, wind, published, .. } = self;
+        let rest = self.placement;
+        let placement = self.placement();
+        let last = self.time.replace(time);
+        let Self {
+            body, mixer, seat, layers, sequencer, aims, swing, wind, published, travel, ..
+        } = self;
         let (seconds, mut is_first) =
             (last.map_or(0.0, |last| (time - last).max(0.0)), last.is_none());
         layers.look(registry);
@@ -236,21 +299,28 @@ impl Rig {
                 }
                 let is_first = std::mem::take(&mut is_first);
                 // Whatever could refuse a cue was tried at load.
-                let started = may_cue.then(|| {
-                    [
-                        layers.cue(mixer, registry, is_first),
-                        sequencer.cue(mixer, registry, is_first),
-                    ]
-                });
-                if started.is_none_or(|it| it == [Ok(false); 2]) && !mixer.has_news() {
+                let has_new_sequence =
+                    may_cue && sequencer.cue(mixer, registry, is_first) != Ok(false);
+                let has_new_layer =
+                    may_cue && layers.cue(mixer, registry, is_first, has_new_sequence) != Ok(false);
+                if !has_new_sequence && !has_new_layer && !mixer.has_news() {
                     break;
                 }
             }
             mixer.evaluate();
-            aims.iter_mut().for_each(|aim| aim.apply(mixer.posture_mut(), placements, registry));
+            let step = mixer.take_root_motion();
+            travel.translation += travel.rotation * step.translation;
+            travel.rotation = (travel.rotation * step.rotation).normalize();
+            for aim in aims.iter_mut() {
+                aim.apply(
+                    mixer.posture_mut(),
+                    [rest, seat.displacement * rest * travel.matrix()],
+                    registry,
+                );
+            }
         };
         match swing {
-            Some(swing) => swing.springs.advance(mixer, placements[1], seconds, play),
+            Some(swing) => swing.springs.advance(mixer, placement, seconds, play),
             None => play(mixer, seconds, &mut |_| {}),
         }
         published.store(mixer, registry);

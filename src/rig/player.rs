@@ -16,6 +16,7 @@ use crate::{Error, Registry};
 pub(super) struct PlayerTable {
     sequence: Option<toml::Spanned<Driven>>,
     pause: Option<Trigger>,
+    mode: Option<Driven>,
 }
 
 /// `[[sequence]]`
@@ -36,6 +37,11 @@ pub(super) struct Sequencer {
     sequences: Vec<(Cycle, f64, Option<Watch>)>,
     choice: Option<Value>,
     chosen: Option<usize>,
+    /// 0 stops, and 1 to 3 take the place of each sequence's cycle.
+    mode: Option<Value>,
+    last_mode: Option<usize>,
+    /// The number that was asked for last, which a change of mode plays again.
+    current: Option<usize>,
     pause: Option<Watch>,
     is_paused: bool,
 }
@@ -81,6 +87,7 @@ impl Sequencer {
                 .map(toml::Spanned::into_inner)
                 .or(first)
                 .map(|it| it.resolve_over([0.0, count as f64], &mut reader.inputs)),
+            mode: player.mode.map(|mode| mode.resolve_over([0.0, 3.0], &mut reader.inputs)),
             pause: player.pause.map(|it| Watch::new(it, &mut reader.inputs)),
             sequences,
             ..Self::default()
@@ -104,10 +111,22 @@ impl Sequencer {
         for (index, (.., start)) in self.sequences.iter_mut().enumerate() {
             number = start.as_mut().is_some_and(Watch::take).then_some(index + 1).or(number);
         }
+        let mode = self.mode.as_ref().map(|mode| mode.get(registry).round() as usize);
+        self.current = number.or(self.current);
+        if std::mem::replace(&mut self.last_mode, mode) != mode {
+            number = self.current;
+        }
         let mut player = mixer.player();
         if let Some(number) = number {
-            match self.sequences.get(number.wrapping_sub(1)) {
-                Some(&(cycle, transition, _)) => {
+            let sequence = self.sequences.get(number.wrapping_sub(1));
+            let cycle = match mode {
+                Some(mode) => {
+                    [Cycle::Loop, Cycle::PingPong, Cycle::Once].get(mode.wrapping_sub(1)).copied()
+                }
+                None => sequence.map(|&(cycle, ..)| cycle),
+            };
+            match sequence.zip(cycle) {
+                Some((&(_, transition, _), cycle)) => {
                     player.play(number, cycle, if is_first { 0.0 } else { transition })?
                 }
                 None => player.stop(),

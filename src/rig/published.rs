@@ -1,9 +1,10 @@
-//! The datarefs that a rig publishes: joint angles, clip phases and the signals of notifies.
+//! The datarefs that a rig publishes: joint angles, the states of layers and the signals of notifies.
 
 use glam::Vec3;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::layer_trigger::Target;
 use super::layers::Layers;
 use super::{Name, Reader};
 use crate::dataref::{Access, Dataref, Publisher, Type};
@@ -18,6 +19,9 @@ pub(super) struct PublishTable {
     angle: Option<Name>,
     axis: Option<Point>,
     phase: Option<Name>,
+    playing: Option<Name>,
+    finished: Option<Name>,
+    sequence: Option<Name>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -32,6 +36,9 @@ enum Gauge {
     /// Of a joint from rest: in all, or about one of its own axes.
     Angle(usize, Option<Vec3>),
     Phase(LayerId),
+    Playing(LayerId),
+    Finished(LayerId),
+    Sequence,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -55,6 +62,11 @@ impl PublishedDatarefs {
                 .map_err(|it| reader.toml.blame(name, it))
         };
         Ok(Self { publisher: namespace.map(claim).transpose()?, ..Self::default() })
+    }
+
+    /// With the same namespace, and no datarefs yet.
+    pub(super) fn sibling(&self) -> Self {
+        Self { publisher: self.publisher, ..Self::default() }
     }
 
     fn publish(&self, name: &Name, reader: &mut Reader<'_>) -> Result<Dataref, Error> {
@@ -84,20 +96,32 @@ impl PublishedDatarefs {
         &mut self,
         tables: IndexMap<Name, PublishTable>,
         layers: &Layers,
+        mixer: &mut Mixer,
         reader: &mut Reader<'_>,
     ) -> Result<(), Error> {
-        for (name, PublishTable { angle, axis, phase }) in tables {
-            let gauge = match (angle, axis.map(|it| it.0.try_normalize()), phase) {
-                (Some(joint), axis @ (None | Some(Some(_))), None) => {
-                    Gauge::Angle(reader.joint(&joint)?, axis.flatten())
+        for (name, table) in tables {
+            let toml = reader.toml;
+            let mut layer = |name| Ok::<_, Error>(layers.find(name, toml)?.layer(mixer)?);
+            let axis = table.axis.map(|axis| axis.0.try_normalize());
+            let gauge = match (
+                axis,
+                [&table.angle, &table.phase, &table.playing, &table.finished, &table.sequence],
+            ) {
+                (None | Some(Some(_)), [Some(joint), None, None, None, None]) => {
+                    Gauge::Angle(reader.joint(joint)?, axis.flatten())
                 }
-                (None, None, Some(layer)) => {
-                    Gauge::Phase(layers.list[layers.find(&layer, reader.toml)?].id)
+                (None, [None, Some(name), None, None, None]) => Gauge::Phase(layer(name)?),
+                (None, [None, None, Some(name), None, None]) => Gauge::Playing(layer(name)?),
+                (None, [None, None, None, Some(name), None]) => Gauge::Finished(layer(name)?),
+                (None, [None, None, None, None, Some(name)])
+                    if layers.find(name, toml)? == Target::Player =>
+                {
+                    Gauge::Sequence
                 }
                 _ => {
-                    let cause =
-                        "write `angle`, perhaps with an `axis` that is not zero, or `phase`";
-                    return Err(reader.toml.blame(&name, cause));
+                    let cause = "write `angle`, perhaps with an `axis` that is not zero, or `phase`, `playing` or \
+                     `finished`, or `sequence = \"player\"`";
+                    return Err(toml.blame(&name, cause));
                 }
             };
             self.gauges.push((self.publish(&name, reader)?, gauge));
@@ -126,7 +150,7 @@ impl PublishedDatarefs {
         }
     }
 
-    pub(super) fn store(&self, mixer: &Mixer, registry: &mut Registry) {
+    pub(super) fn store(&self, mixer: &mut Mixer, registry: &mut Registry) {
         for it in self.signals.values() {
             registry
                 .store(it.dataref, f64::from(it.is_fresh || it.left > 1e-7 || it.open_states > 0));
@@ -135,6 +159,9 @@ impl PublishedDatarefs {
             let value = match gauge {
                 Gauge::Angle(joint, axis) => mixer.posture().angle(joint, axis).into(),
                 Gauge::Phase(layer) => mixer.layer(layer).map_or(0.0, Layer::phase),
+                Gauge::Playing(layer) => mixer.layer(layer).is_ok_and(Layer::is_playing).into(),
+                Gauge::Finished(layer) => mixer.layer(layer).is_ok_and(Layer::is_finished).into(),
+                Gauge::Sequence => mixer.player().sequence().unwrap_or(0) as f64,
             };
             registry.store(dataref, value);
         }

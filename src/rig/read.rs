@@ -15,12 +15,13 @@ use super::published::{PublishTable, PublishedDatarefs};
 use super::reader::{Name, Reader, limited};
 use super::stage::{self, Anchor, ObjectTable, Prop, Spot};
 use super::swing::{ChainTable, ColliderTable, MultiplierTable, Swing};
-use super::value::Inputs;
+use super::value::Watch;
 use super::wind::{Wind, WindTable};
 use super::{Body, Rig};
 use crate::gltf::{self, Model};
 use crate::obj8::Settings;
-use crate::skeleton::{Mixer, ObjectSkeleton, Posture};
+use crate::plugin::trigger::Trigger;
+use crate::skeleton::{Mixer, ObjectSkeleton, Transform};
 use crate::toml_file::{Finite, Positive, Toml};
 use crate::{Error, Registry, file, text};
 
@@ -56,8 +57,13 @@ struct File {
     collider: Vec<Spanned<ColliderTable>>,
     #[serde(default, deserialize_with = "limited")]
     multiplier: Vec<MultiplierTable>,
-    #[serde(default)]
-    wind: WindTable,
+    wind: Option<WindTable>,
+    #[serde(default, deserialize_with = "limited")]
+    shared_wind: Vec<Spanned<WindTable>>,
+    first_person: Option<Box<File>>,
+    /// In `[first_person]` only.
+    #[serde(rename = "while")]
+    during: Option<Spanned<Trigger>>,
 }
 
 /// Whether a file is TOML that is meant as a rig, even if it is broken. Other programs' files may
@@ -100,65 +106,141 @@ pub(super) fn read(
     registry: &mut Registry,
 ) -> Result<Rig, Error> {
     let toml = &Toml::read(path)?;
-    let file: File =
+    let mut file: File =
         toml.parse().map_err(|error| match text::lines(&toml.text).find_map(other_use) {
             Some(other) if !is_rig(path) => {
                 toml.error(0, format!("this is not a rig, but {other}"))
             }
             _ => error,
         })?;
-    let (model, mut props) = (toml.locate(&file.model), Vec::new());
+
+    if let Some(during) = &file.during {
+        return Err(toml.blame(during, "`while` belongs in [first_person] or in a [[layer]]"));
+    }
+    let model = toml.locate(&file.model);
+    let mut props = Vec::new();
     let body = if gltf::is_model(&model) {
-        Body::Model(Model::open(model).map_err(|error| toml.blame(&file.model, error))?)
+        open_model(&file, toml)?
     } else {
         props.push(Prop::open(toml, &file.model, settings, &[])?);
         Body::Object(ObjectSkeleton::new(&props[0].object, registry)?)
     };
+    let first_listed = props.len();
     for table in &file.object {
         props.push(table.open(toml, settings, &props)?);
     }
-    if let Some(scale) = file.scale.as_ref().filter(|it| !(1e-6..=1e6).contains(&it.get_ref().0)) {
-        return Err(toml.blame(scale, "the scale must be from a millionth to a million"));
+    let mut reader = Reader::new(toml, body, props, registry);
+    for (index, table) in (first_listed..).zip(&file.object) {
+        reader.props[index].joint =
+            table.joint.as_ref().map(|joint| reader.joint(joint)).transpose()?;
     }
+    let seat = place(&file, Anchor::default(), &mut reader)?;
+    let published = PublishedDatarefs::new(file.namespace.as_ref(), &mut reader)?;
+    let wind = Wind::read(
+        file.wind.take().unwrap_or_default(),
+        std::mem::take(&mut file.shared_wind),
+        &mut reader,
+    )?;
+    let first_person = file.first_person.take();
+    let fixed_props = Vec::from_iter(reader.fixed_props());
+    let mut rig = wire(file, (seat, wind, published), reader)?;
+    if let Some(table) = first_person {
+        add_first_person(&mut rig, *table, fixed_props, toml, registry)?;
+    }
+    Ok(rig)
+}
 
-    let (rest, tags) =
-        (Posture::new(body.skeleton()), file.chain.iter().map(|it| it.tag.clone()).collect());
-    let mut mixer = Mixer::new(body.skeleton());
-    let inputs = Inputs { registry, spans: Vec::new() };
-    let mut reader = Reader { toml, inputs, body, rest, placement: Mat4::IDENTITY, tags, props };
-    let seat = file.seat.map(|it| Anchor::read(&it, &mut reader)).transpose()?.unwrap_or_default();
-    let scale = Vec3::splat(file.scale.map_or(1.0, |it| it.get_ref().0 as f32));
+fn open_model(file: &File, toml: &Toml<'_>) -> Result<Body, Error> {
+    Model::open(toml.locate(&file.model))
+        .map(Body::Model)
+        .map_err(|error| toml.blame(&file.model, error))
+}
+
+/// Gives the reader the model's placement, and returns its seat.
+fn place(file: &File, default_seat: Anchor, reader: &mut Reader<'_>) -> Result<Anchor, Error> {
+    if let Some(scale) =
+        file.scale.as_ref().filter(|scale| !(1e-6..=1e6).contains(&scale.get_ref().0))
+    {
+        return Err(reader.toml.blame(scale, "the scale must be from a millionth to a million"));
+    }
+    let seat = file.seat.as_ref().map_or(Ok(default_seat), |spot| Anchor::read(spot, reader))?;
+    let scale = Vec3::splat(file.scale.as_ref().map_or(1.0, |scale| scale.get_ref().0 as f32));
     reader.placement =
         Mat4::from_translation(seat.rest) * stage::heading(file.heading) * Mat4::from_scale(scale);
+    Ok(seat)
+}
 
-    let mut published = PublishedDatarefs::new(file.namespace.as_ref(), &mut reader)?;
+/// `[first_person]` is a rig of its own, among the objects and the winds of the other.
+fn add_first_person(
+    rig: &mut Rig,
+    mut file: File,
+    props: Vec<Prop>,
+    toml: &Toml<'_>,
+    registry: &mut Registry,
+) -> Result<(), Error> {
+    let shared = [
+        ("namespace", file.namespace.is_some()),
+        ("object", !file.object.is_empty()),
+        ("wind", file.wind.is_some()),
+        ("shared_wind", !file.shared_wind.is_empty()),
+        ("first_person", file.first_person.is_some()),
+    ];
+    if let Some((key, _)) = shared.iter().find(|(_, is_given)| *is_given) {
+        return Err(toml.blame(&file.model, format!("`{key}` belongs outside [first_person]")));
+    }
+    let Some(during) = file.during.take() else {
+        return Err(toml.blame(
+            &file.model,
+            "[first_person] needs `while`, the trigger that chooses this view",
+        ));
+    };
+    let mut reader = Reader::new(toml, open_model(&file, toml)?, props, registry);
+    let is_chosen = Watch::new(during.into_inner(), &mut reader.inputs);
+    let seat = place(&file, rig.seat.clone(), &mut reader)?;
+    let first_person = wire(file, (seat, rig.wind.clone(), rig.published.sibling()), reader)?;
+    rig.spans.extend_from_slice(&first_person.spans);
+    rig.first_person = Some((Box::new(first_person), is_chosen));
+    Ok(())
+}
+
+/// Reads all that moves one skeleton.
+fn wire(
+    file: File,
+    (seat, wind, mut published): (Anchor, Wind, PublishedDatarefs),
+    mut reader: Reader<'_>,
+) -> Result<Rig, Error> {
+    reader.tags = file.chain.iter().map(|chain| chain.tag.clone()).collect();
+    let mut mixer = Mixer::new(reader.body.skeleton());
     clips::annotate(file.clip, &mut reader)?;
     for table in file.notify {
-        table.add(file.wind.is_shared(), &mut published, &mut reader)?;
+        table.add(&wind, &mut published, &mut reader)?;
     }
-    let layers = Layers::read(file.layer, !file.sequence.is_empty(), &mut mixer, &mut reader)?;
+    let layers = Layers::read(&file.layer, !file.sequence.is_empty(), &mut mixer, &mut reader)?;
     let sequencer = Sequencer::read(file.player, file.sequence, &mut mixer, &mut reader)?;
-    published.read(file.publish, &layers, &mut reader)?;
+    layers.try_syncs(&file.layer, mixer.clone(), reader.toml)?;
+    published.read(file.publish, &layers, &mut mixer, &mut reader)?;
     Ok(Rig {
         aims: Aim::read(file.ik, file.look, &mut reader)?,
         swing: Swing::read(
             file.chain,
             file.collider,
             file.multiplier,
-            file.wind.time_scale(),
+            wind.time_scale,
             &mut reader,
         )?,
-        wind: Wind::read(file.wind, &mut reader)?,
         spans: reader.inputs.spans,
         placement: reader.placement,
+        travel: Transform::IDENTITY,
         body: reader.body,
         is_bare: false,
         props: reader.props,
         time: None,
+        first_person: None,
         mixer,
         seat,
         layers,
         sequencer,
+        wind,
         published,
     })
 }

@@ -6,11 +6,11 @@ use toml::Spanned;
 
 use super::stage::Prop;
 use super::value::Inputs;
-use crate::Error;
 use crate::anim::{Part, Selector};
 use crate::gltf::Model;
 use crate::skeleton::{Clip, ObjectSkeleton, Posture, Skeleton};
 use crate::toml_file::{PartName, Toml};
+use crate::{Error, Registry};
 
 /// Refuses a long list, since layers are weighed against each other and chains against colliders.
 pub(super) fn limited<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
@@ -51,7 +51,25 @@ pub(super) struct Reader<'a> {
     pub(super) props: Vec<Prop>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub(super) fn new(
+        toml: &'a Toml<'a>,
+        body: Body,
+        props: Vec<Prop>,
+        registry: &'a mut Registry,
+    ) -> Self {
+        let inputs = Inputs { registry, spans: Vec::new() };
+        Self {
+            toml,
+            inputs,
+            rest: Posture::new(body.skeleton()),
+            body,
+            placement: Mat4::IDENTITY,
+            tags: Vec::new(),
+            props,
+        }
+    }
+
     /// A joint of an object may also be named as a part is.
     pub(super) fn joint(&self, name: &Name) -> Result<usize, Error> {
         let found = self.body.skeleton().find(name.get_ref()).or_else(|error| {
@@ -71,12 +89,20 @@ impl Reader<'_> {
         Ok(&mut model.clips[index])
     }
 
+    /// The objects that the character does not move.
+    pub(super) fn fixed_props(&self) -> impl Iterator<Item = Prop> {
+        let props = self.props.iter().skip(matches!(self.body, Body::Object(_)).into());
+        props.filter(|prop| prop.joint.is_none()).cloned()
+    }
+
     pub(super) fn part<T>(&mut self, name: &PartName, at: &Spanned<T>) -> Result<Part, Error> {
-        let props = &self.props[usize::from(matches!(self.body, Body::Object(_)))..];
+        let props = Vec::from_iter(self.fixed_props());
         if props.is_empty() {
-            return Err(self.toml.blame(at, "a part needs an [[object]] to be found in"));
+            return Err(self
+                .toml
+                .blame(at, "a part needs an [[object]] to be found in, which no joint carries"));
         }
-        let found = name.selector().find(props.iter().map(|it| (&*it.object, it.placement)));
+        let found = name.selector().find(props.iter().map(|prop| (&*prop.object, prop.placement)));
         Ok(found.map_err(|error| self.toml.blame(at, error))?.follow(self.inputs.registry))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
+use glam::{EulerRot, Mat4, Quat, Vec3};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -20,6 +20,9 @@ pub(super) struct ObjectTable {
     #[serde(default)]
     position: Point,
     heading: Option<Finite>,
+    #[serde(default)]
+    angles: Point,
+    pub(super) joint: Option<Spanned<String>>,
 }
 
 /// An object that a rig names.
@@ -29,12 +32,20 @@ pub(crate) struct Prop {
     /// The path as it was written.
     pub(crate) label: Option<String>,
     pub(crate) object: Arc<Object>,
+    /// In the scene, or else in the frame of the joint that carries it.
     pub(crate) placement: Mat4,
+    pub(crate) joint: Option<usize>,
 }
 
 /// A turn by so many degrees, clockwise from above.
 pub(super) fn heading(degrees: Option<Finite>) -> Mat4 {
     Mat4::from_rotation_y(-degrees.map_or(0.0, |it| it.0 % 360.0).to_radians() as f32)
+}
+
+/// Turns by so many degrees about X, then Y, then Z.
+pub(super) fn rotation(angles: Point) -> Quat {
+    let [x, y, z] = angles.0.to_array().map(f32::to_radians);
+    Quat::from_euler(EulerRot::ZYX, z, y, x)
 }
 
 impl Prop {
@@ -52,7 +63,13 @@ impl Prop {
         };
         let shared = earlier.iter().find(|it| it.path == path).map(|it| it.object.clone());
         let object = shared.map_or_else(load, Ok).map_err(|error| toml.blame(file, error))?;
-        Ok(Self { path, label: Some(file.get_ref().clone()), object, placement: Mat4::IDENTITY })
+        Ok(Self {
+            path,
+            label: Some(file.get_ref().clone()),
+            object,
+            placement: Mat4::IDENTITY,
+            joint: None,
+        })
     }
 }
 
@@ -63,7 +80,9 @@ impl ObjectTable {
         settings: &Settings,
         earlier: &[Prop],
     ) -> Result<Prop, Error> {
-        let placement = Mat4::from_translation(self.position.0) * heading(self.heading);
+        let placement = Mat4::from_translation(self.position.0)
+            * heading(self.heading)
+            * Mat4::from_quat(rotation(self.angles));
         Ok(Prop { placement, ..Prop::open(toml, &self.file, settings, earlier)? })
     }
 }

@@ -1,6 +1,6 @@
 //! A rig's spring chains, their colliders, and the multipliers that datarefs weigh.
 
-use glam::{EulerRot, Quat, Vec3};
+use glam::Vec3;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
@@ -219,12 +219,12 @@ fn collider(
             return Err(reader.toml.blame(written, cause));
         }
     };
-    let [x, y, z] = table.angles.0.to_array().map(f32::to_radians);
+
     let collider = Collider {
         shape,
         joint: table.joint.as_ref().map(|it| reader.joint(it)).transpose()?,
         offset: table.offset.0,
-        rotation: Quat::from_euler(EulerRot::ZYX, z, y, x),
+        rotation: super::stage::rotation(table.angles),
     };
     Ok((collider, filter(&table.tags, table.exact, reader)?))
 }

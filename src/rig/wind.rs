@@ -1,17 +1,18 @@
-//! The wind of a rig: its own, or a shared one that objects feel too.
+//! The wind of a rig: its own, and shared ones that objects feel too.
 
 use glam::Vec3;
 use serde::Deserialize;
+use toml::Spanned;
 
 use super::value::{Driven, Value};
 use super::{Name, Reader};
-use crate::plugin::Plugins;
+use crate::plugin::{Plugin, Plugins};
 use crate::skeleton::spring::{self, Effect, SharedWind, WindLink};
 use crate::skeleton::{Event, EventKind};
 use crate::toml_file::Amount;
 use crate::{Error, Registry};
 
-/// `[wind]`
+/// `[wind]` and `[[shared_wind]]`
 #[derive(Deserialize, Default)]
 #[serde(deny_unknown_fields)]
 pub(super) struct WindTable {
@@ -21,65 +22,91 @@ pub(super) struct WindTable {
     time_scale: Option<Amount>,
 }
 
-impl WindTable {
-    pub(super) fn is_shared(&self) -> bool {
-        self.namespace.is_some()
-    }
-
-    pub(super) fn time_scale(&self) -> f64 {
-        Amount::or(self.time_scale, 1.0)
-    }
-}
-
 #[derive(Debug, Clone, Default)]
-pub(super) enum Wind {
-    #[default]
-    Calm,
-    /// Its speed and direction.
-    Own(Value, Value),
-    Shared(Box<SharedWind>, WindLink),
+pub(super) struct Wind {
+    /// The speed and direction of `[wind]`, unless that is shared.
+    own: Option<[Value; 2]>,
+    /// That of `[wind]` is the first, if it is shared.
+    pub(super) shared: Vec<(SharedWind, WindLink)>,
+    pub(super) time_scale: f64,
 }
 
 impl Wind {
-    pub(super) fn read(table: WindTable, reader: &mut Reader<'_>) -> Result<Self, Error> {
-        let time_scale = table.time_scale();
+    pub(super) fn read(
+        table: WindTable,
+        others: Vec<Spanned<WindTable>>,
+        reader: &mut Reader<'_>,
+    ) -> Result<Self, Error> {
+        let mut wind = Self { time_scale: Amount::or(table.time_scale, 1.0), ..Self::default() };
+        let is_own = table.namespace.is_none();
+        wind.own = Some(wind.add(table, reader)?).filter(|_| is_own);
+        for table in others {
+            if table.get_ref().namespace.is_none() {
+                return Err(reader.toml.blame(&table, "a [[shared_wind]] needs a `namespace`"));
+            }
+            wind.add(table.into_inner(), reader)?;
+        }
+        Ok(wind)
+    }
+
+    /// Returns its speed and direction.
+    fn add(&mut self, table: WindTable, reader: &mut Reader<'_>) -> Result<[Value; 2], Error> {
         let [speed, direction] =
-            [table.speed, table.direction].map(|it| it.unwrap_or(Driven::constant(0.0)));
-        let own = Self::Own(
+            [table.speed, table.direction].map(|value| value.unwrap_or(Driven::constant(0.0)));
+        let values = [
             speed.clone().resolve_over([0.0, 20.0], &mut reader.inputs),
             direction.clone().resolve_over([0.0, 360.0], &mut reader.inputs),
-        );
-        let Some(namespace) = table.namespace else { return Ok(own) };
+        ];
+        let Some(namespace) = table.namespace else { return Ok(values) };
         let plugin = SharedWind::new(namespace.get_ref())
             .with_speed(speed.dataref, speed.track)
             .with_direction(direction.dataref, direction.track)
-            .with_time_scale(time_scale);
-        let registry = &mut *reader.inputs.registry;
+            .with_time_scale(Amount::or(table.time_scale, 1.0));
         // A trial finds a bad namespace now, while its line is known.
-        Plugins::new()
-            .load(plugin.clone(), &mut registry.clone())
-            .map_err(|it| reader.toml.blame(&namespace, it))?;
-        Ok(Self::Shared(Box::new(plugin), WindLink::new(namespace.get_ref(), registry)))
+        let mut registry = reader.inputs.registry.clone();
+        let mut trial = Plugins::new();
+        for plugin in self.shared.iter().map(|(earlier, _)| earlier).chain([&plugin]) {
+            trial
+                .load(plugin.clone(), &mut registry)
+                .map_err(|error| reader.toml.blame(&namespace, error))?;
+        }
+        self.shared.push((plugin, WindLink::new(namespace.get_ref(), reader.inputs.registry)));
+        Ok(values)
+    }
+
+    pub(super) fn is_shared(&self) -> bool {
+        self.own.is_none()
+    }
+
+    pub(super) fn find(&self, namespace: &str) -> Result<usize, Error> {
+        crate::spelling::find(
+            "shared wind",
+            namespace,
+            self.shared.iter().map(|(wind, _)| wind.namespace()),
+        )
     }
 
     pub(super) fn velocity(&self, registry: &Registry) -> Vec3 {
-        match self {
-            Self::Calm => Vec3::ZERO,
-            Self::Own(speed, direction) => {
+        match &self.own {
+            Some([speed, direction]) => {
                 spring::velocity(speed.get(registry), direction.get(registry))
             }
-            Self::Shared(_, link) => link.velocity(registry),
+            None => self.shared.first().map_or(Vec3::ZERO, |(_, link)| link.velocity(registry)),
         }
     }
 
     /// Passes a shared gust on, to start at `time`.
     pub(super) fn hear(&self, event: &Event, time: f64, registry: &mut Registry) {
-        let starts = matches!(event.kind, EventKind::Instant | EventKind::Begin);
-        match (self, &event.notify().effect) {
-            (Self::Shared(_, link), Some(Effect::Gust(it))) if starts && it.is_shared => {
-                link.gust(registry, it.gust, time)
-            }
-            _ => {}
+        let (Some(Effect::Gust(effect)), EventKind::Instant | EventKind::Begin) =
+            (&event.notify().effect, event.kind)
+        else {
+            return;
+        };
+        let is_chosen = |wind: &SharedWind| {
+            effect.wind.as_ref().map_or(effect.is_shared, |name| name == wind.namespace())
+        };
+        if let Some((_, link)) = self.shared.iter().find(|(wind, _)| is_chosen(wind)) {
+            link.gust(registry, effect.gust, time);
         }
     }
 }

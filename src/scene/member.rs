@@ -32,7 +32,7 @@ pub struct Member {
 
 impl Member {
     pub(super) fn new(
-        Prop { path, label, object, placement }: Prop,
+        Prop { path, label, object, placement, .. }: Prop,
         attachment: Option<Attachment>,
         registry: &mut Registry,
     ) -> Self {

@@ -53,7 +53,7 @@ pub use crate::plugin::simulator::State;
 use crate::project::{Aircraft, Attachment, ProjectSettings, XPlane};
 use crate::rig::{Prop, Rig};
 pub use crate::script::ScriptLog;
-use crate::skeleton::Mesh;
+
 use crate::{Error, Object, Registry, Severity, file, gltf};
 
 /// The objects and the character that a path names, with the registry that drives them.
@@ -140,6 +140,7 @@ impl Scene {
             label: attachment.as_ref().map(|it| it.file.clone()),
             object,
             placement,
+            joint: None,
         };
         self.members.push(Member::new(prop, attachment, &mut self.registry));
     }
@@ -148,11 +149,9 @@ impl Scene {
         let props = rig.props.iter().cloned();
         // They come first, so that a model that is an object is member 0.
         self.members.splice(..0, props.map(|prop| Member::new(prop, None, &mut self.registry)));
-        self.problems.extend(
-            rig.model()
-                .and_then(gltf::Model::warning)
-                .map(|error| Problem { severity: Severity::Warning, error }),
-        );
+        for error in rig.skeletons().filter_map(|(_, rig)| rig.model()?.warning()) {
+            self.problems.push(Problem { severity: Severity::Warning, error });
+        }
         self.rig = Some(rig);
         self.update_members();
     }
@@ -169,7 +168,7 @@ impl Scene {
 
     /// Every file that it was loaded from.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        let model = self.rig.iter().filter_map(Rig::model).flat_map(|it| &it.paths);
+        let model = self.models().flat_map(|model| &model.paths);
         self.members.iter().map(Member::path).chain(model.map(|it| &**it)).chain([&*self.path])
     }
 
@@ -197,7 +196,11 @@ impl Scene {
 
     fn update_members(&mut self) {
         self.members.iter_mut().for_each(|member| member.update(&self.registry));
-        if let Some(matrices) = self.rig.as_ref().and_then(Rig::draw_matrices) {
+        let Some(rig) = &self.rig else { return };
+        for (member, prop) in self.members.iter_mut().zip(&rig.props) {
+            member.placement = rig.place(prop);
+        }
+        if let Some(matrices) = rig.draw_matrices() {
             self.members[0].rigged.clear();
             self.members[0].rigged.extend(matrices);
         }
@@ -221,13 +224,10 @@ impl Scene {
         spans
     }
 
-    /// Scales or turns the rig about its own origin.
+    /// Its character, to change before an [`update`](Self::update).
     #[cfg(feature = "cli")]
-    pub(crate) fn transform_character(&mut self, transform: glam::Mat4) {
-        if let Some(rig) = &mut self.rig {
-            rig.placement *= transform;
-        }
-        self.update();
+    pub(crate) fn rig_mut(&mut self) -> Option<&mut Rig> {
+        self.rig.as_mut()
     }
 
     /// Whether it is an aircraft whose project says `scripts = true`.
@@ -254,13 +254,23 @@ impl Scene {
         self.rig.as_ref()
     }
 
-    /// The meshes of its character that can be seen.
-    pub(crate) fn meshes(&self) -> impl Iterator<Item = (&Rig, &Mesh)> {
-        let meshes = self
-            .rig
-            .iter()
-            .filter_map(|rig| Some(rig.model()?.meshes().iter().map(move |it| (rig, it))));
-        meshes.flatten().filter(|it| !it.1.is_hidden)
+    /// The model of each of its character's skeletons.
+    pub(crate) fn models(&self) -> impl Iterator<Item = &gltf::Model> {
+        self.rig.iter().flat_map(Rig::skeletons).filter_map(|(_, rig)| rig.model())
+    }
+
+    /// Tells what of its models' looks a picture does not show.
+    #[cfg(feature = "cli")]
+    pub(crate) fn warn_of_simplifications(&self, warn: Warn<'_>) {
+        for simplification in self.models().flat_map(|model| &model.simplifications) {
+            warn(&format!("not drawn as the model has it: {simplification}"));
+        }
+    }
+
+    /// The joint that carries one of its objects, if any does.
+    #[cfg(feature = "cli")]
+    pub(crate) fn carrier(&self, member: usize) -> Option<usize> {
+        self.rig.as_ref()?.props.get(member)?.joint
     }
 
     /// Its objects.
@@ -289,7 +299,9 @@ impl Scene {
     /// The box around what can be seen now of its character, and of the LODs that are drawn at
     /// `distance` metres, or else of all.
     pub fn bounds(&self, distance: Option<f64>) -> Option<Bounds> {
-        let meshes = self.meshes().filter_map(|(rig, mesh)| Bounds::around(rig.positions(mesh)));
+        let shown = self.rig.iter().map(|rig| rig.seen_in(rig.view()));
+        let meshes = shown
+            .flat_map(|rig| rig.meshes().filter_map(|mesh| Bounds::around(rig.positions(mesh))));
         let draws = self.draws(distance).filter_map(|(_, draw, posed)| Bounds::seen(&draw, &posed));
         draws.chain(meshes).reduce(Bounds::union)
     }

@@ -53,11 +53,15 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// With only the stand-in simulator to feed it, and the shared wind of a rig that has one.
+    /// With only the stand-in simulator to feed it, and the shared winds of a rig.
     pub fn new(mut scene: Scene) -> Self {
         let mut plugins = Plugins::new();
-        let wind = scene.rig().and_then(Rig::shared_wind);
-        let refusal = wind.and_then(|wind| plugins.load(wind, &mut scene.registry).err());
+        let mut news = Vec::new();
+        for wind in scene.rig().map(Rig::shared_winds).unwrap_or_default() {
+            news.extend(
+                plugins.load(wind, &mut scene.registry).err().map(|error| error.to_string()),
+            );
+        }
         Self {
             stand_in: StandIn::new(&mut scene.registry),
             scene,
@@ -70,7 +74,7 @@ impl Playback {
             server: None,
             received: IndexMap::new(),
             recorder: None,
-            news: refusal.iter().map(Error::to_string).collect(),
+            news,
         }
     }
 

@@ -32,6 +32,7 @@ impl Scene {
                 label: member.label.clone(),
                 object: member.object.clone(),
                 placement: member.placement,
+                joint: None,
             };
             self.members.push(Member::new(prop, member.attachment().cloned(), &mut self.registry));
         }

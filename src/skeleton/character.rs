@@ -1,9 +1,12 @@
 //! A character with a skeleton for each point of view.
 
+use serde::Serialize;
+
 use super::{Activation, LayerId, MixError, Mixer};
 
 /// Whose eyes a character is seen with.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum View {
     /// Its own.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use fearless_simd::dispatch;
 
 use super::keys::{Keys, MOST_FRAMES};
-use super::{Channel, Cycle, LocalPose, Notify, Skeleton};
+use super::root_motion::{RootJoint, Travel};
+use super::{Channel, Cycle, LocalPose, Notify, Skeleton, retarget};
 use crate::anim::Track;
 use crate::{Error, spelling, vector};
 
@@ -30,6 +31,7 @@ pub(super) struct ClipMetadata {
     ranges: Vec<(String, RangeInclusive<f64>)>,
     pub(super) priorities: Vec<(usize, i16)>,
     pub(super) notifies: Vec<Arc<Notify>>,
+    pub(super) root: Option<RootJoint>,
 }
 
 impl Clip {
@@ -62,6 +64,7 @@ impl Clip {
             ranges: Vec::new(),
             priorities: Vec::new(),
             notifies: Vec::new(),
+            root: None,
         };
         Ok(Self {
             keys: Arc::new(Keys::new(skeleton, channels, room)?),
@@ -124,6 +127,46 @@ impl Clip {
         self.with(|metadata| metadata.notifies.push(Arc::new(notify)))
     }
 
+    /// With root motion: the clip plays on the spot, and what it moves this joint over the ground and
+    /// turns it about Y goes to [`Mixer::take_root_motion`](super::Mixer::take_root_motion).
+    #[must_use]
+    pub fn with_root_motion(self, joint: usize) -> Self {
+        self.with(|metadata| metadata.root = RootJoint::new(&metadata.skeleton, joint))
+    }
+
+    /// The same motion for another skeleton, such as that of a model in another file. Joints are matched
+    /// by name, and those without a match are left out. It fails if no joint that it moves has a match.
+    pub fn retarget(&self, skeleton: &Skeleton) -> Result<Self, Error> {
+        let old = &*self.metadata;
+        let channels = retarget::channels(&self.keys, &old.skeleton, skeleton);
+        if channels.is_empty() {
+            return Err(Error::invalid("the clip moves no joint whose name the skeleton has"));
+        }
+        let namesake = |joint| retarget::namesake(joint, &old.skeleton, skeleton);
+        let priorities = old
+            .priorities
+            .iter()
+            .filter_map(|&(joint, priority)| Some((namesake(joint)?, priority)));
+        let metadata = ClipMetadata {
+            skeleton: skeleton.clone(),
+            priorities: priorities.collect(),
+            root: old
+                .root
+                .as_ref()
+                .and_then(|root| RootJoint::new(skeleton, namesake(root.joint)?)),
+            ..old.clone()
+        };
+        Ok(Self {
+            keys: Arc::new(Keys::new(skeleton, channels, &mut { MOST_FRAMES })?),
+            metadata: Arc::new(metadata),
+        })
+    }
+
+    #[cfg(feature = "tools")]
+    pub(crate) fn with_name(self, name: &str) -> Self {
+        self.with(|metadata| metadata.name = name.into())
+    }
+
     /// It may be empty.
     pub fn name(&self) -> &str {
         &self.metadata.name
@@ -170,6 +213,20 @@ impl Clip {
             *pose = rest.clone();
         }
         dispatch!(vector::level(), simd => self.keys.sample(simd, time as f32, pose));
+        if let Some(root) = &self.metadata.root {
+            root.remove_travel(pose);
+        }
+    }
+
+    /// The root motion between two times.
+    pub(super) fn travel(&self, times: [f64; 2], scratch: &mut LocalPose) -> Travel {
+        let Some(root) = &self.metadata.root else { return Travel::default() };
+        let [from, to] = times.map(|time| {
+            scratch.set(root.joint, self.metadata.skeleton.joints()[root.joint].rest);
+            dispatch!(vector::level(), simd => self.keys.sample(simd, time as f32, scratch));
+            root.travel(scratch)
+        });
+        from.to(to)
     }
 
     /// How many joints and morph weights it controls.

@@ -235,6 +235,10 @@ impl Mixer {
         seconds: f64,
         is_chosen: impl Fn(LayerId, &Layer) -> bool,
     ) {
+        // The layers that are about to stop still have their root motion to hand over.
+        if self.layers.iter().any(|layer| layer.travel.is_some()) {
+            self.evaluate();
+        }
         let chosen = |(index, layer): &(usize, &Layer)| is_chosen(LayerId(*index), layer);
         let weight = self
             .layers

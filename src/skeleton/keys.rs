@@ -23,7 +23,7 @@ pub(crate) const MOST_FRAMES: usize = 1 << 21;
 pub(super) struct Keys {
     pub(super) strips: Vec<Strip>,
     /// Each with its lane.
-    others: Vec<(usize, Channel)>,
+    pub(super) others: Vec<(usize, Channel)>,
 }
 
 /// The frames of one block.
@@ -32,13 +32,13 @@ pub(super) struct Strip {
     pub(super) block: usize,
     /// 1 in each lane that the clip controls.
     pub(super) controls: AlignedLanes,
-    times: Vec<f32>,
+    pub(super) times: Vec<f32>,
     /// Its times are those of the strip before, so the search need not be repeated.
     shares_times: bool,
     pub(super) frames: Vec<Block>,
 }
 
-fn rows(property: Property) -> Range<usize> {
+pub(super) fn rows(property: Property) -> Range<usize> {
     match property {
         Property::Translation | Property::MorphWeight(_) => TRANSLATION,
         Property::Rotation => ROTATION,

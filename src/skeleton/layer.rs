@@ -6,6 +6,7 @@ use super::blend::LayerWeights;
 use super::clock::Clock;
 use super::event::{EventEmitter, Log, Tracker};
 use super::local::lanes;
+use super::root_motion::Travel;
 use super::sync::TimeMap;
 use super::{Clip, Cycle, LocalPose, MixError, Skeleton};
 use crate::vector::AlignedLanes;
@@ -43,6 +44,8 @@ pub struct Layer {
     pub(super) leader: Option<LayerId>,
     pub(super) map: TimeMap,
     pub(super) tracker: Tracker,
+    /// Its root motion since the last blend.
+    pub(super) travel: Option<Travel>,
     /// The holds and priorities in its weights are out of date.
     pub(super) is_changed: bool,
 }
@@ -82,6 +85,7 @@ impl Layer {
             leader: None,
             map: TimeMap::default(),
             tracker: Tracker::default(),
+            travel: None,
             is_changed: true,
         };
         if let Source::Clip(clip) = &layer.source {
@@ -120,6 +124,11 @@ impl Layer {
     /// Whether a clip that plays once has reached its end.
     pub fn is_finished(&self) -> bool {
         self.clock.is_finished()
+    }
+
+    /// Whether its time moves: it is active, and neither paused nor finished.
+    pub(crate) fn is_playing(&self) -> bool {
+        self.is_active && self.frozen == 0.0 && !self.is_finished()
     }
 
     /// The clip's time, in seconds.
@@ -179,13 +188,31 @@ impl Layer {
 
     /// Lets it hold only these joints. See [`Skeleton::subtree`].
     pub fn set_mask(&mut self, joints: impl IntoIterator<Item = usize>) {
+        self.set_joint_weights(joints.into_iter().map(|joint| (joint, 1.0)));
+    }
+
+    /// A mask with fractions: on each of these joints its ease is multiplied by a number from 0 to 1.
+    /// It holds no other joint.
+    pub fn set_joint_weights(&mut self, weights: impl IntoIterator<Item = (usize, f32)>) {
         let mask = lanes(&mut self.mask);
         mask.fill(0.0);
-        joints
-            .into_iter()
-            .flat_map(|joint| self.skeleton.lanes(joint))
-            .for_each(|lane| mask[lane] = 1.0);
+        for (joint, weight) in weights {
+            for lane in self.skeleton.lanes(joint) {
+                mask[lane] = unit(weight);
+            }
+        }
         self.is_changed = true;
+    }
+
+    /// Adds the root motion of an advance that is about to be made.
+    pub(super) fn add_travel(&mut self, distance: f64, scratch: &mut LocalPose) {
+        let Source::Clip(clip) = &self.source else { return };
+        if clip.metadata.root.is_some() {
+            let travel = self.travel.get_or_insert_default();
+            self.clock.clone().advance(distance, |leg| {
+                *travel = travel.then(clip.travel([leg.from, leg.to], scratch))
+            });
+        }
     }
 
     /// Makes it additive. It then takes no share: after the others are blended, its difference

@@ -34,6 +34,9 @@ pub(crate) struct Geometry {
     /// The mean of its vertices' colours, in linear red, green, blue and alpha.
     #[cfg(feature = "tools")]
     pub(crate) tint: Option<glam::Vec4>,
+    /// The file has no normals, so `normals` are the means of those of the faces.
+    #[cfg(feature = "tools")]
+    pub(crate) lacks_normals: bool,
 }
 
 /// Offsets for each vertex. Either list may be empty.
@@ -113,6 +116,44 @@ impl Mesh {
             (Mat3::from_mat4(self.matrix(posture, vertex)).inverse().transpose() * normal)
                 .normalize_or(Vec3::Y)
         })
+    }
+
+    /// The mesh as it is shaded. glTF shades one without normals flat, so each corner gets its own vertex.
+    #[cfg(feature = "cli")]
+    pub(crate) fn shaded(&self) -> Self {
+        let old = &*self.geometry;
+        if !old.lacks_normals {
+            return self.clone();
+        }
+        fn for_corners<T: Copy>(values: &[T], each: usize, corners: &[u32]) -> Vec<T> {
+            let rows = corners
+                .iter()
+                .filter_map(|&corner| values.get(corner as usize * each..)?.get(..each));
+            rows.flatten().copied().collect()
+        }
+        let corners = old.triangles.as_flattened();
+        let positions = for_corners(&old.positions, 1, corners);
+        let faces = positions.as_chunks().0.iter();
+        let morph = |morph: &Morph| Morph {
+            positions: for_corners(&morph.positions, 1, corners),
+            normals: Vec::new(),
+        };
+        let geometry = Geometry {
+            normals: faces
+                .flat_map(|&[a, b, c]| [(b - a).cross(c - a).normalize_or(Vec3::Y); 3])
+                .collect(),
+            uvs: for_corners(&old.uvs, 1, corners),
+            triangles: (0..corners.len() as u32)
+                .step_by(3)
+                .map(|first| [first, first + 1, first + 2])
+                .collect(),
+            influences: for_corners(&old.influences, old.influences_each, corners),
+            morphs: old.morphs.iter().map(morph).collect(),
+            lacks_normals: false,
+            positions,
+            ..*old
+        };
+        Self { geometry: Arc::new(geometry), ..self.clone() }
     }
 
     fn offset(&self, posture: &Posture, pick: impl Fn(&Morph) -> Option<&Vec3>) -> Vec3 {

@@ -8,7 +8,10 @@ use super::event::Log;
 use super::layer::Source;
 use super::local::{Block, LANES};
 use super::player::PlayerState;
-use super::{Clip, Cycle, Event, EventKind, Layer, LayerId, LocalPose, Posture, Skeleton};
+use super::root_motion::Travel;
+use super::{
+    Clip, Cycle, Event, EventKind, Layer, LayerId, LocalPose, Posture, Skeleton, Transform,
+};
 use crate::vector::{self, AlignedLanes};
 
 /// The most events that room is made for beforehand.
@@ -35,6 +38,8 @@ pub struct Mixer {
     pub(super) log: Log,
     /// How many of the events the caller has had. Later ones came from calls between updates.
     reported: usize,
+    /// The root motion that the caller has not taken.
+    travel: Travel,
 }
 
 impl Mixer {
@@ -52,6 +57,7 @@ impl Mixer {
             player_state: PlayerState::default(),
             log: Log::default(),
             reported: 0,
+            travel: Travel::default(),
         }
     }
 
@@ -123,6 +129,12 @@ impl Mixer {
     /// of another skeleton makes the next update panic.
     pub fn posture_mut(&mut self) -> &mut Posture {
         &mut self.posture
+    }
+
+    /// How far the clips [with root motion](Clip::with_root_motion) have carried the character since the
+    /// last call, each by its share of its root joint. Multiply the character's placement by it, on the right.
+    pub fn take_root_motion(&mut self) -> Transform {
+        std::mem::take(&mut self.travel).transform()
     }
 
     /// What notifies did in the last update, and since the one before it.
@@ -214,6 +226,7 @@ impl Mixer {
             }
         };
         let (from, has_jumped) = (layer.clock.time, layer.clock.time != before);
+        layer.add_travel(distance, &mut self.sample);
         match layer.event_emitter(LayerId(index), &mut self.log) {
             Some((mut event_emitter, clock)) if is_heard => {
                 event_emitter.play(clock, distance, seconds)
@@ -265,6 +278,23 @@ impl Mixer {
             self.add_differences(simd);
             self.posture.refresh_with(simd);
         });
+        self.blend_travel();
+    }
+
+    fn blend_travel(&mut self) {
+        let mut sum = None::<Travel>;
+        for (layer, weights) in self.layers.iter_mut().zip(&self.all_layer_weights) {
+            let Some(travel) = layer.travel.take() else { continue };
+            if let Some(root) = layer.clip().and_then(|clip| clip.metadata.root.as_ref())
+                && weights.ease > 0.0
+            {
+                sum.get_or_insert_default()
+                    .add_share(travel, weights.shares[root.joint / LANES].0[root.joint % LANES]);
+            }
+        }
+        if let Some(sum) = sum {
+            self.travel = self.travel.then(sum);
+        }
     }
 
     /// Sums the shares of the layers that are chosen into the posture's local pose.
@@ -319,6 +349,9 @@ impl Layer {
             Source::Pose(pose) | Source::Capture(pose) => pose,
             Source::Clip(clip) => {
                 clip.keys.sample(simd, self.clock.time as f32, scratch);
+                if let Some(root) = &clip.metadata.root {
+                    root.remove_travel(scratch);
+                }
                 scratch
             }
         }

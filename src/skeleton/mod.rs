@@ -40,6 +40,8 @@ mod notify;
 mod object;
 mod player;
 mod posture;
+mod retarget;
+mod root_motion;
 pub mod spring;
 mod sync;
 

@@ -123,8 +123,7 @@ impl Player<'_> {
 
     /// Whether its time moves: it is not stopped, paused or at the end.
     pub fn is_playing(&self) -> bool {
-        let layer = self.layer().map(|id| &self.0.layers[id.0]);
-        layer.is_some_and(|layer| layer.is_active && layer.frozen == 0.0 && !layer.is_finished())
+        self.layer().is_some_and(|id| self.0.layers[id.0].is_playing())
     }
 
     /// The number of the sequence that it was last told to play, unless that was a bare range.

@@ -66,6 +66,7 @@ impl Flight {
         };
         let (xplane, warnings) = (subject.xplane()?, Mutex::new(Vec::new()));
         let warn = |warning: &str| _ = warnings.lock().map(|mut all| all.push(warning.to_owned()));
+        scene.warn_of_simplifications(&warn);
         let (playback, end) = feeds.start(scene.clone(), true, &warn)?;
         let mut flight = Self {
             observer: Observer::new(&playback, &feeds.log),

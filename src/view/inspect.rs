@@ -11,7 +11,8 @@ use crate::anim::{Track, in_range, probe, wrap};
 use crate::dataref::Slot;
 use crate::drawing::Origin;
 use crate::obj8::{Animation, Draw, Group, Motion};
-use crate::scene::{Control, Node, Scene, Share};
+use crate::rig::Rig;
+use crate::scene::{Control, Node, Share};
 use crate::{Pose, Registry};
 
 /// A batch that the user has clicked.
@@ -80,7 +81,9 @@ impl Selection {
         let (scene, batch) = (session.flight.scene(), self.batch);
         let (member, index) = match session.loaded.drawing.batches[batch].origin {
             Origin::Draw { member, draw } => (&scene.members()[member], draw),
-            Origin::Mesh { joint, primitive } => return mesh(scene, batch, (joint, primitive)),
+            Origin::Mesh { view, joint, primitive } => {
+                return mesh(scene.rig()?.seen_in(view), batch, (joint, primitive));
+            }
         };
         let (draw, frames) = (member.object().draws().nth(index)?, self.frames.as_mut()?);
         frames.update(scene.registry());
@@ -117,9 +120,8 @@ impl Selection {
     }
 }
 
-fn mesh(scene: &Scene, batch: usize, (joint, primitive): (usize, usize)) -> Option<Part<'_>> {
-    let (rig, mesh) =
-        scene.meshes().find(|it| (it.1.joint(), it.1.primitive()) == (joint, primitive))?;
+fn mesh(rig: &Rig, batch: usize, (joint, primitive): (usize, usize)) -> Option<Part<'_>> {
+    let mesh = rig.meshes().find(|mesh| (mesh.joint(), mesh.primitive()) == (joint, primitive))?;
     let (mut is_moving, nodes) = (vec![false; rig.matrices().len()], Node::all(rig));
     match &mesh.skin {
         Some(skin) => skin.0.iter().for_each(|it| is_moving[it.0] = true),

@@ -1,6 +1,7 @@
 //! The command, run as a user would run it.
 
 mod aircraft;
+mod bake_picks;
 mod characters;
 mod check;
 mod cockpit_rules;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use objanim::glam::Quat;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::folder::{Folder, corpus, own};
@@ -220,6 +221,20 @@ fn a_glb_of_the_first_format_comes_back_as_far_as_it_can() {
 }
 
 #[test]
+fn edited_keys_of_a_hide_are_listed_as_lost() {
+    let folder = Folder::new();
+    folder.object("flag.obj", "ANIM_begin; ANIM_hide 0 0.5 a/shown; TRIS 0 3; ANIM_end");
+    assert_eq!(round_trip(&folder, "flag.obj", |_, _| {})["left_out"], json!([]));
+    let report = round_trip(&folder, "flag.obj", |json, buffer| {
+        let input = add_accessor(json, buffer, &[0.0, 0.5], ("SCALAR", 1));
+        let output = add_accessor(json, buffer, &[0.0, 0.0, 0.0, 1.0, 1.0, 1.0], ("VEC3", 3));
+        json["animations"][0]["samplers"][0] =
+            json!({ "input": input, "output": output, "interpolation": "STEP" });
+    });
+    assert!(report["left_out"][0].as_str().unwrap().contains("show and hide"), "{report}");
+}
+
+#[test]
 fn a_part_that_is_hidden_over_all_its_bounds_is_seen_in_its_clip() {
     let folder = Folder::new();
     folder.object("a.obj", "ANIM_begin; ANIM_hide 0 0.5 a/b; TRIS 0 3; ANIM_end");
@@ -234,20 +249,16 @@ fn each_sound_real_object_comes_back_alike() {
             .is_ok_and(|object| !object.has_errors() && object.animations().len() > 0)
     };
     let paths = corpus();
-    // The large ones would take minutes in a debug build.
-    let small = paths.iter().filter(|path| path.metadata().unwrap().len() < 300_000);
-    let sound = Vec::from_iter(small.filter(is_sound));
+    let sound = Vec::from_iter(paths.iter().filter(is_sound));
     assert!(sound.len() > 10);
-    for path in sound {
+    sound.into_par_iter().for_each(|path| {
         let (folder, path) = (Folder::new(), std::path::absolute(path).unwrap());
         // A copy has no textures beside it, which would only take time.
         folder.file("old.obj", std::fs::read(&path).unwrap());
-        assert_eq!(
-            round_trip(&folder, "old.obj", |_, _| {})["counts"]["edited motions"],
-            0,
-            "{path:?}"
-        );
+        let report = round_trip(&folder, "old.obj", |_, _| {});
+        assert_eq!(report["counts"]["edited motions"], 0, "{path:?}");
+        assert!(!report["left_out"].to_string().contains("edited"), "{path:?}: {report}");
         let compared = folder.run("diff old.obj back.obj");
         assert_eq!(compared.status, 0, "{path:?}: {}", compared.out);
-    }
+    });
 }

@@ -4,4 +4,5 @@ mod drive;
 mod errors;
 mod models;
 mod objs;
+mod runtime;
 mod stage;

@@ -7,5 +7,6 @@ mod ik;
 mod notifies;
 mod player;
 mod properties;
+mod root_motion;
 mod shares;
 mod springs;

@@ -267,6 +267,34 @@ fn a_gust_rises_holds_and_decays_in_wind_time() {
 }
 
 #[test]
+fn a_handle_stops_one_gust_from_its_present_speed() {
+    let (mut bench, _) = Bench::noting(Notify::instant("", 0.0));
+    let steady = |strength| Gust { strength, rise: 0.0, hold: 9.0, decay: 0.0 };
+    let handle = bench.springs.start_gust(&Filter::default(), steady(8.0), Vec3::X);
+    bench.springs.gust(&Filter::default(), steady(1.0), Vec3::X);
+    bench.wait(0.5).springs.stop(handle, 1.0);
+    near(bench.wait(0.25).springs.wind(0).unwrap().x, 7.0);
+    near(bench.wait(1.0).springs.wind(0).unwrap().x, 1.0);
+}
+
+#[test]
+fn a_gust_for_a_named_wind_goes_to_no_other() {
+    let mut effect = GustEffect::default();
+    (effect.gust, effect.wind) =
+        (Gust { strength: 3.0, rise: 0.0, hold: 9.0, decay: 0.0 }, Some("deck".into()));
+    let (mut bench, _) = Bench::noting(Notify::instant("", 0.0).with_gust(effect.clone()));
+    let springs = &mut bench.wait(0.1).springs;
+    assert_eq!(
+        (springs.take_shared_gust(), springs.take_gust_for("field"), springs.wind(0)),
+        (None, None, Some(Vec3::ZERO))
+    );
+    assert_eq!(
+        [springs.take_gust_for("deck"), springs.take_gust_for("deck")],
+        [Some(effect.gust), None]
+    );
+}
+
+#[test]
 fn a_new_shared_gust_replaces_the_last_and_is_lost_without_a_publisher() {
     let (mut registry, mut plugins) = (objanim::Registry::new(), objanim::plugin::Plugins::new());
     let link = WindLink::new("field", &mut registry);

@@ -3,20 +3,19 @@
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::Bake;
 use super::atlas::Atlas;
 use super::blocks::change_material;
-use super::samples::Samples;
+use super::plan::{Bake, FAR};
+use super::samples::{Samples, is_seen};
 use crate::anim::analysis::span::lerp;
-use crate::drawing::{Alpha, Drawing, Material, Origin, Shot};
+use crate::drawing::{Alpha, Drawing, Material, Shot};
+use crate::export::draft::clockwise;
 use crate::obj8::{Builder, Directive, Value, Vertex};
 use crate::{Error, Object};
 
 /// About what a `VT` row takes in the file, and what an index takes.
 const VERTEX_BYTES: usize = 80;
 const INDEX_BYTES: usize = 7;
-/// Beyond any value of the dataref.
-const FAR: f64 = 1e9;
 
 pub(super) struct Flipbook<'a> {
     drawing: &'a Drawing,
@@ -25,19 +24,13 @@ pub(super) struct Flipbook<'a> {
     last_sample: usize,
 }
 
-fn mesh_batches(drawing: &Drawing) -> impl Iterator<Item = usize> {
-    (0..drawing.batches.len())
-        .filter(|&batch| matches!(drawing.batches[batch].origin, Origin::Mesh { .. }))
-}
-
 fn shown(frame: &[(usize, Shot)]) -> &Shot {
     &frame[frame.len() / 2].1
 }
 
 impl<'a> Flipbook<'a> {
     pub(super) fn new(bake: &Bake, drawing: &'a Drawing, samples: &'a Samples) -> Self {
-        let buffers =
-            mesh_batches(drawing).map(|batch| &drawing.buffers[drawing.batches[batch].buffer]);
+        let buffers = drawing.batches.iter().map(|batch| &drawing.buffers[batch.buffer]);
         let frame_bytes: usize = buffers
             .map(|buffer| buffer.vertices.len() * VERTEX_BYTES + buffer.indices.len() * INDEX_BYTES)
             .sum();
@@ -58,7 +51,7 @@ impl<'a> Flipbook<'a> {
 
     fn positions(&self, shot: &Shot) -> Vec<Vec3> {
         let mut positions = Vec::new();
-        for batch in mesh_batches(self.drawing) {
+        for batch in 0..self.drawing.batches.len() {
             let vertices = self.drawing.vertices(self.drawing.batches[batch].buffer, shot);
             positions.extend(
                 vertices
@@ -112,7 +105,7 @@ impl<'a> Flipbook<'a> {
                 bake,
                 &mut builder,
             )?;
-            for batch in mesh_batches(self.drawing) {
+            for batch in 0..self.drawing.batches.len() {
                 change_material(&mut material, self.drawing.batches[batch].material, &mut builder)?;
                 self.add_mesh(batch, shown(frame), atlas, &mut builder)?;
             }
@@ -129,8 +122,7 @@ impl<'a> Flipbook<'a> {
         builder: &mut Builder,
     ) -> Result<(), Error> {
         let (batch, matrix) = (&self.drawing.batches[index], shot.batches[index].matrix);
-        // A modeller hides a mesh by giving it no size.
-        if matrix.determinant() == 0.0 {
+        if !is_seen(&shot.batches[index]) {
             return Ok(());
         }
         let turn = Mat3::from_mat4(matrix).inverse().transpose();
@@ -141,9 +133,8 @@ impl<'a> Flipbook<'a> {
             uv: atlas.place(&batch.material, vertex.uv),
         });
         let triangles = self.drawing.buffers[batch.buffer].indices.as_chunks().0.iter();
-        let clockwise = triangles
-            .map(|&[a, b, c]| if matrix.determinant() < 0.0 { [a, b, c] } else { [a, c, b] });
-        builder.triangles(&Vec::from_iter(vertices), &Vec::from_iter(clockwise))
+        let triangles = triangles.map(|&triangle| clockwise(triangle, matrix.determinant()));
+        builder.triangles(&Vec::from_iter(vertices), &Vec::from_iter(triangles))
     }
 }
 

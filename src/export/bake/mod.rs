@@ -1,9 +1,12 @@
-//! A character as stock OBJ8 on one dataref: rigid pieces under key tables, or a flipbook of meshes.
+//! A character as stock OBJ8 on its datarefs: rigid pieces under key tables, or a flipbook of meshes.
 
 mod atlas;
 mod blocks;
 mod caps;
+mod driver;
 mod flipbook;
+mod job;
+mod picks;
 mod pieces;
 mod plan;
 mod rigid;
@@ -13,19 +16,21 @@ use image::RgbaImage;
 
 use self::atlas::Atlas;
 use self::flipbook::Flipbook;
-pub(crate) use self::plan::{Bake, Drive, Method};
+pub(crate) use self::job::Options;
+pub(crate) use self::plan::Method;
+use self::plan::{Bake, Drive};
 use self::rigid::Rigid;
 use self::samples::Samples;
 use super::report::Report;
 use crate::dataref::Slot;
-use crate::drawing::{Batch, Drawing, Origin};
+use crate::drawing::{Batch, Drawing};
 use crate::scene::{Playback, Scene};
 use crate::text::{listed, plural, quote};
 use crate::{Error, Object};
 
 impl Bake {
     /// `rest` is the scene before its first frame, with the values that were given.
-    pub(crate) fn run(
+    fn run(
         &self,
         rest: &Scene,
         playback: &mut Playback,
@@ -33,7 +38,7 @@ impl Bake {
     ) -> Result<(Object, RgbaImage, Report), Error> {
         let skeleton = rest
             .rig()
-            .filter(|_| rest.meshes().any(|it| !it.1.triangles().is_empty()))
+            .filter(|_| drawing.batches.iter().any(|batch| batch.origin.member().is_none()))
             .map(|it| it.mixer().skeleton());
         let skeleton = skeleton.ok_or_else(|| {
             Error::invalid("only a glTF model with triangles, or its rig, can be baked")
@@ -46,8 +51,12 @@ impl Bake {
         let model = rest.rig().and_then(|rig| rig.model());
         left_out
             .extend(model.iter().flat_map(|model| &model.simplifications).map(|&text| text.into()));
-        let meshes =
-            drawing.batches.iter().filter(|batch| matches!(batch.origin, Origin::Mesh { .. }));
+        let meshes = drawing.batches.iter();
+        let unseen = (0..meshes.len()).filter(|&batch| !take.shows(batch)).count();
+        if unseen > 0 {
+            left_out
+                .push(format!("{} with no size, or hidden, all the time", plural(unseen, "part")));
+        }
         let atlas = Atlas::new(drawing, meshes.clone().map(|batch| &batch.material), &mut left_out);
         let is_cut = |batch: &Batch| {
             drawing.buffers[batch.buffer]
@@ -108,6 +117,7 @@ impl Bake {
         // What a timeline, a plugin or the clock supplies is followed as time passes.
         let is_held = |slot| {
             slot != driven
+                && !self.picked.contains(&slot)
                 && (!is_timed
                     || registry.source(slot).is_none_or(|it| it == crate::dataref::Source::Host))
         };
@@ -122,16 +132,18 @@ impl Bake {
             .collect();
         let held = (!held.is_empty()).then(|| {
             format!(
-                "The motion depends on more than one dataref can follow. Held: {}",
+                "The motion depends on more than one dataref can follow; --pick adds others. Held: {}",
                 listed(held.iter())
             )
         });
-        let objects = (!rest.members().is_empty()).then(|| {
-            format!(
-                "The rig's {}, which can be placed beside it",
-                plural(rest.members().len(), "object")
-            )
+        let (carried, fixed): (Vec<_>, Vec<_>) =
+            (0..rest.members().len()).partition(|&member| rest.carrier(member).is_some());
+        let objects = (!fixed.is_empty()).then(|| {
+            format!("The rig's {}, which can be placed beside it", plural(fixed.len(), "object"))
         });
-        held.into_iter().chain(objects).collect()
+        let carried = (!carried.is_empty()).then(|| {
+            "All of the carried objects but their nearest triangles and day textures".into()
+        });
+        held.into_iter().chain(objects).chain(carried).collect()
     }
 }

@@ -3,7 +3,8 @@
 use glam::{DAffine3, Vec3};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::drawing::{Drawing, Origin, Shot};
+use crate::drawing::{Drawing, Shot};
+use crate::export::draft::clockwise;
 use crate::obj8::Vertex;
 
 /// The triangles of one batch that follow one joint.
@@ -19,14 +20,17 @@ pub(super) struct Piece {
 }
 
 /// Gives each triangle to the joint that has the most weight in its corners, in the shape that it
-/// has in `shot`, whose joints are at `frame`.
-pub(super) fn cut(drawing: &Drawing, shot: &Shot, frame: &[DAffine3]) -> Vec<Piece> {
+/// has in `shot`, whose joints are at `frame`. `joints` has the joint of each batch that is to be baked.
+pub(super) fn cut(
+    drawing: &Drawing,
+    joints: &[Option<usize>],
+    shot: &Shot,
+    frame: &[DAffine3],
+) -> Vec<Piece> {
     let mut all = Vec::new();
     for (index, batch) in drawing.batches.iter().enumerate() {
-        let (Origin::Mesh { joint, .. }, buffer) = (batch.origin, &drawing.buffers[batch.buffer])
-        else {
-            continue;
-        };
+        let Some(joint) = joints[index] else { continue };
+        let buffer = &drawing.buffers[batch.buffer];
         let (posed, matrix) = (drawing.vertices(batch.buffer, shot), shot.batches[index].matrix);
         let (turn, mut pieces) =
             (glam::Mat3::from_mat4(matrix).inverse().transpose(), IndexMap::new());
@@ -48,9 +52,9 @@ pub(super) fn cut(drawing: &Drawing, shot: &Shot, frame: &[DAffine3]) -> Vec<Pie
                 triangles: Vec::new(),
                 vertices: Vec::new(),
             });
-            let clockwise = if matrix.determinant() < 0.0 { [a, b, c] } else { [a, c, b] };
-            let triangle =
-                clockwise.map(|it| piece.source_indices.insert_full(it as usize).0 as u32);
+
+            let triangle = clockwise([a, b, c], matrix.determinant())
+                .map(|it| piece.source_indices.insert_full(it as usize).0 as u32);
             piece.triangles.push(triangle);
         }
         for mut piece in pieces.into_values() {

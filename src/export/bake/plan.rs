@@ -4,7 +4,7 @@ use crate::dataref::Slot;
 
 /// What changes as the object's dataref goes over its range.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Drive {
+pub(super) enum Drive {
     /// So many seconds pass.
     Time(f64),
     /// A dataref that the rig reads goes over this span, and the clock stands at 0.
@@ -21,19 +21,24 @@ pub(crate) enum Method {
     Flipbook,
 }
 
-pub(crate) struct Bake {
+pub(super) struct Bake {
     /// With none, that of the smaller error is taken.
-    pub(crate) method: Option<Method>,
+    pub(super) method: Option<Method>,
     /// A flipbook has at most so many frames, and so many bytes.
-    pub(crate) frames: usize,
-    pub(crate) most_bytes: usize,
-    pub(crate) drive: Drive,
-    pub(crate) dataref: String,
+    pub(super) frames: usize,
+    pub(super) most_bytes: usize,
+    pub(super) drive: Drive,
+    pub(super) dataref: String,
+    /// The datarefs of which each value has a bake of its own.
+    pub(super) picked: Vec<Slot>,
     /// If it loops, this starts at 0.
-    pub(crate) range: [f64; 2],
-    pub(crate) loops: bool,
+    pub(super) range: [f64; 2],
+    pub(super) loops: bool,
     /// In metres.
-    pub(crate) tolerance: f64,
+    pub(super) tolerance: f64,
     /// The name of the texture's file.
-    pub(crate) texture: String,
+    pub(super) texture: String,
 }
+
+/// Beyond any value of a dataref.
+pub(super) const FAR: f64 = 1e9;

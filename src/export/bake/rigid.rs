@@ -40,8 +40,12 @@ fn skin_error(
 impl<'a> Rigid<'a> {
     /// A pilot is best cut sitting, and a running fox standing still, so both are tried.
     pub(super) fn cut(rest: &Scene, drawing: &'a Drawing, take: &'a Samples) -> Self {
+        let batches = drawing.batches.iter().enumerate();
+        let joints = Vec::from_iter(
+            batches.map(|(index, batch)| batch.origin.joint(rest).filter(|_| take.shows(index))),
+        );
         let cut = |shot, frame: &[DAffine3]| {
-            let mut pieces = pieces::cut(drawing, shot, frame);
+            let mut pieces = pieces::cut(drawing, &joints, shot, frame);
             let error = skin_error(&pieces, drawing, take, &take.frames);
             caps::close(&mut pieces, frame);
             Self { drawing, take, pieces, error }
@@ -82,6 +86,13 @@ impl<'a> Rigid<'a> {
             report
                 .left_out
                 .push("The tolerance: the motion jumps or turns too sharply to meet it".into());
+        }
+        let is_ever_hidden =
+            |batch: usize| take.shots.iter().any(|(_, shot)| !shot.batches[batch].visible);
+        if pieces.iter().any(|piece| is_ever_hidden(piece.batch)) {
+            report
+                .left_out
+                .push("The hides of carried objects, which a flipbook would keep".into());
         }
         if take.scales {
             report.left_out.push("Changes of scale, which a flipbook would keep".into());

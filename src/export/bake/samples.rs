@@ -4,6 +4,7 @@ use glam::{DAffine3, Mat4, Vec3};
 
 use super::Drive;
 use crate::Error;
+use crate::anim::PosedDraw;
 use crate::anim::analysis::span::lerp;
 use crate::drawing::{Drawing, Shot};
 use crate::scene::{Playback, Scene};
@@ -38,7 +39,17 @@ fn sizes(scene: &Scene) -> Vec<Vec3> {
     scene.rig().into_iter().flat_map(|rig| rig.matrices()).map(size).collect()
 }
 
+/// A modeller hides a mesh by giving it no size.
+pub(super) fn is_seen(posed: &PosedDraw) -> bool {
+    posed.visible && posed.matrix.determinant() != 0.0
+}
+
 impl Samples {
+    /// Whether a batch can be seen at any time.
+    pub(super) fn shows(&self, batch: usize) -> bool {
+        self.shots.iter().any(|(_, shot)| is_seen(&shot.batches[batch]))
+    }
+
     pub(super) fn new(
         playback: &mut Playback,
         drawing: &Drawing,
@@ -48,7 +59,8 @@ impl Samples {
         let seconds = if let Drive::Time(seconds) = drive { *seconds } else { 1.0 };
         let room = (2_000_000 / frame(playback.scene()).len().max(1)).clamp(240, 14_400);
         let last = 2 * ((seconds * 2400.0).round() as usize).clamp(120, room);
-        let vertices: usize = drawing.buffers.iter().map(|it| it.vertices.len()).sum();
+        let vertices: usize =
+            drawing.batches.iter().map(|batch| drawing.buffers[batch.buffer].vertices.len()).sum();
         let stride = (last * vertices).div_ceil(4_000_000).max(last / 2000) | 1;
         let mut take = Self { frames: Vec::new(), shots: Vec::new(), scales: false };
         let first_sizes = sizes(playback.scene());

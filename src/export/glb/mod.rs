@@ -74,7 +74,7 @@ pub(super) fn write(
             continue;
         }
         let joints = scene.rig().filter(|_| index == 0).and_then(|rig| rig.draw_joints());
-        builder.add_object(member, batches, joints, distance);
+        builder.add_object(member, batches, joints, scene.carrier(index), distance);
     }
     let nodes = builder.animated;
     if document.root.nodes.is_empty() {

@@ -158,8 +158,7 @@ impl NodeBuilder<'_> {
         }
 
         let mut skins = HashMap::new();
-        let meshes =
-            self.scene.meshes().map(|(_, mesh)| mesh).filter(|mesh| !mesh.triangles().is_empty());
+        let meshes = rig.meshes().filter(|mesh| !mesh.triangles().is_empty());
         let batches = batches.iter().filter(|batch| matches!(batch.origin, Origin::Mesh { .. }));
         for (batch, mesh) in batches.zip(meshes) {
             let skin = mesh.skin.as_ref().map(|skin| {
@@ -201,11 +200,13 @@ impl NodeBuilder<'_> {
     }
 
     /// `batches` go by the numbers of their draws. `joints` hold the draws, if it is a rig's model.
+    /// `carrier` is the joint that carries all of it.
     pub(super) fn add_object(
         &mut self,
         member: &Member,
         batches: &HashMap<usize, &Batch>,
         joints: Option<&[Option<usize>]>,
+        carrier: Option<usize>,
         distance: f64,
     ) {
         let object = member.object();
@@ -218,12 +219,15 @@ impl NodeBuilder<'_> {
         };
         let draws: Vec<_> =
             object.draws().enumerate().filter(|(_, draw)| draw.is_drawn_at(distance)).collect();
+        let parent = carrier
+            .and_then(|joint| self.scene.rig()?.matrices().nth(joint))
+            .map(|matrix| matrix.inverse());
+        let placement = parent.filter(glam::Mat4::is_finite).unwrap_or_default() * member.placement;
         let root = Node {
             extras: extras(&places.object_extras(&draws)),
-            ..node(&name, Transform::from_matrix(member.placement))
+            ..node(&name, Transform::from_matrix(placement))
         };
-        let root = self.document.add_node(None, root);
-
+        let root = self.document.add_node(carrier.map(|joint| self.joint_node(Some(joint))), root);
         // These are numbered as in a `Frame`: 0 is the object, and the movers follow.
         let mut is_needed = vec![false; folded.movers.len() + 1];
         for (_, draw) in draws.iter().filter(|_| joints.is_none()) {

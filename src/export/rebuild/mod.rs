@@ -10,15 +10,14 @@ mod nodes;
 mod state;
 mod writer;
 
-use std::io::Write;
 use std::path::Path;
 
 use self::nodes::Nodes;
 use self::writer::Writer;
 use super::Report;
-use crate::file::{self, AtomicFile};
+
 use crate::gltf::Tree;
-use crate::{Error, Object, Severity};
+use crate::{Error, Object, Severity, file};
 
 /// Gives `None` if the file is some other model, which can only be baked.
 pub(crate) fn rebuild(input: &Path, output: &Path) -> Result<Option<Report>, Error> {
@@ -43,9 +42,7 @@ pub(crate) fn rebuild(input: &Path, output: &Path) -> Result<Option<Report>, Err
     {
         left_out.push(format!("Line {} of the object has an error: {}", fault.line, fault.message));
     }
-    let mut file = AtomicFile::new(output)?;
-    file.write_all(text.as_bytes()).map_err(|error| Error::from(error).in_file(output))?;
-    file.commit()?;
+    super::write_text(output, &text)?;
     let counts = [
         ("draws", object.draws().count()),
         ("animations", object.animations().len()),

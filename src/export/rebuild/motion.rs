@@ -9,6 +9,7 @@ use super::keys;
 use super::nodes::Role;
 use crate::Object;
 use crate::anim::analysis::span::{Span, lerp};
+use crate::anim::analysis::visibility::is_visible;
 use crate::anim::fold::{Folded, Mover};
 use crate::anim::wrap;
 use crate::dataref::{Name, Slot};
@@ -53,6 +54,8 @@ pub(super) struct Clips<'a> {
     channels: Vec<IndexMap<usize, Vec<&'a Channel>>>,
     /// Those that were exported, by dataref.
     spans: HashMap<String, Span>,
+    /// Some show or hide may have a loop, which the `extras` of its draws do not tell.
+    has_looped_switches: bool,
 }
 
 impl Timing {
@@ -124,6 +127,10 @@ impl Curve<'_> {
         scales.next().is_some_and(|first| scales.any(|scale| !scale.abs_diff_eq(first, 1e-3)))
     }
 
+    fn hides(&self) -> bool {
+        self.channels.iter().any(|channel| channel.property == Property::Scale)
+    }
+
     fn is_of(&self, dataref: &str) -> bool {
         let name = self.clip.name.as_str();
         whole_name(name) == whole_name(dataref)
@@ -150,6 +157,27 @@ impl Curve<'_> {
         times.iter().copied().chain(stored.filter(is_deleted)).all(agrees)
     }
 
+    /// Whether it hides its node at other times than these shows and hides do. `switches` are the nearest first.
+    fn differs_from(&self, switches: &[String], timing: Option<Timing>) -> bool {
+        if switches.is_empty() {
+            return self.times().any(|time| is_hidden(self.at(time)));
+        }
+        // What the other datarefs read at the export is not known.
+        let is_own =
+            |line: &String| line.rsplit(' ').next().is_some_and(|dataref| self.is_of(dataref));
+        let Some((timing, folded)) =
+            timing.filter(|_| switches.iter().all(is_own)).zip(fold_block(switches))
+        else {
+            return false;
+        };
+        let differs = |step: u32| {
+            let time = SECONDS * f64::from(step) / 80.0;
+            is_hidden(self.at(time)) == is_visible(&folded.switches, |_| timing.value(time))
+        };
+        // A modeller moves a step to a frame, and the export gives every show and hide a least length.
+        (0..78).any(|first| (first..first + 3).all(differs))
+    }
+
     /// Key tables for what it does after `offset`.
     fn lines(
         &self,
@@ -170,8 +198,12 @@ impl Curve<'_> {
 
 /// The transform that a mover's stored lines describe.
 fn stored_mover(extras: &MoverExtras) -> Option<Mover> {
-    let text = format!("I\n800\nOBJ\nANIM_begin\n{}\nANIM_end\n", stored_lines(extras).join("\n"));
-    Folded::new(&Object::parse(text).ok()?, |_| Slot::NONE).movers.pop()
+    fold_block(&stored_lines(extras))?.movers.pop()
+}
+
+fn fold_block(lines: &[String]) -> Option<Folded> {
+    let text = format!("I\n800\nOBJ\nANIM_begin\n{}\nANIM_end\n", lines.join("\n"));
+    Some(Folded::new(&Object::parse(text).ok()?, |_| Slot::NONE))
 }
 
 /// They lack the end of their table.
@@ -209,7 +241,18 @@ impl<'a> Clips<'a> {
             }
         }
         spans.retain(|_, span| span[0] < span[1]);
-        Self { tree, channels, spans }
+        let is_looped_switch = |pair: &[&str]| {
+            (pair[0].starts_with("ANIM_hide") || pair[0].starts_with("ANIM_show"))
+                && pair[1].starts_with("ANIM_keyframe_loop")
+        };
+        let texts = tree.extras.iter().filter_map(|extras| extras["text"].as_str());
+        let lines = Vec::from_iter(texts.flat_map(str::lines).map(str::trim_start));
+        Self {
+            tree,
+            channels,
+            spans,
+            has_looped_switches: lines.is_empty() || lines.windows(2).any(is_looped_switch),
+        }
     }
 
     fn exported_timing(&self, dataref: &str) -> Option<Timing> {
@@ -236,6 +279,13 @@ impl<'a> Clips<'a> {
                 "The keys that scale {}, which OBJ8 cannot do",
                 quote(&joint.name)
             ));
+        }
+        let switches = if let Role::Draw(extras) = role { &extras.switches[..] } else { &[] };
+        let timing = |curve: &Curve<'_>| {
+            self.exported_timing(&curve.clip.name).filter(|_| !self.has_looped_switches)
+        };
+        if curves.iter().any(|curve| curve.hides() && curve.differs_from(switches, timing(curve))) {
+            left_out.insert(format!("The edited keys that show and hide {}", quote(&joint.name)));
         }
         let mut motion = match role {
             Role::Mover(extras) => {

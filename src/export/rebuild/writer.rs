@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use super::nodes::{Nodes, Role};
 use super::{keys, state};
+use crate::export::draft::clockwise;
 use crate::export::draft::{Draft, POINT_COUNTS};
 use crate::export::glb::extras::DrawExtras;
 use crate::obj8::{Directive, Section, Vertex};
@@ -198,10 +199,9 @@ impl<'a> Writer<'a> {
         let mut corners = Vec::new();
         for mesh in &self.nodes.all[node].meshes {
             let geometry = &mesh.geometry;
-            for &[a, b, c] in mesh.triangles() {
-                let clockwise =
-                    if transform.matrix3.determinant() < 0.0 { [a, b, c] } else { [a, c, b] };
-                corners.extend(clockwise.map(|index| index as usize).map(|index| {
+            for &triangle in mesh.triangles() {
+                let triangle = clockwise(triangle, transform.matrix3.determinant());
+                corners.extend(triangle.map(|index| index as usize).map(|index| {
                     Vertex {
                         position: transform
                             .transform_point3(geometry.positions[index].as_dvec3())

@@ -11,6 +11,7 @@ use super::{CommandWatch, Input, Phase, Plugin, Setup, StartError};
 use crate::anim::Track;
 use crate::dataref::{Access, Entry, PublishError, Scope, Type};
 use crate::project::{Declarations, sam};
+use crate::toml_file::Toml;
 use crate::{Error, file};
 
 /// Datarefs that a TOML file invents, or those of a `sam.xml`.
@@ -48,12 +49,27 @@ impl TextPlugin {
     /// Reads a plugin: a `sam.xml` if the path ends in `.xml`, and otherwise TOML.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let is_sam = file::has_extension(path, "xml");
-        let (name, (namespace, definitions)) = match is_sam {
-            true => (SAM.into(), ("sam".into(), read_sam(path)?)),
-            false => (path.display().to_string(), read::read(path)?),
-        };
-        Ok(Self { path: path.into(), name, namespace, definitions, is_sam })
+        if !file::has_extension(path, "xml") {
+            return Self::from_toml(&Toml::read(path)?);
+        }
+        Ok(Self {
+            path: path.into(),
+            name: SAM.into(),
+            namespace: "sam".into(),
+            definitions: read_sam(path)?,
+            is_sam: true,
+        })
+    }
+
+    pub(crate) fn from_toml(toml: &Toml<'_>) -> Result<Self, Error> {
+        let (namespace, definitions) = read::read(toml)?;
+        Ok(Self {
+            path: toml.path.into(),
+            name: toml.path.display().to_string(),
+            namespace,
+            definitions,
+            is_sam: false,
+        })
     }
 
     /// Adds what it publishes to the names that `check` knows.

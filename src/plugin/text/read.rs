@@ -1,7 +1,5 @@
 //! The TOML form of a text plugin.
 
-use std::path::Path;
-
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -76,8 +74,7 @@ const KINDS: [(&str, &[&str]); 9] = [
 ];
 
 /// The namespace and the datarefs.
-pub(super) fn read(path: &Path) -> Result<(String, Vec<Definition>), Error> {
-    let toml = Toml::read(path)?;
+pub(super) fn read(toml: &Toml<'_>) -> Result<(String, Vec<Definition>), Error> {
     let File::<Table> { namespace, dataref: tables } = toml.parse()?;
     let File::<IndexMap<Spanned<String>, IgnoredAny>> { dataref: keys, .. } = toml.parse()?;
     // Publishing in a registry of its own finds bad names for those who only read the file.
@@ -88,7 +85,7 @@ pub(super) fn read(path: &Path) -> Result<(String, Vec<Definition>), Error> {
     let mut cursor = LineCursor::new(toml.text.as_bytes());
     let definitions = tables.into_iter().zip(keys.values()).map(|((name, table), keys)| {
         let (offset, name) = (name.span().start, name.into_inner());
-        check_keys(&toml, keys.keys())?;
+        check_keys(toml, keys.keys())?;
         let (ty, inputs, body) =
             table.build().map_err(|cause| toml.error(offset, format!("`{name}` {cause}")))?;
         let published = trial.publish(publisher, &name, ty, Access::ReadOnly);

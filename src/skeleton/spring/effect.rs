@@ -125,4 +125,6 @@ pub struct GustEffect {
     pub filter: Filter,
     /// It goes to the shared wind instead, which ignores the direction and the filter.
     pub is_shared: bool,
+    /// The namespace of the shared wind that it goes to, where there are several. This makes it shared.
+    pub wind: Option<String>,
 }

@@ -8,7 +8,7 @@ const MOST_ENTRIES: usize = 8;
 /// Orders that wait for the next step. Beyond this the oldest is dropped.
 const MOST_ORDERS: usize = 32;
 
-/// Names a multiplier, to stop or push it. Once that has gone, the handle is harmless.
+/// Names a multiplier or a gust, to stop it, or to push the multiplier. Once that has gone, the handle is harmless.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Handle(pub(super) u64);
 

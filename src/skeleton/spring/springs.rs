@@ -33,6 +33,8 @@ pub struct Springs {
     wind: Vec3,
     wind_pace: f64,
     shared_gust: Option<Gust>,
+    /// The events of gusts for winds that have names, oldest first.
+    named_gusts: ArrayVec<Event, MOST_GUSTS>,
     handles: u64,
 }
 
@@ -41,8 +43,23 @@ struct Strand {
     chain: Chain,
     solver: Solver,
     multipliers: Multipliers,
-    /// Oldest first, each with its direction, and its age once it has had a step.
-    gusts: ArrayVec<(Gust, Vec3, Option<f64>), MOST_GUSTS>,
+    /// Oldest first.
+    gusts: ArrayVec<BlowingGust, MOST_GUSTS>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct BlowingGust {
+    handle: Handle,
+    gust: Gust,
+    direction: Vec3,
+    /// In seconds of wind time, once it has had a step.
+    age: Option<f64>,
+}
+
+impl BlowingGust {
+    fn speed(&self) -> f32 {
+        self.age.map_or(0.0, |age| self.gust.at(age))
+    }
 }
 
 impl Springs {
@@ -58,6 +75,7 @@ impl Springs {
             wind: Vec3::ZERO,
             wind_pace: 1.0,
             shared_gust: None,
+            named_gusts: ArrayVec::new(),
             handles: 0,
         }
     }
@@ -114,17 +132,34 @@ impl Springs {
     /// Starts a gust at the next step. Gusts add up; a chain keeps the latest eight. A
     /// `direction` of zero is along the base wind, or along +X in a calm.
     pub fn gust(&mut self, filter: &Filter, gust: Gust, direction: Vec3) {
-        for strand in self.strands.iter_mut().filter(|it| filter.picks(&it.chain.tag)) {
-            if strand.gusts.is_full() {
-                strand.gusts.remove(0);
-            }
-            strand.gusts.push((gust, direction, None));
+        self.start_gust(filter, gust, direction);
+    }
+
+    /// As [`gust`](Self::gust), with a handle to [stop](Self::stop) it by.
+    pub fn start_gust(&mut self, filter: &Filter, gust: Gust, direction: Vec3) -> Handle {
+        let handle = self.new_handle();
+        for strand in self.strands.iter_mut().filter(|strand| filter.picks(&strand.chain.tag)) {
+            push_latest(&mut strand.gusts, BlowingGust { handle, gust, direction, age: None });
         }
+        handle
     }
 
     /// The latest gust that a notify aimed at the shared wind, for the caller to pass on.
     pub fn take_shared_gust(&mut self) -> Option<Gust> {
         self.shared_gust.take()
+    }
+
+    /// The latest gust that a notify aimed at the shared wind with this namespace.
+    pub fn take_gust_for(&mut self, namespace: &str) -> Option<Gust> {
+        let mut latest = None;
+        self.named_gusts.retain(|event| match &event.notify().effect {
+            Some(Effect::Gust(effect)) if effect.wind.as_deref() == Some(namespace) => {
+                latest = Some(effect.gust);
+                false
+            }
+            _ => true,
+        });
+        latest
     }
 
     /// A handle to [push](Self::push) with.
@@ -156,9 +191,20 @@ impl Springs {
         self.order(filter, handle, Order::Push(scales, Lease { weight, steps: lease, fade }));
     }
 
-    /// Fades a multiplier from its present weight over `fade` seconds.
+    /// Fades a multiplier from its present weight, or a gust from its present speed, over `fade` seconds.
     pub fn stop(&mut self, handle: Handle, fade: f64) {
         self.order(&Filter::default(), handle, Order::Stop(fade));
+        for blowing in self.strands.iter_mut().flat_map(|strand| &mut strand.gusts) {
+            if blowing.handle == handle {
+                blowing.gust = Gust {
+                    strength: blowing.speed(),
+                    rise: 0.0,
+                    hold: 0.0,
+                    decay: fade * self.wind_pace,
+                };
+                blowing.age = Some(0.0);
+            }
+        }
     }
 
     fn order(&mut self, filter: &Filter, handle: Handle, order: Order) {
@@ -244,10 +290,10 @@ impl Springs {
         let inward: Quat = place.rotation.inverse();
         for strand in &mut self.strands {
             strand.multipliers.step(seconds);
-            strand.gusts.retain(|(gust, _, age)| {
-                !gust
-                    .envelope()
-                    .is_over(*age.insert(age.map_or(0.0, |age| age + seconds * self.wind_pace)))
+            strand.gusts.retain(|blowing| {
+                let age = blowing.age.map_or(0.0, |age| age + seconds * self.wind_pace);
+                blowing.age = Some(age);
+                !blowing.gust.envelope().is_over(age)
             });
             let world = Surroundings {
                 scale: place.scale.y,
@@ -270,6 +316,9 @@ impl Springs {
                     pulse.scales,
                     Envelope::new(pulse.duration, pulse.ease_in, pulse.ease_out),
                 );
+            }
+            Some(Effect::Gust(effect)) if starts && effect.wind.is_some() => {
+                push_latest(&mut self.named_gusts, event.clone())
             }
             Some(Effect::Gust(it)) if starts && it.is_shared => self.shared_gust = Some(it.gust),
             Some(Effect::Gust(it)) if starts => self.gust(&it.filter, it.gust, it.direction),
@@ -295,11 +344,20 @@ impl Springs {
 
 impl Strand {
     fn wind(&self, base: Vec3) -> Vec3 {
-        let gusts = self.gusts.iter().filter_map(|&(gust, direction, age)| {
-            Some(direction.normalize_or(base.normalize_or(Vec3::X)) * gust.at(age?))
-        });
+        let along = base.normalize_or(Vec3::X);
+        let gusts = self
+            .gusts
+            .iter()
+            .map(|blowing| blowing.direction.normalize_or(along) * blowing.speed());
         base + gusts.sum::<Vec3>()
     }
+}
+
+fn push_latest<T>(list: &mut ArrayVec<T, MOST_GUSTS>, latest: T) {
+    if list.is_full() {
+        list.remove(0);
+    }
+    list.push(latest);
 }
 
 fn is_teleport(from: &Transform, to: &Transform, seconds: f64) -> bool {

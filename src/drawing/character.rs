@@ -1,0 +1,68 @@
+//! The part of a drawing that a skeleton moves.
+
+use indexmap::IndexSet;
+
+use super::{Batch, Drawing, Material, MeshBuffer, Origin, Shape, Texture, Vertex};
+use crate::rig::Rig;
+use crate::scene::Scene;
+use crate::skeleton::{Mesh, View};
+
+impl Drawing {
+    pub(super) fn add_meshes(&mut self, view: View, rig: &Rig, textures: &mut IndexSet<Texture>) {
+        let Some(model) = rig.model() else { return };
+        for mesh in rig.meshes().filter(|mesh| !mesh.triangles().is_empty()).map(Mesh::shaded) {
+            let geometry = &mesh.geometry;
+            let vertices = geometry.positions.iter().zip(&geometry.normals).zip(&geometry.uvs);
+            self.batches.push(Batch {
+                origin: Origin::Mesh { view, joint: mesh.joint(), primitive: mesh.primitive() },
+                buffer: self.buffers.len(),
+                indices: 0..3 * mesh.triangles().len(),
+                shape: Shape::Triangles,
+                material: Material::of_mesh(&mesh, model, textures),
+                lod: 0.0..f64::INFINITY,
+                is_disabled: false,
+                is_click_spot: false,
+                has_manipulator: false,
+            });
+            self.buffers.push(MeshBuffer {
+                vertices: vertices
+                    .map(|((&position, &normal), &uv)| Vertex { position, normal, uv })
+                    .collect(),
+                indices: mesh.triangles().as_flattened().into(),
+                deformer: (mesh.is_skinned() || !geometry.morphs.is_empty()).then(|| mesh.clone()),
+                view,
+            });
+        }
+    }
+
+    /// Leaves the character's meshes and the triangles that its joints carry, each with a buffer of its own.
+    pub(crate) fn keep_character(&mut self, scene: &Scene) {
+        let distance = self.nearest();
+        self.batches.retain(|batch| {
+            let is_solid = batch.shape == Shape::Triangles
+                && !batch.is_disabled
+                && batch.lod.contains(&distance);
+            is_solid && batch.origin.joint(scene).is_some()
+        });
+        for batch in self.batches.iter_mut().filter(|batch| batch.origin.member().is_some()) {
+            let shared = &self.buffers[batch.buffer];
+            let mut used = IndexSet::new();
+            let indices = shared.indices[batch.indices.clone()].iter();
+            let indices =
+                Vec::from_iter(indices.map(|&vertex| used.insert_full(vertex as usize).0 as u32));
+            let vertices = used.into_iter().map(|vertex| shared.vertices[vertex]).collect();
+            (batch.buffer, batch.indices) = (self.buffers.len(), 0..indices.len());
+            self.buffers.push(MeshBuffer { vertices, indices, ..MeshBuffer::default() });
+        }
+    }
+}
+
+impl Origin {
+    /// The joint that it belongs to, or that carries it.
+    pub(crate) fn joint(self, scene: &Scene) -> Option<usize> {
+        match self {
+            Self::Draw { member, .. } => scene.carrier(member),
+            Self::Mesh { joint, .. } => Some(joint),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! A bake as a user asks for it, from its options to its files.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use glam::{Mat4, Vec3};
+
+use super::driver::Driver;
+use super::picks::{self, Pick};
+use super::{Bake, Drive, Method};
+use crate::Error;
+use crate::dataref::Name;
+use crate::drawing::{Drawing, ImageWriter};
+use crate::export::{Job, Report};
+use crate::file::{self, AtomicFile};
+use crate::scene::values::{ReadNames, name_and_range};
+use crate::scene::{Scene, Warn};
+
+/// The dataref that a bake follows unless it is told another.
+const CLOCK: &str = "sim/time/total_running_time_sec";
+/// The frames of a flipbook in each second, or over the span of a dataref.
+const FLIPBOOK_RATE: f64 = 30.0;
+/// In metres. A character that is larger or smaller was probably made in other units.
+const LIKELY_SIZES: std::ops::Range<f32> = 0.05..30.0;
+
+/// What is `None` gets its default.
+#[derive(Default, PartialEq)]
+pub(crate) struct Options {
+    /// What plays it, as `NAME` or `NAME=FROM..TO`.
+    pub(crate) dataref: Option<String>,
+    /// What picks among several bakes, each as `NAME` or `NAME=1,2,3`.
+    pub(crate) picks: Vec<String>,
+    /// A file to write that drives those datarefs.
+    pub(crate) driver: Option<PathBuf>,
+    /// Whether it loops past its range, rather than holding its ends.
+    pub(crate) loops: Option<bool>,
+    /// How far a joint may be off, in metres.
+    pub(crate) tolerance: Option<f64>,
+    pub(crate) method: Option<Method>,
+    /// The most frames of a flipbook, and the most megabytes.
+    pub(crate) frames: Option<usize>,
+    pub(crate) megabytes: Option<f64>,
+    /// What the character's size is multiplied by.
+    pub(crate) scale: Option<f64>,
+    /// The degrees by which it is turned clockwise, seen from above.
+    pub(crate) heading: Option<f64>,
+}
+
+impl Options {
+    pub(in crate::export) fn refusal(&self) -> Option<&'static str> {
+        let driver = self.driver.as_ref()?;
+        if !["lua", "xml", "toml"].iter().any(|extension| file::has_extension(driver, extension)) {
+            return Some("--driver must end in .lua, .xml or .toml");
+        }
+        let is_own = |name: &String| {
+            !name.starts_with("sim/") && !name.starts_with("CMND=") && !name.contains('[')
+        };
+        (!self.dataref.as_ref().is_some_and(is_own))
+            .then_some("--driver needs a --dataref of your own, with no index")
+    }
+
+    /// A dataref that the rig reads is swept. Any other stands for the time of a run.
+    fn plan(
+        &self,
+        rest: &Scene,
+        seconds: f64,
+        texture: &Path,
+        warn: Warn<'_>,
+    ) -> Result<Bake, Error> {
+        let refuse = |cause: &str| Err(Error::usage(format!("--dataref: {cause}")));
+        let (name, range) = name_and_range(self.dataref.as_deref().unwrap_or(CLOCK), "--dataref")?;
+        if let Some(flaw) = Name::flaw(name.strip_prefix("CMND=").unwrap_or(name)) {
+            return refuse(flaw);
+        }
+        let is_clock = name == CLOCK;
+        let read_names = ReadNames::new(rest.registry());
+        if !is_clock && read_names.is_slip(name, 2) {
+            read_names.warn_if_unread(name, warn);
+        }
+        let swept = rest.registry().find(name).filter(|_| !is_clock && read_names.contains(name));
+        let range = range.unwrap_or_else(|| match swept {
+            Some(slot) => rest.spans().get(slot),
+            None => [0.0, if is_clock { seconds } else { 1.0 }],
+        });
+        let loops = self.loops.unwrap_or(is_clock);
+        if (range[1] - range[0]).abs() < 1e-3 || loops && (range[0] != 0.0 || range[1] < 0.0) {
+            return refuse(
+                "a range must be at least 0.001 wide, and one that loops must rise from 0",
+            );
+        }
+        let frames = if swept.is_some() { FLIPBOOK_RATE } else { (seconds * FLIPBOOK_RATE).ceil() };
+        Ok(Bake {
+            method: self.method,
+            frames: self.frames.unwrap_or(frames as usize),
+            most_bytes: (self.megabytes.unwrap_or(20.0) * 1e6) as usize,
+            drive: swept.map_or(Drive::Time(seconds), |slot| Drive::Dataref(slot, range)),
+            dataref: name.into(),
+            picked: Vec::new(),
+            range,
+            loops,
+            tolerance: self.tolerance.unwrap_or(1e-3),
+            texture: texture.file_name().unwrap_or_default().to_string_lossy().into(),
+        })
+    }
+}
+
+impl Job {
+    pub(in crate::export) fn write_bake(
+        &self,
+        mut scene: Scene,
+        warn: Warn<'_>,
+    ) -> Result<Report, Error> {
+        let options = &self.bake;
+        if let Some(rig) =
+            scene.rig_mut().filter(|_| options.scale.is_some() || options.heading.is_some())
+        {
+            rig.placement *=
+                Mat4::from_rotation_y(-options.heading.unwrap_or(0.0).to_radians() as f32)
+                    * Mat4::from_scale(Vec3::splat(options.scale.unwrap_or(1.0) as f32));
+            scene.update();
+        }
+        let mut drawing = Drawing::new(&scene);
+        drawing.keep_character(&scene);
+        let texture = texture_path(&self.output);
+        for output in [&self.output, &texture].into_iter().chain(&options.driver) {
+            self.protect_inputs(output, &scene, &drawing)?;
+        }
+        let mut output = AtomicFile::new(&self.output)?;
+        let picks = options
+            .picks
+            .iter()
+            .map(|written| Pick::parse(written, &scene))
+            .collect::<Result<Vec<_>, _>>()?;
+        let variants = picks::variants(&picks)?;
+
+        let mut report = Report::default();
+        let (mut objects, mut lengths) = (Vec::new(), Vec::new());
+        let mut last = None;
+        for values in &variants {
+            let warn: Warn<'_> = if last.is_none() { warn } else { &|_| {} };
+            let mut feeds = self.feeds.clone();
+            feeds
+                .values
+                .set
+                .extend(picks.iter().zip(values).map(|(pick, &value)| (pick.name.clone(), value)));
+            let (mut playback, length) = feeds.start(scene.clone(), true, warn)?;
+            let rest = playback.scene().clone();
+            let seconds = self.first_frame(&mut playback, length)?;
+            warn_of_size(playback.scene(), &drawing, warn);
+            let mut bake = options.plan(&rest, seconds, &texture, warn)?;
+            if picks.iter().any(|pick| pick.name == bake.dataref) {
+                return Err(Error::usage("--pick and --dataref must name different datarefs"));
+            }
+            bake.most_bytes /= variants.len();
+            bake.picked.extend(picks.iter().map(|pick| pick.slot));
+            let (object, image, own_report) = bake
+                .run(&rest, &mut playback, &drawing)
+                .map_err(|error| error.in_file(&self.output))?;
+            picks::add_report(&mut report, own_report);
+            objects.push(object);
+            lengths.push(seconds);
+            last = Some((bake, image));
+        }
+        let (bake, image) = last.ok_or_else(|| Error::usage("there is nothing to bake"))?;
+        if !picks.is_empty() {
+            report.counts.insert("variants", variants.len());
+            objects = vec![picks::merge(&picks, &variants, &objects)?];
+        }
+        objects[0]
+            .write(&mut output)
+            .and_then(|()| output.flush())
+            .map_err(|error| Error::from(error).in_file(&self.output))?;
+        if let Some(path) = &options.driver {
+            let variants = variants.iter().map(Vec::as_slice).zip(lengths).collect();
+            let driver =
+                Driver { dataref: &bake.dataref, range: bake.range, picks: &picks, variants };
+            crate::export::write_text(path, &driver.text(path, &mut report.left_out)?)?;
+        }
+        ImageWriter { size: image.dimensions().into(), frames: 1, fps: 1.0 }
+            .save([image].into_iter(), &texture)?;
+        output.commit()?;
+        Ok(Report { texture: Some(texture.display().to_string()), ..report })
+    }
+}
+
+/// Beside the object. OBJ8 ends a name at a blank or a `#`, and splits it at a `:`.
+fn texture_path(object: &Path) -> PathBuf {
+    let stem = object.file_stem().unwrap_or_default().to_string_lossy();
+    let is_unsafe =
+        |letter: char| letter.is_whitespace() || letter.is_control() || "#:\\".contains(letter);
+    object.with_file_name(stem.replace(is_unsafe, "_") + "_baked.png")
+}
+
+fn warn_of_size(scene: &Scene, drawing: &Drawing, warn: Warn<'_>) {
+    let bounds = drawing.bounds(&Vec::from_iter(0..drawing.batches.len()), &drawing.shot(scene));
+    let size = bounds.map(|bounds| (bounds.max - bounds.min).max_element());
+    if let Some(size) = size.filter(|size| !LIKELY_SIZES.contains(size)) {
+        warn(&format!(
+            "the character measures {size:.3} m; if it was made in other units, give --scale"
+        ));
+    }
+}

@@ -1,0 +1,61 @@
+//! A clip moved to another skeleton, by the names of its joints.
+
+use super::keys::{Keys, rows};
+use super::local::{Block, LANES};
+use super::{Channel, Interpolation, Property, Skeleton};
+
+/// The joint of `to` with the name of one in `from`, if that name is unique in both.
+pub(super) fn namesake(joint: usize, from: &Skeleton, to: &Skeleton) -> Option<usize> {
+    let name = &from.joints().get(joint)?.name;
+    let found = to.find(name).ok()?;
+    (to.joints()[found].name == *name && from.find(name).ok()? == joint).then_some(found)
+}
+
+/// A translation, scale or morph weight that stays at rest takes the new skeleton's, whose limbs may
+/// have other lengths.
+pub(super) fn channels(keys: &Keys, from: &Skeleton, to: &Skeleton) -> Vec<Channel> {
+    let mut channels = Vec::new();
+    for joint in 0..from.joints().len() {
+        let Some(target) = namesake(joint, from, to) else { continue };
+        let transform = [Property::Translation, Property::Rotation, Property::Scale];
+        let mut lanes = Vec::from(transform.map(|property| (property, joint, target)));
+        for (morph, (old, new)) in from.morph_lanes(joint).zip(to.morph_lanes(target)).enumerate() {
+            lanes.push((Property::MorphWeight(morph), old, new));
+        }
+        for (property, old_lane, new_lane) in lanes {
+            let mut others = keys.others.iter();
+            if let Some((_, other)) =
+                others.find(|(lane, other)| *lane == old_lane && other.property == property)
+            {
+                let mut channel = other.clone();
+                channel.joint = target;
+                channels.push(channel);
+                continue;
+            }
+            let mut strips = keys.strips.iter().filter(|strip| strip.block == old_lane / LANES);
+            let Some(strip) = strips.find(|strip| strip.controls.0[old_lane % LANES] > 0.0) else {
+                continue;
+            };
+            let value = |block: &Block, lane: usize| {
+                Vec::from_iter(
+                    block[rows(property)]
+                        .iter()
+                        .take(property.width())
+                        .map(|row| row.0[lane % LANES]),
+                )
+            };
+            let rest = value(&from.rest().blocks[old_lane / LANES], old_lane);
+            let values =
+                Vec::from_iter(strip.frames.iter().flat_map(|frame| value(frame, old_lane)));
+            let is_at_rest =
+                values.iter().zip(rest.iter().cycle()).all(|(key, rest)| (key - rest).abs() < 1e-5);
+            let (times, values) = if is_at_rest && property != Property::Rotation {
+                (vec![0.0], value(&to.rest().blocks[new_lane / LANES], new_lane))
+            } else {
+                (strip.times.clone(), values)
+            };
+            channels.push(Channel::new(target, property, Interpolation::Linear, times, values));
+        }
+    }
+    channels
+}
