@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::published::PublishedDatarefs;
 use super::swing::{self, Scales};
-use super::wind::Wind;
+use super::wind::WindTables;
 use super::{Body, Name, Reader};
 use crate::Error;
 use crate::gltf::Model;
@@ -206,7 +206,7 @@ struct GustTable {
 impl NotifyTable {
     pub(super) fn add(
         self,
-        wind: &Wind,
+        wind: &WindTables,
         published: &mut PublishedDatarefs,
         reader: &mut Reader<'_>,
     ) -> Result<(), Error> {
@@ -275,7 +275,7 @@ impl StateTable {
 }
 
 impl GustTable {
-    fn read(self, wind: &Wind, reader: &Reader<'_>) -> Result<GustEffect, Error> {
+    fn read(self, wind: &WindTables, reader: &Reader<'_>) -> Result<GustEffect, Error> {
         if let Some(name) = &self.wind {
             wind.find(name.get_ref()).map_err(|error| reader.toml.blame(name, error))?;
         }

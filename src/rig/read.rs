@@ -16,7 +16,7 @@ use super::reader::{Name, Reader, limited};
 use super::stage::{self, Anchor, ObjectTable, Prop, Spot};
 use super::swing::{ChainTable, ColliderTable, MultiplierTable, Swing};
 use super::value::Watch;
-use super::wind::{Wind, WindTable};
+use super::wind::{Wind, WindTable, WindTables};
 use super::{Body, Rig};
 use crate::gltf::{self, Model};
 use crate::obj8::Settings;
@@ -136,16 +136,15 @@ pub(super) fn read(
     }
     let seat = place(&file, Anchor::default(), &mut reader)?;
     let published = PublishedDatarefs::new(file.namespace.as_ref(), &mut reader)?;
-    let wind = Wind::read(
-        file.wind.take().unwrap_or_default(),
-        std::mem::take(&mut file.shared_wind),
-        &mut reader,
-    )?;
+    let winds = &WindTables {
+        main: file.wind.take().unwrap_or_default(),
+        others: std::mem::take(&mut file.shared_wind),
+    };
     let first_person = file.first_person.take();
     let fixed_props = Vec::from_iter(reader.fixed_props());
-    let mut rig = wire(file, (seat, wind, published), reader)?;
+    let mut rig = wire(file, (seat, winds, published), reader)?;
     if let Some(table) = first_person {
-        add_first_person(&mut rig, *table, fixed_props, toml, registry)?;
+        add_first_person(&mut rig, *table, fixed_props, winds, toml, registry)?;
     }
     Ok(rig)
 }
@@ -175,6 +174,7 @@ fn add_first_person(
     rig: &mut Rig,
     mut file: File,
     props: Vec<Prop>,
+    winds: &WindTables,
     toml: &Toml<'_>,
     registry: &mut Registry,
 ) -> Result<(), Error> {
@@ -197,7 +197,7 @@ fn add_first_person(
     let mut reader = Reader::new(toml, open_model(&file, toml)?, props, registry);
     let is_chosen = Watch::new(during.into_inner(), &mut reader.inputs);
     let seat = place(&file, rig.seat.clone(), &mut reader)?;
-    let first_person = wire(file, (seat, rig.wind.clone(), rig.published.sibling()), reader)?;
+    let first_person = wire(file, (seat, winds, rig.published.sibling()), reader)?;
     rig.spans.extend_from_slice(&first_person.spans);
     rig.first_person = Some((Box::new(first_person), is_chosen));
     Ok(())
@@ -206,14 +206,14 @@ fn add_first_person(
 /// Reads all that moves one skeleton.
 fn wire(
     file: File,
-    (seat, wind, mut published): (Anchor, Wind, PublishedDatarefs),
+    (seat, winds, mut published): (Anchor, &WindTables, PublishedDatarefs),
     mut reader: Reader<'_>,
 ) -> Result<Rig, Error> {
     reader.tags = file.chain.iter().map(|chain| chain.tag.clone()).collect();
     let mut mixer = Mixer::new(reader.body.skeleton());
     clips::annotate(file.clip, &mut reader)?;
     for table in file.notify {
-        table.add(&wind, &mut published, &mut reader)?;
+        table.add(winds, &mut published, &mut reader)?;
     }
     let layers = Layers::read(&file.layer, !file.sequence.is_empty(), &mut mixer, &mut reader)?;
     let sequencer = Sequencer::read(file.player, file.sequence, &mut mixer, &mut reader)?;
@@ -225,9 +225,10 @@ fn wire(
             file.chain,
             file.collider,
             file.multiplier,
-            wind.time_scale,
+            winds.time_scale(),
             &mut reader,
         )?,
+        wind: Wind::read(winds, &mut reader)?,
         spans: reader.inputs.spans,
         placement: reader.placement,
         travel: Transform::IDENTITY,
@@ -240,7 +241,6 @@ fn wire(
         seat,
         layers,
         sequencer,
-        wind,
         published,
     })
 }

@@ -13,7 +13,7 @@ use crate::toml_file::Amount;
 use crate::{Error, Registry};
 
 /// `[wind]` and `[[shared_wind]]`
-#[derive(Deserialize, Default)]
+#[derive(Clone, Deserialize, Default)]
 #[serde(deny_unknown_fields)]
 pub(super) struct WindTable {
     namespace: Option<Name>,
@@ -22,29 +22,45 @@ pub(super) struct WindTable {
     time_scale: Option<Amount>,
 }
 
+/// All that a rig file says of wind.
+pub(super) struct WindTables {
+    pub(super) main: WindTable,
+    pub(super) others: Vec<Spanned<WindTable>>,
+}
+
+impl WindTables {
+    pub(super) fn is_shared(&self) -> bool {
+        self.main.namespace.is_some()
+    }
+
+    pub(super) fn time_scale(&self) -> f64 {
+        Amount::or(self.main.time_scale, 1.0)
+    }
+
+    pub(super) fn find(&self, namespace: &str) -> Result<usize, Error> {
+        let tables = std::iter::once(&self.main).chain(self.others.iter().map(Spanned::get_ref));
+        let names = tables.filter_map(|table| Some(table.namespace.as_ref()?.get_ref().as_str()));
+        crate::spelling::find("shared wind", namespace, names)
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Wind {
     /// The speed and direction of `[wind]`, unless that is shared.
     own: Option<[Value; 2]>,
     /// That of `[wind]` is the first, if it is shared.
     pub(super) shared: Vec<(SharedWind, WindLink)>,
-    pub(super) time_scale: f64,
 }
 
 impl Wind {
-    pub(super) fn read(
-        table: WindTable,
-        others: Vec<Spanned<WindTable>>,
-        reader: &mut Reader<'_>,
-    ) -> Result<Self, Error> {
-        let mut wind = Self { time_scale: Amount::or(table.time_scale, 1.0), ..Self::default() };
-        let is_own = table.namespace.is_none();
-        wind.own = Some(wind.add(table, reader)?).filter(|_| is_own);
-        for table in others {
+    pub(super) fn read(tables: &WindTables, reader: &mut Reader<'_>) -> Result<Self, Error> {
+        let mut wind = Self::default();
+        wind.own = Some(wind.add(tables.main.clone(), reader)?).filter(|_| !tables.is_shared());
+        for table in &tables.others {
             if table.get_ref().namespace.is_none() {
-                return Err(reader.toml.blame(&table, "a [[shared_wind]] needs a `namespace`"));
+                return Err(reader.toml.blame(table, "a [[shared_wind]] needs a `namespace`"));
             }
-            wind.add(table.into_inner(), reader)?;
+            wind.add(table.get_ref().clone(), reader)?;
         }
         Ok(wind)
     }
@@ -72,18 +88,6 @@ impl Wind {
         }
         self.shared.push((plugin, WindLink::new(namespace.get_ref(), reader.inputs.registry)));
         Ok(values)
-    }
-
-    pub(super) fn is_shared(&self) -> bool {
-        self.own.is_none()
-    }
-
-    pub(super) fn find(&self, namespace: &str) -> Result<usize, Error> {
-        crate::spelling::find(
-            "shared wind",
-            namespace,
-            self.shared.iter().map(|(wind, _)| wind.namespace()),
-        )
     }
 
     pub(super) fn velocity(&self, registry: &Registry) -> Vec3 {

@@ -66,8 +66,10 @@ fn with_its_driver_a_bake_plays_each_sequence_as_the_rig_does() {
                     playback.step(time).unwrap();
                 }
                 let (expected, found) = (points(rig.scene()), points(baked.scene()));
-                let gap = farthest(&expected, &found).max(farthest(&found, &expected));
-                assert!(gap < 0.12, "{method}, sequence {signal} at {time} s is {gap} m off");
+                let place = format!("{method}, sequence {signal} at {time} s");
+                assert!(farthest(&expected, &found) < 0.08, "{place}");
+                // A rigid piece is closed by a cap, whose centre lies inside the body.
+                assert!(farthest(&found, &expected) < 0.2, "{place}");
             }
         }
     }

@@ -102,12 +102,13 @@ fn a_clip_from_another_file_plays_as_the_models_own() {
 
 #[test]
 fn root_motion_moves_the_placement_in_place_of_the_joint() {
-    let layer = "heading = 30; [[layer]]; clip = 'Wave'";
-    let mut carried = Stage::written(&format!("{layer}; [clip.Wave]; root_motion = 'arm.R'"));
+    // The walk twists the spine about the vertical.
+    let layer = "heading = 30; [[layer]]; clip = 'Walk'";
+    let mut carried = Stage::written(&format!("{layer}; [clip.Walk]; root_motion = 'spine'"));
     let mut plain = Stage::written(layer);
     let start = carried.at(0.0).rig().placement();
-    let lead = carried.joint("arm.R") * plain.at(0.0).joint("arm.R").inverse();
-    assert!(carried.at(0.4).joint("arm.R").abs_diff_eq(lead * plain.at(0.4).joint("arm.R"), 1e-3));
+    let lead = carried.joint("spine") * plain.at(0.0).joint("spine").inverse();
+    assert!(carried.at(0.3).joint("spine").abs_diff_eq(lead * plain.at(0.3).joint("spine"), 1e-3));
     assert!(!carried.rig().placement().abs_diff_eq(start, 1e-2));
 }
 
