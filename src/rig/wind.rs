@@ -13,7 +13,7 @@ use crate::toml_file::Amount;
 use crate::{Error, Registry};
 
 /// `[wind]` and `[[shared_wind]]`
-#[derive(Clone, Deserialize, Default)]
+#[derive(Deserialize, Default)]
 #[serde(deny_unknown_fields)]
 pub(super) struct WindTable {
     namespace: Option<Name>,
@@ -55,25 +55,25 @@ pub(super) struct Wind {
 impl Wind {
     pub(super) fn read(tables: &WindTables, reader: &mut Reader<'_>) -> Result<Self, Error> {
         let mut wind = Self::default();
-        wind.own = Some(wind.add(tables.main.clone(), reader)?).filter(|_| !tables.is_shared());
+        wind.own = Some(wind.add(&tables.main, reader)?).filter(|_| !tables.is_shared());
         for table in &tables.others {
             if table.get_ref().namespace.is_none() {
                 return Err(reader.toml.blame(table, "a [[shared_wind]] needs a `namespace`"));
             }
-            wind.add(table.get_ref().clone(), reader)?;
+            wind.add(table.get_ref(), reader)?;
         }
         Ok(wind)
     }
 
     /// Returns its speed and direction.
-    fn add(&mut self, table: WindTable, reader: &mut Reader<'_>) -> Result<[Value; 2], Error> {
-        let [speed, direction] =
-            [table.speed, table.direction].map(|value| value.unwrap_or(Driven::constant(0.0)));
+    fn add(&mut self, table: &WindTable, reader: &mut Reader<'_>) -> Result<[Value; 2], Error> {
+        let [speed, direction] = [&table.speed, &table.direction]
+            .map(|value| value.clone().unwrap_or(Driven::constant(0.0)));
         let values = [
             speed.clone().resolve_over([0.0, 20.0], &mut reader.inputs),
             direction.clone().resolve_over([0.0, 360.0], &mut reader.inputs),
         ];
-        let Some(namespace) = table.namespace else { return Ok(values) };
+        let Some(namespace) = &table.namespace else { return Ok(values) };
         let plugin = SharedWind::new(namespace.get_ref())
             .with_speed(speed.dataref, speed.track)
             .with_direction(direction.dataref, direction.track)
@@ -84,7 +84,7 @@ impl Wind {
         for plugin in self.shared.iter().map(|(earlier, _)| earlier).chain([&plugin]) {
             trial
                 .load(plugin.clone(), &mut registry)
-                .map_err(|error| reader.toml.blame(&namespace, error))?;
+                .map_err(|error| reader.toml.blame(namespace, error))?;
         }
         self.shared.push((plugin, WindLink::new(namespace.get_ref(), reader.inputs.registry)));
         Ok(values)

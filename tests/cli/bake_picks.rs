@@ -49,7 +49,8 @@ fn farthest(from: &[Vec3], to: &[Vec3]) -> f32 {
 
 #[test]
 fn with_its_driver_a_bake_plays_each_sequence_as_the_rig_does() {
-    for method in ["rigid", "flipbook --frames 100"] {
+    // A rigid piece is closed by a cap, whose centre lies inside the body, away from the skin.
+    for (method, depth) in [("rigid", 0.15), ("flipbook --frames 100", 0.08)] {
         let folder = folder();
         let flags =
             "--pick acme/signal=1,2 --dataref acme/play=2..5 --driver play.toml --format json";
@@ -68,8 +69,7 @@ fn with_its_driver_a_bake_plays_each_sequence_as_the_rig_does() {
                 let (expected, found) = (points(rig.scene()), points(baked.scene()));
                 let place = format!("{method}, sequence {signal} at {time} s");
                 assert!(farthest(&expected, &found) < 0.08, "{place}");
-                // A rigid piece is closed by a cap, whose centre lies inside the body.
-                assert!(farthest(&found, &expected) < 0.2, "{place}");
+                assert!(farthest(&found, &expected) < depth, "{place}");
             }
         }
     }
