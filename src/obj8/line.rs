@@ -1,12 +1,5 @@
 //! The grammar of one line: a keyword, then the arguments that the table of directives lists.
 
-use nom::branch::alt;
-use nom::bytes::complete::{take_till, take_while};
-use nom::combinator::{eof, peek, recognize, verify};
-use nom::number::complete::u8 as byte;
-use nom::sequence::terminated;
-use nom::{IResult, Parser};
-
 use super::directive::{Grammar, Parameter};
 use super::fault::{Faults, Wording};
 use super::statement::{Cell, Head, Statements};
@@ -17,7 +10,7 @@ use crate::text;
 /// Blanks, and Ctrl-Z, with which DOS editors end a file.
 #[inline]
 fn is_blank(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | 0x0B | 0x0C | 0x1A)
+    byte == b' ' || byte < b' ' && matches!(byte, b'\t' | 0x0B | 0x0C | 0x1A)
 }
 
 #[inline]
@@ -27,18 +20,34 @@ fn ends_word(byte: u8) -> bool {
 
 #[inline]
 pub(super) fn skip_blanks(input: &[u8]) -> &[u8] {
-    take_while::<_, _, ()>(is_blank)(input).map_or(input, |(rest, _)| rest)
+    let mut rest = input;
+    while let [first, tail @ ..] = rest
+        && is_blank(*first)
+    {
+        rest = tail;
+    }
+    rest
 }
 
 /// The word at the start of `input`, and what follows. It is empty at a comment or the line's end.
-#[inline]
+#[inline(always)]
 fn word(input: &[u8]) -> (&[u8], &[u8]) {
-    take_till::<_, _, ()>(ends_word)(input).map_or((&[], input), |(rest, word)| (word, rest))
-}
-
-#[inline]
-fn end_of_word(input: &[u8]) -> IResult<&[u8], &[u8]> {
-    peek(alt((recognize(verify(byte, |&next| ends_word(next))), eof))).parse(input)
+    const ONES: u64 = u64::MAX / 0xFF;
+    // Names are long, so this skips eight bytes at a time to the first that is `#` or below.
+    let mut end = 0;
+    while let Some(&eight) = input[end..].first_chunk() {
+        let eight = u64::from_le_bytes(eight);
+        let low_bytes = eight.wrapping_sub(ONES * u64::from(b'$')) & !eight & ONES << 7;
+        if low_bytes != 0 {
+            end += low_bytes.trailing_zeros() as usize / 8;
+            break;
+        }
+        end += 8;
+    }
+    while input.get(end).is_some_and(|&byte| !ends_word(byte)) {
+        end += 1;
+    }
+    input.split_at(end)
 }
 
 /// As [`word`], but `1.#INF` and its kin are one word, as they are where a number is expected.
@@ -99,13 +108,19 @@ impl<'a> LineParser<'a> {
         let first_cell = self.statements.cells.len() as u32;
         self.statements.heads.push(Head { directive, column, line: self.number, first_cell });
         for parameter in self.grammar.parameters(directive) {
-            if !self.argument(directive, parameter) {
+            let mut is_given = false;
+            while self.argument(directive, parameter) {
+                is_given = true;
+                if !parameter.repeats {
+                    break;
+                }
+            }
+            if !is_given {
                 if parameter.optional {
                     break;
                 }
                 self.missing(directive, parameter);
             }
-            while parameter.repeats && self.argument(directive, parameter) {}
         }
         self.rest = skip_blanks(self.rest);
         if self.rest.first().is_some_and(|&next| next != b'#') {
@@ -120,7 +135,7 @@ impl<'a> LineParser<'a> {
     }
 
     /// Reads the next argument, or returns false if the line has no more.
-    #[inline]
+    #[inline(always)]
     fn argument(&mut self, directive: Directive, parameter: &Parameter) -> bool {
         self.rest = skip_blanks(self.rest);
         let column = self.column();
@@ -132,8 +147,8 @@ impl<'a> LineParser<'a> {
             }
             (Some(b'#'), _) => return false,
             (_, Kind::Word | Kind::Dataref | Kind::Command | Kind::Path) => self.word(column),
-            (_, kind) => match terminated(number::plain, end_of_word).parse(self.rest) {
-                Ok((rest, value)) if suits(kind, value) && is_settled(value, rest) => {
+            (_, kind) => match number::plain(self.rest) {
+                Some((rest, value)) if suits(kind, value) && is_settled(value, rest) => {
                     self.rest = rest;
                     self.push_number(column, value);
                 }
@@ -287,10 +302,15 @@ fn suits(kind: Kind, value: f64) -> bool {
     }
 }
 
-/// Whether a plain number needs no second look.
+/// Whether a plain number is a whole word, and needs no second look.
 #[inline]
 fn is_settled(value: f64, rest: &[u8]) -> bool {
-    !number::is_halfway(value) && !is_c_runtime_nan(rest)
+    let is_whole_word = match rest.first() {
+        Some(b'#') => !is_c_runtime_nan(rest),
+        Some(&next) => is_blank(next),
+        None => true,
+    };
+    is_whole_word && !number::is_halfway(value)
 }
 
 /// Whether `rest` is the end of `1.#INF` or the like, which would otherwise pass for a comment.

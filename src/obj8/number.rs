@@ -1,8 +1,7 @@
 //! Decimal numbers, rounded exactly as the standard library rounds them.
 
-use nom::error::{Error, ErrorKind};
+use nom::IResult;
 use nom::number::complete::recognize_float;
-use nom::{Err, IResult};
 
 use super::fault::Wording;
 use crate::text;
@@ -14,8 +13,8 @@ const POWERS_OF_TEN: [f64; 16] =
 /// A minus, digits and a point, with at most 15 digits: nearly every number in a real file.
 ///
 /// The digits and the power of ten are both exact as `f64`, so their quotient rounds correctly.
-#[inline]
-pub(super) fn plain(input: &[u8]) -> IResult<&[u8], f64> {
+#[inline(always)]
+pub(super) fn plain(input: &[u8]) -> Option<(&[u8], f64)> {
     let unsigned = input.strip_prefix(b"-");
     let (rest, whole, mut count) = digits(unsigned.unwrap_or(input), 0);
     let (rest, mantissa, decimals) = match rest.strip_prefix(b".") {
@@ -24,10 +23,10 @@ pub(super) fn plain(input: &[u8]) -> IResult<&[u8], f64> {
     };
     count += decimals;
     if !(1..POWERS_OF_TEN.len()).contains(&count) {
-        return Err(Err::Error(Error::new(input, ErrorKind::Float)));
+        return None;
     }
     let value = mantissa as i64 as f64 / POWERS_OF_TEN[decimals];
-    Ok((rest, if unsigned.is_some() { -value } else { value }))
+    Some((rest, if unsigned.is_some() { -value } else { value }))
 }
 
 /// Appends the leading digits of `input` to `value`, and counts them.
@@ -96,7 +95,7 @@ mod tests {
             let mut word: String = (0..rng.usize(1..=15)).map(|_| rng.digit(10)).collect();
             word.insert(rng.usize(..=word.len()), '.');
             word.insert_str(0, if rng.bool() { "-" } else { "" });
-            assert_eq!(plain(word.as_bytes()), Ok((&b""[..], word.parse().unwrap())), "{word}");
+            assert_eq!(plain(word.as_bytes()), Some((&b""[..], word.parse().unwrap())), "{word}");
         }
     }
 

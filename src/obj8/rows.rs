@@ -4,8 +4,7 @@
 //! that row and words the fault, so the two always agree.
 
 use fearless_simd::{
-    Level, Simd, dispatch, f64x8, i16x32, i32x16, mask8x64, prelude::*, u8x16, u8x64, u16x8,
-    u16x32, u64x2, u64x8,
+    Level, Simd, dispatch, f64x8, i8x64, i16x32, i32x16, prelude::*, u8x64, u16x32, u64x8,
 };
 
 use super::Vertex;
@@ -16,11 +15,11 @@ use super::tables::Tables;
 /// than its lines; what those bytes hold makes no difference.
 pub(super) const LOOKAHEAD: usize = 256;
 
-/// Words are loaded by their ends, so the fast path also looks this far before a row.
-const LOOKBEHIND: usize = 16;
+/// Whole numbers are loaded by their ends, so the fast path also looks this far before a row.
+const LOOKBEHIND: usize = 8;
 
-/// 64 bytes of words, after the bytes that a load of the first of them takes in.
-type Window = [u8; LOOKBEHIND + 64];
+/// A row, and the bytes on either side of it that a load may take in.
+type Window = [u8; LOOKBEHIND + LOOKAHEAD];
 
 /// Reads rows from `buffer[at..end]`, which is whole lines, for as long as they are plain.
 /// Returns where it stopped and how many lines it read.
@@ -50,205 +49,226 @@ fn read_rows<S: Simd>(
 ) -> (usize, u32) {
     let mut lines = 0;
     while at < end {
-        let around = buffer
-            .get(at.wrapping_sub(LOOKBEHIND)..)
-            .and_then(<[u8]>::first_chunk::<{ LOOKBEHIND + LOOKAHEAD }>);
-        let Some((around, Some(row))) = around.map(|it| (it, it.last_chunk::<LOOKAHEAD>())) else {
-            break;
-        };
-        let length = line_length(simd, row);
-        let ending = match row[length..] {
+        let window = buffer.get(at.wrapping_sub(LOOKBEHIND)..).and_then(<[u8]>::first_chunk);
+        let Some(window): Option<&Window> = window else { break };
+        let row = &window[LOOKBEHIND..];
+        let shape = Shape::of(simd, row);
+        let ending = match row[shape.length..] {
             [b'\r', b'\n', ..] => 2,
             [b'\n' | b'\r', ..] => 1,
             _ => break,
         };
         match row {
-            [b'V', b'T', b' ' | b'\t', ..] => match vertex(simd, around) {
-                Some((numbers, len)) if is_all_read(row, len, length) => {
-                    tables.vertices.push(Vertex::from_row(numbers))
-                }
-                _ => break,
+            [b'V', b'T', b' ' | b'\t', ..] => match vertex(simd, window, &shape) {
+                Some(numbers) => tables.vertices.push(Vertex::from_row(numbers)),
+                None => break,
             },
-            [b'I', b'D', b'X', b'1', b'0', b' ' | b'\t', ..] => match ten_indices(simd, around) {
-                Some((indices, len)) if is_all_read(row, len, length) => {
-                    tables.indices.extend_from_slice(&indices)
+            [b'I', b'D', b'X', b'1', b'0', b' ' | b'\t', ..] => {
+                match ten_indices(simd, window, &shape) {
+                    Some(indices) => tables.indices.extend_from_slice(&indices),
+                    None => break,
                 }
-                _ => break,
-            },
+            }
             _ => break,
         }
-        (at, lines) = (at + length + ending, lines + 1);
+        (at, lines) = (at + shape.length + ending, lines + 1);
     }
     (at, lines)
 }
 
-/// The bytes before the first control byte other than a tab, or 192 for a longer row.
-///
-/// It does not wait for the row's numbers, so the processor can work on several rows at once.
-#[inline(always)]
-fn line_length<S: Simd>(simd: S, row: &[u8; LOOKAHEAD]) -> usize {
-    let [first, second, third, _] = row.as_chunks().0 else { return 0 };
-    let both = u128::from(stops(u8x64::load_array_ref(simd, first)))
-        | u128::from(stops(u8x64::load_array_ref(simd, second))) << 64;
-    match both {
-        0 => 128 + stops(u8x64::load_array_ref(simd, third)).trailing_zeros() as usize,
-        _ => both.trailing_zeros() as usize,
+/// Where a row's words are. The masks have a bit for each of its first 128 bytes.
+struct Shape {
+    /// The bytes before the first that is neither printable ASCII nor a tab, or 192 for a longer
+    /// row. It does not wait for the row's numbers, so the CPU can work on several rows at once.
+    length: usize,
+    /// Every byte of the row but the blanks.
+    ink: u128,
+    points: u128,
+}
+
+impl Shape {
+    #[inline(always)]
+    fn of<S: Simd>(simd: S, row: &[u8]) -> Self {
+        let (front, back) = (signed(simd, &row[..64]), signed(simd, &row[64..128]));
+        let both = |front: u64, back: u64| u128::from(front) | u128::from(back) << 64;
+        let stops_at = both(stops(front), stops(back));
+        let length = match stops_at {
+            0 => 128 + stops(signed(simd, &row[128..192])).trailing_zeros() as usize,
+            _ => stops_at.trailing_zeros() as usize,
+        };
+        let [blank, point] = [b' ', b'.'].map(u8::cast_signed);
+        let ink = both(front.simd_gt(blank).to_bitmask(), back.simd_gt(blank).to_bitmask());
+        let points = both(front.simd_eq(point).to_bitmask(), back.simd_eq(point).to_bitmask());
+        Self { length, ink: ink & stops_at.wrapping_sub(1) & !stops_at, points }
+    }
+
+    /// The places of the lowest `N` of `marks`, which has one for each word after the keyword.
+    /// Only a comment may follow those words.
+    #[inline(always)]
+    fn places<const N: usize>(&self, marks: u128, row: &[u8]) -> Option<[usize; N]> {
+        let (mut places, mut bits, mut offset) = ([0; N], marks as u64, 0);
+        for (index, place) in places.iter_mut().enumerate() {
+            *place = offset + bits.trailing_zeros() as usize;
+            bits &= bits.wrapping_sub(1);
+            if index + 1 == N / 2 {
+                offset = Some(*place + 1).filter(|&offset| offset < 64)?;
+                bits = (marks >> offset) as u64;
+            }
+        }
+        let last = places[N - 1];
+        if last == offset + 64 {
+            return None;
+        }
+        let is_all_read = marks.count_ones() as usize == N && self.length < 128;
+        (is_all_read || is_at_last_word(row.get(last..self.length)?)).then_some(places)
     }
 }
 
 #[inline(always)]
-fn stops<S: Simd>(bytes: u8x64<S>) -> u64 {
-    (bytes.simd_lt(b' ') & bytes.simd_ne(b'\t')).to_bitmask()
+fn signed<S: Simd>(simd: S, bytes: &[u8]) -> i8x64<S> {
+    u8x64::from_slice(simd, bytes).bitcast()
 }
 
-/// Whether only blanks and a comment stand between the last number and the end of the line.
 #[inline(always)]
-fn is_all_read(row: &[u8], read: usize, length: usize) -> bool {
-    read == length
-        || row
-            .get(read..length)
-            .is_some_and(|rest| matches!(rest.trim_ascii_start(), [] | [b'#', ..]))
+fn stops<S: Simd>(bytes: i8x64<S>) -> u64 {
+    (bytes.simd_lt(b' '.cast_signed()) & bytes.simd_ne(b'\t'.cast_signed())).to_bitmask()
 }
 
-/// The `LEN` bytes up to the end of each of the next `N` words, and where the last of them ends.
+/// Whether only blanks and a comment follow the word that `rest` starts in.
 #[inline(always)]
-fn words<S: Simd, const N: usize, const LEN: usize>(
-    simd: S,
-    window: &Window,
-) -> Option<([&[u8; LEN]; N], usize)> {
-    let ink = u8x64::from_slice(simd, &window[LOOKBEHIND..]).simd_gt(b' ').to_bitmask();
-    let (mut ends, mut end, mut words) = (!ink & (ink << 1), 0, [window.first_chunk()?; N]);
-    for word in &mut words {
-        end = ends.trailing_zeros() as usize;
-        ends &= ends.wrapping_sub(1);
-        *word = window[..LOOKBEHIND + end].last_chunk()?;
-    }
-    (end < 64).then_some((words, end))
+fn is_at_last_word(rest: &[u8]) -> bool {
+    let mut after = rest.iter().skip_while(|&&byte| byte > b' ');
+    after.find(|&&byte| byte > b' ').is_none_or(|&byte| byte == b'#')
 }
 
-/// Four numbers, in sixteen bytes or bits each. A number's last digit comes first.
-struct Four<S: Simd> {
-    /// Without the point, and with zeros after them.
+/// Eight runs of up to eight bytes, each of which ends at its first blank.
+struct Runs<S: Simd> {
+    /// Each byte less `b'0'`, and zeros from the blank on.
     digits: u8x64<S>,
-    /// Zeros, and a 1 in the place of the units.
-    unit: u8x64<S>,
-    minuses: u64,
-    /// Not 0 if a word is too long, has no digit, or has a minus inside.
-    flaws: u64,
+    /// All ones before the blank.
+    ink: u64x8<S>,
 }
 
-/// The lowest of each sixteen bits.
-const FIRSTS: u64 = 0x0001_0001_0001_0001;
+impl<S: Simd> Runs<S> {
+    /// The runs that start at `places + offset` in the window.
+    #[inline(always)]
+    fn load(simd: S, window: &Window, places: &[usize], offset: usize) -> u8x64<S> {
+        let run = |&place: &usize| window[place + offset..].first_chunk().copied();
+        u64x8::from_fn(simd, |lane| places.get(lane).and_then(run).map_or(0, u64::from_le_bytes))
+            .bitcast()
+    }
 
-/// In each sixteen bits, of which one must be set, those below the lowest that is.
-#[inline(always)]
-fn below(bits: u64) -> u64 {
-    bits.wrapping_sub(FIRSTS) & !bits
+    /// The runs that end just before `places` in the row, each with its last byte first.
+    #[inline(always)]
+    fn before(simd: S, window: &Window, places: &[usize]) -> Self {
+        let backwards = u8x64::from_fn(simd, |at| (at as u8 % 16) ^ 7);
+        Self::new(Self::load(simd, window, places, 0).swizzle_dyn_within_blocks(backwards))
+    }
+
+    #[inline(always)]
+    fn new(bytes: u8x64<S>) -> Self {
+        let blanks = where_set(bytes.bitcast::<i8x64<S>>().simd_lt(b'!'.cast_signed()));
+        let ink = (blanks - 1) & !blanks;
+        Self { digits: (bytes - b'0') & ink.bitcast::<u8x64<S>>(), ink }
+    }
+
+    /// Not 0 in a run that has not ended.
+    #[inline(always)]
+    fn unended(&self) -> u64x8<S> {
+        self.ink & 0xFF << 56
+    }
 }
 
+/// All ones in the bytes where `mask` is set.
 #[inline(always)]
-fn four_numbers<S: Simd>(simd: S, window: &Window) -> Option<(Four<S>, usize)> {
-    let ([a, b, c, d], end) = words::<S, 4, 16>(simd, window)?;
-    let front = u8x16::load_array_ref(simd, a).combine(u8x16::load_array_ref(simd, b));
-    let back = u8x16::load_array_ref(simd, c).combine(u8x16::load_array_ref(simd, d));
-    let bytes = front
-        .combine(back)
-        .swizzle_dyn_within_blocks(u8x64::from_fn(simd, |at| 15 - at as u8 % 16));
-
-    let blanks = bytes.simd_le(b' ').to_bitmask();
-    let word = below(blanks | FIRSTS << 15);
-    let minuses = bytes.simd_eq(b'-').to_bitmask() & word;
-    let body = word & !minuses;
-    let points = bytes.simd_eq(b'.').to_bitmask() & body;
-    // Without a point, these are all the digits.
-    let decimals = below(points | !body);
-    let kept = decimals | (body >> 1 & !(FIRSTS << 15));
-    let point = (decimals + FIRSTS) & points;
-    // The digits before a point close up. A second point stays among them, and fails their test.
-    let (values, zero) = (bytes - b'0', u8x64::splat(simd, 0));
-    let closed_up =
-        values.swizzle_dyn_within_blocks(u8x64::from_fn(simd, |at| (at as u8 + 1) % 16));
-    let digits = mask8x64::from_bitmask(simd, decimals).select(values, closed_up);
-    let four = Four {
-        digits: mask8x64::from_bitmask(simd, kept).select(digits, zero),
-        unit: mask8x64::from_bitmask(simd, point).select(u8x64::splat(simd, 1), zero),
-        flaws: (word + FIRSTS) & !blanks | minuses & word >> 1 | FIRSTS & !kept,
-        minuses,
-    };
-    Some((four, end))
+fn where_set<S: Simd>(mask: fearless_simd::mask8x64<S>) -> u64x8<S> {
+    let simd = mask.token();
+    mask.select(u8x64::splat(simd, 0xFF), u8x64::splat(simd, 0)).bitcast()
 }
 
-/// The eight numbers of a `VT` row, and where the last one ends.
+/// Not 0 where a byte is no digit.
 #[inline(always)]
-fn vertex<S: Simd>(simd: S, row: &[u8; LOOKBEHIND + LOOKAHEAD]) -> Option<([f32; 8], usize)> {
-    let (front, front_len) = four_numbers(simd, row[2..].first_chunk()?)?;
-    let (back, back_len) = four_numbers(simd, row[2 + front_len..].first_chunk()?)?;
-    if front.flaws | back.flaws != 0 || front.digits.max(back.digits).simd_gt(9).any_true() {
+fn not_digits<S: Simd>(digits: u8x64<S>) -> u64x8<S> {
+    digits.saturating_sub(9).bitcast()
+}
+
+/// The eight numbers of a `VT` row.
+///
+/// Each is read outwards from its point, or from its end if it has none, so that every digit has
+/// a fixed weight: up to seven characters before the point, and up to fourteen after it.
+#[inline(always)]
+fn vertex<S: Simd>(simd: S, window: &Window, shape: &Shape) -> Option<[f32; 8]> {
+    // Adding a word's first bit carries through it as far as its point or its end.
+    let ink = shape.ink & !0b11;
+    let (starts, wholes) = (ink & !(ink << 1), ink & !shape.points);
+    let points = shape.places::<8>(starts.wrapping_add(wholes) & !wholes, &window[LOOKBEHIND..])?;
+
+    let whole = Runs::before(simd, window, &points);
+    let minus = where_set(whole.digits.simd_eq(b'-'.wrapping_sub(b'0')));
+    let whole_digits = whole.digits & (!minus).bitcast::<u8x64<S>>();
+    let head = Runs::new(Runs::load(simd, window, &points, LOOKBEHIND));
+    let head_digits = head.digits & u64x8::splat(simd, !0xFF).bitcast::<u8x64<S>>();
+    let mut flaws =
+        whole.unended() | minus << 8 & whole.ink | not_digits(whole_digits.max(head_digits));
+    flaws |= !(whole.ink & !minus | head.ink >> 8) & 1;
+
+    let parts =
+        eights(fours::<S, true>(whole_digits), fours::<S, false>(head_digits), [true, false]);
+    let mut values = doubles(simd, &parts[8..]).mul_add(1e-7, doubles(simd, &parts[..8]));
+    let has_tail = head.unended().simd_ne(0);
+    if has_tail.any_true() {
+        let bytes = Runs::load(simd, window, &points, LOOKBEHIND + 8).bitcast();
+        let tail = Runs::new(has_tail.select(bytes, u64x8::splat(simd, 0)).bitcast());
+        flaws |= tail.unended() | not_digits(tail.digits);
+        let fours = fours::<S, false>(tail.digits);
+        values = doubles(simd, &eights(fours, fours, [false; 2])[..8]).mul_add(1e-15, values);
+    }
+    // The sum is within a few units of its last place, which matters only near a tie of `f32`s.
+    let is_near_tie = ((values.to_bits() + (8 - HALFWAY as i64).cast_unsigned())
+        & (DROPPED_BITS - 15))
+        .simd_eq(0);
+    if (flaws.simd_ne(0) | is_near_tie).any_true() {
         return None;
     }
-    // Both are exact, so their quotient rounds correctly. A number without a point has no unit.
-    let values = sixteens(front.digits, back.digits) / sixteens(front.unit, back.unit).max(1.0);
-    if (values.to_bits() & DROPPED_BITS).simd_eq(HALFWAY).any_true() {
+    let (low, high) = minus.simd_eq(0).select(values, -values).split();
+    Some(low.narrow(high).to_array())
+}
+
+#[inline(always)]
+fn doubles<S: Simd>(simd: S, eight: &[i32]) -> f64x8<S> {
+    f64x8::from_fn(simd, |lane| f64::from(eight[lane]))
+}
+
+/// The value of each four digits, of which the lowest comes first if `IS_RISING`, or else last.
+#[inline(always)]
+fn fours<S: Simd, const IS_RISING: bool>(digits: u8x64<S>) -> i32x16<S> {
+    let (tens, hundreds) =
+        if IS_RISING { (1 << 8 | 10, [1, 100]) } else { (10 << 8 | 1, [100, 1]) };
+    let pairs: i16x32<S> = ((digits.bitcast::<u16x32<S>>() * tens) >> 8).bitcast();
+    pairs.pairwise_dot_product(i16x32::from_fn(digits.token(), |lane| hundreds[lane % 2]))
+}
+
+/// The value of each two [`fours`]: eight from `front`, then eight from `back`.
+#[inline(always)]
+fn eights<S: Simd>(front: i32x16<S>, back: i32x16<S>, is_rising: [bool; 2]) -> [i32; 16] {
+    let weight = |lane: usize| if (lane % 2 == 1) == is_rising[lane / 16] { 10_000 } else { 1 };
+    let weights = i16x32::from_fn(front.token(), weight);
+    front.saturating_narrow(back).pairwise_dot_product(weights).to_array()
+}
+
+/// The indices of an `IDX10` row, of up to seven digits each.
+#[inline(always)]
+fn ten_indices<S: Simd>(simd: S, window: &Window, shape: &Shape) -> Option<[u32; 10]> {
+    let ink = shape.ink & !0b1_1111;
+    let ends = shape.places::<10>(ink << 1 & !ink, &window[LOOKBEHIND..])?;
+    let (front, back) =
+        (Runs::before(simd, window, &ends[..8]), Runs::before(simd, window, &ends[8..]));
+    let flaws = front.unended() | back.unended() | not_digits(front.digits.max(back.digits));
+    if flaws.simd_ne(0).any_true() {
         return None;
     }
-    let (low, high) = values.split();
-    let (values, minuses): (_, u16x8<S>) =
-        (low.narrow(high), u64x2::load_array(simd, [front.minuses, back.minuses]).bitcast());
-    let (front, back) = minuses.widen();
-    let values = front.combine(back).simd_eq(0).select(values, -values);
-    Some((values.to_array(), 2 + front_len + back_len))
-}
-
-/// The value of each eight digits, of which the lowest comes first.
-#[inline(always)]
-fn eights<S: Simd>(front: u8x64<S>, back: u8x64<S>) -> i32x16<S> {
-    join(fours(front).saturating_narrow(fours(back)), 10_000)
-}
-
-#[inline(always)]
-fn sixteens<S: Simd>(front: u8x64<S>, back: u8x64<S>) -> f64x8<S> {
-    let halves: u64x8<S> = eights(front, back).bitcast();
-    exactly(halves >> 32).mul_add(1e8, exactly(halves & 0xFFFF_FFFF))
-}
-
-#[inline(always)]
-fn fours<S: Simd>(digits: u8x64<S>) -> i32x16<S> {
-    let pairs: u16x32<S> = (digits.bitcast::<u16x32<S>>() * (1 << 8 | 10)) >> 8;
-    join(pairs.bitcast(), 100)
-}
-
-/// `first + second * base` for each pair of neighbours.
-#[inline(always)]
-fn join<S: Simd>(parts: i16x32<S>, base: i16) -> i32x16<S> {
-    parts.pairwise_dot_product(i16x32::from_fn(parts.token(), |i| [1, base][i % 2]))
-}
-
-/// Whole numbers under 2^52 as floats, by writing them into the mantissa of 2^52.
-#[inline(always)]
-fn exactly<S: Simd>(whole: u64x8<S>) -> f64x8<S> {
-    const SHIFT: f64 = (1u64 << 52) as f64;
-    f64x8::from_bits(whole | SHIFT.to_bits()) - SHIFT
-}
-
-/// The indices of an `IDX10` row, and where the last one ends.
-#[inline(always)]
-fn ten_indices<S: Simd>(simd: S, row: &[u8; LOOKBEHIND + LOOKAHEAD]) -> Option<([u32; 10], usize)> {
-    let (front, front_len) = five_indices(simd, row[5..].first_chunk()?)?;
-    let (back, back_len) = five_indices(simd, row[5 + front_len..].first_chunk()?)?;
-    let values = eights(front, back).to_array();
-    Some((std::array::from_fn(|i| values[i + i / 5 * 3] as u32), 5 + front_len + back_len))
-}
-
-/// Five numbers of up to seven digits, in eight bytes each, with the last digit first.
-#[inline(always)]
-fn five_indices<S: Simd>(simd: S, window: &Window) -> Option<(u8x64<S>, usize)> {
-    let (words, end) = words::<S, 5, 8>(simd, window)?;
-    let bytes: u8x64<S> =
-        u64x8::from_fn(simd, |at| words.get(at).map_or(0, |it| u64::from_be_bytes(**it))).bitcast();
-    let blanks: u64x8<S> =
-        bytes.simd_le(b' ').select(u8x64::splat(simd, 1), u8x64::splat(simd, 0)).bitcast();
-    let digits = (bytes - b'0') & ((blanks - 1) & !blanks).bitcast::<u8x64<S>>();
-    (!digits.simd_gt(9).any_true() && !blanks.simd_eq(0).any_true()).then_some((digits, end))
+    let values = eights(fours::<S, true>(front.digits), fours::<S, true>(back.digits), [true; 2]);
+    Some(std::array::from_fn(|index| values[index].cast_unsigned()))
 }
 
 #[cfg(test)]
@@ -278,8 +298,11 @@ mod tests {
         let mut taken = 0;
         for _ in 0..3000 {
             let words: [String; 8] = std::array::from_fn(|_| {
-                let mut word: String = (0..rng.usize(1..=13)).map(|_| rng.digit(10)).collect();
-                word.insert_str(rng.usize(..=word.len()), if rng.u8(..8) > 0 { "." } else { "" });
+                let (whole, has_point) = (rng.usize(..=6), rng.u8(..8) > 0);
+                let decimals = if has_point { rng.usize(..=14 - whole) } else { 0 };
+                let mut word: String =
+                    (0..(whole + decimals).max(1)).map(|_| rng.digit(10)).collect();
+                word.insert_str(whole, if has_point { "." } else { "" });
                 format!("{}{word}", ["", "-", " "][rng.usize(..3)])
             });
             if let Some(tables) = read_line(&format!("VT\t{} # 7\r", words.join(" "))) {
@@ -319,7 +342,8 @@ mod tests {
             "1.#INF",
             "\0",
             "1234567890123456789",
-            "16777217",
+            "0.123456789012345",
+            "131072.0078125",
         ] {
             assert_eq!(read_line(&format!("VT {odd} 1 1 1 1 1 1 1")), None, "{odd}");
             assert_eq!(read_line(&format!("VT 1 1 1 1 1 1 1 {odd}")), None, "{odd}");
