@@ -33,7 +33,7 @@ impl Animator {
     /// Compiles an object, and resolves the names that it reads in `registry`. They need not be
     /// published yet.
     pub fn new(object: &Object, registry: &mut Registry) -> Self {
-        Self { program: Arc::new(Program::new(object, registry, None)) }
+        Self { program: Arc::new(Program::of_draws(object, registry)) }
     }
 
     /// A pose at the registry's present values, to [update](Pose::update) from then on.

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-/// The three kinds of work in a frame, each with its own words of a [`DirtyMask`].
+/// The kinds of work in a frame, each with its own words of a [`DirtyMask`].
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Work {
-    Sines,
-    Nodes,
+    Translations,
+    Rotations,
+    Products,
     Switches,
 }
 
@@ -14,9 +15,10 @@ impl Work {
     #[inline(always)]
     const fn words(self) -> Range<usize> {
         match self {
-            Self::Sines => 0..1,
-            Self::Nodes => 1..5,
-            Self::Switches => 5..8,
+            Self::Translations => 0..1,
+            Self::Rotations => 1..3,
+            Self::Products => 3..6,
+            Self::Switches => 6..8,
         }
     }
 
@@ -36,54 +38,43 @@ impl Work {
 pub(super) struct DirtyMask(pub(super) [u64; 8]);
 
 impl DirtyMask {
-    /// Adds some of `len` items.
-    pub(super) fn add(&mut self, work: Work, len: usize, items: Range<usize>) {
-        if !items.is_empty() {
-            let grain = work.grain(len);
-            for bit in items.start / grain..items.end.div_ceil(grain) {
-                self.0[work.words().start + bit / 64] |= 1 << (bit % 64);
-            }
-        }
+    pub(super) const ALL: Self = Self([u64::MAX; 8]);
+
+    /// Adds one of `len` items.
+    pub(super) fn add(&mut self, work: Work, len: usize, item: usize) {
+        let bit = item / work.grain(len);
+        self.0[work.words().start + bit / 64] |= 1 << (bit % 64);
     }
 
-    pub(super) fn unite(&mut self, other: Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
-    }
-
-    /// For each member of a tree in which parents come first: itself and all below it. The root
-    /// is never redone, so the work is numbered without it.
-    pub(super) fn of_tree(
-        work: Work,
-        parents: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator,
-    ) -> Vec<Self> {
-        let len = parents.len();
-        let mut dirty_masks = vec![Self::default(); len];
-        for (index, parent) in parents.enumerate().skip(1).rev() {
-            dirty_masks[index].add(work, len - 1, index - 1..index);
-            let own = dirty_masks[index];
-            dirty_masks[parent].unite(own);
-        }
-        dirty_masks
-    }
-
-    /// Visits those of `len` items that are in the set, in rising order. If that is most of them
-    /// it visits all, which is quicker than picking.
     #[inline(always)]
-    pub(super) fn for_each(&self, work: Work, len: usize, mut visit: impl FnMut(usize)) {
-        let (grain, words) = (work.grain(len), &self.0[work.words()]);
-        if 4 * grain * words.iter().map(|it| it.count_ones() as usize).sum::<usize>() >= 3 * len {
-            for item in 0..len {
-                visit(item);
+    pub(super) fn unite(&mut self, other: &Self) {
+        for (own, other) in self.0.iter_mut().zip(other.0) {
+            *own |= other;
+        }
+    }
+
+    /// Visits the items that are in the set, in rising order, each with its index. If that is most
+    /// of them it visits all, which is quicker than picking.
+    #[inline(always)]
+    pub(super) fn for_each<T>(&self, work: Work, items: &[T], mut visit: impl FnMut(usize, &T)) {
+        if items.is_empty() {
+            return;
+        }
+        let (grain, words) = (work.grain(items.len()), &self.0[work.words()]);
+        let count: u32 = words.iter().map(|word| word.count_ones()).sum();
+        if 4 * grain * count as usize >= 3 * items.len() {
+            for (index, item) in items.iter().enumerate() {
+                visit(index, item);
             }
             return;
         }
-        for (word, &bits) in words.iter().enumerate().take(len.div_ceil(64)) {
+        for (word, &bits) in words.iter().enumerate().take(items.len().div_ceil(64)) {
             for bit in ones(bits).map(|bit| 64 * word + bit) {
                 if grain == 1 {
-                    visit(bit);
+                    visit(bit, &items[bit]);
                 } else {
-                    for item in bit * grain..len.min((bit + 1) * grain) {
-                        visit(item);
+                    for (index, item) in items.iter().enumerate().skip(bit * grain).take(grain) {
+                        visit(index, item);
                     }
                 }
             }

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 use super::analysis::chain::fold_chains;
 use super::analysis::movement::{Movement, movement};
 use super::track::{Track, in_range};
-use crate::dataref::Slot;
+use crate::dataref::{Registry, Slot};
 use crate::obj8::{Animation, Draw, Motion, Object};
 
 /// A dataref as one animation reads it.
@@ -137,6 +137,16 @@ impl Folded {
         Self { frames, ..folded }
     }
 
+    /// One animation and those in force above it, with the frame after it. It has no `frames`.
+    pub(crate) fn of_chain(animation: Animation<'_>, registry: &Registry) -> (Self, Frame) {
+        let (mut folded, mut frame) = (Self::default(), Frame::ROOT);
+        for animation in Vec::from_iter(animation.chain()).into_iter().rev() {
+            let slot = animation.dataref().and_then(|name| registry.find(name)).unwrap_or_default();
+            frame = folded.add(frame, animation, Input { slot, period: animation.period() });
+        }
+        (folded, frame)
+    }
+
     /// The frame that a draw of the same object is drawn in.
     pub(crate) fn frame_of(&self, draw: &Draw<'_>) -> Frame {
         draw.animations().next().map_or(Frame::ROOT, |nearest| self.frames[nearest.index()])
@@ -190,7 +200,7 @@ impl Folded {
 #[cfg(feature = "tools")]
 impl Folded {
     /// Of an object whose names `registry` has resolved already.
-    pub(crate) fn bound_to(object: &Object, registry: &crate::Registry) -> Self {
+    pub(crate) fn bound_to(object: &Object, registry: &Registry) -> Self {
         Self::new(object, |name| registry.find(name).unwrap_or_default())
     }
 

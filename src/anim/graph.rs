@@ -1,11 +1,10 @@
 //! Lays a folded object out as the nodes that the evaluator computes, in as few nodes as it can.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use super::fold::{Folded, Frame, Input, Mover, Rotation, Switch, Transform, Translation};
 use super::track::Track;
-use crate::dataref::{Registry, Slot};
-use crate::obj8::Object;
+use crate::dataref::Slot;
 
 /// `world = parent's world * translation * before * rotation * after`. Node 0 is the object itself.
 /// Nodes are in order of depth, so that one seldom has to wait for the one just before it.
@@ -17,13 +16,32 @@ pub(super) struct Node {
     pub(super) after: DAffine3,
 }
 
+impl Node {
+    /// Its matrix relative to its parent, without its translation, as `[fixed, by_cos, by_sin]` in
+    /// `fixed + cos * by_cos + sin * by_sin`. Rodrigues' formula has that form, and static
+    /// transforms on either side keep it.
+    pub(super) fn local(&self) -> [DMat4; 3] {
+        let Some(Rotation { axis, .. }) = self.rotation else {
+            return [(self.before * self.after).into(), DMat4::ZERO, DMat4::ZERO];
+        };
+        let along = DMat3::from_cols(axis * axis.x, axis * axis.y, axis * axis.z);
+        let [x, y, z] = DVec3::AXES.map(|unit| axis.cross(unit));
+        let point = DMat4::from(DAffine3::from_mat3(DMat3::ZERO));
+        let linear = |basis| DMat4::from_mat3(basis) - point;
+        let parts = [
+            linear(along) + point,
+            linear(DMat3::IDENTITY - along),
+            linear(DMat3::from_cols(x, y, z)),
+        ];
+        parts.map(|part| DMat4::from(self.before) * part * DMat4::from(self.after))
+    }
+}
+
 pub(super) struct Graph {
     pub(super) nodes: Vec<Node>,
-    /// Static offsets from node 0, which need no evaluating. They are numbered after the nodes.
-    pub(super) fixed: Vec<DAffine3>,
     /// Switch 0 stands for "visible", and is never evaluated.
     pub(super) switches: Vec<Switch>,
-    /// The frame and the switch of each draw or probe.
+    /// The node and the switch of each draw or probe.
     pub(super) outputs: Vec<(usize, usize)>,
 }
 
@@ -56,14 +74,8 @@ impl Dependents {
 }
 
 impl Graph {
-    /// With `probes`, the outputs are the frames after those animations rather than the draws.
-    pub(super) fn new(object: &Object, registry: &mut Registry, probes: Option<&[usize]>) -> Self {
-        let folded = Folded::new(object, |name| registry.slot(name));
-        let frames: Vec<Frame> = match probes {
-            Some(probes) => probes.iter().map(|&probe| folded.frames[probe]).collect(),
-            None => object.draws().map(|draw| folded.frame_of(&draw)).collect(),
-        };
-
+    /// `frames` are those of its outputs.
+    pub(super) fn new(folded: Folded, frames: &[Frame]) -> Self {
         let mut dependents = vec![Dependents::default(); folded.movers.len() + 1];
         dependents[0].own_offset = Some(DAffine3::IDENTITY);
         let extras: Vec<_> =
@@ -78,18 +90,14 @@ impl Graph {
         let (nodes, ranks) = by_depth(nodes);
         let mut outputs = Vec::with_capacity(frames.len());
         for (frame, extra) in frames.iter().zip(extras) {
-            let matrix = match (frame.mover, extra) {
-                (0, Some(extra)) => nodes.len() + extra,
-                (mover, Some(extra)) => ranks[node_of[mover] + 1 + extra],
-                (mover, None) => ranks[node_of[mover]],
-            };
-            outputs.push((matrix, frame.switch));
+            let node = node_of[frame.mover] + extra.map_or(0, |extra| 1 + extra);
+            outputs.push((ranks[node], frame.switch));
         }
 
         let input = Input { slot: Slot::NONE, period: None };
         let visible = Switch { parent: 0, input, bounds: [0.0; 2], shows: true, animation: 0 };
         let switches = [visible].into_iter().chain(folded.switches).collect();
-        Self { nodes, fixed: dependents.swap_remove(0).extra_offsets, switches, outputs }
+        Self { nodes, switches, outputs }
     }
 }
 
@@ -101,6 +109,7 @@ fn static_node(parent: usize, before: DAffine3) -> Node {
 /// Also returns the node of each mover.
 fn lay_out(movers: Vec<Mover>, dependents: &[Dependents]) -> (Vec<Node>, Vec<usize>) {
     let mut nodes = vec![static_node(0, DAffine3::IDENTITY)];
+    nodes.extend(dependents[0].extra_offsets.iter().map(|&offset| static_node(0, offset)));
     let mut node_of = vec![0; dependents.len()];
     // A translation that carries only one other mover. If that is a rotation, they share a node.
     let mut open_translation = None;

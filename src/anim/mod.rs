@@ -25,9 +25,9 @@ pub use instances::Instances;
 pub use part::Part;
 pub(crate) use pose::probe;
 pub use pose::{Pose, PosedDraw};
-#[cfg(feature = "tools")]
-pub(crate) use selector::Candidate;
 pub use selector::Selector;
+#[cfg(feature = "tools")]
+pub(crate) use selector::{Candidate, PartIndex};
 pub use track::Track;
 #[cfg(feature = "tools")]
 pub(crate) use track::{in_range, light_level, wrap};

@@ -1,11 +1,15 @@
 //! One frame of an object's animation, followed by itself.
 
+use std::sync::Arc;
+
 use glam::Mat4;
 
-use super::probe;
+use super::fold::Folded;
+use super::program::Program;
 use super::selector::Candidate;
 use super::{Pose, Selector};
 use crate::dataref::Slot;
+use crate::obj8::Animation;
 use crate::{Error, Object, Registry};
 
 /// One frame of an object's animation, followed by itself.
@@ -38,7 +42,7 @@ impl Part {
 
     /// Where its frame is now. The last column is its pivot.
     pub fn matrix(&self) -> Mat4 {
-        self.placement * self.pose.output(0).matrix
+        self.placement * self.pose.matrices()[0]
     }
 
     /// Where its frame is when every dataref is 0.
@@ -68,12 +72,21 @@ impl Part {
 }
 
 impl Candidate<'_> {
+    /// Resolves every name that moves its object.
     pub(crate) fn follow(self, registry: &mut Registry) -> Part {
-        let index = [self.animation.index()];
-        let matrix = |pose: &Pose| self.placement * pose.output(0).matrix;
-        let rest = matrix(&probe(self.object, &index, &mut Registry::new()));
+        for name in self.object.animations().filter_map(Animation::dataref) {
+            registry.slot(name);
+        }
+        self.follow_resolved(registry)
+    }
+
+    /// A name that `registry` lacks reads 0.
+    pub(crate) fn follow_resolved(self, registry: &Registry) -> Part {
+        let (folded, frame) = Folded::of_chain(self.animation, registry);
+        let program = Arc::new(Program::of_frames(folded, &[frame]));
+        let rest = self.placement * Pose::new(Arc::clone(&program), &Registry::new()).matrices()[0];
         Part {
-            pose: probe(self.object, &index, registry),
+            pose: Pose::new(program, registry),
             placement: self.placement,
             rest,
             hidden_by: Slot::NONE,

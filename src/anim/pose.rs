@@ -2,15 +2,20 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, prelude::*, u64x8};
+use fearless_simd::{Level, Simd, dispatch, f32x8, f64x8, prelude::*};
 use glam::Mat4;
 
 use super::dirty_mask::{DirtyMask, Work, ones};
-use super::program::{Link, Local, Program};
+use super::fold::Folded;
+use super::key_table::TRACKS_PER_TABLE;
+use super::program::{Output, Product, Program, RotationTarget};
 use crate::Object;
 use crate::Registry;
 use crate::dataref::SLOTS_PER_CHUNK;
-use crate::vector::{self, AlignedLanes, Doubles};
+use crate::vector::{self, AlignedLanes};
+
+/// How many cosines and sines are taken at once.
+const ANGLES: usize = 8;
 
 /// Where every draw of an object is, for one set of dataref values.
 ///
@@ -20,16 +25,23 @@ use crate::vector::{self, AlignedLanes, Doubles};
 pub struct Pose {
     program: Arc<Program>,
     level: Level,
-    /// The values that were last seen, page by page.
+    /// The values that were last seen, which are the program's cells.
     values: Vec<[f64; SLOTS_PER_CHUNK]>,
-    /// Each rotation in turns, and its cosine and its sine.
-    turns: Vec<Doubles>,
-    sines: Vec<[AlignedLanes; 2]>,
-    translations: Vec<[f32; 4]>,
-    /// The matrix of each node.
-    frames: Vec<AlignedLanes>,
+    /// A bit for each cell that the last update found changed.
+    changed: Vec<u64>,
+    matrices: Vec<AlignedLanes>,
     /// The flag after each switch.
     visible: Vec<bool>,
+    queue: RotationQueue,
+}
+
+/// The rotations that one update has to redo, side by side so that they share their sines' work.
+#[derive(Debug, Clone)]
+struct RotationQueue {
+    turns: Vec<f64>,
+    targets: Vec<RotationTarget>,
+    cosines: Vec<f32>,
+    sines: Vec<f32>,
 }
 
 /// One draw, light or emitter in a pose.
@@ -50,16 +62,20 @@ impl Pose {
     }
 
     pub(super) fn at_level(level: Level, program: Arc<Program>, registry: &Registry) -> Self {
+        let room = (program.rotations.len() + TRACKS_PER_TABLE).next_multiple_of(ANGLES);
         let mut pose = Self {
             level,
             // No value is NaN, so the first update finds every one changed.
             values: vec![[f64::NAN; SLOTS_PER_CHUNK]; program.slot_chunks.len()],
-            turns: vec![Doubles::default(); program.key_tables.turns.div_ceil(16)],
-            sines: vec![[AlignedLanes::default(); 2]; program.key_tables.turns.div_ceil(16)],
-            translations: vec![[0.0; 4]; program.key_tables.translations],
-            frames: vec![AlignedLanes(Mat4::IDENTITY.to_cols_array()); program.links.len()],
-            visible: vec![true; program.switches.len()],
-
+            changed: vec![0; program.dirty_masks.len().div_ceil(64)],
+            matrices: program.matrices.clone(),
+            visible: vec![true; 1 + program.switches.len()],
+            queue: RotationQueue {
+                turns: vec![0.0; room],
+                targets: vec![RotationTarget::default(); room],
+                cosines: vec![0.0; room],
+                sines: vec![0.0; room],
+            },
             program,
         };
         pose.update(registry);
@@ -69,14 +85,16 @@ impl Pose {
     /// Evaluates the object at the registry's present values. It allocates nothing, looks up no
     /// name, and redoes only what depends on a value that has changed.
     pub fn update(&mut self, registry: &Registry) {
-        let Self { program, level, values, turns, sines, translations, frames, visible } = self;
+        let Self { program, level, values, changed, matrices, visible, queue } = self;
+        let (program, matrices) = (&**program, &mut matrices[..]);
         dispatch!(*level, simd => {
-            let stale = sample(simd, program, registry, values, turns, translations);
-            stale.for_each(Work::Sines, turns.len(), #[inline(always)] |line| {
-                sines[line] = vector::cos_sin(turns[line].load(simd));
-            });
-            compose(simd, program, &stale, sines, translations, frames);
-            switch(program, &stale, values.as_flattened(), visible);
+            let Some(stale) = refresh(simd, program, registry, values, changed) else { return };
+            let values = values.as_flattened();
+            let queued = queue.fill(simd, program, &stale, values);
+            translate(simd, program, &stale, values, matrices);
+            switch(program, &stale, values, visible);
+            queue.rotate(simd, program, queued, matrices);
+            multiply(simd, program, &stale, matrices);
         });
     }
 
@@ -98,115 +116,206 @@ impl Pose {
 
     /// Every draw, in the order of [`Object::draws`](crate::Object::draws).
     pub fn draws(&self) -> impl ExactSizeIterator<Item = PosedDraw> + Clone {
-        (0..self.len()).map(|index| self.output(index))
+        let draws = self.matrices.iter().zip(&self.program.outputs);
+        draws.map(|(matrix, output)| self.posed(matrix, output))
+    }
+
+    /// The matrix of every draw, in the order of [`Object::draws`](crate::Object::draws). It costs
+    /// nothing, and can be copied to a graphics buffer as it is.
+    #[inline]
+    pub fn matrices(&self) -> &[Mat4] {
+        bytemuck::cast_slice(&self.matrices[..self.len()])
+    }
+
+    /// The draws whose matrix, visibility or light level depends on a value that the last
+    /// [`update`](Self::update) found changed, in rising order. All others are as they were.
+    ///
+    /// ```
+    /// use objanim::{Animator, Object, Registry};
+    ///
+    /// let mut registry = Registry::new();
+    /// let mut pose = Animator::new(&Object::open("objs/yoke.obj")?, &mut registry).pose(&registry);
+    /// let mut buffer = pose.matrices().to_vec();
+    ///
+    /// let roll = registry.slot("sim/cockpit2/controls/yoke_roll_ratio");
+    /// registry.set(roll, 0.5);
+    /// pose.update(&registry);
+    /// for draw in pose.changed_draws() {
+    ///     buffer[draw] = pose.matrices()[draw];
+    /// }
+    /// assert_eq!(buffer, pose.matrices());
+    /// # Ok::<(), objanim::Error>(())
+    /// ```
+    pub fn changed_draws(&self) -> impl Iterator<Item = usize> + Clone {
+        let is_changed = |cell: usize| self.changed[cell / 64] >> (cell % 64) & 1 == 1;
+        let runs = self.program.dependents.iter().filter(move |(_, cell)| is_changed(*cell));
+        let mut given = 0;
+        runs.flat_map(move |(draws, _)| {
+            let unseen = draws.start.max(given)..draws.end;
+            given = given.max(draws.end);
+            unseen
+        })
     }
 
     #[inline]
     pub(super) fn output(&self, index: usize) -> PosedDraw {
-        let output = &self.program.outputs[index];
-        let frame = output.frame as usize;
-        let line = self
-            .frames
-            .get(frame)
-            .unwrap_or_else(|| &self.program.fixed[frame - self.frames.len()]);
+        self.posed(&self.matrices[index], &self.program.outputs[index])
+    }
+
+    /// Nothing here can panic, so that the compiler drops whichever fields a caller leaves unread.
+    #[inline]
+    fn posed(&self, matrix: &AlignedLanes, output: &Output) -> PosedDraw {
+        let values = self.values.as_flattened();
         PosedDraw {
-            matrix: line.matrix(),
-            visible: self.visible[output.switch as usize],
-            light_level: output.level.map(|level| {
-                level.at(self.values.as_flattened()
-                    [self.program.cells[level.key_table as usize] as usize])
-            }),
+            matrix: matrix.matrix(),
+            visible: self.visible.get(output.switch as usize) == Some(&true),
+            light_level: output.level.and_then(|level| Some(level.at(*values.get(level.cell)?))),
         }
     }
 }
 
-/// Samples the tracks of each value that changed, and returns what hangs on them.
+/// Copies the registry's values, and returns the work that hangs on those that changed, if any did.
 #[inline(always)]
-fn sample<S: Simd>(
+fn refresh<S: Simd>(
     simd: S,
     program: &Program,
     registry: &Registry,
     values: &mut [[f64; SLOTS_PER_CHUNK]],
-    turns: &mut [Doubles],
-    translations: &mut [[f32; 4]],
-) -> DirtyMask {
-    let (turns, key_tables) = (bytemuck::cast_slice_mut(turns), &program.key_tables.list[..]);
-    let mut stale = u64x8::splat(simd, 0);
-    for (slot_chunks, values) in program
-        .slot_chunks
-        .chunks(64 / SLOTS_PER_CHUNK)
-        .zip(values.chunks_mut(64 / SLOTS_PER_CHUNK))
-    {
-        // Which values changed cannot be predicted, so they are found without a branch.
-        let mut changed = 0;
-        for (slot_chunk, last) in slot_chunks.iter().zip(&mut *values).rev() {
-            changed = changed << SLOTS_PER_CHUNK | slot_chunk.refresh(simd, registry, last);
-        }
-        for cell in ones(changed) {
-            let key_table = &key_tables
-                [slot_chunks[cell / SLOTS_PER_CHUNK].key_tables[cell % SLOTS_PER_CHUNK] as usize];
-            key_table.sample(simd, values.as_flattened()[cell], turns, translations);
-            stale |= u64x8::load_array_ref(simd, &key_table.dirty_mask.0);
+    changed: &mut [u64],
+) -> Option<DirtyMask> {
+    // Which values changed cannot be predicted, so they are found without a branch.
+    let (mut word, mut count) = (0, 0);
+    for (index, (slot_chunk, last)) in program.slot_chunks.iter().zip(values).enumerate() {
+        let (cell, bits) = (index * SLOTS_PER_CHUNK, slot_chunk.refresh(simd, registry, last));
+        word = if cell % 64 == 0 { bits } else { word | bits << (cell % 64) };
+        changed[cell / 64] = word;
+        count += bits.count_ones() as usize;
+    }
+    if count == 0 {
+        return None;
+    }
+    if 4 * count >= 3 * program.slots.len() {
+        return Some(DirtyMask::ALL);
+    }
+    let mut stale = DirtyMask::default();
+    for (&word, dirty_masks) in changed.iter().zip(program.dirty_masks.chunks(64)) {
+        for cell in ones(word) {
+            stale.unite(&dirty_masks[cell]);
         }
     }
-    DirtyMask(stale.to_array())
+    Some(stale)
 }
 
-/// Redoes the stale nodes. Parents have lower numbers, so they are done first.
 #[inline(always)]
-fn compose<S: Simd>(
+fn translate<S: Simd>(
     simd: S,
     program: &Program,
     stale: &DirtyMask,
-    sines: &[[AlignedLanes; 2]],
-    translations: &[[f32; 4]],
-    frames: &mut [AlignedLanes],
+    values: &[f64],
+    matrices: &mut [AlignedLanes],
 ) {
-    let (links, locals) = (&program.links[..frames.len()], &program.locals[..frames.len()]);
-
-    let last_column = f32x16::from_fn(simd, |entry| f32::from(entry >= 12));
     stale.for_each(
-        Work::Nodes,
-        frames.len() - 1,
+        Work::Translations,
+        &program.translations,
         #[inline(always)]
-        |item| {
-            let node = item + 1;
-            let (Link { parent, channels }, Local { fixed, by_cos, by_sin }) =
-                (links[node], &locals[node]);
-            let [cos, sin] = sines[channels.rotation as usize / 16]
-                .each_ref()
-                .map(|it| it.0[channels.rotation as usize % 16]);
-            let translation = f32x16::block_splat(f32x4::load_array(
-                simd,
-                translations[channels.translation as usize],
-            ));
-            let local = translation.mul_add(last_column, fixed.load(simd));
-            let local = by_sin.load(simd).mul_add(sin, by_cos.load(simd).mul_add(cos, local));
-            frames[node].0 = match parent {
-                0 => local.to_array(),
-                _ => vector::multiply(&frames[parent as usize], local).to_array(),
-            };
+        |_, table| {
+            let (low, high) = table.keys.sample(simd, values[table.keys.cell]).split();
+            low.narrow(high).store_slice(&mut matrices[table.matrix].0[12..]);
+        },
+    );
+}
+
+impl RotationQueue {
+    /// Samples the stale rotations, and returns how many there are.
+    #[inline(always)]
+    fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        program: &Program,
+        stale: &DirtyMask,
+        values: &[f64],
+    ) -> usize {
+        let (turns, mut len) = (&mut self.turns[..], 0);
+        let targets = &mut self.targets[..turns.len()];
+        stale.for_each(
+            Work::Rotations,
+            &program.rotation_tables,
+            #[inline(always)]
+            |_, table| {
+                // The next table overwrites the lanes that this one does not use.
+                let room = len..len + TRACKS_PER_TABLE;
+                table
+                    .keys
+                    .sample(simd, values[table.keys.cell])
+                    .store_slice(&mut turns[room.clone()]);
+                targets[room].copy_from_slice(&table.targets);
+                len += table.len;
+            },
+        );
+        len
+    }
+
+    /// Writes the local matrices of the first `len` in the queue.
+    #[inline(always)]
+    fn rotate<S: Simd>(
+        &mut self,
+        simd: S,
+        program: &Program,
+        len: usize,
+        matrices: &mut [AlignedLanes],
+    ) {
+        let turns = self.turns.as_chunks::<ANGLES>().0.iter().take(len.div_ceil(ANGLES));
+        let results = self.cosines.as_chunks_mut().0.iter_mut().zip(self.sines.as_chunks_mut().0);
+        for (turns, (cosines, sines)) in turns.zip(results) {
+            let (low, high) = f64x8::load_array_ref(simd, turns).split();
+            let [cos, sin]: [f32x8<S>; 2] = vector::cos_sin([low, high]);
+            cos.store_array(cosines);
+            sin.store_array(sines);
+        }
+        let factors = &program.rotations[..];
+        let (locals, fixed) = matrices.split_at_mut(matrices.len() - factors.len());
+        let angles = self.cosines[..len].iter().zip(&self.sines[..len]);
+        for (target, (&cos, &sin)) in self.targets[..len].iter().zip(angles) {
+            let [by_cos, by_sin] = &factors[target.rotation as usize];
+            let local = by_cos.load(simd).mul_add(cos, fixed[target.rotation as usize].load(simd));
+            by_sin
+                .load(simd)
+                .mul_add(sin, local)
+                .store_array(&mut locals[target.matrix as usize].0);
+        }
+    }
+}
+
+#[inline(always)]
+fn multiply<S: Simd>(simd: S, program: &Program, stale: &DirtyMask, matrices: &mut [AlignedLanes]) {
+    stale.for_each(
+        Work::Products,
+        &program.products,
+        #[inline(always)]
+        |_, &Product { result, parent, local }| {
+            let local = matrices[local as usize].load(simd);
+            let product = vector::multiply(&matrices[parent as usize], local);
+            product.store_array(&mut matrices[result as usize].0);
         },
     );
 }
 
 #[inline(always)]
 fn switch(program: &Program, stale: &DirtyMask, values: &[f64], visible: &mut [bool]) {
+    let visible = &mut visible[..1 + program.switches.len()];
     stale.for_each(
         Work::Switches,
-        visible.len() - 1,
+        &program.switches,
         #[inline(always)]
-        |item| {
-            let (switch, key_table) = &program.switches[item + 1];
-            visible[item + 1] = switch.is_visible(
-                values[program.cells[*key_table as usize] as usize],
-                visible[switch.parent],
-            );
+        |index, switch| {
+            visible[1 + index] = switch.is_visible(values[switch.cell], visible[switch.parent]);
         },
     );
 }
 
 /// A pose whose draws are the frames after these animations.
 pub(crate) fn probe(object: &Object, animations: &[usize], registry: &mut Registry) -> Pose {
-    Pose::new(Arc::new(Program::new(object, registry, Some(animations))), registry)
+    let folded = Folded::new(object, |name| registry.slot(name));
+    let frames: Vec<_> = animations.iter().map(|&animation| folded.frames[animation]).collect();
+    Pose::new(Arc::new(Program::of_frames(folded, &frames)), registry)
 }

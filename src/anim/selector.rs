@@ -60,27 +60,29 @@ impl Selector {
         &self,
         objects: impl Iterator<Item = (&'a Object, Mat4)> + Clone,
     ) -> Result<Candidate<'a>, Error> {
-        self.find_all(objects).map(|all| all[0])
-    }
-
-    /// That part, and its repeats in other blocks. An error lists the candidates.
-    pub(crate) fn find_all<'a>(
-        &self,
-        objects: impl Iterator<Item = (&'a Object, Mat4)> + Clone,
-    ) -> Result<Vec<Candidate<'a>>, Error> {
         let wanted = Name::parse(&self.dataref).plain();
         let candidates =
             objects.clone().enumerate().flat_map(|placed| candidates(placed, Some(wanted)));
-        let mut candidates: Vec<_> = candidates.collect();
+        self.choose(candidates.collect(), objects.map(|(object, _)| object)).map(|all| all[0])
+    }
+
+    /// The part that it means among the blocks that its dataref drives, and that part's repeats in
+    /// other blocks. An error lists the candidates.
+    fn choose<'a>(
+        &self,
+        mut candidates: Vec<Candidate<'a>>,
+        objects: impl Iterator<Item = &'a Object>,
+    ) -> Result<Vec<Candidate<'a>>, Error> {
         let distance = |it: &Candidate<'_>| self.near.map_or(0.0, |near| it.pivot.distance(near));
         let least = candidates.iter().map(distance).fold(f32::INFINITY, f32::min);
         candidates.retain(|it| distance(it) <= least + 1e-4);
         let (mut parts, name) = (distinct(candidates), &self.dataref);
         let choices = listed(parts.iter().map(|it| it[0]));
         match (parts.len(), self.nth) {
-            (0, _) => Err(self.unmatched(
-                objects.flat_map(|it| it.0.animations()).filter_map(Animation::dataref),
-            )),
+            (0, _) => {
+                Err(self
+                    .unmatched(objects.flat_map(Object::animations).filter_map(Animation::dataref)))
+            }
             (1, None) => Ok(parts.swap_remove(0)),
             (count, Some(nth)) if (1..=count).contains(&nth) => Ok(parts.swap_remove(nth - 1)),
             (count, Some(_)) => Err(Error::invalid(format!(
@@ -97,14 +99,16 @@ impl Selector {
     pub(crate) fn list<'a>(
         objects: impl Iterator<Item = (&'a Object, Mat4)>,
     ) -> Vec<(Self, Vec<Candidate<'a>>)> {
-        let mut by_name = IndexMap::<_, IndexMap<_, Vec<_>>>::new();
-        for it in objects.enumerate().flat_map(|placed| candidates(placed, None)) {
-            let name = Name::parse(it.animation.dataref().unwrap_or_default()).plain();
-            let pivot = it.pivot.to_array().map(|it| (f64::from(it) * 1e4).round() as i64);
-            by_name.entry(name).or_default().entry(pivot).or_default().push(it);
-        }
         let mut selectors = Vec::new();
-        for by_pivot in by_name.into_values() {
+        for candidates in PartIndex::new(objects).by_name.into_values() {
+            let mut by_pivot = IndexMap::<_, Vec<_>>::new();
+            for candidate in candidates {
+                let pivot = candidate
+                    .pivot
+                    .to_array()
+                    .map(|metres| (f64::from(metres) * 1e4).round() as i64);
+                by_pivot.entry(pivot).or_default().push(candidate);
+            }
             let pivots = by_pivot.len();
             for (pivot, all) in by_pivot {
                 let near =
@@ -128,6 +132,36 @@ impl Selector {
             None => format!("parts are driven by {}", listed(names.iter())),
         };
         Error::invalid(format!("`{}` drives no part; {help}", self.dataref))
+    }
+}
+
+/// Every part of some objects, for one who looks for many.
+#[cfg(feature = "tools")]
+pub(crate) struct PartIndex<'a> {
+    objects: Vec<&'a Object>,
+    by_name: IndexMap<Name<'a>, Vec<Candidate<'a>>>,
+}
+
+#[cfg(feature = "tools")]
+impl<'a> PartIndex<'a> {
+    /// Each object comes with its place in the scene.
+    pub(crate) fn new(objects: impl Iterator<Item = (&'a Object, Mat4)>) -> Self {
+        let mut index = Self { objects: Vec::new(), by_name: IndexMap::new() };
+        for (member, (object, placement)) in objects.enumerate() {
+            index.objects.push(object);
+            for candidate in candidates((member, (object, placement)), None) {
+                let name = Name::parse(candidate.animation.dataref().unwrap_or_default()).plain();
+                index.by_name.entry(name).or_default().push(candidate);
+            }
+        }
+        index
+    }
+
+    /// The part that a selector means, and its repeats in other blocks.
+    pub(crate) fn find(&self, selector: &Selector) -> Result<Vec<Candidate<'a>>, Error> {
+        let by_name: &IndexMap<Name<'_>, _> = &self.by_name;
+        let candidates = by_name.get(&Name::parse(&selector.dataref).plain());
+        selector.choose(candidates.cloned().unwrap_or_default(), self.objects.iter().copied())
     }
 }
 

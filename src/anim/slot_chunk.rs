@@ -6,34 +6,39 @@ use indexmap::IndexMap;
 use crate::Registry;
 use crate::dataref::{SLOTS_PER_CHUNK, Slot};
 
-/// The drives that read one page of the registry. A second drive of a slot is on a second page.
-#[derive(Debug, Clone, Copy, Default)]
+/// Eight neighbouring slots of the registry, of which an object reads at least one.
+#[derive(Debug, Clone, Copy)]
 pub(super) struct SlotChunk {
     number: u32,
-    /// A bit for each slot that has a drive.
+    /// A bit for each slot that the object reads.
     used: u8,
-    pub(super) key_tables: [u32; SLOTS_PER_CHUNK],
 }
 
-/// Also returns where each drive's value is, counted in slots from the first page's start.
-pub(super) fn gather(slots: &[Slot]) -> (Vec<SlotChunk>, Vec<u32>) {
-    let (mut slot_chunks, mut repeats) = (IndexMap::<_, SlotChunk>::new(), IndexMap::new());
-    let cells = (0..).zip(slots).map(|(key_table, slot)| {
-        let (number, lane) =
-            ((slot.index() / SLOTS_PER_CHUNK) as u32, slot.index() % SLOTS_PER_CHUNK);
-        let entry = slot_chunks
-            .entry((number, *repeats.entry(slot).and_modify(|it| *it += 1).or_insert(0)));
+/// Gives each slot that an object reads a cell: its place in a pose's copy of the chunks.
+#[derive(Default)]
+pub(super) struct Cells {
+    used: IndexMap<u32, u8>,
+    /// The slot of each cell that is in use.
+    pub(super) slots: IndexMap<usize, Slot>,
+}
+
+impl Cells {
+    pub(super) fn cell(&mut self, slot: Slot) -> usize {
+        let lane = slot.index() % SLOTS_PER_CHUNK;
+        let entry = self.used.entry((slot.index() / SLOTS_PER_CHUNK) as u32);
         let cell = entry.index() * SLOTS_PER_CHUNK + lane;
-        let slot_chunk = entry.or_insert(SlotChunk { number, ..SlotChunk::default() });
-        (slot_chunk.used, slot_chunk.key_tables[lane]) = (slot_chunk.used | 1 << lane, key_table);
-        cell as u32
-    });
-    let cells = cells.collect();
-    (slot_chunks.into_values().collect(), cells)
+        *entry.or_default() |= 1 << lane;
+        self.slots.insert(cell, slot);
+        cell
+    }
+
+    pub(super) fn chunks(&self) -> Vec<SlotChunk> {
+        self.used.iter().map(|(&number, &used)| SlotChunk { number, used }).collect()
+    }
 }
 
 impl SlotChunk {
-    /// Brings `last` up to date, and returns a bit for each drive whose value was not.
+    /// Brings `last` up to date, and returns a bit for each slot in use whose value was not.
     #[inline(always)]
     pub(super) fn refresh<S: Simd>(
         &self,

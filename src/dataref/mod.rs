@@ -16,6 +16,6 @@ pub(crate) use name::split_index;
 pub(crate) use publish::Scope;
 pub(crate) use publish::is_under;
 pub use publish::{Dataref, Description, PublishError, Publisher};
-pub(crate) use registry::SLOTS_PER_CHUNK;
 pub use registry::{Registry, Slot, Source};
+pub(crate) use registry::{SLOTS_PER_CHUNK, finite};
 pub use types::{Access, Type};

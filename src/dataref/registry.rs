@@ -35,8 +35,11 @@ pub struct Registry {
     /// The base and the index of each slot.
     keys: IndexSet<(u32, u32)>,
     /// What each slot reads. Always finite, and never written for [`Slot::NONE`]. Zeros fill the
-    /// last page.
+    /// last chunk.
     values: Vec<f64>,
+    /// For each slot, a bit for each source that supplies it. They stand apart from the rest, so
+    /// that the host's writes touch little memory.
+    sources: Vec<u8>,
     source_values: Vec<SourceValues>,
 
     pub(super) publications: Publications,
@@ -82,8 +85,6 @@ pub enum Source {
 #[derive(Debug, Clone, Copy, Default)]
 struct SourceValues {
     values: [f64; Source::Host as usize],
-    /// One bit for each source that supplies the slot.
-    sources: u8,
     /// Somebody has resolved its name in order to read it.
     is_wanted: bool,
     /// They wrote the name with an index.
@@ -105,6 +106,7 @@ impl Registry {
             bases: IndexSet::from(["none".into()]),
             keys: IndexSet::from([(0, 0)]),
             values: vec![0.0; SLOTS_PER_CHUNK],
+            sources: vec![0],
             source_values: vec![SourceValues::default()],
 
             publications: Publications::default(),
@@ -145,7 +147,7 @@ impl Registry {
     /// The source whose value the slot reads now.
     pub(crate) fn source(&self, slot: Slot) -> Option<Source> {
         use Source::*;
-        let highest = self.source_values.get(slot.index())?.sources.checked_ilog2()?;
+        let highest = self.sources.get(slot.index())?.checked_ilog2()?;
         Some([StandIn, Plugin, Timeline, Link, Host][highest as usize])
     }
 
@@ -153,7 +155,7 @@ impl Registry {
     pub(crate) fn supplied_by(&self, source: Source, slot: Slot) -> Option<f64> {
         let source_values = self.source_values.get(slot.index())?;
         let value = source_values.values.get(source as usize).copied();
-        value.filter(|_| source_values.sources & 1 << source as u8 != 0)
+        value.filter(|_| self.sources[slot.index()] & 1 << source as u8 != 0)
     }
 
     /// The slot that is 1 while the command `name` is held, and otherwise 0.
@@ -228,7 +230,23 @@ impl Registry {
     /// never rounded; one that is not finite reads 0.
     #[inline]
     pub fn set(&mut self, slot: Slot, value: f64) {
-        self.supply(Source::Host, slot, value);
+        self.set_each(&[slot], &[value]);
+    }
+
+    /// Sets each slot to the value at the same place, as [`set`](Self::set) would. Whatever one
+    /// list has beyond the end of the other is ignored.
+    #[inline]
+    pub fn set_each(&mut self, slots: &[Slot], values: &[f64]) {
+        // Leaving out the first makes one test refuse both `Slot::NONE` and a stranger's slot.
+        let sources = self.sources.get_mut(1..).unwrap_or_default();
+        let present = &mut self.values[1..=sources.len()];
+        for (slot, &value) in slots.iter().zip(values) {
+            let index = slot.index().wrapping_sub(1);
+            if index < sources.len() {
+                present[index] = finite(value);
+                sources[index] |= 1 << Source::Host as u8;
+            }
+        }
     }
 
     /// As [`set`](Self::set), without making the name one that is read.
@@ -241,27 +259,27 @@ impl Registry {
     /// Supplies a value as `source`. It is read unless a higher source supplies one too.
     #[inline]
     pub fn supply(&mut self, source: Source, slot: Slot, value: f64) {
-        let Some(source_values) =
-            self.source_values.get_mut(slot.index()).filter(|_| slot != Slot::NONE)
+        let Some(sources) = self.sources.get_mut(slot.index()).filter(|_| slot != Slot::NONE)
         else {
             return;
         };
-        let value = if value.is_finite() { value } else { 0.0 };
-        source_values.sources |= 1 << source as u8;
+        let value = finite(value);
+        *sources |= 1 << source as u8;
         if source != Source::Host {
-            source_values.values[source as usize] = value;
+            self.source_values[slot.index()].values[source as usize] = value;
         }
-        if source == Source::Host || source_values.sources >> source as u8 == 1 {
+        if *sources >> source as u8 == 1 {
             self.values[slot.index()] = value;
         }
     }
 
     /// Takes back what `source` supplied, so that the next lower source shows through.
     pub fn release(&mut self, source: Source, slot: Slot) {
-        let Some(source_values) = self.source_values.get_mut(slot.index()) else { return };
-        source_values.sources &= !(1 << source as u8);
+        let Some(source_values) = self.source_values.get(slot.index()) else { return };
+        let sources = &mut self.sources[slot.index()];
+        *sources &= !(1 << source as u8);
         let value = &mut self.values[slot.index()];
-        *value = match source_values.sources.checked_ilog2() {
+        *value = match sources.checked_ilog2() {
             Some(highest) => source_values.values.get(highest as usize).copied().unwrap_or(*value),
             None => 0.0,
         };
@@ -277,6 +295,7 @@ impl Registry {
         let base = known.unwrap_or_else(|| self.bases.insert_full(base.into()).0);
         let (slot, is_new) = self.keys.insert_full((base as u32, index));
         if is_new {
+            self.sources.push(0);
             self.source_values.push(SourceValues::default());
             self.values.resize(self.source_values.len().next_multiple_of(SLOTS_PER_CHUNK), 0.0);
         }
@@ -288,6 +307,12 @@ impl Registry {
         let (base, index) = self.keys.get_index(slot.index()).copied().unwrap_or((0, 0));
         (&self.bases[base as usize], index)
     }
+}
+
+/// What a slot reads when it is given `value`.
+#[inline(always)]
+pub(crate) fn finite(value: f64) -> f64 {
+    if value.abs() < f64::INFINITY { value } else { 0.0 }
 }
 
 /// The base and index of a name, or nothing for "no dataref".

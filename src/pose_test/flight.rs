@@ -176,6 +176,7 @@ impl Flight {
 
     /// A name outside `sim/` stands for one of a plugin that is not there.
     pub(super) fn require_simulated(&self, values: &Values) -> Result<(), Failure> {
+        let published = std::cell::OnceCell::<Speller>::new();
         for (name, _) in values.entries() {
             let registry = self.playback.scene().registry();
             let described = registry.find(name.get_ref()).and_then(|slot| registry.describe(slot));
@@ -187,10 +188,9 @@ impl Flight {
                 );
                 return Err(Failure::new(&name, "a dataref of the simulator", actual));
             }
-            let published: Speller =
-                registry.published().map(|description| description.name).collect();
-            if let Some(nearest) =
-                published.within(name.get_ref(), 2).filter(|_| !is_under(name.get_ref(), "sim"))
+            let names = || registry.published().map(|description| description.name).collect();
+            if !is_under(name.get_ref(), "sim")
+                && let Some(nearest) = published.get_or_init(names).within(name.get_ref(), 2)
             {
                 return Err(Failure::new(
                     &name,

@@ -22,7 +22,8 @@ use toml::Spanned;
 use self::file::{ScriptErrors, Test, TestFile};
 use self::flight::Flight;
 pub use self::trial::Failure;
-use self::trial::{Trial, find_slots};
+use self::trial::{Subject, Trial, find_slots};
+use crate::dataref::Source;
 use crate::scene::{Playback, Scene, Startup, State, arrays};
 use crate::text::{self, LineCursor};
 use crate::toml_file::Toml;
@@ -89,9 +90,9 @@ fn run_file(path: &Path, xplane: Option<&Path>) -> Result<Vec<Outcome>, Error> {
     let toml = Toml::read(path)?;
     let file: TestFile = toml.parse()?;
     let (object, tests) = (&file.object, &file.test);
-    let subject = toml.locate(object);
-    let scene = crate::file::size(&subject)
-        .and_then(|_| Scene::open(&subject, &Default::default()))
+    let located = toml.locate(object);
+    let scene = crate::file::size(&located)
+        .and_then(|_| Scene::open(&located, &Default::default()))
         .map_err(|error| toml.blame(object, error))?;
     // One broken object among an aircraft's dozens is no reason not to test its logic.
     let tests_logic = tests.iter().any(|test| !test.get_ref().steps.is_empty());
@@ -115,20 +116,33 @@ fn run_file(path: &Path, xplane: Option<&Path>) -> Result<Vec<Outcome>, Error> {
         numbered.push((test, number, cursor.line_at(test.span().start), cursor.clone()));
     }
     let cache = Arc::default();
-    let outcomes = numbered.into_par_iter().map(|(test, number, line, cursor)| {
-        let mut startup = startup(&file, test.get_ref(), &scene, xplane);
-        startup.iter_mut().for_each(|startup| startup.cache = Some(Arc::clone(&cache)));
-        let mut failures = run_test(&file, test, scene.clone(), startup.as_ref())
-            .map_err(|error| toml.blame(object, error))?;
-        let printed = startup.map(|startup| startup.log.take_printed()).unwrap_or_default();
-        for failure in &mut failures {
-            failure.line = cursor.clone().line_at(failure.offset.max(test.span().start));
-            failure.source =
-                lines.get(failure.line as usize - 1).map_or("", |line| line.trim()).into();
-        }
-        let name = test.get_ref().name.clone().unwrap_or_else(|| format!("test {number}"));
-        Ok(Outcome { path: path.display().to_string(), line, name, failures, printed })
-    });
+    let subject = Subject::new(&scene);
+    let new_flight = || Flight {
+        playback: Playback::new(scene.clone()),
+        fps: file.fps.map_or(60.0, |fps| fps.0),
+        frames: 0.0,
+        failures: Vec::new(),
+    };
+    let outcomes = numbered.into_par_iter().map_init(
+        || None,
+        |at_rest, (test, number, line, cursor)| {
+            let mut startup = startup(&file, test.get_ref(), &scene, xplane);
+            startup.iter_mut().for_each(|startup| startup.cache = Some(Arc::clone(&cache)));
+            let mut failures = match &startup {
+                Some(startup) => run_flight(&file, test, &subject, new_flight(), startup)
+                    .map_err(|error| toml.blame(object, error))?,
+                None => run_pose(test.get_ref(), &subject, at_rest.get_or_insert_with(new_flight)),
+            };
+            let printed = startup.map(|startup| startup.log.take_printed()).unwrap_or_default();
+            for failure in &mut failures {
+                failure.line = cursor.clone().line_at(failure.offset.max(test.span().start));
+                failure.source =
+                    lines.get(failure.line as usize - 1).map_or("", |line| line.trim()).into();
+            }
+            let name = test.get_ref().name.clone().unwrap_or_else(|| format!("test {number}"));
+            Ok(Outcome { path: path.display().to_string(), line, name, failures, printed })
+        },
+    );
     outcomes.collect()
 }
 
@@ -152,24 +166,32 @@ fn startup(file: &TestFile, test: &Test, scene: &Scene, xplane: Option<&Path>) -
     })
 }
 
-fn run_test(
+/// Such a test only sets values. Taking them back is much quicker than a new copy of the scene.
+fn run_pose(test: &Test, subject: &Subject<'_>, at_rest: &mut Flight) -> Vec<Failure> {
+    let stopped = fly(test, subject, at_rest).err();
+    let registry = at_rest.playback.scene_mut().registry_mut();
+    for (name, _) in &test.set {
+        for slot in arrays::slots_of(name.get_ref(), registry) {
+            registry.release(Source::Host, slot);
+        }
+    }
+    at_rest.failures.drain(..).chain(stopped).collect()
+}
+
+fn run_flight(
     file: &TestFile,
     test: &Spanned<Test>,
-    mut scene: Scene,
-    startup: Option<&Startup>,
+    subject: &Subject<'_>,
+    mut flight: Flight,
+    startup: &Startup,
 ) -> Result<Vec<Failure>, Error> {
     for (name, value) in &test.get_ref().set {
-        arrays::set(scene.registry_mut(), name.get_ref(), value.0);
+        arrays::set(flight.playback.scene_mut().registry_mut(), name.get_ref(), value.0);
     }
-    let fps = file.fps.map_or(60.0, |fps| fps.0);
-    let mut flight =
-        Flight { playback: Playback::new(scene), fps, frames: 0.0, failures: Vec::new() };
-    if let Some(startup) = startup {
-        flight.playback.start(startup)?;
-    }
-    let stopped = fly(test.get_ref(), &mut flight).err();
+    flight.playback.start(startup)?;
+    let stopped = fly(test.get_ref(), subject, &mut flight).err();
 
-    let mut reports = startup.map(|startup| startup.log.reports()).unwrap_or_default();
+    let mut reports = startup.log.reports();
     reports.retain(|(severity, _)| {
         *severity == Severity::Error && file.script_errors == ScriptErrors::Fail
     });
@@ -180,7 +202,7 @@ fn run_test(
 }
 
 /// An error stops the test.
-fn fly(test: &Test, flight: &mut Flight) -> Result<(), Failure> {
+fn fly(test: &Test, subject: &Subject<'_>, flight: &mut Flight) -> Result<(), Failure> {
     // Scripts may read names that no object does, so these are looked at once scripts have loaded.
     for (name, value) in &test.set {
         let scene = flight.playback.scene_mut();
@@ -193,7 +215,7 @@ fn fly(test: &Test, flight: &mut Flight) -> Result<(), Failure> {
         flight.take(step)?;
     }
     flight.playback.scene_mut().update();
-    let mut trial = Trial { test, scene: flight.playback.scene(), failures: Vec::new() };
+    let mut trial = Trial { test, scene: flight.playback.scene(), subject, failures: Vec::new() };
     let result = trial.expect_pose().and_then(|()| trial.expect_sweep());
     flight.failures.append(&mut trial.failures);
     result

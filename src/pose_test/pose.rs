@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3};
 use toml::Spanned;
 
-use super::trial::{Failure, Trial, find_part, triple};
+use super::trial::{Failure, Trial, triple};
 use crate::anim::analysis::overshoot::Overshoot;
 use crate::anim::analysis::travel::angle_between;
 use crate::anim::analysis::visibility::deciding_switch;
@@ -13,20 +13,19 @@ use crate::skeleton::Transform;
 use crate::text::rounded;
 use crate::toml_file::{Finite, Point};
 
-impl Trial<'_> {
+impl Trial<'_, '_> {
     /// An error stops the test.
     pub(super) fn expect_pose(&mut self) -> Result<(), Failure> {
         let Some(name) = &self.test.part else { return Ok(()) };
-        let found = find_part(self.scene, name)?[0];
+        let found = self.subject.find_part(name)?[0];
         let member = &self.scene.members()[found.member];
         let registry = self.scene.registry();
-        let part = member.follow(&found, &mut registry.clone());
+        let part = member.follow(&found, registry);
 
         let turned = self.test.turned.as_ref().and_then(|turned| self.turned(turned, &part));
         let moved = self.test.moved.as_ref().and_then(|moved| self.moved(moved, &part));
         for mut failure in turned.into_iter().chain(moved) {
-            let folded = Folded::bound_to(found.object, registry);
-            let frame = folded.frames[found.animation.index()];
+            let (folded, frame) = Folded::of_chain(found.animation, registry);
             if let Some(overshoot) = Overshoot::above(frame, &folded, found.object, registry) {
                 failure.actual += &format!("; it is {overshoot}");
             }
@@ -91,7 +90,8 @@ impl Trial<'_> {
         part: &Part,
     ) -> Option<Failure> {
         let member = &self.scene.members()[found.member];
-        let mut draws = member.draws().filter(|(draw, _)| found.carries(draw));
+        let draws = self.subject.draws_of(found);
+        let mut draws = draws.filter_map(|(index, draw)| Some((draw, member.posed_draw(index)?)));
         let telling = draws.clone().find(|(_, posed)| posed.visible).or(draws.next());
         let is_visible = telling.as_ref().map_or(part.is_visible(), |(_, posed)| posed.visible);
         if is_visible != *hidden.get_ref() {
@@ -99,11 +99,9 @@ impl Trial<'_> {
         }
 
         let registry = self.scene.registry();
-        let folded = Folded::bound_to(found.object, registry);
         let decider = telling.and_then(|(draw, _)| {
-            deciding_switch(folded.switches_above(folded.frame_of(&draw)), |slot| {
-                registry.get(slot)
-            })
+            let (folded, frame) = Folded::of_chain(draw.animations().next()?, registry);
+            deciding_switch(folded.switches_above(frame), |slot| registry.get(slot)).copied()
         });
         let cause =
             decider.map_or(found.animation, |switch| found.object.animation(switch.animation));

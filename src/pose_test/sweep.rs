@@ -4,7 +4,7 @@ use glam::Vec3;
 use toml::Spanned;
 
 use super::file::Limits;
-use super::trial::{Failure, Trial, find_part, find_slots, triple};
+use super::trial::{Failure, Trial, find_slots, triple};
 use crate::anim::analysis::sweep::samples;
 use crate::anim::analysis::travel::farthest_travel;
 use crate::anim::fold::Folded;
@@ -67,7 +67,7 @@ impl SweptDraw<'_> {
     }
 }
 
-impl Trial<'_> {
+impl Trial<'_, '_> {
     /// An error stops the test.
     pub(super) fn expect_sweep(&mut self) -> Result<(), Failure> {
         let test = self.test;
@@ -104,7 +104,7 @@ impl Trial<'_> {
             .iter()
             .filter(|draw| draw.travel.metres > self.test.tolerance_in_metres())
             .collect();
-        let parts = names.iter().map(|name| find_part(self.scene, name));
+        let parts = names.iter().map(|name| self.subject.find_part(name));
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
         for (name, part) in names.iter().zip(&parts) {
             if !moving.iter().any(|draw| draw.is_in(part)) {
@@ -137,7 +137,7 @@ impl Trial<'_> {
         draws: &[SweptDraw<'_>],
         slot: Slot,
     ) -> Result<(), Failure> {
-        let part = self.test.part.as_ref().map(|name| find_part(self.scene, name)).transpose()?;
+        let part = self.test.part.as_ref().map(|name| self.subject.find_part(name)).transpose()?;
         let watched = draws.iter().filter(|draw| part.as_ref().is_none_or(|part| draw.is_in(part)));
         let worst = watched.max_by(|a, b| a.excess.metres.total_cmp(&b.excess.metres));
         let Some(worst) =

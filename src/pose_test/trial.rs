@@ -1,12 +1,14 @@
 //! One test as it runs: its scene, and the expectations that have failed.
 
+use std::sync::OnceLock;
+
 use serde::Serialize;
 use toml::Spanned;
 
 use super::file::Test;
-use crate::anim::Candidate;
+use crate::anim::{Candidate, PartIndex};
 use crate::dataref::Slot;
-use crate::obj8::Statement;
+use crate::obj8::{Draw, Statement};
 use crate::scene::arrays::slots_of;
 use crate::scene::{Member, Scene};
 use crate::toml_file::PartName;
@@ -54,20 +56,48 @@ impl Failure {
     }
 }
 
-pub(super) struct Trial<'a> {
+pub(super) struct Trial<'a, 'subject> {
     pub(super) test: &'a Test,
     pub(super) scene: &'a Scene,
+    pub(super) subject: &'a Subject<'subject>,
     pub(super) failures: Vec<Failure>,
 }
 
-/// The blocks that a selector means.
-pub(super) fn find_part<'a>(
+/// What all the tests of a file look up in its objects. Each list is made on first need.
+pub(super) struct Subject<'a> {
     scene: &'a Scene,
-    name: &Spanned<PartName>,
-) -> Result<Vec<Candidate<'a>>, Failure> {
-    let objects = scene.members().iter().map(Member::placed_object);
-    let found = name.get_ref().selector().find_all(objects);
-    found.map_err(|error| Failure::new(name, "one part", error.message()))
+    parts: OnceLock<PartIndex<'a>>,
+    draws: OnceLock<Vec<Vec<Draw<'a>>>>,
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn new(scene: &'a Scene) -> Self {
+        Self { scene, parts: OnceLock::new(), draws: OnceLock::new() }
+    }
+
+    /// The blocks that a selector means.
+    pub(super) fn find_part(
+        &self,
+        name: &Spanned<PartName>,
+    ) -> Result<Vec<Candidate<'a>>, Failure> {
+        let index = || PartIndex::new(self.scene.members().iter().map(Member::placed_object));
+        let found = self.parts.get_or_init(index).find(&name.get_ref().selector());
+        found.map_err(|error| Failure::new(name, "one part", error.message()))
+    }
+
+    /// The draws that move with a part, each with its number. They follow its line without a gap.
+    pub(super) fn draws_of(
+        &self,
+        part: &Candidate<'_>,
+    ) -> impl Iterator<Item = (usize, &Draw<'a>)> + Clone {
+        let members = self.scene.members().iter();
+        let all = self
+            .draws
+            .get_or_init(|| members.map(|member| member.object().draws().collect()).collect());
+        let (draws, line) = (&all[part.member], part.animation.statement().line());
+        let first = draws.partition_point(|draw| draw.statement().line() < line);
+        (first..).zip(&draws[first..]).take_while(|(_, draw)| part.carries(draw))
+    }
 }
 
 /// The slot of a name, or those of `name[*]`. A name that nothing reads is a failure, since it would

@@ -63,8 +63,8 @@ impl Member {
     }
 
     /// Binds a block of this object to `registry`, as a part that is hidden with the object.
-    pub(crate) fn follow(&self, block: &Candidate<'_>, registry: &mut Registry) -> Part {
-        block.follow(registry).hidden_by(
+    pub(crate) fn follow(&self, block: &Candidate<'_>, registry: &Registry) -> Part {
+        block.follow_resolved(registry).hidden_by(
             self.hidden_by.unwrap_or_default(),
             self.is_wreckage,
             registry,

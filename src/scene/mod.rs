@@ -209,7 +209,7 @@ impl Scene {
     /// Finds a part among its objects, and binds it to the scene's registry.
     pub fn part(&mut self, selector: &Selector) -> Result<Part, Error> {
         let found = selector.find(self.members.iter().map(Member::placed_object))?;
-        Ok(self.members[found.member].follow(&found, &mut self.registry))
+        Ok(self.members[found.member].follow(&found, &self.registry))
     }
 
     /// What its objects and its rig say about the values of each dataref.

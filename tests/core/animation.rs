@@ -153,3 +153,49 @@ fn bounds_follow_the_pose_and_leave_out_what_is_not_seen() {
     assert_near(bounds.min, [-1.0, 0.0, 0.0]);
     assert_near(bounds.max, [0.0, 1.0, 2.0]);
 }
+
+#[test]
+fn the_changed_draws_are_those_under_a_value_that_changed() {
+    let object = crate::fixture::object(
+        "TRIS 0 3; ANIM_begin; ANIM_rotate 0 1 0 0 90 0 1 d/arm; TRIS 0 3; \
+         ANIM_begin; ANIM_hide 1 2 d/hand; TRIS 0 3; TRIS 0 3; ANIM_end; TRIS 0 3; ANIM_end; \
+         ATTR_light_level 0 1 d/lamp; TRIS 0 3; ATTR_light_level_reset; TRIS 0 3",
+    );
+    let mut registry = objanim::Registry::new();
+    let mut pose = objanim::Animator::new(&object, &mut registry).pose(&registry);
+    for (names, value, expected) in [
+        (&["d/arm"][..], 0.5, &[1, 2, 3, 4][..]),
+        (&["d/arm", "d/unread"], 0.5, &[]),
+        (&["d/hand"], 1.0, &[2, 3]),
+        (&["d/hand", "d/lamp", "d/arm"], 0.25, &[1, 2, 3, 4, 5]),
+    ] {
+        let slots: Vec<_> = names.iter().map(|name| registry.slot(name)).collect();
+        registry.set_each(&slots, &[value; 3]);
+        pose.update(&registry);
+        assert_eq!(Vec::from_iter(pose.changed_draws()), expected, "{names:?}");
+    }
+}
+
+#[test]
+fn many_rotations_of_one_dataref_keep_their_own_keys_when_few_values_change() {
+    let rotation = |part: u32| {
+        let (first, dataref) = (part % 7, part % 150);
+        let keys = format!("{first} {} d/{dataref}", first + 4);
+        format!("ANIM_begin; ANIM_rotate 0 0 1 0 {part} {keys}; TRIS 0 3; ANIM_end")
+    };
+    let object = crate::fixture::object(&Vec::from_iter((0..900).map(rotation)).join("; "));
+    let mut registry = objanim::Registry::new();
+    let mut pose = objanim::Animator::new(&object, &mut registry).pose(&registry);
+    for dataref in [3, 77, 149] {
+        let slot = registry.slot(&format!("d/{dataref}"));
+        registry.set(slot, 2.0);
+        pose.update(&registry);
+    }
+    for (part, matrix) in (0..).zip(pose.matrices()) {
+        let input = if [3, 77, 149].contains(&(part % 150)) { 2.0 } else { 0.0 };
+        let degrees = f64::from(part) * (input - f64::from(part % 7)) / 4.0;
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        let expected = objanim::glam::vec4(cos as f32, sin as f32, 0.0, 0.0);
+        assert!(matrix.x_axis.abs_diff_eq(expected, 1e-5), "part {part}");
+    }
+}

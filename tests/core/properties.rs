@@ -87,10 +87,17 @@ proptest! {
         let mut pose = Animator::new(&object, &mut registry).pose(&registry);
         let mut interpreter = Interpreter::new(&object, &mut registry);
         for values in frames {
+            let before: Vec<_> = pose.draws().collect();
             set(&mut registry, values);
             pose.update(&registry);
             interpreter.run(Mat4::IDENTITY, &registry);
             assert_same(&interpreter, pose.draws());
+            assert!(pose.draws().map(|draw| draw.matrix).eq(pose.matrices().iter().copied()));
+            let changed: Vec<_> = pose.changed_draws().collect();
+            assert!(changed.is_sorted_by(|a, b| a < b));
+            for (index, (before, now)) in before.into_iter().zip(pose.draws()).enumerate() {
+                assert!(before == now || changed.binary_search(&index).is_ok(), "draw {index}");
+            }
         }
     }
 

@@ -152,3 +152,17 @@ fn two_spellings_of_one_element_clash() {
     let clash = registry.publish(second, "acme/a", Type::FloatArray(2), ReadOnly);
     assert_eq!(objanim::Error::from(clash.unwrap_err()).kind(), objanim::ErrorKind::Clash);
 }
+
+#[test]
+fn a_bulk_write_outranks_owners_and_ignores_what_it_cannot_set() {
+    let (mut registry, acme) = with_acme();
+    let owned = registry.publish(acme, "acme/a", Type::Float, ReadOnly).unwrap();
+    let slots = ["acme/a", "none", "acme/nan", "acme/surplus"].map(|name| registry.slot(name));
+    let stranger = registry.clone().slot("acme/stranger");
+    registry.set_each(&slots, &[1.5, 2.0, f64::NAN]);
+    registry.set_each(&[stranger], &[4.0]);
+    registry.store_array(owned, 0, &[9.0]);
+    assert_eq!(slots.map(|slot| registry.get(slot)), [1.5, 0.0, 0.0, 0.0]);
+    assert_eq!(slots.map(|slot| registry.is_supplied(slot)), [true, false, true, false]);
+    assert_eq!(registry.get(stranger), 0.0);
+}

@@ -1,14 +1,10 @@
-//! Sixteen instances side by side, so that each vector instruction serves them all.
-
-use std::sync::Arc;
+//! Sixteen instances side by side, so that each vector instruction serves several.
 
 use fearless_simd::{Simd, f32x16, f64x8, prelude::*};
-use glam::{Affine3A, Mat4};
+use glam::{Affine3A, Vec3A};
 
-use crate::anim::key_table::{Channels, Columns, KeyTable, Segment};
-use crate::anim::program::{Local, Program};
+use super::layout::{Layout, Sampler, Signal, Sum};
 use crate::anim::track::wrap;
-use crate::dataref::Slot;
 use crate::vector::{self, AlignedLanes, Doubles};
 
 pub(super) const LANES: usize = 16;
@@ -16,100 +12,34 @@ pub(super) const LANES: usize = 16;
 /// Up to this many rows, adding up all of them costs less than a search for each instance.
 const SUMMED_ROWS: usize = 32;
 
-/// Where things stand in a block. It is the same for every block of one object.
-#[derive(Debug)]
-pub(super) struct Layout {
-    pub(super) program: Arc<Program>,
-    /// The slot of each column of values.
-    pub(super) slots: Vec<Slot>,
-    /// The column of each slot, by the slot's number. Past the end of `slots` if it is not read.
-    columns: Vec<u32>,
-    /// The nodes, then the frames that move only with the placement.
-    frames: Vec<Frame>,
-    lines: usize,
-}
-
-#[derive(Debug)]
-struct Frame {
-    local: Local,
-    channels: Channels,
-    parent: usize,
-    /// The first of nine lines. A frame that does not turn shares its parent's, since writing
-    /// results to memory is what limits a large batch.
-    basis: usize,
-    /// The first of three lines.
-    origin: usize,
-}
-
-impl Layout {
-    pub(super) fn new(program: Arc<Program>) -> Self {
-        let mut slots = program.key_tables.slots.clone();
-        slots.sort();
-        slots.dedup();
-        let mut columns = vec![u32::MAX; slots.last().map_or(0, |slot| slot.index() + 1)];
-        for (column, slot) in (0..).zip(&slots).filter(|(_, slot)| **slot != Slot::NONE) {
-            columns[slot.index()] = column;
-        }
-        let nodes = program.links.iter().zip(&program.locals);
-        let nodes = nodes.map(|(link, &local)| (link.parent as usize, link.channels, local));
-        let still = |&fixed| Local {
-            fixed,
-            by_cos: AlignedLanes::default(),
-            by_sin: AlignedLanes::default(),
-        };
-        let fixed = program.fixed.iter().map(|line| (0, Channels::default(), still(line)));
-        let (mut frames, mut lines) = (Vec::<Frame>::new(), 0);
-        for (parent, channels, local) in nodes.chain(fixed) {
-            let turns = channels.rotation != 0
-                || local.fixed.0[..12] != Mat4::IDENTITY.to_cols_array()[..12];
-            let shared = frames.get(parent).filter(|_| !turns).map(|parent| parent.basis);
-            let origin = lines + if shared.is_some() { 0 } else { 9 };
-            frames.push(Frame { local, channels, parent, basis: shared.unwrap_or(lines), origin });
-            lines = origin + 3;
-        }
-        Self { program, slots, columns, frames, lines }
-    }
-
-    #[inline(always)]
-    pub(super) fn column(&self, slot: Slot) -> usize {
-        self.columns.get(slot.index()).map_or(usize::MAX, |&column| column as usize)
-    }
-
-    #[inline(always)]
-    fn column_of(&self, key_table: usize) -> usize {
-        let slot = self.program.key_tables.slots[key_table];
-        if slot == Slot::NONE { 0 } else { self.column(slot) }
-    }
-}
+/// One column of each instance's matrix.
+type Column = [AlignedLanes; 3];
 
 /// What a thread needs while it works on one block.
 #[derive(Debug, Clone)]
 pub(super) struct Scratch {
-    sines: Vec<[AlignedLanes; 2]>,
-    translations: Vec<[AlignedLanes; 3]>,
+    signals: Vec<[AlignedLanes; 2]>,
     /// How far each instance's input runs into each row.
     runs: Box<[Doubles; SUMMED_ROWS]>,
 }
 
 impl Scratch {
     pub(super) fn new(layout: &Layout) -> Self {
-        let key_tables = &layout.program.key_tables;
-        let sines = vec![Default::default(); key_tables.turns];
-        let translations = vec![Default::default(); key_tables.translations];
-        Self { sines, translations, runs: Box::new([Doubles([0.0; LANES]); SUMMED_ROWS]) }
+        let signals = vec![Default::default(); layout.signals];
+        Self { signals, runs: Box::new([Doubles::default(); SUMMED_ROWS]) }
     }
 }
 
 /// The values of one slot.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Column {
+pub(super) struct Input {
     /// The registry's, as of the last update.
     pub(super) global: f64,
     /// Block by block, each instance's own, or NaN where it has none.
     pub(super) own: Vec<Doubles>,
 }
 
-impl Column {
+impl Input {
     #[inline]
     pub(super) fn own(&mut self) -> &mut [f64] {
         bytemuck::cast_slice_mut(&mut self.own)
@@ -118,10 +48,10 @@ impl Column {
 
 #[derive(Debug, Clone)]
 pub(super) struct Block {
-    /// For each column, the values that the last update used.
+    /// For each input, the values that the last update used.
     values: Box<[Doubles]>,
-    /// The placements, then the other frames.
-    lines: Box<[AlignedLanes]>,
+    /// The placements, then the result of each sum.
+    columns: Box<[Column]>,
     /// For each switch, a bit for each instance.
     visible: Box<[u16]>,
 }
@@ -130,32 +60,36 @@ impl Block {
     pub(super) fn new(layout: &Layout) -> Self {
         let mut block = Self {
             values: vec![Doubles::default(); layout.slots.len()].into(),
-            lines: vec![AlignedLanes::default(); layout.lines].into(),
-            visible: vec![u16::MAX; layout.program.switches.len()].into(),
+            columns: vec![Column::default(); 4 + layout.sums.len()].into(),
+            visible: vec![u16::MAX; 1 + layout.program.switches.len()].into(),
         };
-        (0..LANES).for_each(|lane| block.place(lane, Affine3A::IDENTITY));
+        for lane in 0..LANES {
+            block.place(lane, Affine3A::IDENTITY);
+        }
         block
     }
 
     pub(super) fn place(&mut self, lane: usize, placement: Affine3A) {
-        for (line, entry) in self.lines.iter_mut().zip(placement.to_cols_array()) {
+        let lines = self.columns.as_flattened_mut();
+        for (line, entry) in lines.iter_mut().zip(placement.to_cols_array()) {
             line.0[lane] = entry;
         }
     }
 
     #[inline]
-    pub(super) fn frame(&self, layout: &Layout, frame: usize, lane: usize) -> Affine3A {
-        let Frame { basis, origin, .. } = layout.frames[frame];
-        let line = |entry| if entry < 9 { basis + entry } else { origin + entry - 9 };
-        Affine3A::from_cols_array(&std::array::from_fn(|entry| self.lines[line(entry)].0[lane]))
+    pub(super) fn matrix(&self, layout: &Layout, node: usize, lane: usize) -> Affine3A {
+        let column =
+            |column: usize| Vec3A::from(self.columns[column].each_ref().map(|line| line.0[lane]));
+        let [x, y, z, origin] = layout.nodes[node].map(column);
+        Affine3A::from_cols(x, y, z, origin)
     }
 
     pub(super) fn is_visible(&self, switch: usize, lane: usize) -> bool {
         self.visible[switch] >> lane & 1 == 1
     }
 
-    pub(super) fn value(&self, layout: &Layout, key_table: u32, lane: usize) -> f64 {
-        self.values[layout.column_of(key_table as usize)].0[lane]
+    pub(super) fn value(&self, layout: &Layout, cell: usize, lane: usize) -> f64 {
+        self.values[layout.inputs[cell]].0[lane]
     }
 
     #[inline(always)]
@@ -163,165 +97,121 @@ impl Block {
         &mut self,
         simd: S,
         layout: &Layout,
-        columns: &[Column],
+        inputs: &[Input],
         index: usize,
         scratch: &mut Scratch,
     ) {
-        let program = &*layout.program;
-        for (used, Column { global, own }) in self.values.iter_mut().zip(columns) {
-            used.0 = own[index].0.map(|own| if own.is_nan() { *global } else { own });
+        for (used, Input { global, own }) in self.values.iter_mut().zip(inputs) {
+            let global = f64x8::splat(simd, *global);
+            let [low, high] = own[index].load(simd);
+            *used = [low.is_nan().select(global, low), high.is_nan().select(global, high)].into();
         }
-        for (index, key_table) in
-            program.key_tables.list.iter().enumerate().filter(|(_, it)| !it.origins().is_empty())
-        {
-            sample(simd, key_table, self.values[layout.column_of(index)], scratch);
+        for sampler in &layout.samplers {
+            let inputs = looped(simd, &self.values[sampler.input], sampler.period);
+            if sampler.origins.len() <= SUMMED_ROWS {
+                sum_rows(simd, sampler, inputs, scratch);
+            } else {
+                search_rows(simd, sampler, inputs.into(), &mut scratch.signals);
+            }
         }
-        for frame in &layout.frames[1..] {
-            compose(simd, frame, &layout.frames[frame.parent], scratch, &mut self.lines);
+        for (column, sum) in (4..).zip(&layout.sums) {
+            add_up(simd, sum, &scratch.signals, &mut self.columns, column);
         }
-        for (index, (switch, key_table)) in program.switches.iter().enumerate().skip(1) {
-            let values =
-                looped(self.values[layout.column_of(*key_table as usize)], switch.input.period);
-            let [low, high] = values.load(simd);
-            let (value, [v1, v2]) = (low.narrow(high), switch.bounds.map(|bound| bound as f32));
-            let matches = (value.simd_ge(v1) & value.simd_le(v2)).to_bitmask() as u16;
+        for (index, switch) in (1..).zip(&layout.program.switches) {
+            let [low, high] = looped(simd, &self.values[layout.inputs[switch.cell]], switch.period);
+            let (value, [v1, v2]) = (low.narrow(high), switch.bounds);
+            let acts = (value.simd_ge(v1) & value.simd_le(v2)).to_bitmask() as u16;
             let before = self.visible[switch.parent];
-            self.visible[index] = if switch.shows { before | matches } else { before & !matches };
+            self.visible[index] = if switch.shows { before | acts } else { before & !acts };
         }
     }
 }
 
 #[inline(always)]
-fn looped(values: Doubles, period: Option<f64>) -> Doubles {
-    if period.is_some() { Doubles(values.0.map(|value| wrap(value, period))) } else { values }
+fn looped<S: Simd>(simd: S, values: &Doubles, period: f64) -> [f64x8<S>; 2] {
+    if period == f64::INFINITY {
+        return values.load(simd);
+    }
+    Doubles(values.0.map(|value| wrap(value, Some(period)))).load(simd)
 }
 
-/// Samples every track of one drive.
+/// A track's output is its first base, plus each row's slope times how far the input runs into it.
 #[inline(always)]
-fn sample<S: Simd>(simd: S, key_table: &KeyTable, values: Doubles, scratch: &mut Scratch) {
-    let (origins, inputs) = (key_table.origins(), looped(values, key_table.period));
-    let Scratch { sines, translations, runs } = scratch;
-    let mut rows = [0; LANES];
-    if origins.len() <= SUMMED_ROWS {
-        for (row, run) in runs.iter_mut().enumerate().take(origins.len()) {
-            let least = if row == 0 { f64::NEG_INFINITY } else { origins[row] };
-            let most = origins.get(row + 1).copied().unwrap_or(f64::INFINITY);
-            for (input, run) in inputs.load(simd).into_iter().zip(run.0.as_chunks_mut().0) {
-                (input.max(least).min(most) - origins[row]).store_array(run);
-            }
-        }
-    } else {
-        for ((row, run), input) in rows.iter_mut().zip(&mut runs[0].0).zip(inputs.0) {
-            *row = key_table.find_row(simd, input);
-            *run = input - origins[*row];
-        }
-    }
-    let runs = runs.get(..origins.len()).map_or(Runs::Own(&rows, &runs[0]), Runs::Every);
-    for column in 0..key_table.turns.count as usize {
-        let [turns] = tracks(simd, runs, &key_table.turns, column, std::slice::from_ref);
-        sines[key_table.turns.first as usize + column] = vector::cos_sin(turns);
-    }
-    for column in 0..key_table.translations.count as usize {
-        let axes: [_; 3] = tracks(simd, runs, &key_table.translations, column, |axes| axes);
-        for (result, [low, high]) in
-            translations[key_table.translations.first as usize + column].iter_mut().zip(axes)
-        {
-            result.0 = low.narrow(high).to_array();
-        }
-    }
-}
-
-/// How far the inputs run into a drive's rows.
-#[derive(Clone, Copy)]
-enum Runs<'a> {
-    Every(&'a [Doubles]),
-    /// The row that holds each input, and its run into that.
-    Own(&'a [usize; LANES], &'a Doubles),
-}
-
-/// The first `N` of the `numbers` in one column, side by side so that their sums overlap.
-#[inline(always)]
-fn tracks<S: Simd, T, const N: usize>(
+fn sum_rows<S: Simd>(
     simd: S,
-    runs: Runs<'_>,
-    columns: &Columns<T>,
-    column: usize,
-    numbers: impl Fn(&T) -> &[f64],
-) -> [[f64x8<S>; 2]; N] {
-    let mut sums = [[f64x8::splat(simd, 0.0); 2]; N];
-    match runs {
-        Runs::Every(runs) => {
-            for (sum, &base) in sums.iter_mut().zip(numbers(&columns.get(0, column).base)) {
-                *sum = [f64x8::splat(simd, base); 2];
-            }
-            for (row, run) in runs.iter().enumerate() {
-                let [low, high] = run.load(simd);
-                for (sum, &slope) in sums.iter_mut().zip(numbers(&columns.get(row, column).slope)) {
-                    *sum = [low.mul_add(slope, sum[0]), high.mul_add(slope, sum[1])];
-                }
-            }
-        }
-        Runs::Own(rows, run) => {
-            for (which, sum) in sums.iter_mut().enumerate() {
-                let at = |lane: usize| {
-                    let Segment { base, slope } = columns.get(rows[lane], column);
-                    numbers(base)[which] + numbers(slope)[which] * run.0[lane]
-                };
-                *sum = Doubles(std::array::from_fn(at)).load(simd);
-            }
-        }
-    }
-    sums
-}
-
-/// `frame = parent * local`, one matrix entry to a vector.
-#[inline(always)]
-fn compose<S: Simd>(
-    simd: S,
-    frame: &Frame,
-    parent: &Frame,
-    scratch: &Scratch,
-    lines: &mut [AlignedLanes],
+    sampler: &Sampler,
+    [low, high]: [f64x8<S>; 2],
+    scratch: &mut Scratch,
 ) {
-    let Local { fixed, by_cos, by_sin } = &frame.local;
-    let [cos, sin] = &scratch.sines[frame.channels.rotation as usize];
-    let (cos, sin, translation) = (
-        cos.load(simd),
-        sin.load(simd),
-        &scratch.translations[frame.channels.translation as usize],
-    );
-    let zero = f32x16::splat(simd, 0.0);
-    let (mut basis, mut origin) = ([zero; 9], [zero; 3]);
-    for (entry, line) in basis.iter_mut().zip(&lines[parent.basis..parent.basis + 9]) {
-        *entry = line.load(simd);
+    let origins = &sampler.origins[..];
+    let mut least = f64::NEG_INFINITY;
+    for (row, (run, &origin)) in scratch.runs.iter_mut().zip(origins).enumerate() {
+        let most = origins.get(row + 1).copied().unwrap_or(f64::INFINITY);
+        *run = [low.max(least).min(most) - origin, high.max(least).min(most) - origin].into();
+        least = most;
     }
-    for (entry, line) in origin.iter_mut().zip(&lines[parent.origin..parent.origin + 3]) {
-        *entry = line.load(simd);
+    for track in &sampler.tracks {
+        let mut sums = [f64x8::splat(simd, track.bases[0]); 2];
+        for (run, &slope) in scratch.runs.iter().zip(&track.slopes) {
+            let [low, high] = run.load(simd);
+            sums = [low.mul_add(slope, sums[0]), high.mul_add(slope, sums[1])];
+        }
+        store(track, sums, &mut scratch.signals);
     }
-    let mut product = std::convert::identity(
-        #[inline(always)]
-        |start: usize, column: usize, mut sums: [f32x16<S>; 3]| {
-            for row in 0..3 {
-                let at = 4 * column + row;
-                let base = if column == 3 {
-                    translation[row].load(simd) + fixed.0[at]
-                } else {
-                    f32x16::splat(simd, fixed.0[at])
-                };
-                let entry = sin.mul_add(by_sin.0[at], cos.mul_add(by_cos.0[at], base));
-                for (axis, sum) in sums.iter_mut().enumerate() {
-                    *sum = basis[3 * row + axis].mul_add(entry, *sum);
-                }
-            }
-            for (line, sum) in lines[start..start + 3].iter_mut().zip(sums) {
-                line.0 = sum.to_array();
-            }
-        },
-    );
-    if frame.basis != parent.basis {
-        product(frame.basis, 0, [zero; 3]);
-        product(frame.basis + 3, 1, [zero; 3]);
-        product(frame.basis + 6, 2, [zero; 3]);
+}
+
+#[inline(always)]
+fn search_rows<S: Simd>(
+    simd: S,
+    sampler: &Sampler,
+    inputs: Doubles,
+    signals: &mut [[AlignedLanes; 2]],
+) {
+    let origins = &sampler.origins;
+    let rows = inputs.0.map(|input| origins[1..].partition_point(|&origin| origin <= input));
+    for track in &sampler.tracks {
+        let mut outputs = inputs;
+        for (output, row) in outputs.0.iter_mut().zip(rows) {
+            *output = track.bases[row] + track.slopes[row] * (*output - origins[row]);
+        }
+        store(track, outputs.load(simd), signals);
     }
-    product(frame.origin, 3, origin);
+}
+
+#[inline(always)]
+fn store<S: Simd>(track: &Signal, outputs: [f64x8<S>; 2], signals: &mut [[AlignedLanes; 2]]) {
+    let [first, second] = &mut signals[track.index];
+    if track.is_rotation {
+        let [cos, sin] = vector::cos_sin(outputs);
+        cos.store_array(&mut first.0);
+        sin.store_array(&mut second.0);
+    } else {
+        outputs[0].narrow(outputs[1]).store_array(&mut first.0);
+    }
+}
+
+#[inline(always)]
+fn add_up<S: Simd>(
+    simd: S,
+    sum: &Sum,
+    signals: &[[AlignedLanes; 2]],
+    columns: &mut [Column],
+    result: usize,
+) {
+    let [mut x, mut y, mut z] = [f32x16::splat(simd, 0.0); 3];
+    if let Some(start) = sum.start {
+        let start = &columns[start];
+        [x, y, z] = [start[0].load(simd), start[1].load(simd), start[2].load(simd)];
+    }
+    for term in &sum.terms {
+        let ([first, second], [fixed, by_first, by_second]) = (&signals[term.signal], term.factors);
+        let factor =
+            second.load(simd).mul_add(by_second, first.load(simd).mul_add(by_first, fixed));
+        let column = &columns[term.column];
+        x = column[0].load(simd).mul_add(factor, x);
+        y = column[1].load(simd).mul_add(factor, y);
+        z = column[2].load(simd).mul_add(factor, z);
+    }
+    columns[result] =
+        [AlignedLanes(x.to_array()), AlignedLanes(y.to_array()), AlignedLanes(z.to_array())];
 }

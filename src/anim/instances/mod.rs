@@ -1,16 +1,18 @@
 //! Many copies of one object, evaluated sixteen at a time.
 
 mod block;
+mod layout;
 
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Mat4};
 
-use self::block::{Block, Column, LANES, Layout, Scratch};
+use self::block::{Block, Input, LANES, Scratch};
+use self::layout::Layout;
 use super::PosedDraw;
 use super::program::Program;
-use crate::dataref::{Registry, Slot};
+use crate::dataref::{Registry, Slot, finite};
 use crate::vector::{self, Doubles};
 
 /// Copies of one object, each with its own placement and its own values over the registry's: the
@@ -37,7 +39,7 @@ pub struct Instances {
     layout: Arc<Layout>,
     level: Level,
     len: usize,
-    columns: Vec<Column>,
+    inputs: Vec<Input>,
     /// For each block, whether its values or placements have changed.
     stale: Vec<bool>,
     blocks: Vec<Block>,
@@ -60,7 +62,7 @@ impl Instances {
         let mut instances = Self {
             level,
             len: 0,
-            columns: vec![Column::default(); layout.slots.len()],
+            inputs: vec![Input::default(); layout.slots.len()],
             stale: Vec::new(),
             blocks: Vec::new(),
             scratches: vec![Scratch::new(&layout)],
@@ -85,12 +87,16 @@ impl Instances {
     pub fn resize(&mut self, len: usize) {
         for dropped in len..self.len.min(len.next_multiple_of(LANES)) {
             self.place(dropped, Affine3A::IDENTITY);
-            self.columns.iter_mut().for_each(|column| column.own()[dropped] = f64::NAN);
+            for input in &mut self.inputs {
+                input.own()[dropped] = f64::NAN;
+            }
         }
         let blocks = len.div_ceil(LANES);
         self.blocks.resize_with(blocks, || Block::new(&self.layout));
         self.stale.resize(blocks, true);
-        self.columns.iter_mut().for_each(|it| it.own.resize(blocks, Doubles([f64::NAN; LANES])));
+        for input in &mut self.inputs {
+            input.own.resize(blocks, Doubles([f64::NAN; LANES]));
+        }
         self.len = len;
     }
 
@@ -112,15 +118,15 @@ impl Instances {
     /// If there is no such instance.
     #[inline]
     pub fn set(&mut self, instance: usize, slot: Slot, value: f64) {
-        self.put(instance, slot, if value.is_finite() { value } else { 0.0 });
+        self.put(instance, slot, finite(value));
     }
 
     /// Gives the first instances their own values for a slot, one each, as [`set`](Self::set) would.
     pub fn set_each(&mut self, slot: Slot, values: &[f64]) {
-        let Some(column) = self.columns.get_mut(self.layout.column(slot)) else { return };
+        let Some(input) = self.layout.input(slot) else { return };
         let values = &values[..values.len().min(self.len)];
-        dispatch!(self.level, _simd => for (own, &value) in column.own().iter_mut().zip(values) {
-            *own = if value.is_finite() { value } else { 0.0 };
+        dispatch!(self.level, _simd => for (own, &value) in self.inputs[input].own().iter_mut().zip(values) {
+            *own = finite(value);
         });
         self.stale[..values.len().div_ceil(LANES)].fill(true);
     }
@@ -137,8 +143,8 @@ impl Instances {
     #[inline]
     fn put(&mut self, instance: usize, slot: Slot, value: f64) {
         self.touch(instance);
-        if let Some(column) = self.columns.get_mut(self.layout.column(slot)) {
-            column.own()[instance] = value;
+        if let Some(input) = self.layout.input(slot) {
+            self.inputs[input].own()[instance] = value;
         }
     }
 
@@ -151,8 +157,8 @@ impl Instances {
     /// Evaluates the instances whose values or placement may have changed. It allocates nothing.
     pub fn update(&mut self, registry: &Registry) {
         self.read_globals(registry);
-        let Self { layout, level, columns, stale, blocks, scratches, .. } = self;
-        run(*level, (layout, columns, stale), 0, blocks, &mut scratches[0]);
+        let Self { layout, level, inputs, stale, blocks, scratches, .. } = self;
+        run(*level, (layout, inputs, stale), 0, blocks, &mut scratches[0]);
         stale.fill(false);
     }
 
@@ -163,23 +169,24 @@ impl Instances {
         use rayon::prelude::*;
 
         self.read_globals(registry);
-        let Self { layout, level, columns, stale, blocks, scratches, .. } = self;
+        let Self { layout, level, inputs, stale, blocks, scratches, .. } = self;
         let threads = rayon::current_num_threads();
         scratches.resize_with(threads, || Scratch::new(layout));
         let share = blocks.len().div_ceil(threads).max(1);
         blocks.par_chunks_mut(share).zip(scratches).enumerate().for_each(
             |(index, (blocks, scratch))| {
-                run(*level, (layout, columns, stale), index * share, blocks, scratch);
+                run(*level, (layout, inputs, stale), index * share, blocks, scratch);
             },
         );
         stale.fill(false);
     }
 
     fn read_globals(&mut self, registry: &Registry) {
-        let pairs = self.layout.slots.iter().zip(&mut self.columns);
-        let changed = pairs
-            .map(|(&slot, it)| std::mem::replace(&mut it.global, registry.get(slot)) != it.global);
-        if changed.fold(false, |any, it| any | it) {
+        let mut is_changed = false;
+        for (&slot, input) in self.layout.slots.iter().zip(&mut self.inputs) {
+            is_changed |= std::mem::replace(&mut input.global, registry.get(slot)) != input.global;
+        }
+        if is_changed {
             self.stale.fill(true);
         }
     }
@@ -191,11 +198,11 @@ impl Instances {
         let output = program.outputs.get(draw).filter(|_| instance < self.len)?;
         let (block, lane) = (&self.blocks[instance / LANES], instance % LANES);
         Some(PosedDraw {
-            matrix: Mat4::from(block.frame(&self.layout, output.frame as usize, lane)),
+            matrix: Mat4::from(block.matrix(&self.layout, output.node as usize, lane)),
             visible: block.is_visible(output.switch as usize, lane),
             light_level: output
                 .level
-                .map(|level| level.at(block.value(&self.layout, level.key_table, lane))),
+                .map(|level| level.at(block.value(&self.layout, level.cell, lane))),
         })
     }
 
@@ -208,14 +215,14 @@ impl Instances {
 /// Updates those of some blocks that are stale. `first` is the number of the first of them.
 fn run(
     level: Level,
-    (layout, columns, stale): (&Layout, &[Column], &[bool]),
+    (layout, inputs, stale): (&Layout, &[Input], &[bool]),
     first: usize,
     blocks: &mut [Block],
     scratch: &mut Scratch,
 ) {
     dispatch!(level, simd => for (index, block) in (first..).zip(blocks) {
         if stale[index] {
-            block.update(simd, layout, columns, index, scratch);
+            block.update(simd, layout, inputs, index, scratch);
         }
     });
 }
