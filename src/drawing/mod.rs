@@ -1,6 +1,7 @@
 //! A scene as plain things to draw, for pictures, the viewer and exports alike.
 
 mod character;
+mod decoder;
 mod image_writer;
 mod material;
 mod panel;
@@ -10,10 +11,13 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub(crate) use decoder::Rows;
 use glam::{Mat4, Vec2, Vec3};
 pub(crate) use image_writer::ImageWriter;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
+use material::ObjectMaterials;
 pub(crate) use material::{Alpha, Material};
+use rayon::prelude::*;
 use serde::Serialize;
 pub(crate) use texture::Texture;
 
@@ -22,7 +26,7 @@ use crate::anim::{Bounds, PosedDraw};
 use crate::obj8::{ColoredVertex, Draw, DrawKind, Group, Section};
 use crate::project::{Finder, Livery};
 use crate::rig::Rig;
-use crate::scene::{Member, Scene};
+use crate::scene::Scene;
 use crate::skeleton::{Mesh, Posture, View};
 
 /// What does not change as a scene moves.
@@ -114,13 +118,23 @@ impl Shot {
 
 impl Drawing {
     pub(crate) fn new(scene: &Scene) -> Self {
-        let (mut drawing, finder, mut known) = (Self::default(), Finder::default(), HashMap::new());
-        let mut textures = IndexSet::new();
+        let (mut drawing, finder, mut textures) =
+            (Self::default(), Finder::default(), IndexSet::new());
+        // An aircraft may attach one file many times.
+        let mut files = IndexMap::new();
+        for member in scene.members() {
+            files.entry(member.path()).or_insert_with(|| {
+                (member.object(), ObjectMaterials::new(member, &finder, &mut textures))
+            });
+        }
+        let objects: Vec<_> = files.values().collect();
+        let objects = objects.into_par_iter().enumerate().with_max_len(1);
+        let (buffers, batches): (_, Vec<_>) = objects
+            .map(|(number, (object, materials))| MeshBuffer::of_object(number, object, materials))
+            .unzip();
+        drawing.buffers = buffers;
         for (index, member) in scene.members().iter().enumerate() {
-            // An aircraft may attach one file many times.
-            let batches: &Vec<_> = known
-                .entry(member.path())
-                .or_insert_with(|| drawing.add_object(member, &finder, &mut textures));
+            let batches = files.get_index_of(member.path()).map_or(&[][..], |file| &batches[file]);
             let own = |&(draw, ref batch): &(usize, Batch)| Batch {
                 origin: Origin::Draw { member: index, draw },
                 is_click_spot: batch.is_click_spot && member.takes_clicks(),
@@ -150,62 +164,6 @@ impl Drawing {
     /// Leaves out the batches of some objects, which are given by their places in the scene.
     pub(crate) fn hide(&mut self, is_hidden: impl Fn(usize) -> bool) {
         self.batches.retain(|batch| !batch.origin.member().is_some_and(&is_hidden));
-    }
-
-    /// Adds its buffer, and returns each batch with the number of its draw.
-    fn add_object(
-        &mut self,
-        member: &Member,
-        finder: &Finder,
-        textures: &mut IndexSet<Texture>,
-    ) -> Vec<(usize, Batch)> {
-        let (object, mut buffer) = (member.object(), MeshBuffer::default());
-        let vertices = object.vertices().iter();
-        buffer.vertices.extend(vertices.map(|it| Vertex {
-            position: it.position,
-            normal: it.normal.normalize_or(Vec3::Y),
-            uv: Vec2::new(it.uv.x, 1.0 - it.uv.y),
-        }));
-        buffer.vertices.extend(object.line_vertices().iter().map(tinted));
-        let object_materials = material::ObjectMaterials::new(member, finder, textures);
-        // Many draws may name one range, and that must not multiply the memory.
-        let mut ranges = HashMap::new();
-        let batches = object.draws().enumerate().filter_map(|(index, draw)| {
-            let mut add = || {
-                let start = buffer.indices.len();
-                Some((buffer.add(object, &draw)?, start..buffer.indices.len()))
-            };
-            let (shape, indices) = match draw.indices() {
-                [] => add()?,
-                all => {
-                    ranges.entry((draw.kind(), all.as_ptr_range())).or_insert_with(add).clone()?
-                }
-            };
-            let manipulator =
-                draw.attributes().get(Group::Manipulator).filter(|_| shape == Shape::Triangles);
-            let batch = Batch {
-                origin: Origin::Draw { member: 0, draw: index },
-                buffer: self.buffers.len(),
-                material: if shape == Shape::Triangles {
-                    object_materials.material(&draw)
-                } else {
-                    Material::default()
-                },
-                lod: object.lods().get(draw.lod()).map_or(0.0..f64::INFINITY, |it| it.near..it.far),
-                is_disabled: shape != Shape::Lights
-                    && draw.attributes().get(Group::Drawing).is_some(),
-                is_click_spot: manipulator.is_some(),
-                has_manipulator: manipulator.is_some_and(|line| {
-                    line.directive().section() == Section::Sets(Group::Manipulator)
-                }),
-                indices,
-                shape,
-            };
-            (!batch.indices.is_empty()).then_some((index, batch))
-        });
-        let batches = batches.collect();
-        self.buffers.push(buffer);
-        batches
     }
 
     /// The least distance at which anything is drawn.
@@ -280,17 +238,16 @@ impl Drawing {
         })
     }
 
-    /// Where a batch's corners are in a shot. A shared one comes once for each use.
+    /// Where a batch's corners are in a shot. A shared one may come more than once.
     pub(crate) fn points(&self, index: usize, shot: &Shot) -> impl Iterator<Item = Vec3> {
         let (batch, matrix) = (&self.batches[index], shot.batches[index].matrix);
         let (vertices, indices) = (
             self.vertices(batch.buffer, shot),
             &self.buffers[batch.buffer].indices[batch.indices.clone()],
         );
-        indices
-            .iter()
-            .map(move |&it| matrix.transform_point3(vertices[it as usize].position))
-            .filter(|it| it.is_finite())
+        distinct(indices)
+            .map(move |index| matrix.transform_point3(vertices[index].position))
+            .filter(|point| point.is_finite())
     }
 
     /// The batches to aim a camera at. Lights often stand far off, so they count only by themselves.
@@ -306,7 +263,7 @@ impl Drawing {
     pub(crate) fn own_bounds(&self, batch: &Batch) -> Option<Bounds> {
         let MeshBuffer { vertices, indices, .. } = &self.buffers[batch.buffer];
         Bounds::around(
-            indices[batch.indices.clone()].iter().map(|&index| vertices[index as usize].position),
+            distinct(&indices[batch.indices.clone()]).map(|index| vertices[index].position),
         )
     }
 
@@ -315,12 +272,78 @@ impl Drawing {
     }
 }
 
+/// The indices without most of their repeats. A mesh names each vertex about six times, and mostly
+/// soon after the last time, so a small table of recent indices finds those.
+fn distinct(indices: &[u32]) -> impl Iterator<Item = usize> {
+    let size = indices.len().next_power_of_two().min(4096);
+    let mut recent = vec![usize::MAX; size];
+    let indices = indices.iter().map(|&index| index as usize);
+    indices.filter(move |&index| std::mem::replace(&mut recent[index & (size - 1)], index) != index)
+}
+
 /// Old lights have colours outside 0..1, which make them flash.
 fn tinted(vertex: &ColoredVertex) -> Vertex {
     Vertex { position: vertex.position, normal: vertex.color.abs().min(Vec3::ONE), uv: Vec2::ZERO }
 }
 
 impl MeshBuffer {
+    /// Also returns each batch with the number of its draw. `number` is the buffer's in its drawing.
+    fn of_object(
+        number: usize,
+        object: &Object,
+        object_materials: &ObjectMaterials,
+    ) -> (Self, Vec<(usize, Batch)>) {
+        let mut buffer = Self::default();
+        let vertices = object.vertices().iter();
+        buffer.vertices.extend(vertices.map(|vertex| Vertex {
+            position: vertex.position,
+            normal: vertex.normal.normalize_or(Vec3::Y),
+            uv: Vec2::new(vertex.uv.x, 1.0 - vertex.uv.y),
+        }));
+        buffer.vertices.extend(object.line_vertices().iter().map(tinted));
+        buffer.indices.reserve(object.indices().len());
+        // Many draws may name one range, and that must not multiply the memory.
+        let mut ranges = HashMap::new();
+        let batches = object.draws().enumerate().filter_map(|(index, draw)| {
+            let mut add = || {
+                let start = buffer.indices.len();
+                Some((buffer.add(object, &draw)?, start..buffer.indices.len()))
+            };
+            let (shape, indices) = match draw.indices() {
+                [] => add()?,
+                all => {
+                    ranges.entry((draw.kind(), all.as_ptr_range())).or_insert_with(add).clone()?
+                }
+            };
+            let manipulator =
+                draw.attributes().get(Group::Manipulator).filter(|_| shape == Shape::Triangles);
+            let batch = Batch {
+                origin: Origin::Draw { member: 0, draw: index },
+                buffer: number,
+                material: if shape == Shape::Triangles {
+                    object_materials.material(&draw)
+                } else {
+                    Material::default()
+                },
+                lod: object
+                    .lods()
+                    .get(draw.lod())
+                    .map_or(0.0..f64::INFINITY, |lod| lod.near..lod.far),
+                is_disabled: shape != Shape::Lights
+                    && draw.attributes().get(Group::Drawing).is_some(),
+                is_click_spot: manipulator.is_some(),
+                has_manipulator: manipulator.is_some_and(|line| {
+                    line.directive().section() == Section::Sets(Group::Manipulator)
+                }),
+                indices,
+                shape,
+            };
+            (!batch.indices.is_empty()).then_some((index, batch))
+        });
+        let batches = batches.collect();
+        (buffer, batches)
+    }
+
     /// Emitters and markers have no shape.
     fn add(&mut self, object: &Object, draw: &Draw<'_>) -> Option<Shape> {
         const LAMP: Vec3 = Vec3::new(1.0, 0.85, 0.4);

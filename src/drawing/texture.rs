@@ -1,17 +1,18 @@
 //! Pictures that surfaces wear. They are read only when they are needed.
 
 use std::borrow::Cow;
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{BufReader, Cursor};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use glam::UVec2;
 use image::codecs::png::PngEncoder;
-use image::{ImageFormat, ImageReader, Limits, RgbaImage};
+use image::{ImageFormat, RgbaImage};
 
+use super::decoder::{self, Rows, Source};
 use crate::{Error, file};
 
-/// In pixels, each way.
-const LARGEST_SIDE: u32 = 16_384;
 const LARGEST_FILE: u64 = 1 << 30;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -47,6 +48,31 @@ impl Texture {
         self.pixels(&self.bytes()?)
     }
 
+    /// In pixels. It reads only the header.
+    pub(crate) fn size(&self) -> Result<UVec2, Error> {
+        decoder::size(self.open()?).map_err(|cause| self.fault(cause))
+    }
+
+    /// Decodes as little as it can to give `rows` what that wants.
+    pub(crate) fn read_rows(&self, rows: &mut impl Rows) -> Result<(), Error> {
+        decoder::read_rows(self.open()?, rows).map_err(|cause| self.fault(cause))
+    }
+
+    fn open(&self) -> Result<Box<dyn Source + '_>, Error> {
+        let Self::File(path) = self else { return Ok(Box::new(Cursor::new(self.bytes()?))) };
+        file::size_up_to(path, LARGEST_FILE)?;
+        let file = File::open(path).map_err(|error| Error::from(error).in_file(path))?;
+        Ok(Box::new(BufReader::with_capacity(64 << 10, file)))
+    }
+
+    /// As [`portable`](Self::portable), but a DDS that a graphics card can take stays as it is.
+    pub(crate) fn compressed(&self) -> Result<Portable, Error> {
+        if decoder::is_s3tc_with_mipmaps(self.open()?) {
+            return Ok((self.bytes()?.into_owned(), "image/vnd-ms.dds"));
+        }
+        self.portable()
+    }
+
     /// One that is a PNG or a JPEG already is not checked.
     pub(crate) fn portable(&self) -> Result<Portable, Error> {
         let bytes = self.bytes()?;
@@ -68,7 +94,7 @@ impl Texture {
     }
 
     fn pixels(&self, bytes: &[u8]) -> Result<RgbaImage, Error> {
-        decode(bytes).map_err(|cause| self.fault(cause))
+        decoder::decode(Cursor::new(bytes)).map_err(|cause| self.fault(cause))
     }
 
     fn encode(&self, image: &RgbaImage) -> Result<Portable, Error> {
@@ -78,38 +104,10 @@ impl Texture {
     }
 }
 
-/// A PNG or a JPEG, with its media type.
+/// The bytes of a picture, with its media type.
 type Portable = (Vec<u8>, &'static str);
 
 fn media_type(bytes: &[u8]) -> Option<&'static str> {
     let format = image::guess_format(bytes).ok()?;
     matches!(format, ImageFormat::Png | ImageFormat::Jpeg).then(|| format.to_mime_type())
-}
-
-fn decode(bytes: &[u8]) -> Result<RgbaImage, Box<dyn std::error::Error>> {
-    if !bytes.starts_with(b"DDS ") {
-        let (mut reader, mut limits) =
-            (ImageReader::new(Cursor::new(bytes)).with_guessed_format()?, Limits::default());
-        (limits.max_image_width, limits.max_image_height) =
-            (Some(LARGEST_SIDE), Some(LARGEST_SIDE));
-        limits.max_alloc = Some(5 * u64::from(LARGEST_SIDE).pow(2));
-        reader.limits(limits);
-        let image = reader.decode()?.into_rgba8();
-        return if image.is_empty() { Err("it has no pixels".into()) } else { Ok(image) };
-    }
-    let mut decoder = dds::Decoder::new(Cursor::new(bytes))?;
-    let size = decoder.main_size();
-    if !(1..=LARGEST_SIDE).contains(&size.width) || !(1..=LARGEST_SIDE).contains(&size.height) {
-        return Err(format!("a side must have 1 to {LARGEST_SIDE} pixels").into());
-    }
-    // No common format has under half a byte a pixel, so a header cannot ask for much by itself.
-    if size.pixels() / 2 > bytes.len() as u64 {
-        return Err("the file is cut short".into());
-    }
-    let mut image = RgbaImage::new(size.width, size.height);
-    decoder.read_surface(
-        dds::ImageViewMut::new(&mut image, size, dds::ColorFormat::RGBA_U8)
-            .ok_or("it has no pixels")?,
-    )?;
-    Ok(image)
 }

@@ -25,7 +25,7 @@ pub(crate) fn size(path: &Path) -> Result<u64, Error> {
     metadata.is_file().then_some(metadata.len()).ok_or_else(refusal)
 }
 
-fn size_up_to(path: &Path, limit: u64) -> Result<u64, Error> {
+pub(crate) fn size_up_to(path: &Path, limit: u64) -> Result<u64, Error> {
     let size = size(path)?;
     if size > limit {
         let message = format!("the file is over the limit of {} MB", limit / 1_000_000);
@@ -82,7 +82,11 @@ pub(crate) fn parse_json<T: DeserializeOwned>(
 
 /// Whether a path ends in `.extension`, in any letter case.
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+    // A walk asks this a dozen times of each file, and taking a path apart is slow.
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let ending = &bytes[bytes.len().saturating_sub(extension.len())..];
+    ending.eq_ignore_ascii_case(extension.as_bytes())
+        && path.extension().is_some_and(|found| found.len() == extension.len())
 }
 
 /// Whether two paths lead to one existing file.

@@ -1,13 +1,14 @@
 //! A shot's triangles on the screen, and the colour of a point on one.
 
-use glam::{Mat3, Vec2, Vec3, Vec4};
-use image::RgbaImage;
+use std::borrow::Cow;
+
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use super::Camera;
-use super::mipmap::{self, Mipmap};
+use super::mipmap::{Level, Mipmap};
 use super::raster::Triangle;
 use crate::anim::PosedDraw;
-use crate::drawing::{Alpha, Batch, Material, Shape, Vertex};
+use crate::drawing::{Alpha, Batch, Drawing, Material, Shape, Shot, Vertex};
 
 /// What stands for a texture that is missing.
 const GREY: Vec4 = Vec4::new(0.68, 0.68, 0.68, 1.0);
@@ -30,8 +31,8 @@ pub(super) struct Face<'a> {
     normals: Mat3,
     is_shaded: bool,
     uvs: [Vec2; 3],
-    texture: Option<&'a RgbaImage>,
-    glow: Option<&'a RgbaImage>,
+    texture: Option<&'a Level>,
+    glow: Option<&'a Level>,
 }
 
 impl<'a> Surface<'a> {
@@ -52,94 +53,148 @@ impl<'a> Surface<'a> {
         }
     }
 
+    pub(super) fn is_textured(&self) -> bool {
+        self.texture.is_some() || self.glow.is_some()
+    }
+
     /// Whether nothing can ever be seen through it.
     pub(super) fn is_solid(&self) -> bool {
         self.material.alpha == Alpha::Cutoff(0.0)
             || self.material.color[3] == 1.0 && self.texture.is_none_or(|it| it.is_opaque)
     }
+}
 
-    /// `size` is that of the picture, and `dot` the width of a line, both in samples.
-    pub(super) fn faces(
-        &'a self,
-        batch: &Batch,
-        posed: &PosedDraw,
-        (vertices, indices): (&[Vertex], &[u32]),
-        (camera, size, dot): (&Camera, Vec2, f32),
-    ) -> Vec<Face<'a>> {
-        let see = |index: u32| {
-            let vertex = vertices[index as usize];
-            Vertex {
-                position: camera.see(posed.matrix.transform_point3(vertex.position)),
-                ..vertex
-            }
-        };
-        let project = |index: u32| {
-            let seen = see(index).position;
-            camera.can_project(seen).then(|| camera.project(seen, size))
-        };
-        let color = |index: u32| vertices[index as usize].normal;
+/// What a picture is seen through.
+#[derive(Clone, Copy)]
+pub(super) struct Screen<'a> {
+    pub(super) camera: &'a Camera,
+    /// In samples.
+    pub(super) size: Vec2,
+    /// The width of a line, in samples.
+    pub(super) dot: f32,
+}
+
+/// A batch in one shot. It makes faces of its primitives: its triangles, lines or lights.
+pub(super) struct Projector<'a> {
+    pub(super) surface: Surface<'a>,
+    screen: Screen<'a>,
+    shape: Shape,
+    vertices: Cow<'a, [Vertex]>,
+    indices: &'a [u32],
+    matrix: Mat4,
+    /// Takes a normal to the camera's axes.
+    to_camera: Mat3,
+    is_mirrored: bool,
+}
+
+impl<'a> Projector<'a> {
+    pub(super) fn new(
+        (drawing, shot): (&'a Drawing, &Shot),
+        (batch, posed): (&Batch, &PosedDraw),
+        surface: Surface<'a>,
+        screen: Screen<'a>,
+    ) -> Self {
         let basis = Mat3::from_mat4(posed.matrix);
-        let (to_camera, is_mirrored) =
-            (camera.turn * basis.inverse().transpose(), basis.determinant() < 0.0);
-        let triangle = |[a, b, c]: [Vertex; 3]| {
-            let (triangle, is_swapped) =
-                Triangle::new([a, b, c].map(|vertex| camera.project(vertex.position, size)))?;
-            let is_front = is_swapped != is_mirrored;
-            if !is_front && !self.material.is_two_sided
-                || triangle.reach(0, 0..size.x as usize).is_empty()
-            {
-                return None;
-            }
-            let three = if is_swapped { [a, c, b] } else { [a, b, c] };
-            let ([p, q, r], uvs) = (three.map(|it| it.normal), three.map(|it| it.uv));
-            let coverage =
-                0.5 * (uvs[1] - uvs[0]).perp_dot(uvs[2] - uvs[0]).abs() / triangle.area();
-            Some(Face {
-                triangle,
-                surface: self,
-                normals: to_camera * Mat3::from_cols(p, q, r) * if is_front { 1.0 } else { -1.0 },
-                is_shaded: true,
-                uvs,
-                texture: self.texture.map(|it| it.level(coverage)),
-                glow: self.glow.map(|it| it.0.level(coverage)),
-            })
-        };
-        let line = |&[a, b]: &[u32; 2]| {
-            let (from, to) = (project(a)?, project(b)?);
-            let side = ((to - from).truncate().try_normalize()?.perp() * 0.5 * dot).extend(0.0);
-            Some(self.flat(
-                [from - side, to - side, to + side, from + side],
-                (color(a) + color(b)) / 2.0,
-            ))
-        };
-        let light = |&index: &u32| {
-            let centre = project(index)? * Vec3::new(1.0, 1.0, 1.001);
-            Some(self.flat(
-                [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y].map(|it| centre + it * 2.5 * dot),
-                color(index),
-            ))
-        };
-        match batch.shape {
-            Shape::Triangles => {
-                let mut faces = Vec::new();
-                for corners in indices.as_chunks::<3>().0 {
-                    let polygon = camera.clip(corners.map(see));
-                    for last in 2..polygon.len() {
-                        faces.extend(triangle([polygon[0], polygon[last - 1], polygon[last]]));
-                    }
-                }
-                faces
-            }
-            Shape::Lines => indices.as_chunks().0.iter().filter_map(line).flatten().collect(),
-            Shape::Lights => indices.iter().filter_map(light).flatten().collect(),
+        Self {
+            surface,
+            screen,
+            shape: batch.shape,
+            vertices: drawing.vertices(batch.buffer, shot),
+            indices: &drawing.buffers[batch.buffer].indices[batch.indices.clone()],
+            matrix: posed.matrix,
+            to_camera: screen.camera.turn * basis.inverse().transpose(),
+            is_mirrored: basis.determinant() < 0.0,
         }
     }
 
-    fn flat(&'a self, [a, b, c, d]: [Vec3; 4], color: Vec3) -> impl Iterator<Item = Face<'a>> {
+    pub(super) fn primitives(&self) -> usize {
+        match self.shape {
+            Shape::Triangles => self.indices.len() / 3,
+            Shape::Lines => self.indices.len() / 2,
+            Shape::Lights => self.indices.len(),
+        }
+    }
+
+    /// Visits those of a primitive's faces that may cover a sample.
+    #[inline]
+    pub(super) fn faces<'s>(&'s self, primitive: usize, mut visit: impl FnMut(Face<'s>)) {
+        let Screen { camera, size, dot } = self.screen;
+        let project = |index: u32| {
+            let seen = self.see(index);
+            camera.can_project(seen).then(|| camera.project(seen, size))
+        };
+        let color = |index: u32| self.vertices[index as usize].normal;
+        match self.shape {
+            Shape::Triangles => {
+                let corners = self.indices.as_chunks::<3>().0[primitive];
+                let vertex = |index: u32| &self.vertices[index as usize];
+                if let [Some(a), Some(b), Some(c)] = corners.map(project) {
+                    return self.triangle([a, b, c], corners.map(vertex), &mut visit);
+                }
+                let seen = |index: u32| Vertex { position: self.see(index), ..*vertex(index) };
+                let polygon = camera.clip(corners.map(seen));
+                for last in 2..polygon.len() {
+                    let corners = [&polygon[0], &polygon[last - 1], &polygon[last]];
+                    let projected = corners.map(|corner| camera.project(corner.position, size));
+                    self.triangle(projected, corners, &mut visit);
+                }
+            }
+            Shape::Lines => {
+                let [a, b] = self.indices.as_chunks().0[primitive];
+                let (Some(from), Some(to)) = (project(a), project(b)) else { return };
+                let Some(along) = (to - from).truncate().try_normalize() else { return };
+                let side = (along.perp() * 0.5 * dot).extend(0.0);
+                let corners = [from - side, to - side, to + side, from + side];
+                self.flat(corners, (color(a) + color(b)) / 2.0).for_each(visit);
+            }
+            Shape::Lights => {
+                let index = self.indices[primitive];
+                let Some(centre) = project(index) else { return };
+                let centre = centre * Vec3::new(1.0, 1.0, 1.001);
+                let corners =
+                    [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y].map(|way| centre + way * 2.5 * dot);
+                self.flat(corners, color(index)).for_each(visit);
+            }
+        }
+    }
+
+    #[inline]
+    fn see(&self, index: u32) -> Vec3 {
+        self.screen.camera.see(self.matrix.transform_point3(self.vertices[index as usize].position))
+    }
+
+    #[inline]
+    fn triangle<'s>(
+        &'s self,
+        projected: [Vec3; 3],
+        [a, b, c]: [&Vertex; 3],
+        visit: &mut impl FnMut(Face<'s>),
+    ) {
+        let Some((triangle, is_swapped)) = Triangle::new(projected) else { return };
+        let (surface, is_front) = (&self.surface, is_swapped != self.is_mirrored);
+        if !is_front && !surface.material.is_two_sided || !triangle.may_cover(self.screen.size) {
+            return;
+        }
+        let corners = if is_swapped { [a, c, b] } else { [a, b, c] };
+        let [p, q, r] = corners.map(|corner| corner.normal);
+        let uvs = corners.map(|corner| corner.uv);
+        let coverage = 0.5 * (uvs[1] - uvs[0]).perp_dot(uvs[2] - uvs[0]).abs() / triangle.area();
+        visit(Face {
+            triangle,
+            surface,
+            normals: self.to_camera * Mat3::from_cols(p, q, r) * if is_front { 1.0 } else { -1.0 },
+            is_shaded: true,
+            uvs,
+            texture: surface.texture.map(|mipmap| mipmap.level(coverage)),
+            glow: surface.glow.map(|(mipmap, _)| mipmap.level(coverage)),
+        });
+    }
+
+    fn flat(&self, [a, b, c, d]: [Vec3; 4], color: Vec3) -> impl Iterator<Item = Face<'_>> {
         [[a, b, c], [a, c, d]].into_iter().filter_map(Triangle::new).map(move |(triangle, _)| {
             Face {
                 triangle,
-                surface: self,
+                surface: &self.surface,
                 normals: Mat3::from_cols(color, color, color),
                 is_shaded: false,
                 uvs: [Vec2::ZERO; 3],
@@ -151,6 +206,13 @@ impl<'a> Surface<'a> {
 }
 
 impl Face<'_> {
+    /// Marks the parts of its textures that it can sample.
+    pub(super) fn want_texels(&self) {
+        for level in self.texture.iter().chain(&self.glow) {
+            level.want(self.uvs);
+        }
+    }
+
     fn uv(&self, weights: Vec3) -> Vec2 {
         (self.uvs[0] * weights.x + self.uvs[1] * weights.y + self.uvs[2] * weights.z)
             / weights.element_sum()
@@ -159,7 +221,7 @@ impl Face<'_> {
     /// Its colour in even light, and its alpha.
     pub(super) fn albedo(&self, weights: Vec3) -> Vec4 {
         let bare = if self.surface.material.is_plain { Vec4::ONE } else { GREY };
-        self.texture.map_or(bare, |it| mipmap::sample(it, self.uv(weights)))
+        self.texture.map_or(bare, |level| level.sample(self.uv(weights)))
             * Vec4::from(self.surface.material.color)
     }
 
@@ -173,7 +235,7 @@ impl Face<'_> {
         let glow = self
             .glow
             .zip(self.surface.glow)
-            .map(|(it, (_, level))| mipmap::sample(it, self.uv(weights)) * level);
+            .map(|(lit, (_, level))| lit.sample(self.uv(weights)) * level);
         (albedo.truncate() * light * self.surface.daylight + glow.unwrap_or_default().truncate())
             .min(Vec3::ONE)
     }

@@ -220,7 +220,6 @@ impl Job {
             is_night: self.is_night,
             distance: self.distance(drawing),
         };
-        let renderer = Renderer::new(drawing, look, shots);
         let camera = match aim {
             Aim::Seated(seat) => Camera::seated(seat),
             Aim::Framing(view) => {
@@ -228,12 +227,12 @@ impl Job {
                 Camera::framing(*view, aspect, viewpoint::points(drawing, shots, look.distance))
             }
         };
+        let renderer = Renderer::new(drawing, look, camera, shots);
         let mut is_blank = true;
-        let pictures =
-            shots.iter().map(|shot| renderer.picture(shot, &camera)).inspect(|picture| {
-                is_blank &= picture.pixels().all(|pixel| pixel.0 == look.background);
-                progress();
-            });
+        let pictures = shots.iter().map(|shot| renderer.picture(shot)).inspect(|picture| {
+            is_blank &= picture.pixels().all(|pixel| pixel.0 == look.background);
+            progress();
+        });
         ImageWriter { size: look.size, frames: shots.len(), fps: self.fps }.save(pictures, path)?;
 
         let mut problems = renderer.problems;

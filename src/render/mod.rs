@@ -11,11 +11,11 @@ pub(crate) mod viewpoint;
 use std::ops::Range;
 
 pub(crate) use camera::Camera;
-use glam::{Vec2, Vec4};
+use glam::{UVec2, Vec4};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use self::face::{Face, Surface};
+use self::face::{Face, Projector, Screen, Surface};
 pub(crate) use self::job::{Job, View};
 use self::mipmap::Mipmap;
 pub(crate) use self::thumbnails::thumbnail_name;
@@ -24,6 +24,10 @@ use crate::drawing::{Alpha, Drawing, Material, Shot};
 
 /// Rows of pixels that one thread draws at a time.
 const BAND: usize = 16;
+/// Primitives that one thread projects at a time.
+const RUN: usize = 8192;
+/// The bytes of texels that are kept. Past this, textures are drawn less sharp.
+const TEXTURE_MEMORY: usize = 512 << 20;
 /// From this alpha up, a surface hides what is behind it.
 const NEARLY_SOLID: f32 = 0.98;
 
@@ -42,36 +46,57 @@ pub(crate) struct Look {
 pub(crate) struct Renderer<'a> {
     drawing: &'a Drawing,
     look: Look,
+    camera: Camera,
     textures: Vec<Option<Mipmap>>,
     /// One for each texture that is needed and cannot be used.
     pub(crate) problems: Vec<Error>,
 }
 
 impl<'a> Renderer<'a> {
-    /// Reads the textures that these shots need.
-    pub(crate) fn new(drawing: &'a Drawing, look: Look, shots: &[Shot]) -> Self {
+    /// Reads as much of the textures as these shots show.
+    pub(crate) fn new(drawing: &'a Drawing, look: Look, camera: Camera, shots: &[Shot]) -> Self {
         let mut is_needed = vec![false; drawing.textures.len()];
         for (_, batch, posed) in shots.iter().flat_map(|shot| drawing.seen(shot, look.distance)) {
-            let glows = posed.light_level.map_or(look.is_night, |it| it > 0.0);
-            batch
-                .material
-                .lit
-                .filter(|_| glows)
-                .into_iter()
-                .chain(batch.material.texture)
-                .for_each(|it| is_needed[it] = true);
+            let glows = posed.light_level.map_or(look.is_night, |level| level > 0.0);
+            for texture in
+                batch.material.lit.filter(|_| glows).into_iter().chain(batch.material.texture)
+            {
+                is_needed[texture] = true;
+            }
         }
-        let read = |(index, is_needed): (usize, bool)| {
-            is_needed.then(|| drawing.textures[index].decode().map(Mipmap::new)).transpose()
-        };
-        let read: Vec<_> = is_needed.into_par_iter().enumerate().map(read).collect();
-        let problems = read.iter().filter_map(|it| it.as_ref().err().cloned()).collect();
-        Self {
-            drawing,
-            look,
-            textures: read.into_iter().map(|it| it.ok().flatten()).collect(),
-            problems,
+        let (mut textures, mut problems) = (Vec::new(), Vec::new());
+        for (texture, is_needed) in drawing.textures.iter().zip(is_needed) {
+            let mipmap = is_needed.then(|| Mipmap::new(texture));
+            textures
+                .push(mipmap.and_then(|mipmap| mipmap.map_err(|error| problems.push(error)).ok()));
         }
+        let mut renderer = Self { drawing, look, camera, textures, problems };
+        // Each texture takes a tile at the least, however coarse it is.
+        let most_bytes = TEXTURE_MEMORY.max(drawing.textures.len() * mipmap::TILE_BYTES);
+        while renderer.want_texels(shots) > most_bytes {
+            renderer.textures.iter_mut().flatten().for_each(Mipmap::coarsen);
+        }
+        let loads = renderer.textures.par_iter_mut().zip(&drawing.textures).with_max_len(1);
+        renderer.problems.par_extend(loads.filter_map(|(mipmap, texture)| {
+            let error = mipmap.as_mut()?.load(texture).err()?;
+            *mipmap = None;
+            Some(error)
+        }));
+        renderer
+    }
+
+    /// Marks the parts of the textures that the shots show, and returns their size in bytes.
+    fn want_texels(&self, shots: &[Shot]) -> usize {
+        for shot in shots {
+            let mut projectors = self.projectors(shot, None);
+            projectors.retain(|projector| projector.surface.is_textured());
+            runs(&projectors).into_par_iter().for_each(|(projector, primitives)| {
+                for primitive in primitives {
+                    projectors[projector].faces(primitive, |face| face.want_texels());
+                }
+            });
+        }
+        self.textures.iter().flatten().map(Mipmap::wanted_bytes).sum()
     }
 
     /// Samples along each side of a pixel.
@@ -79,45 +104,74 @@ impl<'a> Renderer<'a> {
         if self.look.size[0] * self.look.size[1] <= 640 * 480 { 3 } else { 2 }
     }
 
-    pub(crate) fn picture(&self, shot: &Shot, camera: &Camera) -> RgbaImage {
-        let (drawing, fineness, [width, height]) = (self.drawing, self.fineness(), self.look.size);
-        let size = Vec2::new(width as f32, height as f32) * fineness as f32;
-        let click_spot = Material::click_spot();
-        let surface =
-            |material, posed| Surface::new(&self.textures, self.look.is_night, material, posed);
-        let mut seen = Vec::new();
-        for (_, batch, posed) in drawing.seen(shot, self.look.distance) {
-            seen.push((batch, posed, surface(&batch.material, posed)));
+    /// What is seen in a shot, and then the click spots if there is a material for them.
+    fn projectors<'s>(
+        &'s self,
+        shot: &Shot,
+        click_spot: Option<&'s Material>,
+    ) -> Vec<Projector<'s>> {
+        let (drawing, Look { size, distance, is_night, .. }) = (self.drawing, self.look);
+        let dot = self.fineness() as f32;
+        let screen = Screen { camera: &self.camera, size: UVec2::from(size).as_vec2() * dot, dot };
+        let projector = |batch, posed, material| {
+            let surface = Surface::new(&self.textures, is_night, material, posed);
+            Projector::new((drawing, shot), (batch, posed), surface, screen)
+        };
+        let mut projectors = Vec::new();
+        for (index, batch, posed) in drawing.seen(shot, distance) {
+            projectors.push(projector(batch, posed, &drawing.batches[index].material));
         }
-        if self.look.shows_click_spots {
-            for (batch, posed) in drawing.click_spots(shot, self.look.distance) {
-                seen.push((batch, posed, surface(&click_spot, posed)));
+        if let Some(material) = click_spot {
+            for (batch, posed) in drawing.click_spots(shot, distance) {
+                projectors.push(projector(batch, posed, material));
             }
         }
-        let faces = seen.par_iter().map(|(batch, posed, surface)| {
-            let (vertices, indices) = (
-                drawing.vertices(batch.buffer, shot),
-                &drawing.buffers[batch.buffer].indices[batch.indices.clone()],
-            );
-            surface.faces(batch, posed, (&vertices, indices), (camera, size, fineness as f32))
+        projectors
+    }
+
+    /// A face is twenty times the size of its number. So each band is first given the numbers of
+    /// the primitives that reach it, and makes their faces again when its turn comes.
+    pub(crate) fn picture(&self, shot: &Shot) -> RgbaImage {
+        let (fineness, [width, height]) =
+            (self.fineness(), self.look.size.map(|side| side as usize));
+        let click_spot = self.look.shows_click_spots.then(Material::click_spot);
+        let projectors = self.projectors(shot, click_spot.as_ref());
+        let tall = BAND * fineness;
+        let sorted = runs(&projectors).into_par_iter().map(|(projector, primitives)| {
+            let mut places = Vec::new();
+            for primitive in primitives {
+                let (mut first, mut end) = (usize::MAX, 0);
+                projectors[projector].faces(primitive, |face| {
+                    let rows = face.triangle.reach(1, 0..height * fineness);
+                    if !rows.is_empty() {
+                        (first, end) =
+                            (first.min(rows.start / tall), end.max(rows.end.div_ceil(tall)));
+                    }
+                });
+                if first < end {
+                    places.push(([projector as u32, primitive as u32], first as u32..end as u32));
+                }
+            }
+            places
         });
-        let (faces, tall): (Vec<_>, _) = (faces.collect(), BAND * fineness);
-        let mut bands = vec![Vec::new(); (height as usize).div_ceil(BAND)];
-        for face in faces.iter().flatten() {
-            let rows = face.triangle.reach(1, 0..size.y as usize);
-            if !rows.is_empty() {
-                bands[rows.start / tall..rows.end.div_ceil(tall)]
-                    .iter_mut()
-                    .for_each(|it| it.push(face));
+        let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
+        for (primitive, reached) in sorted.collect::<Vec<_>>().into_iter().flatten() {
+            for band in reached {
+                bands[band as usize].push(primitive);
             }
         }
-        let mut picture = RgbaImage::new(width, height);
-        picture.par_chunks_mut(4 * BAND * width as usize).zip(bands).enumerate().for_each(
-            |(band, (pixels, faces))| {
-                let samples = samples(&faces, size.x as usize, band * tall..(band + 1) * tall);
-                self.resolve(&samples, pixels);
-            },
-        );
+        let mut picture = RgbaImage::new(width as u32, height as u32);
+        let bands = picture.par_chunks_mut(4 * BAND * width).zip(bands).enumerate();
+        bands.with_max_len(1).for_each(|(band, (pixels, primitives))| {
+            let mut faces = Vec::with_capacity(primitives.len());
+            for [projector, primitive] in primitives {
+                projectors[projector as usize].faces(primitive as usize, |face| faces.push(face));
+            }
+            self.resolve(
+                &samples(&faces, width * fineness, band * tall..(band + 1) * tall),
+                pixels,
+            );
+        });
         picture
     }
 
@@ -139,13 +193,23 @@ impl<'a> Renderer<'a> {
     }
 }
 
+/// Each projector's primitives, in runs that are worth a thread's while.
+fn runs(projectors: &[Projector<'_>]) -> Vec<(usize, Range<usize>)> {
+    let mut runs = Vec::new();
+    for (index, projector) in projectors.iter().enumerate() {
+        let end = projector.primitives();
+        runs.extend((0..end).step_by(RUN).map(|start| (index, start..end.min(start + RUN))));
+    }
+    runs
+}
+
 /// The premultiplied colours of some rows. What is solid is found first and shaded once; what can
 /// be seen through is then laid over it in file order, as the simulator does.
-fn samples(faces: &[&Face<'_>], width: usize, rows: Range<usize>) -> Vec<Vec4> {
+fn samples(faces: &[Face<'_>], width: usize, rows: Range<usize>) -> Vec<Vec4> {
     let at = |x: usize, y: usize| (y - rows.start) * width + x;
     let lift = |face: &Face<'_>| if face.surface.material.is_decal { 1.0 + 1e-4 } else { 1.0 };
     let mut nearest: Vec<(f32, Option<&Face<'_>>)> = vec![(0.0, None); rows.len() * width];
-    for &face in faces {
+    for face in faces {
         let least = if let Alpha::Cutoff(cutoff) = face.surface.material.alpha {
             cutoff
         } else {
@@ -176,7 +240,7 @@ fn samples(faces: &[&Face<'_>], width: usize, rows: Range<usize>) -> Vec<Vec4> {
         face.triangle.cover(width, rows.clone(), |x, y, weights| {
             let (behind, solid) = nearest[at(x, y)];
             if weights.element_sum() * lift(face) >= behind
-                && solid.is_none_or(|it| !std::ptr::eq(it, *face))
+                && solid.is_none_or(|it| !std::ptr::eq(it, face))
             {
                 let albedo = face.albedo(weights);
                 colors[at(x, y)] =

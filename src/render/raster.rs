@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, I64Vec2, Vec3};
+use glam::{DVec2, I64Vec2, Vec2, Vec3};
 
 /// Corners are snapped to this part of a sample, so that coverage is exact: neighbours leave no
 /// gap, and share no sample.
@@ -47,6 +47,12 @@ impl Triangle {
         let clamp = |it: i64| it.clamp(within.start as i64, within.end as i64) as usize;
         clamp((a.min(b).min(c) + GRID - 1).div_euclid(GRID))
             ..clamp(a.max(b).max(c).div_euclid(GRID) + 1)
+    }
+
+    /// False if its box holds no sample of a picture of this size, as most of a fine mesh's do not.
+    pub(super) fn may_cover(&self, size: Vec2) -> bool {
+        !self.reach(0, 0..size.x as usize).is_empty()
+            && !self.reach(1, 0..size.y as usize).is_empty()
     }
 
     /// Twice the area between a sample and the side across from each corner.

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::Camera;
-use super::face::Surface;
+use super::face::{Projector, Screen, Surface};
 use crate::anim::Bounds;
 use crate::anim::analysis::span::lerp;
 use crate::drawing::{Drawing, Shape, Shot};
@@ -64,8 +64,12 @@ pub(crate) fn points(
 /// The box around a [`sweep`]. If the parts travel so far that the object would be a speck in it,
 /// it is the box around the first shot.
 pub(crate) fn bounds(drawing: &Drawing, shots: &[Shot], distance: f64) -> Option<Bounds> {
-    let swept = Bounds::around(points(drawing, shots, distance))?;
-    let first = Bounds::around(points(drawing, &shots[..1], distance));
+    let of_shot = |shot: &Shot| {
+        let batches = drawing.subject(shot, distance).into_par_iter();
+        batches.filter_map(|batch| drawing.bounds(&[batch], shot)).reduce_with(Bounds::union)
+    };
+    let first = of_shot(&shots[0]);
+    let swept = shots[1..].iter().filter_map(of_shot).chain(first).reduce(Bounds::union)?;
     Some(first.filter(|first| swept.size().length() > 4.0 * first.size().length()).unwrap_or(swept))
 }
 
@@ -107,14 +111,15 @@ fn coverage(drawing: &Drawing, shot: &Shot, distance: f64, view: [f32; 2]) -> Ve
             continue;
         }
         let surface = Surface::new(&no_textures, false, &batch.material, posed);
-        let vertices = drawing.vertices(batch.buffer, shot);
-        let indices = &drawing.buffers[batch.buffer].indices[batch.indices.clone()];
-        let picture = (&camera, Vec2::splat(SIDE as f32), 1.0);
-        for face in surface.faces(batch, posed, (&vertices, indices), picture) {
-            face.triangle.cover(SIDE, 0..SIDE, |x, y, weights| {
-                if weights.element_sum() >= nearest[y * SIDE + x].0 {
-                    nearest[y * SIDE + x] = (weights.element_sum(), Some(index));
-                }
+        let screen = Screen { camera: &camera, size: Vec2::splat(SIDE as f32), dot: 1.0 };
+        let projector = Projector::new((drawing, shot), (batch, posed), surface, screen);
+        for primitive in 0..projector.primitives() {
+            projector.faces(primitive, |face| {
+                face.triangle.cover(SIDE, 0..SIDE, |x, y, weights| {
+                    if weights.element_sum() >= nearest[y * SIDE + x].0 {
+                        nearest[y * SIDE + x] = (weights.element_sum(), Some(index));
+                    }
+                });
             });
         }
     }

@@ -9,6 +9,7 @@ use tungstenite::WebSocket;
 use tungstenite::protocol::{Role, WebSocketConfig};
 
 use super::{Shared, client};
+use crate::drawing::Texture;
 
 const MOST_CONNECTIONS: usize = 128;
 const LONGEST_HEAD: usize = 32 << 10;
@@ -144,12 +145,15 @@ impl Gate {
             );
         }
         // A texture is asked for by its number, so no path from a request ever reaches the disk.
-        let number = name.strip_prefix("texture/").and_then(|it| it.parse::<usize>().ok());
+        let (route, number) = name.split_once('/').unwrap_or_default();
+        let encode = if route == "compressed" { Texture::compressed } else { Texture::portable };
+        let number =
+            number.parse::<usize>().ok().filter(|_| matches!(route, "texture" | "compressed"));
         let texture =
             number.and_then(|it| self.session.lock().loaded.drawing.textures.get(it).cloned());
         let file =
             FILES.iter().find(|it| it.0 == if name.is_empty() { "index.html" } else { name });
-        Ok(match (file, texture.map(|it| it.portable())) {
+        Ok(match (file, texture.as_ref().map(encode)) {
             (Some((name, text)), _) => {
                 let kind = name.rsplit('.').next().unwrap_or_default().replace("js", "javascript");
                 respond(stream, "200 OK", &format!("text/{kind}; charset=utf-8"), text.as_bytes())

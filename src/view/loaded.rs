@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::Subject;
 use super::session::Choices;
 use crate::drawing::{Batch, Drawing, MeshBuffer, Origin, Texture};
@@ -62,10 +64,14 @@ impl Loaded {
             places.get(&(member, lines[member][draw]?)).copied()
         };
         Ok(Self {
-            buffer_keys: drawing.buffers.iter().map(key).collect(),
+            buffer_keys: drawing.buffers.par_iter().map(key).collect(),
             controls,
             batch_controls: drawing.batches.iter().map(control_of).collect(),
-            batch_spheres: drawing.batches.iter().map(|batch| sphere(&drawing, batch)).collect(),
+            batch_spheres: drawing
+                .batches
+                .par_iter()
+                .map(|batch| sphere(&drawing, batch))
+                .collect(),
             seats: aircraft.map(|aircraft| aircraft.seats()).unwrap_or_default(),
             liveries: liveries.into_iter().map(|livery| livery.name).collect(),
             files: Files::of(subject, &scene, &drawing),

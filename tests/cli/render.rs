@@ -272,3 +272,38 @@ fn the_automatic_view_finds_the_face_of_a_one_sided_sign() {
     assert_eq!(rendered(&folder, "")[(20, 20)][3], 0);
     assert_eq!(rendered(&folder, "--view auto")[(20, 20)][3], 255);
 }
+
+/// A square DXT1 whose levels each have one colour, given as 5, 6 and 5 bits.
+fn dxt1(side: u32, colors: &[u16]) -> Vec<u8> {
+    let mut header = [0u32; 32];
+    header[..5].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x2_1007, side, side]);
+    header[7] = colors.len() as u32;
+    header[19..22].copy_from_slice(&[32, 4, u32::from_le_bytes(*b"DXT1")]);
+    let mut file = header.map(u32::to_le_bytes).concat();
+    for (level, &color) in colors.iter().enumerate() {
+        let blocks = (side >> level).div_ceil(4).pow(2) as usize;
+        file.extend([color, 0, 0, 0].map(u16::to_le_bytes).concat().repeat(blocks));
+    }
+    file
+}
+
+#[test]
+fn a_dds_is_drawn_from_the_level_that_suits_the_picture_or_the_last_that_it_has() {
+    const RED: u16 = 0xF800;
+    const GREEN: u16 = 0x07E0;
+    const BLUE: u16 = 0x001F;
+    let folder = Folder::new();
+    square(&folder, "TEXTURE skin.dds; TRIS 0 6");
+    // The square is 110 samples wide, so it takes the level of 128 texels.
+    let whole = dxt1(512, &[RED, BLUE, GREEN, RED, RED]);
+    let cut_in_third_level = whole[..128 + 512 * 256 + 256 * 128 + 9].to_vec();
+    for (file, expected) in [
+        (whole, "GGGG"),
+        (cut_in_third_level, "BBBB"),
+        (dxt1(512, &[RED]), "RRRR"),
+        (dxt1(64, &[BLUE, RED]), "BBBB"),
+    ] {
+        folder.file("skin.dds", file);
+        assert_eq!(quarters(&rendered(&folder, "--view back")), expected);
+    }
+}

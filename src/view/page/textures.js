@@ -10,6 +10,9 @@
  */
 
 const MAX_ANISOTROPY = 0x84fe;
+/** @type {Record<string, [format: number, bytesPerBlock: number]>} */
+const S3TC = { DXT1: [0x83f1, 8], DXT3: [0x83f2, 16], DXT5: [0x83f3, 16] };
+const DDS_HEADER = 128;
 
 export class Textures {
   /** @type {Map<string, Entry>} */
@@ -20,11 +23,14 @@ export class Textures {
   loading = 0;
   #gl;
   #changed;
+  /** Where to ask for textures. The server leaves a DDS compressed for a card that takes those. */
+  #route;
 
   /** @param {WebGL2RenderingContext} gl @param {() => void} changed */
   constructor(gl, changed) {
     this.#gl = gl;
     this.#changed = changed;
+    this.#route = gl.getExtension("WEBGL_compressed_texture_s3tc") ? "compressed" : "texture";
     const even = (/** @type {number} */ level) =>
       this.#upload(new ImageData(new Uint8ClampedArray([level, level, level, 255]), 1));
     this.white = even(255);
@@ -82,12 +88,12 @@ export class Textures {
     const entry = Object.assign(this.#list[index], { asked: version });
     this.loading++;
     try {
-      const image = await this.#decode(await fetch(`texture/${index}`));
+      const image = await this.#decode(await fetch(`${this.#route}/${index}`));
       if (entry.version === version && this.#list.includes(entry)) {
         this.#gl.deleteTexture(entry.texture ?? null);
         entry.texture = this.#upload(image);
       }
-      image.close();
+      if (image instanceof ImageBitmap) image.close();
     } catch (error) {
       if (entry.version === version)
         entry.problem = error instanceof Error ? error.message : String(error);
@@ -96,9 +102,10 @@ export class Textures {
     this.#changed();
   }
 
-  /** @param {Response} response @returns {Promise<ImageBitmap>} */
+  /** @param {Response} response @returns {Promise<ImageBitmap | ArrayBuffer>} */
   async #decode(response) {
     if (!response.ok) throw new Error(await response.text());
+    if (response.headers.get("Content-Type") === "image/vnd-ms.dds") return response.arrayBuffer();
     const raw = /** @type {const} */ ({ premultiplyAlpha: "none", colorSpaceConversion: "none" });
     const image = await createImageBitmap(await response.blob(), raw);
     const most = this.#gl.getParameter(this.#gl.MAX_TEXTURE_SIZE);
@@ -110,16 +117,37 @@ export class Textures {
       : image;
   }
 
-  /** @param {TexImageSource} image @returns {WebGLTexture} */
+  /** @param {TexImageSource | ArrayBuffer} image @returns {WebGLTexture} */
   #upload(image) {
     const gl = this.#gl;
     const texture = gl.createTexture();
     gl.bindTexture(gl.TEXTURE_2D, texture);
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
-    gl.generateMipmap(gl.TEXTURE_2D);
+    if (image instanceof ArrayBuffer) {
+      this.#uploadLevels(image);
+    } else {
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
+      gl.generateMipmap(gl.TEXTURE_2D);
+    }
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
     if (gl.getExtension("EXT_texture_filter_anisotropic"))
       gl.texParameterf(gl.TEXTURE_2D, MAX_ANISOTROPY, 8);
     return texture;
+  }
+
+  /** Leaves out the levels that are too large for the card. @param {ArrayBuffer} dds It has all its levels. */
+  #uploadLevels(dds) {
+    const gl = this.#gl;
+    const [format, bytesPerBlock] = S3TC[new TextDecoder().decode(dds.slice(84, 88))];
+    const [fullHeight, fullWidth] = new Uint32Array(dds, 12, 2);
+    const most = gl.getParameter(gl.MAX_TEXTURE_SIZE);
+    let [offset, level] = [DDS_HEADER, 0];
+    for (let shift = 0; Math.max(fullWidth, fullHeight) >> shift > 0; shift++) {
+      const [width, height] = [fullWidth, fullHeight].map((side) => Math.max(side >> shift, 1));
+      const length = Math.ceil(width / 4) * Math.ceil(height / 4) * bytesPerBlock;
+      const blocks = new Uint8Array(dds, offset, length);
+      if (Math.max(width, height) <= most)
+        gl.compressedTexImage2D(gl.TEXTURE_2D, level++, format, width, height, 0, blocks);
+      offset += length;
+    }
   }
 }
