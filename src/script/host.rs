@@ -5,12 +5,12 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua};
 
+use super::deadline::{Deadline, Watchdog};
 use super::report;
 use super::world::World;
 use crate::dataref::{Dataref, Slot};
@@ -34,46 +34,6 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn is_out_of_memory(error: &mlua::Error) -> bool {
     report::cause(error) == "not enough memory"
-}
-
-/// When a module's present call must end, in microseconds from `epoch`.
-#[derive(Debug)]
-pub(super) struct Deadline {
-    epoch: Instant,
-    micros: AtomicU64,
-}
-
-impl Deadline {
-    /// The deadline of a module that has missed it. It stays, so that `pcall` cannot outlast it.
-    const MISSED: u64 = 0;
-
-    pub(super) fn new() -> Self {
-        Self { epoch: Instant::now(), micros: AtomicU64::new(u64::MAX) }
-    }
-
-    fn set(&self, from_now: Duration) {
-        self.micros.store((self.epoch.elapsed() + from_now).as_micros() as u64, Relaxed);
-    }
-
-    fn renew(&self, from_now: Duration) {
-        if !self.was_missed() {
-            self.set(from_now);
-        }
-    }
-
-    fn time_left(&self) -> Duration {
-        Duration::from_micros(self.micros.load(Relaxed)).saturating_sub(self.epoch.elapsed())
-    }
-
-    pub(super) fn was_missed(&self) -> bool {
-        self.micros.load(Relaxed) == Self::MISSED
-    }
-
-    pub(super) fn look_at_clock(&self) {
-        if self.epoch.elapsed().as_micros() as u64 > self.micros.load(Relaxed) {
-            self.micros.store(Self::MISSED, Relaxed);
-        }
-    }
 }
 
 /// One interpreter, with its own globals and limits.
@@ -124,6 +84,7 @@ struct Calls {
 pub(super) struct Host {
     world: Mutex<World>,
     calls: Mutex<Calls>,
+    pub(super) watchdog: Watchdog,
 }
 
 impl Host {

@@ -4,21 +4,25 @@
 //! the last. A call into the host for each would take most of the frame. So a module looks in these
 //! tables first, and the host brings them up to date whenever other code has run.
 
-use std::collections::HashMap;
-
 use mlua::{Lua, Nil, Result, Table};
 
 use crate::Registry;
 use crate::dataref::Slot;
 
+/// A single number's key is its handle, and an element's is `handle + (index + 1) * ELEMENT_STRIDE`.
+pub(super) const ELEMENT_STRIDE: f64 = 16_777_216.0;
+
 pub(super) struct Mirror {
-    /// By handle: what the dataref reads.
+    /// By key: what the dataref reads.
     pub(super) values: Table,
-    /// By handle: what the module last wrote, as long as nobody has changed the dataref since.
+    /// By key: what the module last wrote, as long as nobody has changed the dataref since.
     pub(super) written: Table,
-    /// Each slot with its value in `values`, and the handles that name it.
-    entries: Vec<(Slot, f64, Vec<usize>)>,
-    positions: HashMap<Slot, usize>,
+    /// Each slot with its value in `values`.
+    entries: Vec<(Slot, f64)>,
+    /// For each entry, the keys that name its slot.
+    keys: Vec<Vec<f64>>,
+    /// By a slot's number, its place among the entries.
+    positions: Vec<Option<u32>>,
 }
 
 impl Mirror {
@@ -27,55 +31,55 @@ impl Mirror {
             values: lua.create_table()?,
             written: lua.create_table()?,
             entries: Vec::new(),
-            positions: HashMap::new(),
+            keys: Vec::new(),
+            positions: Vec::new(),
         })
     }
 
     /// The module has just read a dataref, or has written `written` to it.
     pub(super) fn note(
         &mut self,
-        handle: usize,
+        key: f64,
         slot: Slot,
         registry: &Registry,
         written: Option<f64>,
     ) -> Result<()> {
         let value = registry.get(slot);
-        let position = *self.positions.entry(slot).or_insert_with(|| {
-            self.entries.push((slot, value, Vec::new()));
-            self.entries.len() - 1
-        });
-        self.refresh_slot(slot, registry)?;
-        let handles = &mut self.entries[position].2;
-        if !handles.contains(&handle) {
-            handles.push(handle);
+        self.positions.resize(self.positions.len().max(slot.index() + 1), None);
+        let position = *self.positions[slot.index()].get_or_insert_with(|| {
+            self.entries.push((slot, value));
+            self.keys.push(Vec::new());
+            self.entries.len() as u32 - 1
+        }) as usize;
+        if !self.keys[position].contains(&key) {
+            self.keys[position].push(key);
+        }
+        if self.entries[position].1 != value {
+            self.renew(position, registry)?;
         }
         // The first read must reach the host, which notes that somebody wants the dataref.
         match written {
-            Some(written) => self.written.raw_set(handle, written),
-            None => self.values.raw_set(handle, value),
+            Some(written) => self.written.raw_set(key, written),
+            None => self.values.raw_set(key, value),
         }
     }
 
-    pub(super) fn refresh_slot(&mut self, slot: Slot, registry: &Registry) -> Result<()> {
-        self.positions
-            .get(&slot)
-            .copied()
-            .map_or(Ok(()), |position| self.refresh_entry(position, registry))
-    }
-
     pub(super) fn refresh(&mut self, registry: &Registry) -> Result<()> {
-        (0..self.entries.len()).try_for_each(|position| self.refresh_entry(position, registry))
+        for position in 0..self.entries.len() {
+            let (slot, known) = self.entries[position];
+            if registry.get(slot) != known {
+                self.renew(position, registry)?;
+            }
+        }
+        Ok(())
     }
 
-    #[inline]
-    fn refresh_entry(&mut self, position: usize, registry: &Registry) -> Result<()> {
-        let (slot, known, handles) = &mut self.entries[position];
-        let value = registry.get(*slot);
-        if std::mem::replace(known, value) != value {
-            for &handle in &*handles {
-                self.values.raw_set(handle, registry.is_wanted(*slot).then_some(value))?;
-                self.written.raw_set(handle, Nil)?;
-            }
+    fn renew(&mut self, position: usize, registry: &Registry) -> Result<()> {
+        let (slot, known) = &mut self.entries[position];
+        *known = registry.get(*slot);
+        for &key in &self.keys[position] {
+            self.values.raw_set(key, registry.is_wanted(*slot).then_some(*known))?;
+            self.written.raw_set(key, Nil)?;
         }
         Ok(())
     }
@@ -83,6 +87,7 @@ impl Mirror {
     /// Sends the next read and write of every dataref to the host again.
     pub(super) fn clear(&mut self) -> Result<()> {
         self.entries.clear();
+        self.keys.clear();
         self.positions.clear();
         self.values.clear().and(self.written.clear())
     }

@@ -4,6 +4,7 @@
 //! registry and to each other. `runtime` puts XLua's and SASL's interfaces on top of those.
 
 #[cfg(feature = "scripts")]
+mod deadline;
 mod dialect;
 #[cfg(feature = "scripts")]
 mod files;

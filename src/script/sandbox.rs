@@ -3,13 +3,12 @@
 //! Luau itself has no files, processes, native code or `string.dump`. Its `require`, `loadstring`
 //! and clocks are replaced by `library.lua`, which reaches the outside only through the functions here.
 
-use std::cell::Cell;
 use std::sync::{Arc, LazyLock};
 
 use mlua::chunk::{ChunkMode, Compiler};
-use mlua::{BString, Function, Lua, LuaOptions, LuaString, Result, StdLib, Table, VmState};
+use mlua::{BString, Function, Lua, LuaOptions, LuaString, Result, StdLib, Table};
 
-use super::host::{Deadline, Host, lock};
+use super::host::{Host, lock};
 use super::world::{RECORD_SIZE, World};
 use super::{dialect, report};
 
@@ -22,6 +21,16 @@ const LONGEST_NAME: usize = 1024;
 /// One of our own Lua files, compiled once for all modules.
 pub(super) fn bytecode(source: &str) -> Vec<u8> {
     Compiler::new().compile(source).expect("tests run our own Lua files")
+}
+
+/// The interpreter's globals, as an environment for our own Lua files. Luau inlines calls such as
+/// `type` only under an environment that is marked as never changing.
+pub(super) fn fixed_globals(lua: &Lua) -> Result<Table> {
+    let fixed = lua.create_table()?;
+    let through = [("__index", lua.globals()), ("__newindex", lua.globals())];
+    fixed.set_metatable(Some(lua.create_table_from(through)?))?;
+    fixed.set_safeenv(true);
+    Ok(fixed)
 }
 
 /// A path, or the name of a dataref or a command.
@@ -55,27 +64,10 @@ pub(super) fn open(host: &Arc<Host>, name: &str, file: &std::path::Path) -> Resu
         | StdLib::DEBUG;
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
     lua.load(&*LIBRARY).set_name("=library").call::<()>(natives(&lua, host, name)?)?;
-    let deadline = limit_time(&lua);
+    let deadline = host.watchdog.watch(&lua)?;
     let file = host.world().files.shown.join(file);
     let random = lua.globals().get::<Table>("math")?.get("random")?;
     Ok((lua.clone(), host.add_module(file, lua, deadline, random)))
-}
-
-/// Luau asks at every call, return, turn of a loop and step of a string pattern.
-fn limit_time(lua: &Lua) -> Arc<Deadline> {
-    const ASKED_PER_LOOK: u8 = 8;
-    let deadline = Arc::new(Deadline::new());
-    let (watched, asked) = (Arc::clone(&deadline), Cell::new(0u8));
-    lua.set_interrupt(move |lua| {
-        if asked.replace(asked.get().wrapping_add(1)) % ASKED_PER_LOOK == 0 {
-            watched.look_at_clock();
-        }
-        if !watched.was_missed() {
-            return Ok(VmState::Continue);
-        }
-        Err(report::here(lua, "out of time"))
-    });
-    deadline
 }
 
 /// Compiles source text. Nothing that a script supplies is ever taken for bytecode.

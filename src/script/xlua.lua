@@ -20,6 +20,15 @@ XLuaGetCode, XTLuaGetCode = compile, compile
 XLuaGetPath = function() return module_folder end
 XLuaReloadOnFlightChange = function() end
 
+-- The host keeps these true: what a dataref reads, and what need not be written to it again.
+---@type table<number, number>, table<number, number>, number
+local known_values, known_writes, element_stride = native.values, native.written, native.element_stride
+local get_number, set_number = native.GetNumber, native.SetNumber
+
+-- The dataref of each handle that is a single number, so that a namespace can do without its functions.
+---@type table<Handle, integer>
+local numbers = setmetatable({}, { __mode = "k" })
+
 -- Namespaces: a module's globals, and the plain tables that it assigns to them.
 
 ---@class Handle a table that a namespace reads and writes through
@@ -45,18 +54,19 @@ local function is_plain_table(value)
     return true
 end
 
----@param key any
-local function absent_key(key)
-    error(("the key `%s` is absent from a table that was assigned to a global, which in XLua overflows the "
-        .. "stack; make the table local, or declare it with raw_table"):format(tostring(key)), 0)
-end
+local no_fallback = setmetatable({}, {
+    __index = function(_, key)
+        error(("the key `%s` is absent from a table that was assigned to a global, which in XLua overflows the "
+            .. "stack; make the table local, or declare it with raw_table"):format(tostring(key)), 0)
+    end,
+})
 
 -- The result is always empty but for its two inner tables, so that every access is seen.
 ---@param fields table what it starts with
----@param fall_back fun(key: any): any gives the value of an absent key
+---@param fallback table gives the value of an absent key
 ---@param raw_keys table<any, boolean> the keys whose tables are stored as they are
 ---@return table
-local function new_namespace(fields, fall_back, raw_keys)
+local function new_namespace(fields, fallback, raw_keys)
     local handles, values = {}, {}
     for key, value in pairs(fields) do
         local inner = is_handle(value) and handles or values
@@ -65,27 +75,30 @@ local function new_namespace(fields, fall_back, raw_keys)
     setmetatable(values, {
         __index = function(_, key)
             local handle = handles[key]
-            if handle then return handle:__get() end
-            return fall_back(key)
+            if not handle then return fallback[key] end
+            local dataref = numbers[handle]
+            if dataref then return known_values[dataref] or get_number(dataref) end
+            return handle:__get()
         end,
     })
     local function assign(_, key, value)
         local handle = handles[key]
         if handle then
-            handle:__set(value)
+            local dataref = numbers[handle]
+            if not dataref or value == nil or known_writes[dataref] ~= value then handle:__set(value) end
         elseif type(value) ~= "table" or raw_keys[key] then
             values[key] = value
         elseif is_handle(value) then
             handles[key], values[key] = value, nil
         else
-            values[key] = is_plain_table(value) and new_namespace(value, absent_key, {}) or value
+            values[key] = is_plain_table(value) and new_namespace(value, no_fallback, {}) or value
         end
     end
     return setmetatable({ functions = handles, values = values }, { __index = values, __newindex = assign })
 end
 
 local raw_globals = {}
-local globals = new_namespace({}, function(key) return _G[key] end, raw_globals)
+local globals = new_namespace({}, _G, raw_globals)
 
 ---@param name string
 function raw_table(name)
@@ -130,12 +143,13 @@ end
 ---@param dataref integer
 ---@return Handle
 function wrap_dref_number(dataref)
-    local get, set = native.GetNumber, native.SetNumber
-    return setmetatable({
+    local handle = setmetatable({
         dref = dataref,
-        __get = function() return get(dataref) end,
-        __set = function(_, value) set(dataref, to_number(value)) end,
+        __get = function() return known_values[dataref] or get_number(dataref) end,
+        __set = function(_, value) set_number(dataref, to_number(value)) end,
     }, { __index = function(_, key) return type(key) == "number" and error("attempt to index number", 0) or nil end })
+    numbers[handle] = dataref
+    return handle
 end
 
 ---@param dataref integer
@@ -154,10 +168,14 @@ end
 function wrap_dref_array(dataref, length)
     return setmetatable({ dref = dataref, len = length }, {
         __index = function(_, index)
-            return tonumber(index) and native.GetArray(dataref, tonumber(index))
+            index = tonumber(index)
+            return index and (known_values[dataref + (index + 1) * element_stride] or native.GetArray(dataref, index))
         end,
         __newindex = function(_, index, value)
-            if tonumber(index) then native.SetArray(dataref, tonumber(index), to_number(value)) end
+            index = tonumber(index)
+            if index and (value == nil or known_writes[dataref + (index + 1) * element_stride] ~= value) then
+                native.SetArray(dataref, index, to_number(value))
+            end
         end,
     })
 end
@@ -177,11 +195,12 @@ end
 ---@return Handle
 local function wrap_unknown(dataref, name)
     local known
+    local handle = { dref = dataref }
     local function settle()
         known = known or wrap_known(dataref, native.GetDataRefType(dataref))
+        numbers[handle] = known and numbers[known]
         return known
     end
-    local handle = { dref = dataref }
     function handle.__get()
         if not settle() then return 0 end
         return is_handle(known) and known:__get() or known

@@ -8,6 +8,7 @@ use super::records::{Context, DatarefRecord, Kind, Natives, Shape, bad_handle};
 use crate::dataref::{Access, Slot, Type, split_index};
 use crate::plugin::Writable;
 use crate::script::host::lock;
+use crate::script::mirror::{ELEMENT_STRIDE, Mirror};
 use crate::script::sandbox::{self, Name};
 use crate::script::trace::{Tracing, Usage};
 use crate::script::world::{RECORD_SIZE, World};
@@ -51,7 +52,13 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
     sandbox::define(natives, "SetString", |lua, context, (handle, text): (usize, BString)| {
         context.set_text(lua, handle, &text)
     })?;
-    natives.1.set("is_second_stage", natives.2.is_second_stage)
+    let (lua, table, context) = natives;
+    let mirror = Mirror::new(lua)?;
+    table.set("values", &mirror.values)?;
+    table.set("written", &mirror.written)?;
+    table.set("element_stride", ELEMENT_STRIDE)?;
+    context.plugin.host.world().mirrors.insert(context.module, mirror);
+    table.set("is_second_stage", context.is_second_stage)
 }
 
 /// SASL's datarefs have the simulator's types.
@@ -187,28 +194,29 @@ impl Context {
             world.trace_access(lua, name, Usage::Read, slot);
             let Some(slot) = slot else { return Ok(0.0) };
             world.registry.want(slot);
-            self.mirror(world, handle, record, slot, None)?;
+            self.mirror(world, (handle, index), record, slot, None)?;
             Ok(world.registry.get(slot))
         })
     }
 
-    /// Keeps the module's mirror true after a read or a write. It holds only single numbers.
+    /// Keeps the module's mirror true after a read or a write.
     fn mirror(
         &self,
         world: &mut World,
-        handle: usize,
+        (handle, index): (usize, f64),
         record: &DatarefRecord,
         slot: Slot,
         written: Option<f64>,
     ) -> Result<()> {
-        match (world.mirrors.get_mut(&self.module), &record.shape) {
-            (Some(_), _) if world.tracing == Tracing::Everything => Ok(()),
-            (Some(mirror), Some(Shape::Number(_))) => {
-                mirror.note(handle, slot, &world.registry, written)
-            }
-            (Some(mirror), _) if written.is_some() => mirror.refresh_slot(slot, &world.registry),
-            _ => Ok(()),
-        }
+        let is_traced = world.tracing == Tracing::Everything;
+        let Some(mirror) = world.mirrors.get_mut(&self.module).filter(|_| !is_traced) else {
+            return Ok(());
+        };
+        let key = match record.shape {
+            Some(Shape::Array(_)) => handle as f64 + (index.trunc() + 1.0) * ELEMENT_STRIDE,
+            _ => handle as f64,
+        };
+        mirror.note(key, slot, &world.registry, written)
     }
 
     /// The plugin's own datarefs are stored directly. Any other is written, and its owner hears of it.
@@ -225,7 +233,7 @@ impl Context {
             if world.registry.get(slot) != before {
                 world.trace_change(lua, name, slot);
             }
-            self.mirror(world, handle, record, slot, Some(value))?;
+            self.mirror(world, (handle, index), record, slot, Some(value))?;
             Ok(record.own.is_none())
         })?;
         if is_written {

@@ -73,7 +73,9 @@ impl Runtime {
         let (run_file, function): (Function, Function) = match self.kind {
             Kind::XLua => {
                 timers::define((&lua, &natives, &context))?;
-                lua.load(&*INTERFACE).set_name("=xlua").call((natives, folder))?
+                let interface =
+                    lua.load(&*INTERFACE).set_environment(sandbox::fixed_globals(&lua)?);
+                interface.set_name("=xlua").call((natives, folder))?
             }
             Kind::Sasl => sasl::install((&lua, &natives, &context), &folder)?,
         };

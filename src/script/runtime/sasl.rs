@@ -7,7 +7,7 @@ use mlua::{BString, Function, LuaSerdeExt, Result, Value};
 
 use super::records::Natives;
 use crate::script::host::Host;
-use crate::script::mirror::Mirror;
+
 use crate::script::sandbox::{self, Name};
 use crate::script::world::RECORD_SIZE;
 
@@ -24,19 +24,12 @@ pub(super) fn install(natives: Natives<'_>, folder: &str) -> Result<(Function, F
     });
     define(natives)?;
     let (lua, natives, context) = natives;
-    let mirror = Mirror::new(lua)?;
-    natives.set("values", &mirror.values)?;
-    natives.set("written", &mirror.written)?;
-    context.plugin.host.world().mirrors.insert(context.module, mirror);
     natives.set("aircraft_folder", context.plugin.host.world().files.home.clone())?;
     natives.set("project_folder", folder.trim_end_matches('/'))?;
     // Each part adds to the table of what scripts can name.
     let interface = lua.create_table()?;
     let [first_parts @ .., components] = &*PARTS;
-    // Luau inlines calls such as `type` only under an environment that is marked as never changing.
-    let fixed = lua.create_table()?;
-    fixed.set_metatable(Some(lua.create_table_from([("__index", lua.globals())])?))?;
-    fixed.set_safeenv(true);
+    let fixed = sandbox::fixed_globals(lua)?;
     for part in first_parts {
         lua.load(part)
             .set_environment(fixed.clone())
