@@ -1,60 +1,65 @@
 //! Finds the known name that a mistyped one was meant to be.
 
-/// Known names, prepared so that a search skips nearly all of them with one comparison.
+/// A longer name is no slip for anything, in letters.
+const LONGEST_NAME: usize = 4096;
+/// No search looks further than this many edits.
+const MOST_EDITS: usize = 64;
+
+/// Known names, in an order that lets a search skip all that start too differently.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Speller {
     names: Vec<String>,
-    sketches: Vec<Sketch>,
-}
-
-/// A name's length, and one bit for each pair of neighbouring letters in it.
-#[derive(Debug, Clone, Copy)]
-struct Sketch {
-    len: usize,
-    pairs: [u64; 4],
-}
-
-impl Sketch {
-    fn of(name: &str) -> Self {
-        let mut pairs = [0; 4];
-        for pair in name.as_bytes().windows(2) {
-            let [a, b] = [pair[0], pair[1]].map(|letter| letter.to_ascii_lowercase());
-            let bit = usize::from(a.wrapping_mul(37).wrapping_add(b));
-            pairs[bit / 64] |= 1 << (bit % 64);
-        }
-        Self { len: name.len(), pairs }
-    }
-
-    /// False only if the names are more than `edits` apart: an edit breaks three pairs at most.
-    fn may_be_within(&self, other: &Self, edits: usize) -> bool {
-        let differing = self.pairs.iter().zip(other.pairs).map(|(a, b)| (a ^ b).count_ones());
-        self.len.abs_diff(other.len) <= edits && differing.sum::<u32>() as usize <= 6 * edits
-    }
+    /// Each name in lower case with its place among `names`, sorted.
+    sorted: Vec<(String, usize)>,
 }
 
 impl<S: Into<String>> FromIterator<S> for Speller {
     fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
-        Self { sketches: names.iter().map(|name| Sketch::of(name)).collect(), names }
+        let mut sorted: Vec<_> =
+            names.iter().map(|name| name.to_ascii_lowercase()).zip(0..).collect();
+        sorted.sort_unstable();
+        Self { names, sorted }
     }
 }
 
 impl Speller {
-    /// The first of the names that are fewest edits away, and at most `edits`. Case costs nothing.
-    pub(crate) fn within(&self, typed: &str, mut edits: usize) -> Option<&str> {
-        let sketch = Sketch::of(typed);
-        let mut best = None;
-        for (name, other) in self.names.iter().zip(&self.sketches) {
-            if !sketch.may_be_within(other, edits) {
+    /// The first of the names that are fewest edits away, and at most `edits`. Swapping neighbours
+    /// is one edit, and case costs nothing.
+    pub(crate) fn within(&self, typed: &str, edits: usize) -> Option<&str> {
+        let typed: Vec<char> = typed.to_ascii_lowercase().chars().collect();
+        if typed.len() > LONGEST_NAME {
+            return None;
+        }
+        // Each further edit makes a search many times as wide, and most slips are one.
+        let mut limits = [1, 2, MOST_EDITS].map(|limit| limit.min(edits)).to_vec();
+        limits.dedup();
+        let nearest = limits.into_iter().find_map(|limit| self.search(&typed, limit))?;
+        Some(&self.names[nearest])
+    }
+
+    /// Walks the sorted names as a tree of their letters. Names that start alike share the rows of
+    /// their table of distances, and all that have a hopeless start are skipped at once.
+    fn search(&self, typed: &[char], mut limit: usize) -> Option<usize> {
+        let mut table = DistanceTable::new(typed, limit);
+        let (mut rest, mut best) = (&self.sorted[..], None);
+        while let [(name, place), later @ ..] = rest {
+            rest = later;
+            if let Some(start) = table.hopeless_start(name, limit) {
+                let is_hopeless = |(name, _): &(String, usize)| name.starts_with(start);
+                let mut reach = 1;
+                while rest.get(reach).is_some_and(is_hopeless) {
+                    reach *= 2;
+                }
+                rest = &rest[rest[..reach.min(rest.len())].partition_point(is_hopeless)..];
                 continue;
             }
-            match distance(typed, name) {
-                0 => return Some(name),
-                found if found <= edits => (best, edits) = (Some(name.as_str()), found - 1),
-                _ => {}
+            let found = (table.distance(), *place);
+            if found.0 <= limit && best.is_none_or(|best| found < best) {
+                (best, limit) = (Some(found), found.0);
             }
         }
-        best
+        best.map(|(_, place)| place)
     }
 
     /// The nearest name, if it is near enough to be a slip of the hand.
@@ -63,20 +68,71 @@ impl Speller {
     }
 }
 
-/// Edits between two names, where swapping neighbours is one and case is none.
-fn distance(a: &str, b: &str) -> usize {
-    // Dataref names differ in a few letters of sixty, so only the part between is compared.
-    let same = |(x, y): &(&u8, &u8)| x.eq_ignore_ascii_case(y);
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    let head = a.iter().zip(b).take_while(same).count();
-    let (a, b) = (&a[head..], &b[head..]);
-    let tail = a.iter().rev().zip(b.iter().rev()).take_while(same).count();
-    let (a, b) = (&a[..a.len() - tail], &b[..b.len() - tail]);
-    if a.len().max(b.len()) > 256 {
-        return usize::MAX;
+/// The edits between each start of a known name and each start of a typed one. Starts whose
+/// lengths differ by more than `band` are too far apart to matter, so a row leaves those out.
+struct DistanceTable<'a> {
+    typed: &'a [char],
+    band: usize,
+    /// The letters of the known name that have a row, after the row of its empty start.
+    letters: Vec<char>,
+    /// Entry `k` of row `i` is for `i` known letters and `i + k - band` typed ones.
+    rows: Vec<usize>,
+}
+
+impl<'a> DistanceTable<'a> {
+    const FAR: usize = usize::MAX / 2;
+
+    fn new(typed: &'a [char], band: usize) -> Self {
+        let first_row = (0..=2 * band).map(|entry| entry.checked_sub(band).unwrap_or(Self::FAR));
+        Self { typed, band, letters: Vec::new(), rows: first_row.collect() }
     }
-    let fold = |bytes| String::from_utf8_lossy(bytes).to_ascii_lowercase();
-    strsim::osa_distance(&fold(a), &fold(b))
+
+    /// Fills the rows of `name`, unless it has a start from which no name is within `limit`.
+    fn hopeless_start<'n>(&mut self, name: &'n str, limit: usize) -> Option<&'n str> {
+        let shared = name.chars().zip(&self.letters).take_while(|(new, old)| new == *old).count();
+        self.letters.truncate(shared);
+        self.rows.truncate((shared + 1) * (2 * self.band + 1));
+        for (at, letter) in name.char_indices().skip(shared) {
+            if self.add_row(letter) > limit {
+                return Some(&name[..at + letter.len_utf8()]);
+            }
+        }
+        None
+    }
+
+    /// Returns the least entry of the new row.
+    fn add_row(&mut self, letter: char) -> usize {
+        let (width, previous_letter) = (2 * self.band + 1, self.letters.last().copied());
+        self.letters.push(letter);
+        let (mut left, mut least) = (Self::FAR, Self::FAR);
+        for entry in 0..width {
+            let at = self.rows.len();
+            let above = if entry + 1 < width { self.rows[at - width + 1] } else { Self::FAR };
+            left = match (self.letters.len() + entry).checked_sub(self.band) {
+                Some(0) => above + 1,
+                Some(count) if count <= self.typed.len() => {
+                    let typed = self.typed[count - 1];
+                    let replaced = self.rows[at - width] + usize::from(typed != letter);
+                    let is_swap = previous_letter == Some(typed)
+                        && count > 1
+                        && self.typed[count - 2] == letter;
+                    let swapped = if is_swap { self.rows[at - 2 * width] + 1 } else { Self::FAR };
+                    replaced.min(swapped).min(above.min(left) + 1)
+                }
+                _ => Self::FAR,
+            };
+            self.rows.push(left);
+            least = least.min(left);
+        }
+        least
+    }
+
+    /// Between the whole of both names.
+    fn distance(&self) -> usize {
+        let last_row = &self.rows[self.letters.len() * (2 * self.band + 1)..];
+        let entry = (self.typed.len() + self.band).checked_sub(self.letters.len());
+        entry.and_then(|entry| last_row.get(entry)).copied().unwrap_or(Self::FAR)
+    }
 }
 
 /// The place of the one `kind` of thing that has this name, or an error that helps to name it.
@@ -132,14 +188,19 @@ mod tests {
     }
 
     #[test]
-    fn the_sketch_never_hides_a_near_name() {
+    fn finds_the_first_of_the_nearest_as_a_plain_search_does() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let mut word = || (0..rng.usize(3..8)).map(|_| rng.char('a'..='d')).collect::<String>();
-        for _ in 0..5000 {
-            let (known, typed) = (word(), word());
-            let speller: Speller = [known.as_str()].into_iter().collect();
-            let near = strsim::osa_distance(&known, &typed) <= 2;
-            assert_eq!(speller.within(&typed, 2).is_some(), near, "{known} {typed}");
+        let letters = ['a', 'b', 'B', 'é', '/'];
+        let mut word = || (0..rng.usize(..9)).map(|_| letters[rng.usize(..5)]).collect::<String>();
+        for round in 0..3000 {
+            let (known, typed, edits) =
+                (Vec::from_iter((0..round % 40).map(|_| word())), word(), round % 7);
+            let distance = |name: &&String| {
+                strsim::osa_distance(&name.to_ascii_lowercase(), &typed.to_ascii_lowercase())
+            };
+            let nearest = known.iter().min_by_key(distance).filter(|name| distance(name) <= edits);
+            let speller: Speller = known.iter().collect();
+            assert_eq!(speller.within(&typed, edits), nearest.map(String::as_str), "{typed}");
         }
     }
 }

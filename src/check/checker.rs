@@ -1,7 +1,7 @@
 //! Checks many files in parallel, and reports them in order.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
@@ -151,8 +151,9 @@ impl Checker {
         let buffers: Vec<Mutex<Vec<u8>>> =
             (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
         let (done, total) = (AtomicUsize::new(0), jobs.len());
-        tasks(jobs).enumerate().par_bridge().for_each(|(index, (job, cell, is_last))| {
-            let surroundings = cell.get_or_init(|| Surroundings::open(&job.package, &self.config));
+        tasks(jobs).par_bridge().for_each(|Task { package, cell, file }| {
+            let surroundings = cell.get_or_init(|| Surroundings::open(&package, &self.config));
+            let Some((index, job, is_last)) = file else { return };
             // A thread that waits on a large file may take up another, and so need a second buffer.
             let own = &buffers[rayon::current_thread_index().unwrap_or(0) % buffers.len()];
             let swap = |new| {
@@ -168,12 +169,39 @@ impl Checker {
     }
 }
 
-/// Gives neighbouring jobs of one package the same cell, and marks the last of them.
-fn tasks(jobs: Vec<Job>) -> impl Iterator<Item = (Job, Cell, bool)> {
-    let (mut jobs, mut cell) = (jobs.into_iter().peekable(), Cell::default());
-    std::iter::from_fn(move || {
-        let job = jobs.next()?;
-        let is_last = jobs.peek().is_none_or(|next| next.package != job.package);
-        Some((job, if is_last { std::mem::take(&mut cell) } else { Arc::clone(&cell) }, is_last))
-    })
+/// One thread's turn: to read a package unless that is done, and then perhaps to check a file of it.
+struct Task {
+    package: (PathBuf, usize),
+    cell: Cell,
+    /// With its number, and whether it is the last of its package.
+    file: Option<(usize, Job, bool)>,
+}
+
+/// Every file of a package waits while one thread reads that package. So each is read early, while
+/// the other threads still have the files of the one before.
+fn tasks(jobs: Vec<Job>) -> impl Iterator<Item = Task> {
+    let mut packages: Vec<(Cell, Vec<(usize, Job)>)> = Vec::new();
+    for (index, job) in jobs.into_iter().enumerate() {
+        match packages.last_mut() {
+            Some((_, files)) if files[0].1.package == job.package => files.push((index, job)),
+            _ => packages.push((Cell::default(), vec![(index, job)])),
+        }
+    }
+    let mut packages = packages.into_iter().peekable();
+    let by_package = std::iter::from_fn(move || {
+        let (cell, files) = packages.next()?;
+        let reading = packages.peek().map(|(cell, files)| Task {
+            package: files[0].1.package.clone(),
+            cell: Arc::clone(cell),
+            file: None,
+        });
+        let last = files[files.len() - 1].0;
+        let checks = files.into_iter().map(move |(index, job)| Task {
+            package: job.package.clone(),
+            cell: Arc::clone(&cell),
+            file: Some((index, job, index == last)),
+        });
+        Some(reading.into_iter().chain(checks))
+    });
+    by_package.flatten()
 }

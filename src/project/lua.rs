@@ -3,6 +3,9 @@
 use super::lua_lexer::{Lexeme, lex};
 use crate::dataref::{Access, Entry, Type};
 
+/// The name of every function that [`classify`] knows has one of these in it.
+const DECLARING: [&str; 3] = ["reate", "deferred_", "define_shared_"];
+
 /// One call that declares a name.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Call<'a> {
@@ -39,6 +42,12 @@ enum Token<'a> {
 }
 
 pub(super) fn declarations(script: &str) -> Vec<Call<'_>> {
+    // Most scripts declare nothing, and looking for these is much quicker than taking one apart.
+    let is_in_script =
+        |part: &str| memchr::memmem::find(script.as_bytes(), part.as_bytes()).is_some();
+    if !DECLARING.into_iter().any(is_in_script) {
+        return Vec::new();
+    }
     let tokens = tokens(script);
     let calls = (0..tokens.len()).filter_map(|at| {
         let [Token::Word(function), Token::Mark(b'('), Token::Text(name, offset), next, ..] =

@@ -18,11 +18,17 @@ pub(crate) fn lex(source: &[u8]) -> Vec<(Lexeme, Range<usize>)> {
     let mut lexemes = Vec::new();
     let mut at = 0;
     while let Some(&byte) = source.get(at) {
+        if byte <= b' ' {
+            at += 1;
+            continue;
+        }
         let rest = &source[at..];
         at += if let Some(comment) = rest.strip_prefix(b"--") {
             let line = || memchr::memchr2(b'\n', b'\r', comment).unwrap_or(comment.len());
             2 + long_bracket(comment).map_or_else(line, |(_, len)| len)
-        } else if let Some((inside, len)) = long_bracket(rest) {
+        } else if byte == b'['
+            && let Some((inside, len)) = long_bracket(rest)
+        {
             lexemes.push((Lexeme::Text, at + inside.start..at + inside.end));
             len
         } else if matches!(byte, b'"' | b'\'') {
