@@ -89,11 +89,52 @@ fn frames(inputs: &Inputs, share: f64) -> f64 {
     }))
 }
 
+/// Times frames in which every dataref is written, and every draw's matrix is copied out.
+fn frames_with_output(inputs: &Inputs) -> f64 {
+    geometric_mean(ANIMATED.iter().map(|file| {
+        let (label, path) = inputs.get(file);
+        let (object, mut registry) = (Object::open(path).unwrap(), Registry::new());
+        let mut pose = Animator::new(&object, &mut registry).pose(&registry);
+        let mut interpreter = Interpreter::new(&object, &mut registry);
+        let (slots, ranges): (Vec<_>, Vec<_>) = ranges(&object, &mut registry).into_iter().unzip();
+        let mut values = Vec::new();
+        for frame in 0..FRAMES {
+            values.extend(ranges.iter().enumerate().map(|(which, &range)| swing(which, range, frame)));
+        }
+        let (mut other, mut buffer) = (registry.clone(), pose.matrices().to_vec());
+        let ratio = compare(
+            &label,
+            FRAMES,
+            || {
+                for frame in values.chunks(slots.len()) {
+                    other.set_each(&slots, frame);
+                    // It copies each draw's matrix out as it goes.
+                    interpreter.run(Affine3A::IDENTITY.into(), &other);
+                    black_box(&interpreter.drawn);
+                }
+            },
+            || {
+                for frame in values.chunks(slots.len()) {
+                    registry.set_each(&slots, frame);
+                    pose.update(&registry);
+                    buffer.copy_from_slice(pose.matrices());
+                    black_box(&buffer);
+                }
+            },
+        );
+        assert_same(&interpreter, pose.draws());
+        assert_eq!(buffer, pose.matrices());
+        ratio
+    }))
+}
+
 pub fn run(inputs: &Inputs) -> Vec<(&'static str, f64)> {
     heading("a frame, every dataref changing");
     let dense = frames(inputs, 1.0);
+    heading("the same, and every matrix copied out");
+    let with_output = frames_with_output(inputs);
     heading("a frame, 5% of datarefs changing");
-    vec![("eval", dense), ("eval-sparse", frames(inputs, 0.05))]
+    vec![("eval", dense), ("eval-output", with_output), ("eval-sparse", frames(inputs, 0.05))]
 }
 
 pub fn run_instances(inputs: &Inputs) -> Vec<(&'static str, f64)> {
