@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 use rayon::prelude::*;
 
 use super::reporter::Reporter;
+use super::rule::Logic;
 use super::scripted::Surroundings;
 use super::summary::Outcome;
 use super::walk::{Job, Walker};
@@ -113,13 +114,14 @@ impl Checker {
         let Walker { jobs, unreadable_paths, folders, .. } = Walker::walk(&self.config, &paths);
         let summary =
             Summary { unreadable_paths, rules_off: self.rules_off.clone(), ..Summary::default() };
+        let given = Vec::from_iter(folders.iter().map(|[_, real]| real.clone()));
         let mut reporter = Reporter::new(self, folders, summary, report);
         let (sender, receiver) = mpsc::sync_channel(WAITING);
         // The caller waits below. If it is one of rayon's threads, that pool may have none left.
         let pool = rayon::current_thread_index()
             .and_then(|_| rayon::ThreadPoolBuilder::new().build().ok());
         std::thread::scope(|scope| {
-            let inspect = || self.inspect_all(jobs, &progress, sender);
+            let inspect = || self.inspect_all(jobs, &given, &progress, sender);
             scope.spawn(|| match &pool {
                 Some(pool) => pool.install(inspect),
                 None => inspect(),
@@ -145,15 +147,24 @@ impl Checker {
     fn inspect_all(
         &self,
         jobs: Vec<Job>,
+        folders: &[PathBuf],
         progress: &(impl Fn(Progress) + Sync),
         sender: mpsc::SyncSender<(usize, (Outcome, Option<Cell>))>,
     ) {
         let buffers: Vec<Mutex<Vec<u8>>> =
             (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
         let (done, total) = (AtomicUsize::new(0), jobs.len());
+        let mut logics = self.rules.iter().flat_map(|(rule, _)| rule.logic);
+        let has_package_rules = logics.any(|logic| matches!(logic, Logic::Package(_)));
         tasks(jobs).par_bridge().for_each(|Task { package, cell, file }| {
             let surroundings = cell.get_or_init(|| Surroundings::open(&package, &self.config));
-            let Some((index, job, is_last)) = file else { return };
+            let Some((index, job, is_last)) = file else {
+                // The rules about a whole package come last, when only one thread has work.
+                if has_package_rules && folders.iter().any(|folder| package.0.starts_with(folder)) {
+                    surroundings.package.usage();
+                }
+                return;
+            };
             // A thread that waits on a large file may take up another, and so need a second buffer.
             let own = &buffers[rayon::current_thread_index().unwrap_or(0) % buffers.len()];
             let swap = |new| {
@@ -187,21 +198,23 @@ fn tasks(jobs: Vec<Job>) -> impl Iterator<Item = Task> {
             _ => packages.push((Cell::default(), vec![(index, job)])),
         }
     }
+    let reading = |(cell, files): &(Cell, Vec<(usize, Job)>)| Task {
+        package: files[0].1.package.clone(),
+        cell: Arc::clone(cell),
+        file: None,
+    };
+    let first = packages.first().map(reading);
     let mut packages = packages.into_iter().peekable();
     let by_package = std::iter::from_fn(move || {
         let (cell, files) = packages.next()?;
-        let reading = packages.peek().map(|(cell, files)| Task {
-            package: files[0].1.package.clone(),
-            cell: Arc::clone(cell),
-            file: None,
-        });
+        let next = packages.peek().map(reading);
         let last = files[files.len() - 1].0;
         let checks = files.into_iter().map(move |(index, job)| Task {
             package: job.package.clone(),
             cell: Arc::clone(&cell),
             file: Some((index, job, index == last)),
         });
-        Some(reading.into_iter().chain(checks))
+        Some(next.into_iter().chain(checks))
     });
-    by_package.flatten()
+    first.into_iter().chain(by_package.flatten())
 }

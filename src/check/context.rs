@@ -1,7 +1,7 @@
 //! What a rule may look at.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::Checker;
@@ -29,6 +29,8 @@ pub(super) struct Context<'a> {
     /// Each transform with its keys in file order.
     pub(super) tracks: Vec<(Animation<'a>, Vec<Key>)>,
     pub(super) uses: Vec<Use<'a>>,
+    /// For each name and whether it is a command, its places among the uses.
+    uses_by_name: OnceCell<HashMap<(&'a str, bool), Vec<usize>>>,
     pub(super) manipulators: Manipulators<'a>,
     /// Of each aircraft that attaches it, if scripts were run.
     pub(super) runs: Vec<&'a ScriptRun>,
@@ -132,6 +134,7 @@ impl<'a> Context<'a> {
     ) -> Self {
         let transforms = object.animations().filter(|animation| !animation.is_switch());
         Self {
+            uses_by_name: OnceCell::new(),
             object,
             path,
             package: &surroundings.package,
@@ -145,14 +148,18 @@ impl<'a> Context<'a> {
     }
 
     /// An unsafe fix that changes every use of a name.
-    pub(super) fn renaming(&self, first: &Use<'_>, new: Option<String>) -> Option<Fix> {
+    pub(super) fn renaming(&self, first: &Use<'a>, new: Option<String>) -> Option<Fix> {
         let (old, new) = (first.at.name, new?);
         let mut edits = Vec::new();
-        for Use { at, .. } in self
-            .uses
-            .iter()
-            .filter(|other| other.at.name == old && other.at.is_command == first.at.is_command)
-        {
+        let by_name = self.uses_by_name.get_or_init(|| {
+            let mut by_name = HashMap::<_, Vec<_>>::new();
+            for (place, Use { at, .. }) in self.uses.iter().enumerate() {
+                by_name.entry((at.name, at.is_command)).or_default().push(place);
+            }
+            by_name
+        });
+        for &place in by_name.get(&(old, first.at.is_command))? {
+            let at = &self.uses[place].at;
             let Some(argument) =
                 at.statement.arguments().filter(|argument| argument.column <= at.column).last()
             else {

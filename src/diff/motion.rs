@@ -64,8 +64,7 @@ impl<'a> Prober<'a> {
     /// The matrix of every draw of both sides, in one pose that is far from rest.
     pub(super) fn matrices_in_a_random_pose(&mut self) -> [Vec<Mat4>; 2] {
         self.set_random_pose(0);
-        let matrices =
-            self.poses.each_ref().map(|pose| pose.draws().map(|draw| draw.matrix).collect());
+        let matrices = self.poses.each_ref().map(|pose| pose.matrices().to_vec());
         self.set_rest_pose();
         matrices
     }
@@ -96,13 +95,12 @@ impl<'a> Prober<'a> {
     /// Takes the present pose if it is worse. The first of nearly equal finds is kept, since
     /// simpler values are tried first.
     fn measure(&self, pair: &Pair, gap: &mut Gap, slots: impl IntoIterator<Item = Slot>) {
-        let matrices = [0, 1].map(|side| {
-            self.poses[side].draw(pair.draws[side]).map_or(Mat4::IDENTITY, |draw| draw.matrix)
-        });
+        let matrices = [0, 1].map(|side| self.poses[side].matrices()[pair.draws[side]]);
         let metres = farthest_apart(matrices, pair.extremes.iter().copied());
         if metres > gap.metres * 1.002 + 1e-5 {
-            let at = slots.into_iter().map(|slot| (slot, self.registry.get(slot))).collect();
-            *gap = Gap { metres, at, is_beyond_keys: false, matrices };
+            gap.at.clear();
+            gap.at.extend(slots.into_iter().map(|slot| (slot, self.registry.get(slot))));
+            (gap.metres, gap.matrices) = (metres, matrices);
         }
     }
 

@@ -4,7 +4,7 @@
 //! the last. A call into the host for each would take most of the frame. So a module looks in these
 //! tables first, and the host brings them up to date whenever other code has run.
 
-use mlua::{Lua, Nil, Result, Table};
+use mlua::{Lua, LuaString, Nil, Result, Table};
 
 use crate::Registry;
 use crate::dataref::Slot;
@@ -17,6 +17,10 @@ pub(super) struct Mirror {
     pub(super) values: Table,
     /// By key: what the module last wrote, as long as nobody has changed the dataref since.
     pub(super) written: Table,
+    /// XLua's globals. One that is a dataref may hold a copy of its value, and then `names` has its
+    /// name by key, so that the copy can be taken away when the value changes.
+    pub(super) globals: Table,
+    pub(super) names: Table,
     /// Each slot with its value in `values`.
     entries: Vec<(Slot, f64)>,
     /// For each entry, the keys that name its slot.
@@ -30,6 +34,8 @@ impl Mirror {
         Ok(Self {
             values: lua.create_table()?,
             written: lua.create_table()?,
+            globals: lua.create_table()?,
+            names: lua.create_table()?,
             entries: Vec::new(),
             keys: Vec::new(),
             positions: Vec::new(),
@@ -80,6 +86,9 @@ impl Mirror {
         for &key in &self.keys[position] {
             self.values.raw_set(key, registry.is_wanted(*slot).then_some(*known))?;
             self.written.raw_set(key, Nil)?;
+            if let Some(name) = self.names.raw_get::<Option<LuaString>>(key)? {
+                self.globals.raw_set(name, Nil)?;
+            }
         }
         Ok(())
     }
@@ -89,6 +98,7 @@ impl Mirror {
         self.entries.clear();
         self.keys.clear();
         self.positions.clear();
+        self.names.for_each(|_: f64, name: LuaString| self.globals.raw_set(name, Nil))?;
         self.values.clear().and(self.written.clear())
     }
 }

@@ -3,6 +3,7 @@
 //! Luau itself has no files, processes, native code or `string.dump`. Its `require`, `loadstring`
 //! and clocks are replaced by `library.lua`, which reaches the outside only through the functions here.
 
+use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use mlua::chunk::{ChunkMode, Compiler};
@@ -11,6 +12,7 @@ use mlua::{BString, Function, Lua, LuaOptions, LuaString, Result, StdLib, Table}
 use super::host::{Host, lock};
 use super::world::{RECORD_SIZE, World};
 use super::{dialect, report};
+use crate::project::lua_lexer::{Lexeme, lex};
 
 /// The longest source that is compiled, in bytes. The compiler is outside the limits on time and
 /// memory, and takes up to a hundred times the size of its source.
@@ -76,7 +78,13 @@ fn compile(source: &[u8], chunk: &str) -> std::result::Result<Vec<u8>, String> {
         return Err(format!("{chunk}:1: a script has at most {} MB", LONGEST_SOURCE >> 20));
     }
     let source = dialect::translate(source).map_err(|cause| format!("{chunk}:1: {cause}"))?;
-    stacker::maybe_grow(4 << 20, 16 << 20, || Compiler::new().compile(&source)).map_err(|error| {
+    // Luau has short cuts for globals that never change. No script's environment allows them, and
+    // trying them in vain takes longer than a plain lookup.
+    let words = lex(&source).into_iter().filter(|(kind, _)| *kind == Lexeme::Word);
+    let names: HashSet<_> =
+        words.filter_map(|(_, range)| str::from_utf8(&source[range]).ok()).collect();
+    let compiler = Compiler::new().set_mutable_globals(names);
+    stacker::maybe_grow(4 << 20, 16 << 20, || compiler.compile(&source)).map_err(|error| {
         let cause = report::cause(&error);
         let line = cause.split(':').next().and_then(|line| line.parse::<usize>().ok()).unwrap_or(1);
         let text =

@@ -24,6 +24,9 @@ XLuaReloadOnFlightChange = function() end
 ---@type table<number, number>, table<number, number>, number
 local known_values, known_writes, element_stride = native.values, native.written, native.element_stride
 local get_number, set_number = native.GetNumber, native.SetNumber
+-- A global that is a dataref keeps a copy of its value, which the host removes when that changes.
+---@type table<any, any>, table<number, string>
+local global_values, copied_names = native.globals, native.names
 
 -- The dataref of each handle that is a single number, so that a namespace can do without its functions.
 ---@type table<Handle, integer>
@@ -65,9 +68,10 @@ local no_fallback = setmetatable({}, {
 ---@param fields table what it starts with
 ---@param fallback table gives the value of an absent key
 ---@param raw_keys table<any, boolean> the keys whose tables are stored as they are
+---@param values table where it keeps all that is no handle
 ---@return table
-local function new_namespace(fields, fallback, raw_keys)
-    local handles, values = {}, {}
+local function new_namespace(fields, fallback, raw_keys, values)
+    local handles = {}
     for key, value in pairs(fields) do
         local inner = is_handle(value) and handles or values
         inner[key] = value
@@ -77,8 +81,13 @@ local function new_namespace(fields, fallback, raw_keys)
             local handle = handles[key]
             if not handle then return fallback[key] end
             local dataref = numbers[handle]
-            if dataref then return known_values[dataref] or get_number(dataref) end
-            return handle:__get()
+            if not dataref then return handle:__get() end
+            local value = known_values[dataref]
+            if not value then return get_number(dataref) end
+            if values == global_values and type(key) == "string" and (copied_names[dataref] or key) == key then
+                copied_names[dataref], values[key] = key, value
+            end
+            return value
         end,
     })
     local function assign(_, key, value)
@@ -91,14 +100,14 @@ local function new_namespace(fields, fallback, raw_keys)
         elseif is_handle(value) then
             handles[key], values[key] = value, nil
         else
-            values[key] = is_plain_table(value) and new_namespace(value, no_fallback, {}) or value
+            values[key] = is_plain_table(value) and new_namespace(value, no_fallback, {}, {}) or value
         end
     end
     return setmetatable({ functions = handles, values = values }, { __index = values, __newindex = assign })
 end
 
 local raw_globals = {}
-local globals = new_namespace({}, _G, raw_globals)
+local globals = new_namespace({}, _G, raw_globals, global_values)
 
 ---@param name string
 function raw_table(name)

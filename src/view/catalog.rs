@@ -111,20 +111,17 @@ impl FirstView {
 }
 
 impl<'a> Catalog<'a> {
-    /// Adds to `bytes` the geometry whose key is not in `sent`, and leaves the present keys there.
-    pub(super) fn new(session: &'a Session, sent: &mut HashSet<u64>, bytes: &mut Vec<u8>) -> Self {
+    /// Also returns the numbers of the buffers whose key is not in `sent`, and leaves the present keys there.
+    pub(super) fn new(session: &'a Session, sent: &mut HashSet<u64>) -> (Self, Vec<usize>) {
         let (loaded, drawing) = (&*session.loaded, &session.loaded.drawing);
-        let mut buffers = Vec::new();
+        let (mut buffers, mut unsent) = (Vec::new(), Vec::new());
         for (number, (buffer, &key)) in drawing.buffers.iter().zip(&loaded.buffer_keys).enumerate()
         {
             // Two equal meshes may be deformed differently, so they cannot share one buffer.
             let key =
                 if buffer.deformer.is_some() { key.wrapping_add(number as u64 + 1) } else { key };
             let counts = sent.insert(key).then_some([buffer.vertices.len(), buffer.indices.len()]);
-            if counts.is_some() {
-                bytes.extend_from_slice(bytemuck::cast_slice(&buffer.vertices));
-                bytes.extend_from_slice(bytemuck::cast_slice(&buffer.indices));
-            }
+            unsent.extend(counts.map(|_| number));
             buffers.push((key, counts));
         }
         *sent = buffers.iter().map(|(key, _)| *key).collect();
@@ -152,7 +149,7 @@ impl<'a> Catalog<'a> {
         };
         let objects = loaded.scene.members().iter();
         let model = loaded.scene.rig().and_then(|rig| rig.model());
-        Self {
+        let catalog = Self {
             title: loaded.scene.path().file_name().unwrap_or_default().to_string_lossy().into(),
             buffers: buffers
                 .into_iter()
@@ -176,6 +173,7 @@ impl<'a> Catalog<'a> {
             has_scripts: session.flight.playback.has_scripts(),
             nearest: drawing.nearest(),
             first_view: &session.first_view,
-        }
+        };
+        (catalog, unsent)
     }
 }

@@ -6,9 +6,12 @@
 
 use std::collections::HashSet;
 use std::net::TcpStream;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tungstenite::protocol::frame::Frame;
+use tungstenite::protocol::frame::coding::{Data, OpCode};
 use tungstenite::{Message, WebSocket};
 
 use super::Shared;
@@ -16,6 +19,7 @@ use super::catalog::Catalog;
 use super::console::Line;
 use super::datarefs::Row;
 use super::inspect::{self, Selection};
+use super::loaded::Loaded;
 use super::session::{Choices, Request, Session, Status};
 use crate::check::Finding;
 use crate::drawing::{Origin, Shot};
@@ -132,10 +136,45 @@ pub(super) fn converse(
     };
     loop {
         let Message::Text(text) = socket.read()? else { continue };
-        let (orders, mut bytes) = (serde_json::from_str(&text)?, Vec::new());
-        let answer = serde_json::to_string(&client.answer(orders, &mut shared.lock(), &mut bytes))?;
+        let (orders, mut words) = (serde_json::from_str(&text)?, Words::default());
+        let answer = serde_json::to_string(&client.answer(orders, &mut shared.lock(), &mut words))?;
         socket.write(Message::text(answer))?;
-        socket.send(Message::binary(bytes))?;
+        words.send(&mut socket)?;
+    }
+}
+
+/// The binary half of an answer.
+#[derive(Default)]
+struct Words {
+    /// The numbers of the buffers that come first, which are sent from where they are.
+    geometry: Option<(Arc<Loaded>, Vec<usize>)>,
+    motion: Vec<u8>,
+}
+
+impl Words {
+    /// Sends one message in fragments, since a copy of an aircraft's whole geometry takes long.
+    fn send(&self, socket: &mut WebSocket<TcpStream>) -> Result<(), Box<dyn std::error::Error>> {
+        const FRAGMENT: usize = 256 << 10;
+        let mut kind = Data::Binary;
+        if let Some((loaded, buffers)) = &self.geometry {
+            for buffer in buffers.iter().map(|&number| &loaded.drawing.buffers[number]) {
+                let tables: [&[u8]; 2] =
+                    [bytemuck::cast_slice(&buffer.vertices), bytemuck::cast_slice(&buffer.indices)];
+                for fragment in tables.into_iter().flat_map(|table| table.chunks(FRAGMENT)) {
+                    socket.write(Message::Frame(Frame::message(
+                        fragment.to_vec(),
+                        OpCode::Data(kind),
+                        false,
+                    )))?;
+                    kind = Data::Continue;
+                }
+            }
+        }
+        Ok(socket.send(Message::Frame(Frame::message(
+            self.motion.clone(),
+            OpCode::Data(kind),
+            true,
+        )))?)
     }
 }
 
@@ -157,7 +196,7 @@ impl Client {
         &mut self,
         orders: Vec<Order>,
         session: &'a mut Session,
-        bytes: &mut Vec<u8>,
+        words: &mut Words,
     ) -> Answer<'a> {
         let is_new = news(&mut self.told.generation, session.generation).is_some();
         if is_new {
@@ -183,7 +222,11 @@ impl Client {
         answer.explanation = news(&mut told.explanation, json!(session.flight.explain()));
 
         let (session, flight) = (&*session, &session.flight);
-        answer.catalog = is_new.then(|| Catalog::new(session, &mut told.buffers, bytes));
+        if is_new {
+            let (catalog, unsent) = Catalog::new(session, &mut told.buffers);
+            answer.catalog = Some(catalog);
+            words.geometry = Some((Arc::clone(&session.loaded), unsent));
+        }
         if news(&mut told.listings, session.listings).is_some() {
             (answer.rows, told.values) = (Some(&session.rows[..]), vec![None; session.rows.len()]);
         }
@@ -202,7 +245,7 @@ impl Client {
         let part = self.selection.as_mut().and_then(|selection| selection.describe(session));
         answer.part = news(&mut told.part, json!(part));
         answer.layers = news(&mut told.layers, json!(flight.scene().rig().map(LayerState::all)));
-        self.add_motion(session, &mut answer, bytes);
+        self.add_motion(session, &mut answer, &mut words.motion);
         answer
     }
 

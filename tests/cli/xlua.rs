@@ -214,3 +214,27 @@ fn another_program_operates_the_running_aircraft() {
 fn the_samples_tests_pass() {
     assert!(run("test objs/trainer").out.contains("8 passed, 0 failed"));
 }
+
+#[test]
+fn a_dataref_that_was_read_before_is_never_stale() {
+    let script = "n = create_dataref('t/n', 'number', function() end) twin = find_dataref('t/n')
+        list = create_dataref('t/list', 'array[2]', function() end) second = find_dataref('t/list[1]')
+        function show() for _ = 1, 3 do last = n .. twin .. list[1] .. second end say(last .. ' ') end
+        function after_physics()
+            show() n = 1 list[1] = 1 show() find_command('t/double'):once() show()
+            twin = 1 second = 3 show()
+        end";
+    let folder = with(script);
+    folder.module(
+        "z",
+        "n = find_dataref('t/n') list = find_dataref('t/list')
+        create_command('t/double', '', function(phase)
+            if phase == 0 then n = 2 * n list[1] = 2 * list[1] end
+        end)",
+    );
+    folder.assert_passes(
+        SCRIPTS,
+        "{ frames = 1 }, { write = { 't/n' = 5, 't/list[1]' = 6 } }, { frames = 1 },
+         { expect = { 't/log' = '0000 1111 2222 1133 5566 1111 2222 1133 ' } }",
+    );
+}

@@ -261,3 +261,25 @@ test("a wrong token, host or origin gets nothing, and no other file is served", 
   assert.equal((await page.goto(`${origin}/${"0".repeat(32)}/`)).status(), 403);
   assert.equal(await page.locator("canvas").count(), 0);
 });
+
+test("a DDS with all its levels goes to the card compressed, and any other as a PNG", async (context) => {
+  const green = (levels) => {
+    const header = new Uint32Array(32);
+    header.set([0x20534444, 124, 0x21007, 4, 4, 0, 0, levels]);
+    header.set([32, 4, 0x31545844], 19);
+    const blocks = Array.from({ length: levels }, () => Uint32Array.of(0x7e0, 0));
+    return Buffer.concat([header, ...blocks].map((words) => Buffer.from(words.buffer)));
+  };
+  for (const [levels, type] of [
+    [3, "image/vnd-ms.dds"],
+    [1, "image/png"],
+  ]) {
+    const { page, url } = await viewObject(context, square("TRIS 0 6", "TEXTURE skin.dds"), {
+      "skin.dds": green(levels),
+    });
+    await untilColor(page, 1, isShown);
+    const asked = await page.evaluate(() => performance.getEntries().map(({ name }) => name));
+    assert.ok(asked.includes(`${url}compressed/0`));
+    assert.equal((await fetch(`${url}compressed/0`)).headers.get("Content-Type"), type);
+  }
+});

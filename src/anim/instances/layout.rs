@@ -128,7 +128,7 @@ impl Layout {
         let parent = self.nodes[link.parent];
         let translation = link.translation.filter(|_| column == 3);
         let mut terms = Vec::new();
-        for row in 0..3 {
+        for (row, &axis) in parent[..3].iter().enumerate() {
             let entry = 4 * column + row;
             let mut factors = [program.matrices[link.fixed].0[entry], 0.0, 0.0];
             if let Some(rotation) = link.rotation {
@@ -139,7 +139,7 @@ impl Layout {
                 factors[0] = keys.rows[0].base[row] as f32;
                 if keys.rows.iter().any(|stretch| stretch.slope[row] != 0.0) {
                     let signal = self.add_signal(keys, row, false);
-                    terms.push(Term { column: parent[row], signal, factors: [0.0, 1.0, 0.0] });
+                    terms.push(Term { column: axis, signal, factors: [0.0, 1.0, 0.0] });
                     factors[0] = 0.0;
                 }
             }
@@ -147,7 +147,7 @@ impl Layout {
                 factors.map(|factor| if factor.abs() < NEGLIGIBLE { 0.0 } else { factor });
             if factors != [0.0; 3] {
                 let signal = link.rotation.map_or(0, |rotation| rotation + 1);
-                terms.push(Term { column: parent[row], signal, factors });
+                terms.push(Term { column: axis, signal, factors });
             }
         }
         let start = (column == 3).then_some(parent[3]);

@@ -56,6 +56,8 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
     let mirror = Mirror::new(lua)?;
     table.set("values", &mirror.values)?;
     table.set("written", &mirror.written)?;
+    table.set("globals", &mirror.globals)?;
+    table.set("names", &mirror.names)?;
     table.set("element_stride", ELEMENT_STRIDE)?;
     context.plugin.host.world().mirrors.insert(context.module, mirror);
     table.set("is_second_stage", context.is_second_stage)
