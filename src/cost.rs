@@ -15,17 +15,23 @@ use crate::project::{Finder, ProjectSettings, Walk, XPlane, instancing, load_obj
 use crate::text::{byte_size, plural};
 use crate::{Error, ErrorKind, Object};
 
-/// What an object's own file decides.
+/// What an object costs X-Plane, as far as its own file decides that.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub(crate) struct Figures {
-    pub(crate) vertices: usize,
-    /// In all LODs together, as are the draws.
-    pub(crate) triangles: usize,
-    pub(crate) draws: usize,
-    pub(crate) transforms: usize,
+#[non_exhaustive]
+pub struct Figures {
+    /// The rows of its vertex table.
+    pub vertices: usize,
+    /// In all LODs together.
+    pub triangles: usize,
+    /// In all LODs together.
+    pub draws: usize,
+    /// Its translations and rotations.
+    pub transforms: usize,
     pub(crate) lods: usize,
-    pub(crate) file_bytes: u64,
-    pub(crate) instanced: bool,
+    /// The size of its file.
+    pub file_bytes: u64,
+    /// Whether X-Plane can draw many copies of it at once.
+    pub instanced: bool,
     /// What keeps it from being instanced.
     pub(crate) obstacles: Vec<&'static str>,
 }
@@ -53,7 +59,8 @@ pub(crate) struct Ranking {
 }
 
 /// What objects are ranked by. The most costly comes first.
-#[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Measure {
     #[default]
     Vertices,

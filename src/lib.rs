@@ -29,7 +29,7 @@
 //! |---|---|
 //! | none | The parser, the registry, the evaluator, Rust plugins and skeletons |
 //! | `parallel` | Large files and many instances on every core |
-//! | `tools` | What the command does, as a library |
+//! | `tools` | Scenes and aircraft, and the modules `check`, `diff`, `pose_test`, `rename`, `optimize`, `render` and `export` |
 //! | `scripts` (default) | An aircraft's Lua scripts, in a sandbox |
 //! | `cli` (default) | The `objanim` command |
 
@@ -44,32 +44,32 @@ pub mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod cost;
 pub mod dataref;
-#[cfg(feature = "cli")]
-mod diff;
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
+pub mod diff;
+#[cfg(feature = "tools")]
 mod drawing;
 mod error;
-#[cfg(feature = "cli")]
-mod export;
+#[cfg(feature = "tools")]
+pub mod export;
 #[cfg(feature = "tools")]
 mod file;
 #[cfg(feature = "tools")]
 pub mod gltf;
 pub mod obj8;
-#[cfg(feature = "cli")]
-mod optimize;
+#[cfg(feature = "tools")]
+pub mod optimize;
 pub mod plugin;
 #[cfg(feature = "tools")]
 pub mod pose_test;
 #[cfg(feature = "tools")]
 mod project;
-#[cfg(feature = "cli")]
-mod rename;
-#[cfg(feature = "cli")]
-mod render;
+#[cfg(feature = "tools")]
+pub mod rename;
+#[cfg(feature = "tools")]
+pub mod render;
 #[cfg(feature = "tools")]
 pub mod rig;
 #[cfg(feature = "tools")]

@@ -1,5 +1,6 @@
 //! The `objanim` command.
 
 fn main() -> std::process::ExitCode {
-    objanim::cli::main(std::env::args_os())
+    // Windows leaves it to each program to expand `*.obj`.
+    objanim::cli::main(wild::args_os())
 }

@@ -99,7 +99,9 @@ fn frames_with_output(inputs: &Inputs) -> f64 {
         let (slots, ranges): (Vec<_>, Vec<_>) = ranges(&object, &mut registry).into_iter().unzip();
         let mut values = Vec::new();
         for frame in 0..FRAMES {
-            values.extend(ranges.iter().enumerate().map(|(which, &range)| swing(which, range, frame)));
+            values.extend(
+                ranges.iter().enumerate().map(|(which, &range)| swing(which, range, frame)),
+            );
         }
         let (mut other, mut buffer) = (registry.clone(), pose.matrices().to_vec());
         let ratio = compare(

@@ -65,7 +65,7 @@ impl Diff {
         let options =
             Options { tolerance: self.tolerance as f32 / 1000.0, appearance: self.appearance, map };
         let comparisons =
-            diff::compare([&self.old, &self.new], &options).map_err(Error::into_usage)?;
+            diff::compare(&self.old, &self.new, &options).map_err(Error::into_usage)?;
         let errors: Vec<_> = comparisons
             .iter()
             .filter_map(|comparison| comparison.differences.as_ref().err())

@@ -56,6 +56,10 @@ pub(super) struct Export {
     #[arg(long, value_name = "FILE")]
     driver: Option<PathBuf>,
 
+    /// OBJ8: give each joint datarefs of its own under this prefix, for a plugin to play the character
+    #[arg(long, value_name = "PREFIX")]
+    joint_datarefs: Option<String>,
+
     /// OBJ8: what happens past the range [default: loop on the clock, and otherwise clamp]
     #[arg(long, value_enum)]
     ends: Option<Ends>,
@@ -115,6 +119,7 @@ impl Export {
                 megabytes: self.megabytes,
                 scale: self.scale,
                 heading: self.heading,
+                joint_datarefs: self.joint_datarefs.clone(),
             },
         };
         if crate::file::has_extension(&self.output, "lua") {

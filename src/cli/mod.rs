@@ -103,6 +103,11 @@ fn within(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
 
 /// Runs the command that `arguments` name, of which the first is the program's own name.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    run(arguments).into()
+}
+
+/// As [`main`], for a caller that needs the exit status as a number.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let command = Cli::parse_from(arguments).command;
     let mut out = Output::new();
     interrupt::install();
@@ -134,5 +139,5 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
                 _ => Status::Unusable,
             }
         });
-    ExitCode::from(status as u8)
+    status as u8
 }

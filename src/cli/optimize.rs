@@ -3,15 +3,12 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::output::{self, Format, Output};
 use super::table::Table;
 use super::{Failure, Status};
-use crate::cost::Figures;
-use crate::optimize::{Saving, find_objects, optimize};
-use crate::project::{ProjectSettings, XPlane};
+use crate::optimize::{self, Figures, Options, Saving};
 use crate::text::{byte_size, plural};
 use crate::{ErrorKind, Severity};
 
@@ -63,7 +60,7 @@ struct Entry<'a> {
     path: &'a Path,
     changed: bool,
     #[serde(flatten)]
-    saving: Saving,
+    saving: &'a Saving,
 }
 
 #[derive(Serialize)]
@@ -76,38 +73,32 @@ struct LeftAlone<'a> {
 
 impl Optimize {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Failure> {
-        let mut warnings = Vec::new();
-        let paths = find_objects(&self.paths, &self.exclude, &mut warnings)?;
-        let project = ProjectSettings::discover(&self.paths[0])?;
-        let xplane = XPlane::open_if_named(self.xplane.as_deref().or(project.xplane.as_deref()))?;
+        let options = Options {
+            write: self.write,
+            exclude: self.exclude.clone(),
+            xplane: self.xplane.clone(),
+        };
         let bar = output::progress("Optimising");
-        bar.set_length(paths.len() as u64);
-        let results =
-            paths.par_iter().with_max_len(1).map(|path| optimize(path, &xplane, self.write));
-        let results: Vec<_> = results.inspect(|_| bar.inc(1)).collect();
+        let outcome = optimize::run_with_progress(&self.paths, &options, &|total| {
+            bar.set_length(total as u64);
+            bar.inc(1);
+        });
         bar.finish_and_clear();
+        let optimize::Report { objects, left_alone, mut warnings } = outcome?;
 
         let (mut report, mut errors) =
             (Report { written: self.write, ..Report::default() }, Vec::new());
-        for (path, result) in paths.iter().zip(results) {
-            match result {
-                Ok(saving) => report.objects.push(Entry {
-                    path,
-                    changed: saving.before != saving.after,
-                    saving,
-                }),
-                Err(error) if error.kind() == ErrorKind::Foreign && !self.paths.contains(path) => {}
-                Err(error) => {
-                    report.left_alone.push(LeftAlone {
-                        path,
-                        line: error.line(),
-                        reason: error.message().into(),
-                    });
-                    let told =
-                        if error.kind() == ErrorKind::Io { &mut errors } else { &mut warnings };
-                    told.push(format!("{error}; the file is left alone"));
-                }
-            }
+        for (path, saving) in &objects {
+            report.objects.push(Entry { path, changed: saving.before != saving.after, saving });
+        }
+        for (path, error) in &left_alone {
+            report.left_alone.push(LeftAlone {
+                path,
+                line: error.line(),
+                reason: error.message().into(),
+            });
+            let told = if error.kind() == ErrorKind::Io { &mut errors } else { &mut warnings };
+            told.push(format!("{error}; the file is left alone"));
         }
         output::tell_some(Severity::Warning, &warnings);
         output::tell_some(Severity::Error, &errors);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::output::{self, Format, Output};
 use super::{Failure, Status, interrupt};
 use crate::Severity;
-use crate::rename::{Change, Map, Plan};
+use crate::rename::{Change, Map, Options, Plan};
 use crate::text::plural;
 
 /// Rename datarefs, commands or a namespace in objects, and leave every other byte alone
@@ -68,14 +68,9 @@ impl Rename {
                 return Err(Failure::usage("give an old name, a new name, and at least one path"));
             }
         };
-        let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
-        let plan = Plan::new(
-            &map.map_err(crate::Error::into_usage)?,
-            &paths,
-            self.map.as_deref(),
-            self.everywhere,
-        )?;
-        if !plan.merges.is_empty() && !self.merge {
+        let options = Options { everywhere: self.everywhere, merge: self.merge };
+        let plan = Plan::new(&map.map_err(crate::Error::into_usage)?, paths, &options)?;
+        if !plan.merges.is_empty() {
             output::tell_some(Severity::Error, &plan.merges);
             output::tell(
                 Severity::Note,

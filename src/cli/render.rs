@@ -1,12 +1,13 @@
 //! `objanim render`
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use super::feeds::Feeds;
 use super::output::{self, Output};
 use super::source::Source;
 use super::{Failure, Status, within};
-use crate::render::{Job, View};
+use crate::render::{Job, LARGEST_SIDE, Options, View, angles};
 use crate::text::plural;
 use crate::{ErrorKind, Severity, catalogue};
 
@@ -40,7 +41,7 @@ pub(super) struct Render {
     size: Option<[u32; 2]>,
 
     /// front, back, left, right, top, bottom, front-left and the like; BEARING,ELEVATION in degrees; auto; or pilot or another seat of an aircraft [default: front-left; auto for a folder]
-    #[arg(long, value_parser = view, allow_hyphen_values = true)]
+    #[arg(long, value_parser = View::from_str, allow_hyphen_values = true)]
     view: Option<View>,
 
     /// In a seat, turn the head this many degrees to the right and up
@@ -94,32 +95,11 @@ pub(super) struct Render {
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
     let [width, height] =
-        [width, height].map(|it| it.parse().ok().filter(|it| (1..=8192).contains(it)));
+        [width, height].map(|it| it.parse().ok().filter(|it| (1..=LARGEST_SIDE).contains(it)));
     width
         .zip(height)
         .map(Into::into)
         .ok_or("write a width and a height of 1 to 8192, as in 800x600")
-}
-
-fn angles(text: &str) -> Result<[f32; 2], &'static str> {
-    let number = |text: &str| text.trim().parse().ok().filter(|number: &f32| number.is_finite());
-    let both =
-        text.split_once(',').and_then(|(first, second)| Some([number(first)?, number(second)?]));
-    both.ok_or("write two angles, as in 30,15")
-}
-
-fn view(text: &str) -> Result<View, &'static str> {
-    const AROUND: [&str; 8] =
-        ["front", "front-right", "right", "back-right", "back", "back-left", "left", "front-left"];
-    if let Some(eighths) = AROUND.iter().position(|side| *side == text) {
-        return Ok(View::Outside([45.0 * eighths as f32, 20.0 * (eighths % 2) as f32]));
-    }
-    Ok(match text {
-        "top" => View::Outside([180.0, 90.0]),
-        "bottom" => View::Outside([0.0, -90.0]),
-        "auto" => View::Best,
-        _ => angles(text).map_or_else(|_| View::Seat(text.into()), View::Outside),
-    })
 }
 
 fn color(text: &str) -> Result<[u8; 4], &'static str> {
@@ -134,22 +114,16 @@ fn color(text: &str) -> Result<[u8; 4], &'static str> {
     }
 }
 
-const FRONT_LEFT: View = View::Outside([315.0, 20.0]);
-
 impl Render {
     fn is_of_folder(&self) -> bool {
         self.source.file.is_dir() && self.more.is_empty()
     }
 
     fn job(&self) -> Job {
-        Job {
-            output: self.output.clone(),
+        let usual_view = if self.is_of_folder() { View::Best } else { View::default() };
+        let options = Options {
             size: self.size,
-            view: self.view.clone().unwrap_or(if self.is_of_folder() {
-                View::Best
-            } else {
-                FRONT_LEFT
-            }),
+            view: self.view.clone().unwrap_or(usual_view),
             look: self.look,
             livery: self.livery.clone(),
             hidden: self.hide.clone(),
@@ -157,6 +131,10 @@ impl Render {
             background: self.background,
             is_night: self.night,
             distance: self.distance,
+        };
+        Job {
+            output: self.output.clone(),
+            options,
             sweep: self.sweep.clone(),
             seconds: self.seconds,
             time: self.time,

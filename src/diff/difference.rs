@@ -3,25 +3,40 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
+/// What a [`Difference`] is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(into = "&'static str")]
-pub(crate) enum Kind {
+#[non_exhaustive]
+pub enum Kind {
+    /// Geometry or a file that only the old version has.
     Removed,
+    /// Geometry or a file that only the new version has.
     Added,
+    /// A mesh whose vertices have moved.
     Reshaped,
+    /// A part that follows other datarefs.
     Datarefs,
+    /// A part that is somewhere else at some values.
     Motion,
+    /// A part that is shown at other values.
     Visibility,
+    /// What a click or a drag does.
     Manipulator,
+    /// An `ATTR_light_level`.
     LightLevel,
     /// A hard surface, a solid camera, draping, a panel texture or a HUD.
     Attribute,
     /// The arguments of a light, an emitter or a marker.
     Parameters,
+    /// A line that applies to the whole object.
     Global,
+    /// What changes only the look.
     Appearance,
+    /// The `ATTR_LOD` ranges.
     Lods,
+    /// How an aircraft holds an object.
     Attachment,
+    /// An error that only the new version has.
     Syntax,
 }
 
@@ -47,19 +62,25 @@ impl From<Kind> for &'static str {
     }
 }
 
+/// One way in which two versions differ. It serialises as in the command's JSON.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Difference {
-    pub(crate) kind: Kind,
-    pub(crate) message: String,
+#[non_exhaustive]
+pub struct Difference {
+    /// What it is about.
+    pub kind: Kind,
+    /// The difference in words.
+    pub message: String,
     /// The nearest dataref that acts on the first draw.
-    pub(crate) part: Option<String>,
-    /// Of the draws that differ.
-    pub(crate) old_lines: Vec<u32>,
-    pub(crate) new_lines: Vec<u32>,
+    pub part: Option<String>,
+    /// The lines of the draws that differ, in the old version.
+    pub old_lines: Vec<u32>,
+    /// The same in the new version.
+    pub new_lines: Vec<u32>,
     /// Of what acts on them, and is not in the other version.
     pub(crate) old_causes: Vec<u32>,
     pub(crate) new_causes: Vec<u32>,
-    pub(crate) distance_mm: Option<f64>,
+    /// The farthest that a vertex is from where it was, in millimetres.
+    pub distance_mm: Option<f64>,
     /// The datarefs that are not 0 where it shows.
     pub(crate) at: Option<IndexMap<String, f64>>,
     /// The centre at rest of geometry that was added, removed or reshaped.

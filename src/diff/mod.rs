@@ -1,9 +1,18 @@
 //! How two versions of an object, an aircraft or a folder differ.
 //!
-//! `matching` finds which triangle is which, and `pair` gathers the matches by draw. `motion` looks
-//! for the values at which a pair is farthest apart, and `describe` and `appearance` compare all else
-//! about a pair. `unmatched` tells of the triangles that are left, and `whole` of what belongs to
-//! no draw.
+//! ```
+//! use objanim::diff::{self, Options};
+//!
+//! let files = diff::compare("objs/windsock.obj", "objs/windmill.obj", &Options::default())?;
+//! let differences = files[0].differences.clone()?;
+//! assert!(differences.iter().any(|difference| difference.kind == diff::Kind::Added));
+//! # Ok::<(), objanim::Error>(())
+//! ```
+
+// `matching` finds which triangle is which, and `pair` gathers the matches by draw. `motion` looks
+// for the values at which a pair is farthest apart, and `describe` and `appearance` compare all else
+// about a pair. `unmatched` tells of the triangles that are left, and `whole` of what belongs to
+// no draw.
 
 mod aircraft;
 mod appearance;
@@ -26,20 +35,32 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub(crate) use self::difference::{Difference, Kind};
-pub(crate) use self::options::Options;
+pub use self::difference::{Difference, Kind};
+pub use self::options::Options;
 use crate::file::{self, has_extension};
 use crate::project::{Aircraft, Finder, Walk, load_object};
 use crate::{Error, ErrorKind, Object};
 
-/// Two versions of one file. One that is not there is `None`.
-#[derive(Debug)]
-pub(crate) struct Comparison {
-    pub(crate) paths: [Option<PathBuf>; 2],
-    pub(crate) differences: Result<Vec<Difference>, Error>,
+/// Two versions of one file.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The old path and the new. A file that was added or removed has only one.
+    pub paths: [Option<PathBuf>; 2],
+    /// It is an error if either version cannot be read.
+    pub differences: Result<Vec<Difference>, Error>,
 }
 
-pub(crate) fn compare(paths: [&Path; 2], options: &Options) -> Result<Vec<Comparison>, Error> {
+/// Compares two objects, two aircraft or two folders, file by file.
+pub fn compare(
+    old: impl AsRef<Path>,
+    new: impl AsRef<Path>,
+    options: &Options,
+) -> Result<Vec<Comparison>, Error> {
+    if !(1e-6..=1e3).contains(&options.tolerance) {
+        return Err(Error::usage("the tolerance must be from 0.001 mm to 1000 m"));
+    }
+    let paths = [old.as_ref(), new.as_ref()];
     let is_folder = paths[0].is_dir();
     if paths.iter().all(|path| path.exists()) && is_folder != paths[1].is_dir() {
         return Err(Error::usage("compare two files, or two folders"));

@@ -3,19 +3,23 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-/// What an export holds, and what it could not.
-#[derive(Debug, Default, Serialize)]
-pub(crate) struct Report {
+/// What an export holds, and what it could not. It serialises as the command's JSON.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
     pub(crate) counts: IndexMap<&'static str, usize>,
     /// The largest of each kind, in millimetres.
     pub(crate) errors_mm: IndexMap<&'static str, f32>,
     /// How a character was baked.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) method: Option<super::Method>,
+    pub method: Option<super::Method>,
     /// The file that was written beside a baked object.
-    pub(crate) texture: Option<String>,
-    /// Each a sentence without its full stop.
-    pub(crate) left_out: Vec<String>,
+    pub texture: Option<String>,
+    /// What was not carried over whole, each as a sentence without its full stop.
+    pub left_out: Vec<String>,
+    /// What is wrong with the input, or doubtful in the options.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 impl Report {

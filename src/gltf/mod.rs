@@ -7,13 +7,11 @@ mod lookup;
 mod material;
 mod mesh;
 mod node;
-#[cfg(feature = "cli")]
 mod tree;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use material::{Image, Material};
-#[cfg(feature = "cli")]
 pub(crate) use tree::{Animation, Tree};
 
 use self::data::Data;
@@ -43,7 +41,6 @@ pub struct Model {
     meshes: Vec<Mesh>,
     pub(crate) materials: Vec<Material>,
     pub(crate) images: Vec<Image>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) simplifications: Vec<&'static str>,
     /// The model's own file, and its buffers'.
     pub(crate) paths: Vec<PathBuf>,

@@ -55,7 +55,7 @@ pub(crate) use source::SourceText;
 #[cfg(feature = "tools")]
 pub(crate) use source::{Edit, Line};
 pub use statement::{Argument, Statement, Value};
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 pub(crate) use tables::Tables;
 pub use tables::{ColoredVertex, Vertex};
 pub use write::Builder;

@@ -1,8 +1,16 @@
 //! Makes objects cheaper without changing what they show or do.
 //!
-//! `fold` finds the transforms that never move, `mesh` applies them and welds the vertices, `merge`
-//! joins neighbouring draws, and `rewrite` turns the result into edits of the file. `diff` then has to
-//! find the new file alike, or the old one stays.
+//! ```
+//! let report = objanim::optimize::run(&["objs"], &Default::default())?;
+//! for (path, saving) in &report.objects {
+//!     println!("{}: {} draws fewer", path.display(), saving.before.draws - saving.after.draws);
+//! }
+//! # Ok::<(), objanim::Error>(())
+//! ```
+
+// `fold` finds the transforms that never move, `mesh` applies them and welds the vertices, `merge`
+// joins neighbouring draws, and `rewrite` turns the result into edits of the file. `diff` then has to
+// find the new file alike, or the old one stays.
 
 mod fold;
 mod merge;
@@ -12,16 +20,17 @@ mod stream;
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use self::fold::Folding;
 use self::mesh::Mesh;
 use self::stream::Stream;
-use crate::cost::Figures;
+pub use crate::cost::Figures;
 use crate::file::{self, has_extension};
 use crate::obj8::{LARGEST_FILE, SourceText};
-use crate::project::{Aircraft, Finder, XPlane, files_to_change, limit_work};
-use crate::{Error, Object, diff};
+use crate::project::{Aircraft, Finder, ProjectSettings, XPlane, files_to_change, limit_work};
+use crate::{Error, ErrorKind, Object, diff};
 
 /// In metres. It is a tenth of what `diff` allows by default.
 const TOLERANCE: f32 = 1e-4;
@@ -29,15 +38,75 @@ const TOLERANCE: f32 = 1e-4;
 /// half as many vertices again, plus these. Otherwise it is worth none.
 const SPARE_VERTICES: usize = 1000;
 
-#[derive(Debug, Serialize)]
-pub(crate) struct Saving {
-    pub(crate) before: Figures,
+/// How [`run`] goes about it. By default it only finds what would be won.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether to change the files.
+    pub write: bool,
+    /// Globs of the files and folders to leave out.
+    pub exclude: Vec<String>,
+    /// The X-Plane folder, whose list of lights tells which of them prevent instancing.
+    pub xplane: Option<PathBuf>,
+}
+
+/// What became of each object.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// Those that were read, whether or not they change.
+    pub objects: Vec<(PathBuf, Saving)>,
+    /// Those that could not be read, written or proved alike, each with the reason.
+    pub left_alone: Vec<(PathBuf, Error)>,
+    /// The files that were passed over.
+    pub warnings: Vec<String>,
+}
+
+/// What one object costs before and after.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Saving {
+    /// As it was.
+    pub before: Figures,
     /// The same as before if nothing can be won.
-    pub(crate) after: Figures,
+    pub after: Figures,
+}
+
+/// Optimises objects, the objects of aircraft, and those in folders.
+pub fn run(paths: &[impl AsRef<Path>], options: &Options) -> Result<Report, Error> {
+    run_with_progress(
+        &Vec::from_iter(paths.iter().map(|path| path.as_ref().into())),
+        options,
+        &|_| {},
+    )
+}
+
+/// `progress` is called after each object, with the number of objects in all.
+pub(crate) fn run_with_progress(
+    named: &[PathBuf],
+    options: &Options,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Report, Error> {
+    let mut report = Report::default();
+    let Some(first) = named.first() else { return Ok(report) };
+    let paths = find_objects(named, &options.exclude, &mut report.warnings)?;
+    let project = ProjectSettings::discover(first)?;
+    let xplane = XPlane::open_if_named(options.xplane.as_deref().or(project.xplane.as_deref()))?;
+    let results =
+        paths.par_iter().with_max_len(1).map(|path| optimize(path, &xplane, options.write));
+    let results: Vec<_> = results.inspect(|_| progress(paths.len())).collect();
+    for (path, result) in paths.into_iter().zip(results) {
+        match result {
+            Ok(saving) => report.objects.push((path, saving)),
+            Err(error) if error.kind() == ErrorKind::Foreign && !named.contains(&path) => {}
+            Err(error) => report.left_alone.push((path, error)),
+        }
+    }
+    Ok(report)
 }
 
 /// The objects that these paths name: in a folder, or attached to an aircraft.
-pub(crate) fn find_objects(
+fn find_objects(
     paths: &[PathBuf],
     excludes: &[String],
     warnings: &mut Vec<String>,
@@ -65,7 +134,7 @@ pub(crate) fn find_objects(
 }
 
 /// An error leaves the file as it was.
-pub(crate) fn optimize(path: &Path, xplane: &XPlane, writes: bool) -> Result<Saving, Error> {
+fn optimize(path: &Path, xplane: &XPlane, writes: bool) -> Result<Saving, Error> {
     let old_bytes = file::read_up_to(path, LARGEST_FILE)?;
     let in_file = |error: Error| error.in_file(path);
     let old = Object::parse(&old_bytes).map_err(in_file)?;

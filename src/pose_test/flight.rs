@@ -5,7 +5,7 @@ use toml::Spanned;
 use super::step::{Step, Values};
 use super::trial::Failure;
 use crate::dataref::{Name, PublishError, is_under};
-use crate::scene::{Control, Playback, Value};
+use crate::scene::{Playback, Value};
 use crate::spelling::Speller;
 use crate::text::{quote, rounded};
 
@@ -149,29 +149,8 @@ impl Flight {
 
     /// A mistyped name would read 0 and take no write, and so make a test pass for no reason.
     fn require_known<T>(&self, at: &Spanned<T>, name: &str) -> Result<(), Failure> {
-        let (registry, name) = (self.playback.scene().registry(), name.trim_end_matches("[*]"));
-        let is_in_use = registry
-            .find(name)
-            .is_some_and(|slot| registry.is_wanted(slot) || registry.is_supplied(slot));
-        if is_in_use || registry.publication(name).is_some() || self.playback.is_simulated(name) {
-            return Ok(());
-        }
-        let is_operated = |control: &Control| {
-            control.names().iter().any(|named| named == name.trim_start_matches("CMND="))
-        };
-        if self.playback.scene().controls().iter().any(is_operated) {
-            return Ok(());
-        }
-        let names: Speller = registry
-            .published()
-            .map(|description| description.name.into())
-            .chain(registry.names())
-            .collect();
-        let plain = |name: &str| quote(name.trim_start_matches("CMND="));
-        let help = names.suggest(name).map(|nearest| format!("; did you mean {}?", plain(nearest)));
-        let actual =
-            format!("nothing publishes or reads {}{}", plain(name), help.unwrap_or_default());
-        Err(Failure::new(at, "a name that is in use", actual))
+        let checked = self.playback.require_name(name);
+        checked.map_err(|error| Failure::new(at, "a name that is in use", error.message()))
     }
 
     /// A name outside `sim/` stands for one of a plugin that is not there.

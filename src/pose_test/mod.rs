@@ -46,13 +46,13 @@ pub struct Outcome {
     pub printed: Vec<String>,
 }
 
-/// The test files that some paths name. It is an error if there are none.
-pub(crate) fn find(paths: &[std::path::PathBuf]) -> Result<Vec<std::path::PathBuf>, Error> {
+/// The test files that some paths name, also in folders. It is an error if there are none.
+pub fn find(paths: &[impl AsRef<Path>]) -> Result<Vec<std::path::PathBuf>, Error> {
     const SUFFIX: &str = ".test.toml";
     let is_test = |path: &Path| path.to_string_lossy().to_lowercase().ends_with(SUFFIX);
     let mut files = Vec::new();
     for path in paths {
-        files.extend(crate::project::Walk::default().files(path, is_test)?);
+        files.extend(crate::project::Walk::default().files(path.as_ref(), is_test)?);
     }
     if files.is_empty() {
         return Err(Error::usage(format!("there is no file here whose name ends in {SUFFIX}")));

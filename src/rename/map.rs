@@ -1,6 +1,6 @@
 //! Which names become which.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
@@ -10,8 +10,12 @@ use crate::text::quote;
 use crate::{Error, file};
 
 /// Each old name, element or namespace with its new one. All act at once, so two may swap.
-#[derive(Debug, Default)]
-pub(crate) struct Map(IndexMap<String, String>);
+#[derive(Debug, Clone, Default)]
+pub struct Map {
+    rules: IndexMap<String, String>,
+    /// The file that it was read from, which a rename leaves alone.
+    pub(super) path: Option<PathBuf>,
+}
 
 /// The same for every way to write one element.
 pub(super) fn element(name: &str) -> String {
@@ -58,8 +62,9 @@ fn words<'a>(cells: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
 }
 
 impl Map {
-    /// Two names to a line, as a list or as a spreadsheet saves them.
-    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+    /// Reads an old name and a new one from each line of a list or a spreadsheet's CSV.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
         Self::read(path).map_err(|error| error.in_file(path))
     }
 
@@ -84,7 +89,7 @@ impl Map {
             };
             // Two cells without a `/` are names, but two words in one cell are more likely a title.
             let has_slash = names.iter().any(|name| name.contains('/'));
-            let is_title = map.0.is_empty()
+            let is_title = map.rules.is_empty()
                 && columns.is_none()
                 && !has_slash
                 && (names.len(), cells.len()) != (2, 2);
@@ -95,13 +100,14 @@ impl Map {
             };
             added.map_err(|error| error.at_line(row.line))?;
         }
-        if map.0.is_empty() {
+        if map.rules.is_empty() {
             return Err(Error::invalid("no line has an old name and a new one"));
         }
-        Ok(map)
+        Ok(Self { path: Some(path.into()), ..map })
     }
 
-    pub(crate) fn add(&mut self, old: &str, new: &str) -> Result<(), Error> {
+    /// Adds a dataref, an element of an array, a command, or a namespace, which ends in `/`.
+    pub fn add(&mut self, old: &str, new: &str) -> Result<(), Error> {
         let [old, new] = [old, new].map(|name| name.strip_prefix("CMND=").unwrap_or(name));
         for name in [old, new] {
             let is_numeric = name.trim_end_matches("cd").parse::<f64>().is_ok();
@@ -116,7 +122,7 @@ impl Map {
             return Err(Error::invalid("to rename a namespace, end both names with `/`"));
         }
         let key = if split_index(old).1.is_empty() { old.into() } else { element(old) };
-        match self.0.insert(key, new.into()) {
+        match self.rules.insert(key, new.into()) {
             Some(other) if other != new => {
                 Err(Error::invalid(format!("{} is given two new names", quote(old))))
             }
@@ -125,17 +131,17 @@ impl Map {
     }
 
     pub(super) fn olds(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.rules.keys().map(String::as_str)
     }
 
     /// The rule for a name: that of its element, else its own, else its nearest namespace's.
     pub(super) fn rule(&self, name: &str) -> Option<(usize, &String, &String)> {
         let (base, _) = split_index(name);
         let mut namespaces = base.rmatch_indices('/').map(|(at, _)| &base[..=at]);
-        self.0
+        self.rules
             .get_full(&element(name))
-            .or_else(|| self.0.get_full(base))
-            .or_else(|| namespaces.find_map(|name| self.0.get_full(name)))
+            .or_else(|| self.rules.get_full(base))
+            .or_else(|| namespaces.find_map(|name| self.rules.get_full(name)))
     }
 
     /// What a name becomes, if it changes.

@@ -1,4 +1,15 @@
 //! Renames datarefs, commands and namespaces in objects, and in the other files that name them.
+//!
+//! ```
+//! use objanim::rename::{Map, Options, Plan};
+//!
+//! let mut map = Map::default();
+//! map.add("acme/wind/speed", "acme/wind/knots")?;
+//! let plan = Plan::new(&map, &["objs/windsock.obj"], &Options::default())?;
+//! assert_eq!(plan.changes()[0].new.as_deref(), Some("acme/wind/knots"));
+//! // `plan.write()` would change the file.
+//! # Ok::<(), objanim::Error>(())
+//! ```
 
 mod conflicts;
 mod elsewhere;
@@ -11,8 +22,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub(crate) use self::map::Map;
-pub(crate) use self::uses::Change;
+pub use self::map::Map;
+pub use self::uses::Change;
 use self::uses::Use;
 use crate::file::{self, StagedFile, has_extension};
 use crate::obj8::{Edit, LARGEST_FILE, SourceText};
@@ -34,36 +45,43 @@ struct EditedFile {
     edits: Vec<(usize, Edit)>,
 }
 
-/// All that a rename would do.
+/// How far a rename goes.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether to rename in scripts' strings, `.acf` and `.snd` files, and objanim's own files too.
+    pub everywhere: bool,
+    /// Whether several names may become one.
+    pub merge: bool,
+}
+
+/// All that a rename would do. No file changes until it is [written](Self::write).
 #[derive(Debug, Default)]
-pub(crate) struct Plan {
+pub struct Plan {
     files: Vec<EditedFile>,
-    /// The old names in files that are not changed.
-    pub(crate) unchanged: Vec<Change>,
+    /// The old names in files that are not changed, which must be changed by hand.
+    pub unchanged: Vec<Change>,
     /// The strings from which scripts build names that may be affected.
-    pub(crate) built: Vec<Change>,
-    /// A sentence for each name that two or more would become.
+    pub built: Vec<Change>,
+    /// A sentence for each name that two or more would become, unless that is allowed.
     pub(crate) merges: Vec<String>,
-    pub(crate) warnings: Vec<String>,
+    /// The parts of the map that match nothing, and the files that are passed over.
+    pub warnings: Vec<String>,
 }
 
 /// The new files, complete on the disk. None has replaced an old file yet.
 pub(crate) struct Staged(Vec<StagedFile>);
 
 impl Plan {
-    pub(crate) fn new(
-        map: &Map,
-        paths: &[PathBuf],
-        map_file: Option<&Path>,
-        is_everywhere: bool,
-    ) -> Result<Self, Error> {
-        let mut plan = Self::default();
+    /// Reads the objects and folders at `paths`.
+    pub fn new(map: &Map, paths: &[impl AsRef<Path>], options: &Options) -> Result<Self, Error> {
+        let (mut plan, is_everywhere) = (Self::default(), options.everywhere);
         let mut files = Vec::new();
         for path in paths {
-            files.extend(plan.find_files(path)?);
+            files.extend(plan.find_files(path.as_ref())?);
         }
         let mut seen: HashSet<_> =
-            map_file.and_then(|path| path.canonicalize().ok()).into_iter().collect();
+            map.path.iter().filter_map(|path| path.canonicalize().ok()).collect();
         files.retain(|path| seen.insert(path.canonicalize().unwrap_or(path.clone())));
 
         let scanned: Vec<_> = files.par_iter().map(|path| scan(map, path, is_everywhere)).collect();
@@ -96,7 +114,9 @@ impl Plan {
                 plan.files.push(EditedFile { path, hash, uses, edits });
             }
         }
-        plan.merges = conflicts::merges(map, &names);
+        if !options.merge {
+            plan.merges = conflicts::merges(map, &names);
+        }
         plan.warnings.extend(conflicts::unused_rules(
             map,
             &names,
@@ -116,7 +136,8 @@ impl Plan {
         self.files.len()
     }
 
-    pub(crate) fn changes(&self) -> Vec<Change> {
+    /// Each name that changes, file by file.
+    pub fn changes(&self) -> Vec<Change> {
         let mut changes = Vec::new();
         for EditedFile { path, uses, edits, .. } in &self.files {
             for (index, edit) in edits {
@@ -131,6 +152,15 @@ impl Plan {
             }
         }
         changes
+    }
+
+    /// Changes the files. None is replaced until all the new ones are complete on the disk. It
+    /// refuses to let several names become one, unless [`Options::merge`] allows that.
+    pub fn write(self) -> Result<(), Error> {
+        if let Some(merge) = self.merges.first() {
+            return Err(Error::invalid(format!("{merge}; nothing was changed")));
+        }
+        self.stage()?.commit()
     }
 
     /// Writes every new file beside its old one.

@@ -21,13 +21,18 @@ pub(super) struct Use {
     pub(super) is_piece: bool,
 }
 
-/// A name in a file. It has no new one if it is left unchanged.
-#[derive(Debug, Serialize)]
-pub(crate) struct Change {
-    pub(crate) path: String,
-    pub(crate) line: u32,
-    pub(crate) old: String,
-    pub(crate) new: Option<String>,
+/// A name in a file.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// The file.
+    pub path: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// The name as it is.
+    pub old: String,
+    /// It has none if it is left unchanged.
+    pub new: Option<String>,
 }
 
 /// The names in an object, in every branch of every `IF`.

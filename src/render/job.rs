@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
+use super::options::{LARGEST_SIDE, Options, View};
 use super::{Camera, Look, Renderer, viewpoint};
 use crate::anim::analysis::span::{Span, lerp};
 use crate::dataref::Slot;
@@ -19,35 +20,50 @@ const MOST_FRAMES: f64 = 3000.0;
 /// The length of an animation that nothing else gives a length, in seconds.
 const USUAL_LENGTH: f64 = 4.0;
 
+const STILL_SIZE: [u32; 2] = [1280, 720];
+
 /// Is called after each picture, with the number of pictures in all.
 pub(crate) type Progress<'a> = &'a (dyn Fn(usize) + Sync);
 
-#[derive(Debug, Clone)]
-pub(crate) enum View {
-    /// From a bearing and an elevation, in degrees.
-    Outside([f32; 2]),
-    /// From the side that shows the most.
-    Best,
-    /// From the seat of this name.
-    Seat(String),
+/// Draws a scene as it is now into a `.png` or a `.gif`. It returns what is wrong with the picture,
+/// such as a texture that is missing.
+///
+/// ```
+/// use objanim::render::{self, Options};
+/// use objanim::scene::Scene;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let output = folder.path().join("gear.png");
+/// let mut scene = Scene::open("objs/landing_gear.obj", &Default::default())?;
+/// scene.set("sim/flightmodel2/gear/deploy_ratio[0]", 0.5);
+/// scene.update();
+/// let mut options = Options::default();
+/// (options.size, options.view) = (Some([320, 240]), "left".parse()?);
+/// assert_eq!(render::picture(&scene, &output, &options)?, []);
+/// # Ok::<(), objanim::Error>(())
+/// ```
+pub fn picture(
+    scene: &Scene,
+    output: impl AsRef<Path>,
+    options: &Options,
+) -> Result<Vec<Error>, Error> {
+    let job = Job {
+        output: output.as_ref().into(),
+        options: options.clone(),
+        sweep: None,
+        seconds: None,
+        time: None,
+        fps: 1.0,
+        feeds: Feeds::default(),
+    };
+    let (drawing, aim) = job.prepare(scene)?;
+    job.draw(&drawing, &[drawing.shot(scene)], &aim, STILL_SIZE, &job.output, &|| {})
 }
 
 /// A picture, an animation or a folder of thumbnails. What is `None` gets its default.
 pub(crate) struct Job {
     pub(crate) output: PathBuf,
-    /// In pixels.
-    pub(crate) size: Option<[u32; 2]>,
-    pub(crate) view: View,
-    /// From a seat, the heading and the pitch of the head in degrees.
-    pub(crate) look: Option<[f32; 2]>,
-    pub(crate) livery: Option<String>,
-    /// The names of the objects to leave out.
-    pub(crate) hidden: Vec<String>,
-    pub(crate) shows_click_spots: bool,
-    pub(crate) background: Option<[u8; 4]>,
-    pub(crate) is_night: bool,
-    /// Picks the LODs.
-    pub(crate) distance: Option<f64>,
+    pub(crate) options: Options,
     /// `NAME` or `NAME=FROM..TO`
     pub(crate) sweep: Option<String>,
     pub(crate) seconds: Option<f64>,
@@ -72,32 +88,41 @@ impl Job {
         warn: Warn<'_>,
         progress: Progress<'_>,
     ) -> Result<Vec<Error>, Error> {
+        let (drawing, aim) = self.prepare(&scene)?;
+        scene.warn_of_simplifications(warn);
+        let shots = self.shots(scene, &drawing, warn)?;
+        let size = if shots.len() > 1 { [640, 480] } else { STILL_SIZE };
+        self.draw(&drawing, &shots, &aim, size, &self.output, &|| progress(shots.len()))
+    }
+
+    /// Also refuses what does not suit the scene or the output.
+    fn prepare(&self, scene: &Scene) -> Result<(Drawing, Aim), Error> {
         if !["png", "gif"].iter().any(|extension| file::has_extension(&self.output, extension)) {
             return Err(Error::usage("the output must end in .png or .gif"));
         }
-        let drawing = self.drawing(&scene)?;
-        let aim = self.aim(&scene, &drawing)?;
+        if self.options.size.iter().flatten().any(|side| !(1..=LARGEST_SIDE).contains(side)) {
+            return Err(Error::usage(format!("a picture has 1 to {LARGEST_SIDE} pixels each way")));
+        }
+        let drawing = self.drawing(scene)?;
+        let aim = self.aim(scene, &drawing)?;
         let textures = drawing.textures.iter().map(|texture| texture.name());
         file::protect_inputs(
             &self.output,
             scene.paths().chain(self.feeds.files()).chain(textures),
         )?;
-        scene.warn_of_simplifications(warn);
-        let shots = self.shots(scene, &drawing, warn)?;
-        let size = if shots.len() > 1 { [640, 480] } else { [1280, 720] };
-        self.draw(&drawing, &shots, &aim, size, &self.output, &|| progress(shots.len()))
+        Ok((drawing, aim))
     }
 
     /// In its livery, and without the objects that are not to be seen.
     pub(super) fn drawing(&self, scene: &Scene) -> Result<Drawing, Error> {
         let (mut drawing, members) = (Drawing::with_panel(scene), scene.members());
-        if let Some(name) = &self.livery {
+        if let Some(name) = &self.options.livery {
             let aircraft = scene.aircraft();
             let aircraft = aircraft
                 .ok_or_else(|| Error::usage("only an aircraft has liveries; name its .acf"))?;
             drawing.wear(&aircraft.livery(name)?);
         }
-        for name in &self.hidden {
+        for name in &self.options.hidden {
             let is_named =
                 |member: &Member| member.name() == *name || member.path().ends_with(name);
             if !members.iter().any(is_named) {
@@ -107,20 +132,20 @@ impl Job {
             }
             drawing.hide(|member| is_named(&members[member]));
         }
-        if matches!(self.view, View::Seat(_)) {
+        if matches!(self.options.view, View::Seat(_)) {
             drawing.hide(|member| members[member].is_outside_only());
         }
         Ok(drawing)
     }
 
     pub(super) fn distance(&self, drawing: &Drawing) -> f64 {
-        self.distance.unwrap_or_else(|| drawing.nearest())
+        self.options.distance.unwrap_or_else(|| drawing.nearest())
     }
 
     pub(super) fn aim(&self, scene: &Scene, drawing: &Drawing) -> Result<Aim, Error> {
-        let name = match &self.view {
+        let name = match &self.options.view {
             View::Seat(name) => name,
-            _ if self.look.is_some() => {
+            _ if self.options.look.is_some() => {
                 return Err(Error::usage("--look turns the head in a seat; add --view pilot"));
             }
             View::Outside([bearing, elevation]) => {
@@ -140,7 +165,7 @@ impl Job {
         let mut seats = aircraft.seats();
         let found = spelling::find("seat", name, seats.iter().map(|seat| seat.name.as_str()));
         let mut seat = seats.swap_remove(found.map_err(Error::into_usage)?);
-        if let Some([heading, pitch]) = self.look {
+        if let Some([heading, pitch]) = self.options.look {
             (seat.heading, seat.pitch) = (heading.into(), pitch.into());
         }
         Ok(Aim::Seated(seat))
@@ -214,10 +239,14 @@ impl Job {
         const DAY: [u8; 4] = [228, 233, 239, 255];
         const NIGHT: [u8; 4] = [10, 13, 22, 255];
         let look = Look {
-            size: self.size.unwrap_or(usual_size),
-            shows_click_spots: self.shows_click_spots,
-            background: self.background.unwrap_or(if self.is_night { NIGHT } else { DAY }),
-            is_night: self.is_night,
+            size: self.options.size.unwrap_or(usual_size),
+            shows_click_spots: self.options.shows_click_spots,
+            background: self.options.background.unwrap_or(if self.options.is_night {
+                NIGHT
+            } else {
+                DAY
+            }),
+            is_night: self.options.is_night,
             distance: self.distance(drawing),
         };
         let camera = match aim {
@@ -237,7 +266,7 @@ impl Job {
 
         let mut problems = renderer.problems;
         if shots.iter().all(|shot| drawing.seen(shot, look.distance).next().is_none())
-            && !self.shows_click_spots
+            && !self.options.shows_click_spots
         {
             problems.push(
                 Error::invalid("nothing can be seen at these values, so the picture is empty")

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::job::{Job, Progress, View};
+use super::job::{Job, Progress};
+use super::options::View;
 use super::viewpoint;
 use crate::obj8::Settings;
 use crate::project::{ProjectSettings, Walk};
@@ -27,7 +28,10 @@ impl Job {
         if self.feeds.state.is_some() || self.feeds.scripts == Some(true) {
             return Err(Error::usage("--state and --scripts are for an aircraft; name its .acf"));
         }
-        if matches!(self.view, View::Seat(_)) || self.livery.is_some() || !self.hidden.is_empty() {
+        if matches!(self.options.view, View::Seat(_))
+            || self.options.livery.is_some()
+            || !self.options.hidden.is_empty()
+        {
             return Err(Error::usage(
                 "a seat, --livery and --hide are for an aircraft; name its .acf",
             ));

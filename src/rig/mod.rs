@@ -21,6 +21,7 @@
 
 mod aim;
 mod clips;
+mod joint_datarefs;
 mod layer_trigger;
 mod layers;
 mod parts;
@@ -36,6 +37,7 @@ mod wind;
 use std::path::Path;
 
 use glam::{Mat4, Vec3};
+pub(crate) use joint_datarefs::JOINT_CHANNELS;
 pub(crate) use read::is_rig;
 pub(crate) use stage::Prop;
 
@@ -157,7 +159,6 @@ impl Rig {
     }
 
     /// Returns whether it had one.
-    #[cfg(feature = "cli")]
     pub(crate) fn remove_first_person(&mut self) -> bool {
         self.first_person.take().is_some()
     }

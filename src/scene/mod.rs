@@ -182,6 +182,12 @@ impl Scene {
         &mut self.registry
     }
 
+    /// Holds a dataref, or every element of `name[*]`, at a value, whoever owns it. It shows at the
+    /// next [`update`](Self::update).
+    pub fn set(&mut self, name: &str, value: f64) {
+        arrays::set(&mut self.registry, name, value);
+    }
+
     /// Evaluates everything at the registry's present values. No time passes; a [`Playback`] lets it.
     pub fn update(&mut self) {
         self.rig.iter_mut().for_each(Rig::begin_frame);
@@ -225,7 +231,6 @@ impl Scene {
     }
 
     /// Its character, to change before an [`update`](Self::update).
-    #[cfg(feature = "cli")]
     pub(crate) fn rig_mut(&mut self) -> Option<&mut Rig> {
         self.rig.as_mut()
     }
@@ -260,7 +265,6 @@ impl Scene {
     }
 
     /// Tells what of its models' looks a picture does not show.
-    #[cfg(feature = "cli")]
     pub(crate) fn warn_of_simplifications(&self, warn: Warn<'_>) {
         for simplification in self.models().flat_map(|model| &model.simplifications) {
             warn(&format!("not drawn as the model has it: {simplification}"));
@@ -268,7 +272,6 @@ impl Scene {
     }
 
     /// The joint that carries one of its objects, if any does.
-    #[cfg(feature = "cli")]
     pub(crate) fn carrier(&self, member: usize) -> Option<usize> {
         self.rig.as_ref()?.props.get(member)?.joint
     }

@@ -5,6 +5,7 @@ use super::systems::Systems;
 use super::{Control, Half, Playback, Startup, Value};
 use crate::dataref::{Name, PublishError};
 use crate::plugin::Phase;
+use crate::spelling::Speller;
 use crate::{Error, text};
 
 /// Each of these acts at once. Parts move at the next [`step`](Self::step) or
@@ -50,6 +51,33 @@ impl Playback {
             Some(text) => Value::Text(text::string(text).into()),
             None => Value::Number(registry.find(name).map_or(0.0, |slot| registry.get(slot))),
         }
+    }
+
+    /// Fails, and suggests the name that was meant, unless something publishes, reads or operates
+    /// this dataref or `CMND=` command. A mistyped name would read 0 and take no write.
+    pub fn require_name(&self, name: &str) -> Result<(), Error> {
+        let (registry, name) = (&self.scene.registry, name.trim_end_matches("[*]"));
+        let plain = |name: &str| name.trim_start_matches("CMND=").to_owned();
+        let is_in_use = registry
+            .find(name)
+            .is_some_and(|slot| registry.is_wanted(slot) || registry.is_supplied(slot));
+        if is_in_use
+            || registry.publication(name).is_some()
+            || self.is_simulated(name)
+            || self.scene.controls().iter().any(|control| control.names().contains(&plain(name)))
+        {
+            return Ok(());
+        }
+        let published = registry.published().map(|description| description.name.into());
+        let names: Speller = published.chain(registry.names()).collect();
+        let help = names
+            .suggest(name)
+            .map(|nearest| format!("; did you mean {}?", text::quote(&plain(nearest))));
+        Err(Error::usage(format!(
+            "nothing publishes or reads {}{}",
+            text::quote(&plain(name)),
+            help.unwrap_or_default()
+        )))
     }
 
     /// Writes a dataref, or each element of `name[*]`, as a manipulator would: the last writer wins,

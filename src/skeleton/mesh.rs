@@ -119,7 +119,7 @@ impl Mesh {
     }
 
     /// The mesh as it is shaded. glTF shades one without normals flat, so each corner gets its own vertex.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "tools")]
     pub(crate) fn shaded(&self) -> Self {
         let old = &*self.geometry;
         if !old.lacks_normals {

@@ -16,7 +16,7 @@ fn a_frame_allocates_nothing() {
             instances.set(3, slot, 0.5);
             pose.update(&registry);
             instances.update(&registry);
-assert!(pose.changed_draws().all(|draw| pose.matrices()[draw].is_finite()));
+            assert!(pose.changed_draws().all(|draw| pose.matrices()[draw].is_finite()));
             assert!(pose.draws().chain(instances.draws(3)).all(|draw| draw.matrix.is_finite()));
         }
     });

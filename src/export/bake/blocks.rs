@@ -1,5 +1,7 @@
 //! Joints as nested `ANIM_` blocks.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::Bake;
@@ -9,6 +11,7 @@ use crate::anim::analysis::span::lerp;
 use crate::drawing::{Alpha, Drawing, Material};
 use crate::export::curve;
 use crate::obj8::{Builder, Directive, Value};
+use crate::rig::JOINT_CHANNELS;
 use crate::skeleton::Skeleton;
 use crate::{Error, Object};
 
@@ -90,11 +93,7 @@ pub(super) fn write(
     (drawing, pieces): (&Drawing, &[Piece]),
     tolerance: f64,
 ) -> Result<(Object, Vec<usize>), Error> {
-    let material = Material { alpha: Alpha::Blend, ..Material::default() };
-    let mut writer = Writer { bake, builder: Builder::new(), tolerance, material, transforms: 0 };
-    writer.builder.add(Directive::Texture, &[Value::Text(&bake.texture)])?;
-    let mut by_joint = std::collections::HashMap::<_, Vec<_>>::new();
-    pieces.iter().for_each(|it| by_joint.entry(it.joint).or_default().push(it));
+    let (mut writer, by_joint) = (Writer::new(bake, tolerance)?, by_joint(pieces));
     let (mut open, mut lasts) = (0, Vec::new());
     for bone in bones {
         (bone.depth..open).try_for_each(|_| writer.builder.add(Directive::End, &[]))?;
@@ -109,7 +108,50 @@ pub(super) fn write(
     Ok((writer.builder.build(), lasts))
 }
 
-impl Writer<'_> {
+/// Gives each joint that has a piece a block of its own, which its datarefs place. Also returns how
+/// many blocks there are.
+pub(super) fn write_driven(
+    bake: &Bake,
+    datarefs: &[String],
+    (drawing, pieces): (&Drawing, &[Piece]),
+) -> Result<(Object, usize), Error> {
+    let (mut writer, by_joint) = (Writer::new(bake, 0.0)?, by_joint(pieces));
+    for (&joint, pieces) in &by_joint {
+        writer.builder.add(Directive::Begin, &[])?;
+        for (channel, name) in JOINT_CHANNELS.iter().zip(&datarefs[joint * JOINT_CHANNELS.len()..])
+        {
+            let [x, y, z] = channel.axis;
+            let (directive, numbers) = match channel.is_rotation {
+                true => (Directive::Rotate, &[x, y, z, -180.0, 180.0, -180.0, 180.0][..]),
+                false => (Directive::Trans, &[0.0, 0.0, 0.0, x, y, z, 0.0, 1.0][..]),
+            };
+            let numbers = numbers.iter().map(|&number| Value::Number(number));
+            writer.builder.add(directive, &Vec::from_iter(numbers.chain([Value::Text(name)])))?;
+        }
+        for piece in pieces {
+            writer.piece(piece, drawing.batches[piece.batch].material)?;
+        }
+        writer.builder.add(Directive::End, &[])?;
+    }
+    Ok((writer.builder.build(), by_joint.len()))
+}
+
+fn by_joint(pieces: &[Piece]) -> BTreeMap<usize, Vec<&Piece>> {
+    let mut by_joint = BTreeMap::<_, Vec<_>>::new();
+    for piece in pieces {
+        by_joint.entry(piece.joint).or_default().push(piece);
+    }
+    by_joint
+}
+
+impl<'a> Writer<'a> {
+    fn new(bake: &'a Bake, tolerance: f64) -> Result<Self, Error> {
+        let material = Material { alpha: Alpha::Blend, ..Material::default() };
+        let mut builder = Builder::new();
+        builder.add(Directive::Texture, &[Value::Text(&bake.texture)])?;
+        Ok(Self { bake, builder, tolerance, material, transforms: 0 })
+    }
+
     fn line(
         &mut self,
         directive: Directive,

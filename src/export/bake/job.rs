@@ -44,10 +44,29 @@ pub(crate) struct Options {
     pub(crate) scale: Option<f64>,
     /// The degrees by which it is turned clockwise, seen from above.
     pub(crate) heading: Option<f64>,
+    /// The prefix of the datarefs with which a plugin moves each joint.
+    pub(crate) joint_datarefs: Option<String>,
 }
 
 impl Options {
     pub(in crate::export) fn refusal(&self) -> Option<&'static str> {
+        if let Some(prefix) = &self.joint_datarefs {
+            let alone = Self {
+                joint_datarefs: Some(prefix.clone()),
+                method: self.method.filter(|&method| method == Method::Rigid),
+                ..Self::default()
+            };
+            if *self != alone {
+                return Some(
+                    "--joint-datarefs leaves all motion and placing to a plugin, so it takes no other option of a bake",
+                );
+            }
+            let is_own = !prefix.contains(['[', '='])
+                && Name::flaw(&format!("{prefix}/x")).is_none()
+                && prefix.split('/').next().is_some_and(|first| !["", "sim"].contains(&first));
+            return (!is_own)
+                .then_some("--joint-datarefs takes a prefix of your own, such as acme/crew");
+        }
         let driver = self.driver.as_ref()?;
         if !["lua", "xml", "toml"].iter().any(|extension| file::has_extension(driver, extension)) {
             return Some("--driver must end in .lua, .xml or .toml");
@@ -90,7 +109,11 @@ impl Options {
         }
         let frames = if swept.is_some() { FLIPBOOK_RATE } else { (seconds * FLIPBOOK_RATE).ceil() };
         Ok(Bake {
-            method: self.method,
+            method: self.method.or(self.joint_datarefs.is_some().then_some(Method::Rigid)),
+            joint_datarefs: rest
+                .rig()
+                .zip(self.joint_datarefs.as_ref())
+                .map(|(rig, prefix)| rig.joint_datarefs(prefix)),
             frames: self.frames.unwrap_or(frames as usize),
             most_bytes: (self.megabytes.unwrap_or(20.0) * 1e6) as usize,
             drive: swept.map_or(Drive::Time(seconds), |slot| Drive::Dataref(slot, range)),

@@ -17,7 +17,7 @@ use image::RgbaImage;
 use self::atlas::Atlas;
 use self::flipbook::Flipbook;
 pub(crate) use self::job::Options;
-pub(crate) use self::plan::Method;
+pub use self::plan::Method;
 use self::plan::{Bake, Drive};
 use self::rigid::Rigid;
 use self::samples::Samples;
@@ -46,8 +46,13 @@ impl Bake {
         })?;
         let (take, mut left_out) = (
             Samples::new(playback, drawing, &self.drive)?,
-            self.unfollowed(rest, playback.scene()),
+            if self.joint_datarefs.is_some() {
+                Vec::new()
+            } else {
+                self.unfollowed(rest, playback.scene())
+            },
         );
+        left_out.extend(lost_objects(rest));
         let model = rest.rig().and_then(|rig| rig.model());
         left_out
             .extend(model.iter().flat_map(|model| &model.simplifications).map(|&text| text.into()));
@@ -81,7 +86,9 @@ impl Bake {
         let mut report = Report { method: Some(method), left_out, ..Report::default() };
         let object = if let Some(rigid) = rigid {
             let object = rigid.write(self, skeleton, &atlas, &mut report)?;
-            report.add_error("flipbook", flipbook_error);
+            if self.joint_datarefs.is_none() {
+                report.add_error("flipbook", flipbook_error);
+            }
             object
         } else {
             report.counts.extend([("blocks", flipbook.len()), ("frames", flipbook.len())]);
@@ -136,14 +143,18 @@ impl Bake {
                 listed(held.iter())
             )
         });
-        let (carried, fixed): (Vec<_>, Vec<_>) =
-            (0..rest.members().len()).partition(|&member| rest.carrier(member).is_some());
-        let objects = (!fixed.is_empty()).then(|| {
-            format!("The rig's {}, which can be placed beside it", plural(fixed.len(), "object"))
-        });
-        let carried = (!carried.is_empty()).then(|| {
-            "All of the carried objects but their nearest triangles and day textures".into()
-        });
-        held.into_iter().chain(objects).chain(carried).collect()
+        held.into_iter().collect()
     }
+}
+
+/// What a bake leaves out of a rig's objects.
+fn lost_objects(rest: &Scene) -> impl Iterator<Item = String> {
+    let (carried, fixed): (Vec<_>, Vec<_>) =
+        (0..rest.members().len()).partition(|&member| rest.carrier(member).is_some());
+    let objects = (!fixed.is_empty()).then(|| {
+        format!("The rig's {}, which can be placed beside it", plural(fixed.len(), "object"))
+    });
+    let carried = (!carried.is_empty())
+        .then(|| "All of the carried objects but their nearest triangles and day textures".into());
+    objects.into_iter().chain(carried)
 }

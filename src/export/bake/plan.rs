@@ -12,9 +12,11 @@ pub(super) enum Drive {
 }
 
 /// How a skin is made of what OBJ8 has.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Method {
+#[non_exhaustive]
+pub enum Method {
     /// A rigid piece for each joint, moved by key tables
     Rigid,
     /// A posed mesh for each frame, shown in turn
@@ -38,6 +40,8 @@ pub(super) struct Bake {
     pub(super) tolerance: f64,
     /// The name of the texture's file.
     pub(super) texture: String,
+    /// If a plugin moves the joints, the datarefs of them all.
+    pub(super) joint_datarefs: Option<Vec<String>>,
 }
 
 /// Beyond any value of a dataref.

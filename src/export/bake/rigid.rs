@@ -70,23 +70,14 @@ impl<'a> Rigid<'a> {
                 vertex.uv = atlas.place(material, vertex.uv);
             }
         }
-        // Errors add up along a limb, so the tables are tightened until the whole is near enough.
-        let (bones, mut tolerance) = (blocks::bones(skeleton, take, &pieces), bake.tolerance);
-        let (object, frames, joint_error) = loop {
-            let (object, lasts) = blocks::write(bake, &bones, (drawing, &pieces), tolerance)?;
-            let frames = bake.evaluate(&object, bones.iter().zip(&lasts), take);
-            let error =
-                frames.iter().zip(&take.frames).map(|(a, b)| gap(&bones, a, b)).fold(0.0, f64::max);
-            if error <= bake.tolerance || tolerance < bake.tolerance / 50.0 {
-                break (object, frames, error);
+        let (object, frames) = match &bake.joint_datarefs {
+            Some(datarefs) => {
+                let (object, blocks) = blocks::write_driven(bake, datarefs, (drawing, &pieces))?;
+                report.counts.extend([("blocks", blocks), ("datarefs", datarefs.len())]);
+                (object, take.frames.clone())
             }
-            tolerance *= 0.7;
+            None => bake.fit_keys(skeleton, take, (drawing, &pieces), report)?,
         };
-        if joint_error > bake.tolerance {
-            report
-                .left_out
-                .push("The tolerance: the motion jumps or turns too sharply to meet it".into());
-        }
         let is_ever_hidden =
             |batch: usize| take.shots.iter().any(|(_, shot)| !shot.batches[batch].visible);
         if pieces.iter().any(|piece| is_ever_hidden(piece.batch)) {
@@ -97,20 +88,48 @@ impl<'a> Rigid<'a> {
         if take.scales {
             report.left_out.push("Changes of scale, which a flipbook would keep".into());
         }
-        report.add_error("joints", joint_error);
         report.add_error("skin", skin_error(&pieces, drawing, take, &frames));
-        if bake.loops {
+        Ok(object)
+    }
+}
+
+impl Bake {
+    /// The pieces under key tables, and where those put the joints at each sample.
+    fn fit_keys(
+        &self,
+        skeleton: &Skeleton,
+        take: &Samples,
+        (drawing, pieces): (&Drawing, &[Piece]),
+        report: &mut Report,
+    ) -> Result<(Object, Vec<Vec<DAffine3>>), Error> {
+        // Errors add up along a limb, so the tables are tightened until the whole is near enough.
+        let (bones, mut tolerance) = (blocks::bones(skeleton, take, pieces), self.tolerance);
+        let (object, frames, joint_error) = loop {
+            let (object, lasts) = blocks::write(self, &bones, (drawing, pieces), tolerance)?;
+            let frames = self.evaluate(&object, bones.iter().zip(&lasts), take);
+            let error =
+                frames.iter().zip(&take.frames).map(|(a, b)| gap(&bones, a, b)).fold(0.0, f64::max);
+            if error <= self.tolerance || tolerance < self.tolerance / 50.0 {
+                break (object, frames, error);
+            }
+            tolerance *= 0.7;
+        };
+        if joint_error > self.tolerance {
+            report
+                .left_out
+                .push("The tolerance: the motion jumps or turns too sharply to meet it".into());
+        }
+        report.add_error("joints", joint_error);
+        if self.loops {
             report.add_error(
                 "loop",
                 gap(&bones, &take.frames[0], &take.frames[take.frames.len() - 1]),
             );
         }
         report.counts.insert("blocks", bones.len());
-        Ok(object)
+        Ok((object, frames))
     }
-}
 
-impl Bake {
     /// Where the object itself puts the joints at each sample.
     fn evaluate<'a>(
         &self,

@@ -7,8 +7,8 @@ use crate::Error;
 use crate::anim::PosedDraw;
 use crate::anim::analysis::span::lerp;
 use crate::drawing::{Drawing, Shot};
+use crate::rig::Rig;
 use crate::scene::{Playback, Scene};
-use crate::skeleton::Transform;
 
 /// Keys are fitted to every other sample, so that the error between them is measured too.
 pub(super) struct Samples {
@@ -20,16 +20,11 @@ pub(super) struct Samples {
     pub(super) scales: bool,
 }
 
-fn unscaled(matrix: Mat4) -> DAffine3 {
-    let Transform { translation, rotation, .. } = Transform::from_matrix(matrix);
-    // A joint of no size has no rotation.
-    let rotation =
-        glam::DQuat::from_vec4(glam::Vec4::from(rotation).as_dvec4().normalize_or(glam::DVec4::W));
-    DAffine3::from_rotation_translation(rotation, translation.as_dvec3())
-}
-
 pub(super) fn frame(scene: &Scene) -> Vec<DAffine3> {
-    scene.rig().into_iter().flat_map(|rig| rig.matrices()).map(unscaled).collect()
+    let joints = scene.rig().into_iter().flat_map(Rig::rigid_joints);
+    joints
+        .map(|(rotation, position)| DAffine3::from_rotation_translation(rotation, position))
+        .collect()
 }
 
 fn sizes(scene: &Scene) -> Vec<Vec3> {

@@ -1,0 +1,30 @@
+//! The native part of the Python package. The typed interface on top of it is in `../objanim`.
+
+mod error;
+mod scene;
+mod tools;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::scene::Scene;
+    #[pymodule_export]
+    use super::tools::{check, diff, export, optimize, rename, test};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the command. `skipped` is how many words of the process's own command line come before
+    /// `arguments`, since only that line tells which wildcards Windows users have quoted.
+    #[pyfunction]
+    fn main(python: Python<'_>, mut arguments: Vec<OsString>, skipped: usize) -> u8 {
+        if cfg!(windows) {
+            arguments = wild::args_os().skip(skipped).collect();
+        }
+        python.detach(|| objanim::cli::run(["objanim".into()].into_iter().chain(arguments)))
+    }
+}

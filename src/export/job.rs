@@ -1,0 +1,142 @@
+//! An export as the command asks for it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::glb::{self, Clips};
+use super::{BakeOptions, Report, rebuild};
+use crate::Error;
+use crate::drawing::Drawing;
+use crate::file::{self, AtomicFile};
+use crate::plugin::TextPlugin;
+use crate::scene::{Feeds, Playback, Scene, Warn};
+
+/// The most frames of a run in a GLB.
+const MOST_FRAMES: f64 = 1e6;
+
+/// An export as a user asks for it. What is `None` gets its default.
+pub(crate) struct Job {
+    pub(crate) output: PathBuf,
+    pub(crate) feeds: Feeds,
+    pub(crate) seconds: Option<f64>,
+    /// The moment at which an aircraft that is not played is taken.
+    pub(crate) time: Option<f64>,
+    pub(crate) fps: Option<f64>,
+    /// Picks the LODs.
+    pub(crate) distance: Option<f64>,
+    pub(crate) bake: BakeOptions,
+}
+
+impl Job {
+    /// Refuses options that do not suit the input or the output.
+    pub(crate) fn validate(&self, input: &Path) -> Result<(), Error> {
+        let refusal = if self.is_glb() {
+            self.has_bake_options().then_some(
+                "--dataref, --ends, --tolerance and the other options of a bake are for a .obj",
+            )
+        } else if !file::has_extension(&self.output, "obj") {
+            Some("the output must end in .glb or .obj, or in .lua for a text plugin")
+        } else if !Scene::is_character(input) {
+            Some("only a model or a rig can be exported to .obj")
+        } else {
+            (self.fps.is_some() || self.distance.is_some())
+                .then_some("--fps and --distance are for a .glb")
+                .or(self.bake.refusal())
+        };
+        refusal.map_or(Ok(()), |cause| Err(Error::usage(cause)))
+    }
+
+    /// Turns a GLB that we exported back into its object, unless the options ask for a bake.
+    pub(crate) fn rebuild(&self, input: &Path) -> Result<Option<Report>, Error> {
+        let is_played =
+            self.seconds.is_some() || self.feeds.clip.is_some() || self.feeds.is_timed();
+        if self.is_glb() || !crate::gltf::is_model(input) || self.has_bake_options() || is_played {
+            return Ok(None);
+        }
+        rebuild::rebuild(input, &self.output)
+    }
+
+    fn has_bake_options(&self) -> bool {
+        self.bake != BakeOptions::default()
+    }
+
+    fn is_glb(&self) -> bool {
+        file::has_extension(&self.output, "glb")
+    }
+
+    pub(crate) fn run(&self, mut scene: Scene, warn: Warn<'_>) -> Result<Report, Error> {
+        let had_first_person = scene.rig_mut().is_some_and(|rig| rig.remove_first_person());
+        let mut report = if self.is_glb() {
+            self.write_glb(scene, warn)?
+        } else {
+            self.write_bake(scene, warn)?
+        };
+        report.left_out.extend(had_first_person.then(|| "The first-person skeleton".into()));
+        Ok(report)
+    }
+
+    pub(super) fn protect_inputs(
+        &self,
+        output: &Path,
+        scene: &Scene,
+        drawing: &Drawing,
+    ) -> Result<(), Error> {
+        let textures = drawing.textures.iter().map(|texture| texture.name());
+        file::protect_inputs(output, scene.paths().chain(self.feeds.files()).chain(textures))
+    }
+
+    /// Plays the frame at time 0, and returns how many seconds are to be exported. `length` is that of the feeds.
+    pub(super) fn first_frame(
+        &self,
+        playback: &mut Playback,
+        length: Option<f64>,
+    ) -> Result<f64, Error> {
+        playback.step(0.0)?;
+        let period = playback.scene().rig().and_then(|rig| rig.period());
+        Ok(self.seconds.or(length).or(period).filter(|&seconds| seconds > 0.0).unwrap_or(10.0))
+    }
+
+    fn write_glb(&self, scene: Scene, warn: Warn<'_>) -> Result<Report, Error> {
+        let drawing = Drawing::new(&scene);
+        self.protect_inputs(&self.output, &scene, &drawing)?;
+        let (mut playback, length) = self.feeds.start(scene, true, warn)?;
+        let seconds = self.first_frame(&mut playback, length)?;
+        let mut output = AtomicFile::new(&self.output)?;
+        let is_run =
+            self.seconds.is_some() || self.feeds.is_timed() || playback.scene().rig().is_some();
+        if !is_run {
+            playback.play_to(self.time.unwrap_or(playback.still_time()))?;
+        }
+        let fps = self.fps.unwrap_or(60.0);
+        if is_run && seconds * fps > MOST_FRAMES {
+            return Err(Error::usage(format!(
+                "a run may have {MOST_FRAMES} frames; lower --seconds or --fps"
+            )));
+        }
+        let clips = if is_run { Clips::Run { seconds, fps } } else { Clips::Sweeps };
+        let distance = self.distance.unwrap_or_else(|| drawing.nearest());
+        let report = glb::write(&mut playback, &drawing, distance, clips, &mut output)
+            .map_err(|error| error.in_file(&self.output))?;
+        output.commit()?;
+        Ok(report)
+    }
+}
+
+pub(super) fn write_text(path: &Path, text: &str) -> Result<(), Error> {
+    let mut file = AtomicFile::new(path)?;
+    file.write_all(text.as_bytes()).map_err(|error| Error::from(error).in_file(path))?;
+    file.commit()
+}
+
+/// Writes a text plugin as an XLua module.
+pub(crate) fn plugin_to_xlua(input: &Path, output: &Path) -> Result<Report, Error> {
+    if !["toml", "xml"].iter().any(|extension| file::has_extension(input, extension)) {
+        return Err(Error::usage("only a text plugin or a sam.xml can be exported to .lua"));
+    }
+    file::protect_inputs(output, [input])?;
+    let plugin = TextPlugin::open(input)?;
+    write_text(output, &plugin.to_xlua()?)?;
+    let mut report = Report::default();
+    report.counts.insert("datarefs", plugin.definitions.len());
+    Ok(report)
+}
