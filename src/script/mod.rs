@@ -5,6 +5,7 @@
 
 #[cfg(feature = "scripts")]
 mod deadline;
+#[cfg(feature = "scripts")]
 mod dialect;
 #[cfg(feature = "scripts")]
 mod files;

@@ -17,7 +17,12 @@ const MODEL: &[&str] = &[
     "export arm.gltf -o out.obj --seconds 0.1",
 ];
 
-pub const FORMATS: [(&str, &[&str]); 29] = [
+/// The aircraft with scripts is in a hidden folder, which the commands for the other samples pass over.
+const FLY: &str = "test .scripted/plane.test.toml";
+const SEARCH: &str = "check .scripted/plane.acf --scripts";
+const RENAME: &str = "rename acme/ field/ .scripted --everywhere";
+
+pub const FORMATS: [(&str, &[&str]); 36] = [
     (
         "objects/door.obj",
         &[
@@ -75,6 +80,13 @@ pub const FORMATS: [(&str, &[&str]); 29] = [
     ("crew.glb", &["eval crew.glb --clip 0 --time 0.4"]),
     ("objects/paint.png", &[CHECK, DRAW, EXPORT]),
     ("objects/glow.dds", &[CHECK, DRAW, EXPORT]),
+(".scripted/plane.acf", &[FLY, RENAME]),
+(".scripted/plane.test.toml", &[FLY, RENAME]),
+(".scripted/plugins/xlua/scripts/door/door.lua", &[FLY, SEARCH, RENAME]),
+(".scripted/plugins/avionics/data/modules/main.lua", &[FLY, SEARCH]),
+(".scripted/fmod/plane.snd", &[SEARCH, RENAME]),
+(".scripted/plane_vrconfig.txt", &[SEARCH, "render .scripted/plane.acf -o out.png --size 16x16 --view rear"]),
+(".scripted/door.glb", &["export .scripted/door.glb -o out.obj"]),
 ];
 
 /// Copies the samples into a folder.

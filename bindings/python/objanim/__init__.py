@@ -1,0 +1,54 @@
+"""Check, evaluate and play X-Plane OBJ8 objects without starting the simulator.
+
+>>> import objanim
+>>> gear = objanim.open("objs/landing_gear.obj")
+>>> gear.set("sim/flightmodel2/gear/deploy_ratio[0]", 0.5)
+>>> gear.pose().matrices.shape[1:]
+(4, 4)
+"""
+
+from . import _native
+from .errors import Error, ScriptError
+from .parts import Control, Draw, Object, Part, Pose
+from .reports import (
+    Change,
+    CheckReport,
+    Difference,
+    ExportReport,
+    Figures,
+    Finding,
+    OptimizeReport,
+    Outcome,
+    Saving,
+)
+from .scene import Scene, open
+from .tools import check, diff, export, optimize, rename, run_tests
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "Change",
+    "CheckReport",
+    "Control",
+    "Difference",
+    "Draw",
+    "Error",
+    "ExportReport",
+    "Figures",
+    "Finding",
+    "Object",
+    "OptimizeReport",
+    "Outcome",
+    "Part",
+    "Pose",
+    "Saving",
+    "Scene",
+    "ScriptError",
+    "check",
+    "diff",
+    "export",
+    "open",
+    "optimize",
+    "rename",
+    "run_tests",
+]

@@ -1,0 +1,111 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import objanim
+
+
+def test_a_pose_is_arrays_that_move_the_vertices(lift):
+    scene = objanim.open(lift)
+    at_rest = scene.pose()
+    scene.set("acme/lift", 1.5)
+    scene.set("acme/doors[*]", 1)
+    pose, door = scene.pose(), scene.draws[1]
+
+    assert (door.line, door.text, door.lod) == (16, "TRIS 0 3", 0)
+    assert door.datarefs == ["acme/doors[1]", "acme/doors[1]", "acme/lift"]
+    assert door.triangles.tolist() == [[2, 1, 0]]
+    assert door.object.uvs[1].tolist() == [0.5, 1]
+    corner = door.object.positions[door.triangles[0, 2]]
+    assert pose.matrices[1] @ [*corner, 1] == pytest.approx([0, 3, -1, 1])
+    assert pose.visible.tolist() == [True, False]
+    np.testing.assert_array_equal(pose.light_levels, [np.nan, 0.375])
+    np.testing.assert_array_equal(at_rest.matrices, [np.eye(4)] * 2)
+    assert pose.joints.shape == (0, 4, 4)
+    assert scene.part("acme/doors[1]").turned == pytest.approx(90)
+
+
+def test_a_mistyped_name_or_control_is_an_error_that_suggests_another(objs):
+    scene = objanim.open(objs / "trainer/Trainer.acf", scripts=True)
+    with pytest.raises(objanim.Error, match="did you mean `trainer/lights/beacon`"):
+        scene.read("trainer/lights/baecon")
+    with pytest.raises(objanim.Error, match="did you mean `Beacon`"):
+        scene.click("Baecon")
+    with pytest.raises(objanim.Error, match="nothing publishes or reads `no/such`"):
+        scene.command("no/such")
+    with pytest.raises(objanim.Error, match="`state` must be"):
+        objanim.open(objs / "trainer/Trainer.acf", state="cruising")
+
+
+def test_a_command_does_what_its_control_does(objs):
+    scene = objanim.open(objs / "trainer/Trainer.acf", scripts=True)
+    (switch,) = [control for control in scene.controls if control.tooltip == "Beacon"]
+    scene.command(switch.names[0], seconds=0.25)
+    assert (scene.read("trainer/switches/beacon"), scene.time) == (1, 0.25)
+
+
+def test_an_error_has_its_file_and_line(lift):
+    lift.write_text(lift.read_text().replace("0 90 0 1", "0 90,5 0 1"))
+    with pytest.raises(objanim.Error, match=r"lift.obj:13: `90,5` has a decimal comma") as caught:
+        objanim.open(lift)
+    assert (caught.value.path, caught.value.line) == (lift, 13)
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+    assert [error.line for error in objanim.open(lift, errors="allow").errors] == [13]
+    with pytest.raises(objanim.Error) as caught:
+        objanim.open(lift.with_name("gone.obj"))
+    assert (caught.value.path.name, caught.value.line) == ("gone.obj", None)
+
+
+def test_an_error_in_a_script_is_raised_in_its_frame_and_only_once(objs):
+    script = objs / "trainer/plugins/xlua/scripts/late/late.lua"
+    script.parent.mkdir()
+    script.write_text(
+        'print("hello")\nframes = 0\n'
+        "function after_physics()\n frames = frames + 1\n if frames >= 3 then nothing() end\nend"
+    )
+    scene = objanim.open(objs / "trainer/Trainer.acf", scripts=True, fps=10)
+    with pytest.raises(objanim.ScriptError) as caught:
+        scene.run(1)
+    assert (caught.value.path, caught.value.line, scene.time) == (script, 5, 0.3)
+    scene.run(1)
+    assert "late: hello" in scene.take_printed()
+    lenient = objanim.open(objs / "trainer/Trainer.acf", scripts=True, errors="allow")
+    lenient.run(1)
+    assert [error.line for error in lenient.errors] == [5]
+
+
+def test_a_character_has_joints_that_follow_its_datarefs(objs):
+    scene = objanim.open(objs / "crew_walk.toml")
+    scene.set("crew/speed", 3)
+    places = []
+    for _ in range(20):
+        scene.run(0.05)
+        places.append(scene.pose().joints[scene.joints.index("shin.L"), 2, 3])
+    assert np.ptp(places) > 0.2
+
+
+def test_a_picture_shows_the_scene_as_it_is_now(lift, tmp_path):
+    scene, picture = objanim.open(lift), tmp_path / "lift.png"
+    assert scene.render(picture, size=(60, 40), view="back") == []
+    before = picture.read_bytes()
+    assert before[16:24] == bytes([0, 0, 0, 60, 0, 0, 0, 40])
+    scene.set("acme/doors[1]", 0.5)
+    scene.render(picture, size=(60, 40), view="back")
+    assert picture.read_bytes() != before
+    assert "the picture is empty" in scene.render(picture, size=(9, 9), view="front")[0]
+    with pytest.raises(objanim.Error, match="1 to 8192"):
+        scene.render(picture, size=(0, 9))
+
+
+def test_threads_can_share_a_scene(lift):
+    scene = objanim.open(lift)
+
+    def lift_and_look(_):
+        scene.set("acme/lift", 1)
+        scene.run(frames=5)
+        return scene.pose().matrices[0, 1, 3]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lift_and_look, range(200))) == {2}
