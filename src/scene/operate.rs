@@ -2,7 +2,7 @@
 
 use super::grip::{Effect, Grip};
 use super::systems::Systems;
-use super::{Control, Half, Playback, Startup, Value};
+use super::{Control, Half, Playback, Startup, Value, arrays};
 use crate::dataref::{Name, PublishError};
 use crate::plugin::Phase;
 use crate::spelling::Speller;
@@ -56,11 +56,11 @@ impl Playback {
     /// Fails, and suggests the name that was meant, unless something publishes, reads or operates
     /// this dataref or `CMND=` command. A mistyped name would read 0 and take no write.
     pub fn require_name(&self, name: &str) -> Result<(), Error> {
-        let (registry, name) = (&self.scene.registry, name.trim_end_matches("[*]"));
+        let registry = &self.scene.registry;
+        let mut slots = arrays::slots_of(name, registry).into_iter();
+        let is_in_use = slots.any(|slot| registry.is_wanted(slot) || registry.is_supplied(slot));
+        let name = name.trim_end_matches("[*]");
         let plain = |name: &str| name.trim_start_matches("CMND=").to_owned();
-        let is_in_use = registry
-            .find(name)
-            .is_some_and(|slot| registry.is_wanted(slot) || registry.is_supplied(slot));
         if is_in_use
             || registry.publication(name).is_some()
             || self.is_simulated(name)

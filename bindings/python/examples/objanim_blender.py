@@ -7,7 +7,7 @@ File > Export, and what they find is listed in the text "objanim".
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy_extras.io_utils import ExportHelper, ImportHelper
@@ -28,9 +28,10 @@ REPORT = "objanim"
 class FileOperator:
     """Works on one file, and shows objanim's errors as Blender's own."""
 
-    # Blender supplies these two.
-    filepath: str
-    report: Any
+    if TYPE_CHECKING:
+        # Blender supplies these, and would take a real annotation for a property.
+        filepath: str
+        report: Any
 
     filename_ext = ".obj"
     filter_glob: bpy.props.StringProperty(default="*.obj", options={"HIDDEN"})  # type: ignore[valid-type]

@@ -91,7 +91,7 @@ def test_a_picture_shows_the_scene_as_it_is_now(lift, tmp_path):
     assert scene.render(picture, size=(60, 40), view="back") == []
     before = picture.read_bytes()
     assert before[16:24] == bytes([0, 0, 0, 60, 0, 0, 0, 40])
-    scene.set("acme/doors[1]", 0.5)
+    scene.set("acme/doors[1]", -0.5)
     scene.render(picture, size=(60, 40), view="back")
     assert picture.read_bytes() != before
     assert "the picture is empty" in scene.render(picture, size=(9, 9), view="front")[0]
