@@ -76,6 +76,16 @@ impl InstalledLibraries {
     }
 }
 
+/// What the libraries that a pack lies inside export, as with the demo airport that comes with one.
+pub(crate) fn exports_around(pack: &Path) -> impl Fn(&str) -> bool + use<> {
+    const DEEPEST: usize = 3;
+    let (finder, mut names) = (Finder::default(), HashSet::new());
+    for folder in pack.ancestors().skip(1).take(DEEPEST) {
+        names.extend(exports_in(folder, &finder).into_keys());
+    }
+    move |name| names.contains(&key(name))
+}
+
 /// Whether a name is under X-Plane's own prefix.
 pub(crate) fn is_default_library(name: &str) -> bool {
     key(name).starts_with("lib/")

@@ -13,6 +13,7 @@ use crate::project::lua_lexer::{is_binary, lex};
 use crate::project::lua_strings::literals;
 use crate::project::{Finder, Walk, XPlane, sounds};
 use crate::script::{ScriptLog, SourceLine, Trace, Tracing, Usage};
+use crate::spelling::Speller;
 use crate::text::{LineCursor, quote};
 use crate::{Error, Registry, file, text};
 
@@ -41,6 +42,10 @@ pub(crate) struct Connections {
     /// The lines of objects that name each dataref, by its name without an index.
     pub(crate) object_uses: IndexMap<String, Vec<(Role, SourceLine)>>,
     sound_commands: HashSet<String>,
+    /// The commands that objects name.
+    object_commands: HashSet<String>,
+    /// Those that scripts create and no object names, of which one may be meant by a missing one.
+    spare_commands: OnceLock<Speller>,
     /// The scripts that may not have done all that they would in X-Plane, with their text.
     suspects: OnceLock<Vec<(PathBuf, Vec<u8>)>>,
 }
@@ -75,10 +80,12 @@ impl Playback {
     pub(crate) fn connections(&self, log: &ScriptLog) -> Connections {
         let (scene, simulator) =
             (&self.scene, self.systems.as_ref().map(|systems| &systems.simulator));
-        let mut object_uses = IndexMap::<String, Vec<_>>::new();
+        let (mut object_uses, mut object_commands) =
+            (IndexMap::<String, Vec<_>>::new(), HashSet::new());
         for member in scene.files() {
             let path = Arc::from(member.path());
             for reference in member.object().references() {
+                object_commands.extend(reference.is_command.then(|| reference.name.to_owned()));
                 // The dataref of a `noop` is only a label.
                 if !reference.is_command && reference.statement.directive() != Directive::ManipNoop
                 {
@@ -116,6 +123,8 @@ impl Playback {
                 .filter(|name| name.is_command)
                 .map(|name| name.word.text)
                 .collect(),
+            object_commands,
+            spare_commands: OnceLock::new(),
             suspects: OnceLock::new(),
         }
     }
@@ -178,7 +187,13 @@ impl Connections {
                     if is_command { "command" } else { "dataref" }
                 )
             }
-            Link::Missing if is_command => format!("no script creates the command {quoted}"),
+            Link::Missing if is_command => {
+                let near = self
+                    .spare_commands()
+                    .suggest(name)
+                    .map(|near| format!(" (did you mean {}?)", quote(near)));
+                format!("no script creates the command {quoted}{}", near.unwrap_or_default())
+            }
             Link::Missing => match self.publication(split_index(name).0) {
                 Some(whole) => {
                     format!("{quoted} lies past the end of its dataref, which is a {}", whole.ty)
@@ -217,6 +232,18 @@ impl Connections {
             || self.suspects().iter().find(|(_, source)| may_name(source)).map(|(path, _)| path);
         let path = self.trace.unfinished.first().or_else(suspect)?;
         Some(format!("{} did not run to its end, and may supply it", self.relative(path).display()))
+    }
+
+    fn spare_commands(&self) -> &Speller {
+        self.spare_commands.get_or_init(|| {
+            let created = self
+                .trace
+                .names
+                .keys()
+                .filter(|name| !self.trace.lines(name, Usage::Create).is_empty());
+            let commands = created.filter_map(|name| name.strip_prefix("CMND="));
+            commands.filter(|&command| !self.object_commands.contains(command)).collect()
+        })
     }
 
     /// The first word of the line that creates a command. Another script may handle it by that name.

@@ -435,3 +435,18 @@ fn a_material_picks_and_transforms_its_uvs_and_vertex_colours_tint_it() {
     let texture = image::load_from_memory(&folder.read("a_baked.png")).unwrap();
     assert_eq!(texture.to_rgb8().get_pixel(0, 0).0, [255, 0, 0]);
 }
+
+#[test]
+fn a_bake_with_joint_datarefs_is_sound_and_takes_no_other_motion() {
+    let folder = Folder::new();
+    folder.file("crew.glb", std::fs::read("objs/crew.glb").unwrap());
+    let export =
+        |flags: &str| folder.run(&format!("export crew.glb -o crew.obj --joint-datarefs {flags}"));
+    export("acme --dataref acme/time").assert_tells(2, "no other option");
+    export("sim/crew").assert_tells(2, "a prefix of your own");
+    assert_eq!(export("acme/crew/").status, 0);
+    assert!(
+        String::from_utf8(folder.read("crew.obj")).unwrap().contains(" acme/crew/joint1/heading\n")
+    );
+    assert_eq!(folder.run("check crew.obj --strict").status, 0);
+}

@@ -80,13 +80,16 @@ pub const FORMATS: [(&str, &[&str]); 36] = [
     ("crew.glb", &["eval crew.glb --clip 0 --time 0.4"]),
     ("objects/paint.png", &[CHECK, DRAW, EXPORT]),
     ("objects/glow.dds", &[CHECK, DRAW, EXPORT]),
-(".scripted/plane.acf", &[FLY, RENAME]),
-(".scripted/plane.test.toml", &[FLY, RENAME]),
-(".scripted/plugins/xlua/scripts/door/door.lua", &[FLY, SEARCH, RENAME]),
-(".scripted/plugins/avionics/data/modules/main.lua", &[FLY, SEARCH]),
-(".scripted/fmod/plane.snd", &[SEARCH, RENAME]),
-(".scripted/plane_vrconfig.txt", &[SEARCH, "render .scripted/plane.acf -o out.png --size 16x16 --view rear"]),
-(".scripted/door.glb", &["export .scripted/door.glb -o out.obj"]),
+    (".scripted/plane.acf", &[FLY, RENAME]),
+    (".scripted/plane.test.toml", &[FLY, RENAME]),
+    (".scripted/plugins/xlua/scripts/door/door.lua", &[FLY, SEARCH, RENAME]),
+    (".scripted/plugins/avionics/data/modules/main.lua", &[FLY, SEARCH]),
+    (".scripted/fmod/plane.snd", &[SEARCH, RENAME]),
+    (
+        ".scripted/plane_vrconfig.txt",
+        &[SEARCH, "render .scripted/plane.acf -o out.png --size 16x16 --view rear"],
+    ),
+    (".scripted/door.glb", &["export .scripted/door.glb -o out.obj"]),
 ];
 
 /// Copies the samples into a folder.

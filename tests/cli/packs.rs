@@ -400,3 +400,18 @@ fn a_path_with_blanks_and_the_texture_of_an_old_object_are_not_called_unused() {
     assert!(blank["message"].as_str().unwrap().contains("first blank"), "{report}");
     assert!(unused["path"] == "pack/spare.dds" && unused["places"].is_null(), "{report}");
 }
+
+#[test]
+fn a_pack_inside_a_library_can_use_that_library() {
+    let folder = Folder::new();
+    let tile = |name: &str| format!("A\n1000\nAG_POINT\nOBJECT {name}");
+    folder
+        .xplane("xp")
+        .object("lib/tree.obj", "TRIS 0 3")
+        .file("lib/library.txt", "A\n800\nLIBRARY\nEXPORT acme/tree.obj tree.obj")
+        .file("lib/demo/Earth nav data/apt.dat", "I\n1100\n99")
+        .file("lib/demo/known.agp", tile("acme/tree.obj"))
+        .file("lib/demo/unknown.agp", tile("other/tree.obj"));
+    let report = folder.run("check lib --xplane xp --select missing-library").out;
+    assert!(report.contains("`other` is not installed") && !report.contains("acme"), "{report}");
+}

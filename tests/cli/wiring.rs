@@ -203,3 +203,17 @@ fn csv_has_a_row_for_each_control_and_no_formula() {
     );
     folder.run("wiring plane/objects/a.obj").assert_tells(2, "name its .acf");
 }
+
+#[test]
+fn a_missing_command_suggests_one_that_no_control_fires() {
+    let folder = Folder::new();
+    let controls = "ATTR_manip_command hand acme/fuse_tog Fuse; TRIS 0 3; \
+        ATTR_manip_command hand acme/pump_1 One; TRIS 0 3; ATTR_manip_command hand acme/pump_2 Two; TRIS 0 3";
+    folder.aircraft(controls, &[]).module(
+        "m",
+        "for _, name in ipairs { 'acme/fuse_toggle', 'acme/pump_1' } do create_command(name, '', print) end",
+    );
+    let report = folder.run("wiring plane.acf").out;
+    assert!(report.contains("`acme/fuse_tog` (did you mean `acme/fuse_toggle`?)"), "{report}");
+    assert_eq!(report.matches("did you mean").count(), 1, "{report}");
+}

@@ -35,8 +35,12 @@ def open(
     An error in one of the files, and later in a script, is raised. With `errors="allow"` it is only
     added to `Scene.errors`.
     """
-    if errors not in ("raise", "allow") or not 0 < fps < math.inf:
-        raise Error('`errors` must be "raise" or "allow", and `fps` must be above 0')
+    if errors not in ("raise", "allow"):
+        raise Error('`errors` must be "raise" or "allow"')
+    if not 0 < fps < math.inf:
+        raise Error("`fps` must be above 0")
+    if Path(path).is_dir():
+        raise Error("this is a folder; name an object in it, or an aircraft's .acf", path)
     native = _native.Scene(path)
     if scripts or state or start:
         state = state or ("parked" if scripts else "zero")
@@ -46,6 +50,10 @@ def open(
 
 def xplane_folder(given: StrPath | None) -> StrPath | None:
     return given or os.environ.get("XPLANE_DIR") or None
+
+
+def name_list(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _matrices(buffer: bytearray) -> Floats:
@@ -191,6 +199,10 @@ class Scene:
         self, dataref: str, *, near: Sequence[float] | None = None, nth: int | None = None
     ) -> Part:
         """The part that a dataref drives. Of several, `near` picks by the pivot, and then `nth`."""
+        if near is not None and len(near) != 3:
+            raise Error("`near` must have three numbers")
+        if nth is not None and nth < 1:
+            raise Error("`nth` counts from 1")
         selector = dataref
         if near is not None:
             selector += "@" + ",".join(str(coordinate) for coordinate in near)
@@ -208,7 +220,7 @@ class Scene:
         view: str = "front-left",
         look: tuple[float, float] | None = None,
         livery: str | None = None,
-        hide: Sequence[str] = (),
+        hide: str | Sequence[str] = (),
         manipulators: bool = False,
         background: tuple[int, int, int, int] | None = None,
         night: bool = False,
@@ -223,7 +235,7 @@ class Scene:
             "view": view,
             "look": look,
             "livery": livery,
-            "hide": hide,
+            "hide": name_list(hide),
             "manipulators": manipulators,
             "background": background,
             "night": night,

@@ -19,7 +19,7 @@ from .reports import (
     Outcome,
     Saving,
 )
-from .scene import xplane_folder
+from .scene import name_list, xplane_folder
 
 _Report = TypeVar("_Report", Change, Difference, ExportReport, Figures, Finding, Outcome)
 
@@ -36,15 +36,16 @@ def _from_json(kind: type[_Report], members: dict[str, Any], **more: Any) -> _Re
 def check(
     *paths: StrPath,
     scripts: bool | None = None,
-    select: Sequence[str] = (),
-    ignore: Sequence[str] = (),
+    select: str | Sequence[str] = (),
+    ignore: str | Sequence[str] = (),
     xplane: StrPath | None = None,
 ) -> CheckReport:
     """Checks objects, aircraft and folders, under the `objanim.toml` nearest to the first path.
 
     A file that cannot be read is a finding. `select` and `ignore` name rules or groups of them.
     """
-    report = json.loads(_native.check(paths, xplane_folder(xplane), scripts, select, ignore))
+    rules = name_list(select), name_list(ignore)
+    report = json.loads(_native.check(paths, xplane_folder(xplane), scripts, *rules))
     findings = []
     for finding in report["findings"]:
         for place in [finding, *finding.get("places", [])]:

@@ -68,6 +68,24 @@ impl Scene {
         Ok(playback)
     }
 
+    /// The playback, unless the name is unknown to it or holds the other kind of value.
+    fn taking(&self, name: &str, value: &DatarefValue) -> Result<MutexGuard<'_, Playback>> {
+        let playback = self.knowing(name)?;
+        // A string of the simulator's reads 0 until it is first given a value.
+        let has_slot = playback.scene().registry().find(name).is_some();
+        match (playback.read(name), value) {
+            (Value::Number(_), DatarefValue::Text(text))
+                if has_slot || text.parse::<f64>().is_ok() =>
+            {
+                Err(Failure::new(format!("`{name}` holds a number, not a string")))
+            }
+            (Value::Text(_), DatarefValue::Number(_)) => {
+                Err(Failure::new(format!("`{name}` holds a string, not a number")))
+            }
+            _ => Ok(playback),
+        }
+    }
+
     fn updated(&self) -> MutexGuard<'_, Playback> {
         let mut playback = self.playback();
         playback.scene_mut().update();
@@ -202,11 +220,11 @@ impl Scene {
     }
 
     fn write(&self, name: &str, value: DatarefValue) -> Result {
-        self.knowing(name)?.write(name, value).map_err(Failure::new)
+        self.taking(name, &value)?.write(name, value).map_err(Failure::new)
     }
 
     fn simulate(&self, name: &str, value: DatarefValue) -> Result {
-        self.knowing(name)?.simulate(name, value);
+        self.taking(name, &value)?.simulate(name, value);
         Ok(())
     }
 

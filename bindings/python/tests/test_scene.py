@@ -109,3 +109,13 @@ def test_threads_can_share_a_scene(lift):
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(lift_and_look, range(200))) == {2}
+
+
+def test_a_string_is_not_taken_for_a_number(lift):
+    scene = objanim.open(lift)
+    for change in (scene.write, scene.simulate):
+        with pytest.raises(objanim.Error, match="holds a number, not a string"):
+            change("acme/lift", "0.5")
+    scene.simulate("sim/aircraft/view/acf_tailnum", "N1")
+    with pytest.raises(objanim.Error, match="holds a string, not a number"):
+        scene.simulate("sim/aircraft/view/acf_tailnum", 1)

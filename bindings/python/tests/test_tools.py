@@ -20,7 +20,7 @@ def test_check_gives_each_finding_its_place(lift):
     (finding,) = report.findings
     assert (finding.path, finding.line, finding.rule) == (broken, 10, "unbalanced-block")
     assert not report.passed
-    assert objanim.check(broken, ignore=["unbalanced-block"]).passed
+    assert objanim.check(broken, ignore="unbalanced-block").passed
     assert not objanim.check(lift.with_name("gone.obj")).passed
     with pytest.raises(objanim.Error, match="did you mean `animation`"):
         objanim.check(lift, select=["animaton"])

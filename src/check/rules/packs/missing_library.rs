@@ -1,4 +1,5 @@
 use super::*;
+use crate::project::libraries::exports_around;
 
 rule! {
     /// A pack uses a name that no installed library exports, or a package of traffic models that is not there.
@@ -20,6 +21,7 @@ rule! {
 }
 
 fn check(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
+    let is_around = std::cell::LazyCell::new(|| exports_around(&cx.package.root));
     for (link, target) in &cx.links {
         let name = link.written.as_str();
         let (message, help) = match target {
@@ -35,7 +37,7 @@ fn check(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
                 "install that package, or correct the name",
             ),
             Target::Library { has_placeholder: false } => match cx.installed() {
-                Some(installed) if installed.exports(name) => continue,
+                Some(installed) if installed.exports(name) || is_around(name) => continue,
                 Some(installed) if installed.has_library_of(name) => (
                     format!(
                         "the installed library {} does not export {}",
