@@ -213,7 +213,7 @@ fn a_missing_command_suggests_one_that_no_control_fires() {
         "m",
         "for _, name in ipairs { 'acme/fuse_toggle', 'acme/pump_1' } do create_command(name, '', print) end",
     );
-    let report = folder.run("wiring plane.acf").out;
+    let report = folder.run("wiring plane/P.acf").out;
     assert!(report.contains("`acme/fuse_tog` (did you mean `acme/fuse_toggle`?)"), "{report}");
     assert_eq!(report.matches("did you mean").count(), 1, "{report}");
 }
