@@ -21,6 +21,7 @@ mod table;
 mod test;
 mod values;
 mod view;
+mod wildcards;
 mod wiring;
 
 use std::ffi::OsString;
@@ -108,7 +109,11 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
 
 /// As [`main`], for a caller that needs the exit status as a number.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let command = Cli::parse_from(arguments).command;
+    let mut words: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    if cfg!(windows) {
+        words = wildcards::expand(words);
+    }
+    let command = Cli::parse_from(words).command;
     let mut out = Output::new();
     interrupt::install();
     let result = match command {

@@ -71,8 +71,10 @@ impl World {
         let mut message =
             shortened(instead.unwrap_or(place(&cause).map_or(&cause, |(_, _, text)| text)))
                 .to_owned();
-        // Its address would differ from run to run.
-        if let Some((kind @ ("table" | "function"), _)) = message.split_once(": 0x") {
+        // Its address would differ from run to run. Windows prints that without `0x`.
+        if let Some((kind @ ("table" | "function"), address)) = message.split_once(": ")
+            && u64::from_str_radix(address.trim_start_matches("0x"), 16).is_ok()
+        {
             message = format!("`error` was given a {kind} rather than a message");
         }
         if message.starts_with("attempt to index number") && !self.simulator.has_catalogue() {

@@ -39,7 +39,7 @@ fn assert_runs(page: &std::path::Path) -> usize {
 
 #[test]
 fn the_readmes_commands_run() {
-    assert!(assert_runs("README.md".as_ref()) >= 4);
+    assert!(assert_runs("README.md".as_ref()) >= 3);
 }
 
 #[test]

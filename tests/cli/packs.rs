@@ -398,7 +398,8 @@ fn a_path_with_blanks_and_the_texture_of_an_old_object_are_not_called_unused() {
         panic!("{report}")
     };
     assert!(blank["message"].as_str().unwrap().contains("first blank"), "{report}");
-    assert!(unused["path"] == "pack/spare.dds" && unused["places"].is_null(), "{report}");
+    let path = unused["path"].as_str().unwrap().replace('\\', "/");
+    assert!(path == "pack/spare.dds" && unused["places"].is_null(), "{report}");
 }
 
 #[test]

@@ -9,8 +9,7 @@ from . import _native
 def main() -> int:
     # The command deals with Ctrl-C itself.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    arguments = sys.argv[1:]
-    return _native.main(arguments, len(sys.orig_argv) - len(arguments))
+    return _native.main(sys.argv[1:])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from .errors import StrPath
 
 VERSION: str
 
-def main(arguments: Sequence[str], skipped: int) -> int: ...
+def main(arguments: Sequence[str]) -> int: ...
 def check(
     paths: Sequence[StrPath],
     xplane: StrPath | None,

@@ -18,13 +18,9 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    /// Runs the command. `skipped` is how many words of the process's own command line come before
-    /// `arguments`, since only that line tells which wildcards Windows users have quoted.
+    /// Runs the command.
     #[pyfunction]
-    fn main(python: Python<'_>, mut arguments: Vec<OsString>, skipped: usize) -> u8 {
-        if cfg!(windows) {
-            arguments = wild::args_os().skip(skipped).collect();
-        }
+    fn main(python: Python<'_>, arguments: Vec<OsString>) -> u8 {
         python.detach(|| objanim::cli::run(["objanim".into()].into_iter().chain(arguments)))
     }
 }
