@@ -114,6 +114,7 @@ impl Host {
     }
 
     pub(super) fn stop_module(&self, module: usize) {
+        self.world().mirrors.remove(&module);
         let module = &mut lock(&self.calls).modules[module];
         (module.lua, module.memory) = (None, 0);
     }
@@ -171,6 +172,7 @@ impl Host {
             Some(&format!("the script {reason}, so it was stopped")),
         );
         self.world().trace.has_runaway = true;
+        self.world().mirrors.remove(&callback.module);
         (module.lua, module.memory) = (None, 0);
         // Those that waited for it are not to blame.
         for &waiting in &calls.stack {

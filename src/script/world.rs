@@ -27,7 +27,7 @@ pub(super) struct World {
     pub(super) log: ScriptLog,
     /// The file of each chunk that was loaded, by the name that Lua's messages give it.
     pub(super) chunks: HashMap<String, Arc<Path>>,
-    /// By module.
+    /// By module. One that is stopped must lose its mirror, whose tables end with its interpreter.
     pub(super) mirrors: BTreeMap<usize, Mirror>,
     pub(super) tracing: Tracing,
     pub(super) trace: Trace,

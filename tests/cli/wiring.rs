@@ -217,3 +217,12 @@ fn a_missing_command_suggests_one_that_no_control_fires() {
     assert!(report.contains("`acme/fuse_tog` (did you mean `acme/fuse_toggle`?)"), "{report}");
     assert_eq!(report.matches("did you mean").count(), 1, "{report}");
 }
+
+#[test]
+fn a_module_that_fails_to_load_leaves_the_others_to_be_traced() {
+    let script = "door = create_dataref('a/door', 'number')\n\
+        create_command('a/open', '', function() door = 1 end)";
+    let folder = aircraft(&[part("a/door", "command hand a/open Door")], script);
+    folder.module("broken", "error('at once')");
+    assert_eq!(controls(&folder)[0]["verdict"], "works");
+}
