@@ -111,11 +111,17 @@ def test_threads_can_share_a_scene(lift):
         assert set(pool.map(lift_and_look, range(200))) == {2}
 
 
-def test_a_string_is_not_taken_for_a_number(lift):
+def test_a_string_is_not_taken_for_a_number(lift, objs, tmp_path):
+    plugins = tmp_path / "xp/Resources/plugins"
+    plugins.mkdir(parents=True)
+    (plugins / "DataRefs.txt").write_text(
+        "2 1200 made for the tests\n\nsim/aircraft/view/acf_tailnum\tbyte[40]\ty\tstring\tText\n"
+    )
     scene = objanim.open(lift)
     for change in (scene.write, scene.simulate):
         with pytest.raises(objanim.Error, match="holds a number, not a string"):
             change("acme/lift", "0.5")
+    scene = objanim.open(objs / "trainer/Trainer.acf", scripts=True, xplane=tmp_path / "xp")
     scene.simulate("sim/aircraft/view/acf_tailnum", "N1")
     with pytest.raises(objanim.Error, match="holds a string, not a number"):
         scene.simulate("sim/aircraft/view/acf_tailnum", 1)
