@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::globals::Globals;
 use crate::base::file;
@@ -13,7 +13,7 @@ use crate::formats::lua::syntax::Script;
 #[derive(Debug)]
 pub(crate) struct ScriptFile {
     pub(crate) path: PathBuf,
-    tree: OnceLock<Script>,
+    tree: OnceLock<Arc<Script>>,
 }
 
 /// The scripts that share their globals: an XLua module, or a SASL project.
@@ -35,11 +35,27 @@ pub(crate) struct LuaPrograms {
     places: HashMap<PathBuf, (usize, usize)>,
 }
 
+/// Scripts by their real paths, so that the rules, the interpreter and its reports share one tree.
+#[derive(Debug, Default)]
+pub(crate) struct ScriptTrees(Mutex<HashMap<PathBuf, Arc<Script>>>);
+
+impl ScriptTrees {
+    pub(crate) fn parse(&self, path: &Path, source: Vec<u8>) -> Arc<Script> {
+        let trees = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = trees().get(path).filter(|known| known.source == source) {
+            return Arc::clone(known);
+        }
+        let script = Arc::new(Script::parse(source));
+        trees().insert(path.into(), Arc::clone(&script));
+        script
+    }
+}
+
 impl ScriptFile {
     /// A file that cannot be read is empty here. The package has the error.
-    pub(crate) fn script(&self) -> &Script {
+    pub(crate) fn script(&self) -> &Arc<Script> {
         let source = || file::read_text(&self.path).unwrap_or_default();
-        self.tree.get_or_init(|| Script::parse(source().into()))
+        self.tree.get_or_init(|| Script::parse(source().into()).into())
     }
 }
 
@@ -83,6 +99,11 @@ impl LuaPrograms {
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &ScriptFile> {
         self.all.iter().flat_map(|program| &program.files)
+    }
+
+    pub(crate) fn trees(&self) -> ScriptTrees {
+        let trees = self.files().map(|file| (file.path.clone(), Arc::clone(file.script())));
+        ScriptTrees(Mutex::new(trees.collect()))
     }
 
     /// Whether it is a script of a program that never gets to it.

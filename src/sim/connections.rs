@@ -17,6 +17,7 @@ use crate::formats::lua::syntax::Script;
 use crate::formats::sounds;
 use crate::obj8::{Directive, Role};
 use crate::project::Lists;
+use crate::project::scripts::ScriptTrees;
 
 /// What a name leads to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,7 +50,8 @@ pub(crate) struct Connections {
     /// Those that scripts create and no object names, of which one may be meant by a missing one.
     spare_commands: OnceLock<Speller>,
     /// The scripts that may not have done all that they would in X-Plane.
-    pub(super) suspects: OnceLock<Vec<(PathBuf, Script)>>,
+    pub(super) suspects: OnceLock<Vec<(PathBuf, Arc<Script>)>>,
+    pub(super) trees: Arc<ScriptTrees>,
 }
 
 impl Connections {
@@ -57,7 +59,8 @@ impl Connections {
     pub(crate) fn new(playback: &mut Playback) -> Self {
         let scene = playback.scene();
         let folder = scene.path().parent().unwrap_or(Path::new("")).into();
-        let mut connections = Self { folder, ..Self::default() };
+        let trees = Arc::clone(&playback.startup.trees);
+        let mut connections = Self { folder, trees, ..Self::default() };
         let mut add_use = |name: &str, role, path: &Path, line| {
             let uses = connections.object_uses.entry(split_index(name).0.into()).or_default();
             uses.push((role, SourceLine { path: path.into(), line }));

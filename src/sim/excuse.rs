@@ -1,6 +1,7 @@
 //! Why a name that leads nowhere here may yet work in X-Plane.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Connections, NameUsage};
 use crate::base::file;
@@ -61,11 +62,15 @@ impl Connections {
             return None;
         }
         let created = *self.trace.lines(&format!("CMND={command}"), NameUsage::Create).first()?;
-        let script = Script::parse(file::read_text(&created.path).ok()?.into());
+        let script = self.tree(&created.path, file::read_text(&created.path).ok()?.into());
         let (target, _) = script.assignments().into_iter().find(|(target, value)| {
             target.line == created.line && value.is_some_and(|value| value.call().is_some())
         })?;
         Some(target.text().into())
+    }
+
+    fn tree(&self, path: &Path, source: Vec<u8>) -> Arc<Script> {
+        self.trees.parse(&path.canonicalize().unwrap_or_default(), source)
     }
 
     /// Each of the author's scripts, with its text.
@@ -79,7 +84,7 @@ impl Connections {
     }
 
     /// Those that had an error, and those that did not run but which a failed script names.
-    fn suspects(&self) -> &[(PathBuf, Script)] {
+    fn suspects(&self) -> &[(PathBuf, Arc<Script>)] {
         self.suspects.get_or_init(|| {
             if !self.has_errors() {
                 return Vec::new();
@@ -98,7 +103,10 @@ impl Connections {
                 suspects.extend(named);
                 next += 1;
             }
-            suspects.into_iter().map(|(path, source)| (path, Script::parse(source))).collect()
+            suspects
+                .into_iter()
+                .map(|(path, source)| (path.clone(), self.tree(&path, source)))
+                .collect()
         })
     }
 }

@@ -80,6 +80,7 @@ impl Feeds {
             log: self.log.clone(),
             tracing: self.tracing,
             counts_lines: false,
+            trees: Arc::default(),
             cache: Some((Arc::new(project), Arc::default())),
         })
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::script::{self, FileCache};
 use super::{Playback, ScriptLog, Tracing, Value, World, simulator};
 use crate::Error;
+use crate::project::scripts::ScriptTrees;
 use crate::project::{Lists, Project, State};
 use crate::scene::Scene;
 
@@ -27,6 +28,7 @@ pub struct Startup {
     pub(crate) tracing: Tracing,
     /// Whether the scripts count how often each line runs.
     pub(crate) counts_lines: bool,
+    pub(crate) trees: Arc<ScriptTrees>,
     /// For one who starts the same aircraft many times, while its files stay as they are.
     pub(crate) cache: Option<(Arc<Project>, Arc<FileCache>)>,
 }

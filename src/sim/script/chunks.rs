@@ -11,7 +11,8 @@ use super::dialect::Chunk;
 use super::sandbox::LuaName;
 use super::{RECORD_SIZE, lock, report};
 use crate::base::text::{self, SourceLine};
-use crate::formats::lua::syntax::SyntaxError;
+use crate::formats::lua::syntax::{Script, SyntaxError};
+use crate::project::scripts::ScriptTrees;
 use crate::sim::{LineCounts, World};
 
 /// The interpreter knows a chunk as this and its number.
@@ -27,6 +28,7 @@ pub(super) struct Chunks {
     /// While lines are counted: each function that was loaded, with the number of its chunk.
     loaded: Vec<(usize, Function)>,
     pub(super) counts_lines: bool,
+    pub(super) trees: Arc<ScriptTrees>,
 }
 
 pub(super) struct NamedChunk {
@@ -156,7 +158,8 @@ fn compile_own(
     if let Some(known) = world.scripts.chunks.strings.get(&source) {
         return Ok(Ok(Arc::clone(known)));
     }
-    let compiled = Chunk::compile(source.clone(), false).map(Arc::new);
+    let parse = |source| Script::parse(source).into();
+    let compiled = Chunk::compile(source.clone(), parse, false).map(Arc::new);
     if let Ok(code) = &compiled {
         world.scripts.charge((code.size() + source.len()) as isize)?;
         world.scripts.chunks.strings.insert(source, Arc::clone(code));
@@ -193,9 +196,12 @@ pub(super) fn load_file(
                 Err(cause) => return Ok(Err(format!("cannot open `{path}`: {cause}"))),
             };
             match key {
-                Some(key) => Chunk::compile(source, counts_lines).map(|code| {
-                    Arc::clone(lock(&files.cache.chunks).entry(key).or_insert(code.into()))
-                }),
+                Some(key) => {
+                    let parse = |source| world.scripts.chunks.trees.parse(&key.0, source);
+                    Chunk::compile(source, parse, counts_lines).map(|code| {
+                        Arc::clone(lock(&files.cache.chunks).entry(key).or_insert(code.into()))
+                    })
+                }
                 None => compile_own(world, source)?,
             }
         }

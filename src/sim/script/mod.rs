@@ -122,6 +122,7 @@ pub(super) fn start(world: &mut World, startup: &Startup) -> Result<(), Error> {
     }
     world.scripts = Scripts { files, runtimes, ..Scripts::default() };
     world.scripts.chunks.counts_lines = startup.counts_lines;
+    world.scripts.chunks.trees = Arc::clone(&startup.trees);
 
     runtime::load(world);
     world.scripts.is_loaded = true;

@@ -36,7 +36,7 @@ impl ScriptedPackage {
         for (path, _) in
             package.aircraft.iter().filter(|(_, aircraft)| config.scripts && aircraft.is_ok())
         {
-            match in_own_pool(|| ScriptRun::new(path, config)) {
+            match in_own_pool(|| ScriptRun::new(path, &package, config)) {
                 Ok(run) => runs.push(run),
                 Err(error) => package.errors.push(error),
             }
@@ -63,7 +63,7 @@ fn in_own_pool<R: Send>(work: impl FnOnce() -> Result<R, Error> + Send) -> Resul
 }
 
 impl ScriptRun {
-    fn new(aircraft: &Path, config: &Config) -> Result<Self, Error> {
+    fn new(aircraft: &Path, package: &Package, config: &Config) -> Result<Self, Error> {
         let scene = Scene::open(aircraft, &Default::default())?;
         let objects = scene.files().map(|file| file.path().to_owned()).collect();
         let has_cockpit = scene.lost_cockpit.is_none();
@@ -71,6 +71,7 @@ impl ScriptRun {
         let project = Project::with_lists(xplane, datarefs);
         let startup = Startup {
             scripts: true,
+            trees: package.programs.trees().into(),
             cache: Some((project.into(), Default::default())),
             ..Startup::default()
         };

@@ -31,7 +31,7 @@ impl Chunk {
         if !["attempt to ", "invalid ", "missing "].iter().any(|start| message.starts_with(start)) {
             return message.into();
         }
-        let (script, node_lines) = self.nodes();
+        let Self { script, node_lines, .. } = self;
         let failed = FailedLine { script, node_lines, line: line as u32 };
         failed.explain(&Vec::from_iter(message.split(' '))).unwrap_or(message.into())
     }

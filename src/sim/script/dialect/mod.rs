@@ -8,7 +8,7 @@ mod goto;
 
 use std::collections::HashSet;
 use std::fmt::Write;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use mlua::chunk::Compiler;
 
@@ -21,7 +21,7 @@ const LONGEST_SOURCE: usize = 2 << 20;
 
 /// The translation's own names start with `_L`. These are the helpers that `library/code.lua` returns.
 /// Naming `setfenv` keeps Luau from giving the same closure twice.
-const PROLOGUE: &str = "local _Ltext, _Literator, _Lmethod, _Lforeign, _Lgetfenv, _Lthree = ... \
+const PROLOGUE: &str = "local _Ltext, _Literator, _Lmethod, _Lforeign, _Lgetfenv, _Ltail, _Lthree = ... \
                         local _ = setfenv return ";
 
 /// Luau obeys these in a table's metatable, and LuaJIT does not. So a script gets other names.
@@ -31,13 +31,13 @@ const LUAU_METAMETHODS: [&[u8]; 4] = [b"__len", b"__iter", b"__namecall", b"__ty
 #[derive(Debug)]
 pub(crate) struct Chunk {
     pub(super) bytecode: Vec<u8>,
-    source: Vec<u8>,
+    script: Arc<Script>,
     /// The script's line for each line of the translation.
     lines: Vec<u32>,
     /// The line of the translation on which each statement starts.
     pub(super) statements: Vec<u32>,
-    /// The tree, and the first and last line of each node. They are large, and only an error needs them.
-    nodes: OnceLock<(Script, Vec<[u32; 2]>)>,
+    /// The first and the last line of each node, in the translation.
+    node_lines: Vec<[u32; 2]>,
 }
 
 struct Translator<'a> {
@@ -52,14 +52,18 @@ struct Translator<'a> {
 
 impl Chunk {
     /// Nothing that a script supplies is ever taken for bytecode.
-    pub(super) fn compile(source: Vec<u8>, counts_lines: bool) -> Result<Self, SyntaxError> {
+    pub(super) fn compile(
+        source: Vec<u8>,
+        parse: impl FnOnce(Vec<u8>) -> Arc<Script>,
+        counts_lines: bool,
+    ) -> Result<Self, SyntaxError> {
         let limit = |message, line| SyntaxError { message, line, offset: 0, is_our_limit: true };
         if source.len() > LONGEST_SOURCE {
             return Err(limit(format!("a script has at most {} MB", LONGEST_SOURCE >> 20), 1));
         }
-        let mut script = Script::parse(source);
-        script.error.take().map_or(Ok(()), Err)?;
-        let Translator { code, lines, statements, .. } = Translator::of(&script);
+        let script = parse(source);
+        script.error.clone().map_or(Ok(()), Err)?;
+        let Translator { code, lines, statements, node_lines, .. } = Translator::of(&script);
         // Luau has short cuts for globals that never change. No script's environment allows them, and
         // trying them in vain takes longer than a plain lookup.
         let globals: HashSet<_> = script.expressions().filter_map(Expression::global).collect();
@@ -72,7 +76,7 @@ impl Chunk {
             let line = lines.get(line.parse().unwrap_or(0)).copied().unwrap_or(1);
             limit(format!("this is too large for objanim's interpreter: {cause}"), line)
         })?;
-        Ok(Self { bytecode, source: script.source, lines, statements, nodes: OnceLock::new() })
+        Ok(Self { bytecode, script, lines, statements, node_lines })
     }
 
     /// The script's line for a line of the translation.
@@ -82,20 +86,13 @@ impl Chunk {
 
     /// The bytes that it holds.
     pub(super) fn size(&self) -> usize {
-        self.bytecode.len() + self.source.len() + 4 * self.lines.len()
-    }
-
-    fn nodes(&self) -> &(Script, Vec<[u32; 2]>) {
-        self.nodes.get_or_init(|| {
-            let script = Script::parse(self.source.clone());
-            let node_lines = Translator::of(&script).node_lines;
-            (script, node_lines)
-        })
+        let node_size = size_of::<Node>() + size_of::<LuaStatement>() / 2;
+        self.bytecode.len() + self.script.source.len() + node_size * self.node_lines.len()
     }
 
     /// Of the function that starts on a line of the translation.
     pub(super) fn function_name(&self, translated: usize) -> &str {
-        let (script, lines) = self.nodes();
+        let Self { script, node_lines: lines, .. } = self;
         let name = script.expressions().find_map(|node| match node.kind {
             NodeKind::Function(function) if lines[node.id][0] as usize == translated => {
                 Some(script.text(script.functions[function].name))
@@ -171,7 +168,7 @@ impl<'a> Translator<'a> {
                 self.put("do ").list(targets).put("=").list(values).put(" end")
             }
             StatementKind::Call(call) => self.put("do ").node(*call).put(" end"),
-            StatementKind::Return(values) => self.put("do return ").list(values).put(" end"),
+            StatementKind::Return(values) => self.put("do ").put_return(values).put(" end"),
             StatementKind::Do(body) => self.put("do ").block(*body, None).put(" end"),
             StatementKind::If(branches) => {
                 for (place, &(condition, body)) in branches.iter().enumerate() {
@@ -210,6 +207,26 @@ impl<'a> Translator<'a> {
         // Luau counts a statement on the line of its first word, and does not count a `do`.
         let code = self.code[start..].trim_start_matches("do ");
         self.statements.push(line + code.bytes().take_while(|&byte| byte == b'\n').count() as u32);
+    }
+
+    /// Luau has no tail calls. `_Ltail` gives a function that makes a long chain of them into a loop.
+    fn put_return(&mut self, values: &[NodeId]) -> &mut Self {
+        let script = self.script;
+        let only = values.first().filter(|_| values.len() == 1).map(|&only| script.at(only));
+        let Some(NodeKind::Call(callee, arguments)) = only.map(Expression::kind) else {
+            return self.put("return ").list(values);
+        };
+        let first = self.new_line(script.at(values[0]).line);
+        if let NodeKind::Method(object, key) = script.at(*callee).kind {
+            self.put("local _Lself =").node(object).put(" return _Ltail(_Lself[").node(key);
+            self.put(if arguments.is_empty() { "])(_Lself" } else { "])(_Lself," });
+            self.node_lines[*callee] = [first, self.lines.len() as u32 - 1];
+        } else {
+            self.put("return _Ltail((").node(*callee).put("))(");
+        }
+        self.list(arguments).put(")");
+        self.node_lines[values[0]] = [first, self.lines.len() as u32 - 1];
+        self
     }
 
     fn string(&mut self, bytes: &[u8]) -> &mut Self {

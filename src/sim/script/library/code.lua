@@ -103,13 +103,39 @@ local function bound(object, name)
     return function(...) return method(object, ...) end
 end
 
+-- Tail calls are plain calls while the stack is shallow. Below that, a function that `trampoline`
+-- has called hands its tail call back, and `trampoline` makes it.
+local DEEP, HANDED_BACK, pack = 1000, {}, rawget(table, "pack")
+local calls_to_next_look = DEEP
+
+local function trampoline(...)
+    local call = pack(...)
+    repeat
+        call = pack(call[2](unpack(call, 3, call.n)))
+    until not rawequal(call[1], HANDED_BACK)
+    return unpack(call, 1, call.n)
+end
+
+---@param callee any
+---@return any
+local function tail(callee)
+    calls_to_next_look = calls_to_next_look - 1
+    if calls_to_next_look > 0 then return callee end
+    if not luau_info(DEEP, "l") then
+        calls_to_next_look = DEEP
+        return callee
+    end
+    if luau_info(3, "f") == trampoline then return function(...) return HANDED_BACK, callee, ... end end
+    return function(...) return trampoline(HANDED_BACK, callee, ...) end
+end
+
 -- A translation takes its helpers, and gives the script's function.
 ---@param translation function?
 ---@param problem string?
 ---@return function?, string?
 local function script_of(translation, problem)
     if not translation then return nil, problem end
-    return translation(host.operand, callable, bound, native_code, getfenv, 3)
+    return translation(host.operand, callable, bound, native_code, getfenv, tail, 3)
 end
 
 function loadstring(source) return script_of(host.compile(source)) end
@@ -202,6 +228,17 @@ function table.sort(list, is_less)
 end
 
 -- Numbers
+
+local luau_tonumber = tonumber
+
+---@param base integer?
+---@return number?
+function tonumber(value, base)
+    local number = luau_tonumber(value, base)
+    if number or base or type(value) ~= "string" then return number end
+    local sign, bits = value:match("^%s*([-+]?)0[bB]([01]+)%s*$")
+    return bits and luau_tonumber(bits, 2) * (sign == "-" and -1 or 1)
+end
 
 math.mod, math.randomseed = math.fmod, host.seed
 

@@ -3,28 +3,34 @@
 ---@type Natives
 local host = ...
 
-local type, select, unpack, pairs = type, select, unpack, pairs
+local type, select, unpack, pairs, pcall = type, select, unpack, pairs, pcall
 local format, luau_tostring, luau_concat = string.format, tostring, table.concat
 local luau_find, luau_gmatch, luau_gsub, luau_rep = string.find, string.gmatch, string.gsub, string.rep
+local luau_match, luau_sub = string.match, string.sub
 
 -- LuaJIT rounds a number that lies exactly halfway away from 0, and the C library to the even digit.
+-- Gives the text of such a number, and nothing for any other.
+---@param conversion string such as `%5.2f`
 ---@param number number
 ---@param decimals integer after the point, or for `e` after the first digit
 ---@param letter "e"|"f"
----@return number
-local function past_half(number, decimals, letter)
-    if number * 2 ^ (letter == "f" and decimals + 1 or 22) % 1 ~= 0 then return number end
-    -- With more digits than these, the next larger number would show.
-    if decimals > 14 or letter == "f" and math.abs(number) * 10 ^ decimals >= 1e15 then return number end
+---@return string?
+local function rounded_half(conversion, number, decimals, letter)
+    if number * 2 ^ (letter == "f" and decimals + 1 or 2 * decimals + 2) % 1 ~= 0 or decimals > 60 then return nil end
     local exact = format("%." .. decimals + 31 .. letter, number)
-    return luau_find(exact, "5" .. luau_rep("0", 30) .. "%f[e%z]") and number * (1 + 2 ^ -52) or number
+    local last = luau_match(exact, "(%d)%.?5" .. luau_rep("0", 30) .. "%f[e%z]")
+    if not last then return nil end
+    local text = format(conversion, number)
+    -- A fraction of two or more digits ends in 25 or 75, and the C library rounds 75 up too.
+    if last == "2" and decimals > 0 then return (luau_gsub(text, "2%f[^%d.]", "3", 1)) end
+    return last % 2 == 1 and text or format(conversion, number * (1 + 2 ^ -52))
 end
 
 ---@param number number
 ---@return string
 local function digits(number)
     if number % 1 == 0 and number < 1e14 and number > -1e14 then return luau_tostring(number) end
-    return number ~= number and "nan" or format("%.14g", past_half(number, 13, "e"))
+    return number ~= number and "nan" or rounded_half("%.14g", number, 13, "e") or format("%.14g", number)
 end
 
 -- What a function that takes a string makes of a number.
@@ -59,8 +65,8 @@ function tostring(...)
     return select("#", ...) > 0 and text_of((...)) or luau_tostring()
 end
 
--- For each pattern, the letter and the precision of each value, and the pattern for Luau.
----@type table<string, { [integer]: { letter: string, decimals: integer }, pattern: string }?>
+-- For each pattern, the letter, the precision and the place of each conversion, and the pattern for Luau.
+---@type table<string, { [integer]: { letter: string, decimals: integer, from: integer, to: integer }, pattern: string }?>
 local conversions = setmetatable({}, { __mode = "v" })
 
 ---@param value any
@@ -79,29 +85,34 @@ function string.format(pattern, ...)
     local wanted = conversions[pattern]
     if not wanted then
         wanted = {}
-        for point, decimals, letter in luau_gmatch(pattern, "%%[-+ #%d]*(%.?)(%d*)(.)") do
-            local conversion = { letter = letter, decimals = tonumber(decimals) or point == "." and 0 or 6 }
+        for from, point, decimals, to, letter in luau_gmatch(pattern, "()%%[-+ #%d]*(%.?)(%d*)()(.)") do
+            local conversion = { letter = letter, from = from, to = to }
+            conversion.decimals = tonumber(decimals) or point == "." and 0 or 6
             if letter ~= "%" then wanted[#wanted + 1] = conversion end
         end
         wanted.pattern = luau_gsub(pattern, "%%.", { ["%q"] = "%s" })
         conversions[pattern] = wanted
     end
     local values, count = { ... }, select("#", ...)
-    for index = 1, math.min(count, #wanted) do
-        local value, letter, decimals = values[index], wanted[index].letter, wanted[index].decimals
+    pattern = wanted.pattern
+    for index = math.min(count, #wanted), 1, -1 do
+        local value, letter = values[index], wanted[index].letter
         if letter == "s" then
             values[index] = text_of(value)
         elseif letter == "q" then
             values[index] = quoted(value)
         elseif type(value) == "number" and value ~= value then
             values[index] = math.abs(value)
-        elseif type(value) == "number" and (letter == "f" or letter == "e") then
-            values[index] = past_half(value, decimals, letter)
-        elseif type(value) == "number" and letter == "g" then
-            values[index] = past_half(value, math.max(decimals - 1, 0), "e")
+        elseif type(value) == "number" and (letter == "f" or letter == "e" or letter == "g") then
+            local from, to, decimals = wanted[index].from, wanted[index].to, wanted[index].decimals
+            if letter == "g" then letter, decimals = "e", math.max(decimals - 1, 0) end
+            local text = rounded_half(luau_sub(pattern, from, to), value, decimals, letter)
+            if text then
+                values[index], pattern = text, luau_sub(pattern, 1, from) .. "s" .. luau_sub(pattern, to + 1)
+            end
         end
     end
-    return format(wanted.pattern, unpack(values, 1, count))
+    return format(pattern, unpack(values, 1, count))
 end
 
 ---@param separator string
@@ -191,11 +202,32 @@ function string.find(text, pattern, first, is_plain)
     return skipped + 1, skipped + #pattern
 end
 
+-- An operand of `..` that Luau would treat wrongly waits in a box until the other one is known. A
+-- fraction then becomes text, unless the other has a `__concat`, which is given the number.
+local Box = {}
+
+---@return any
+function Box.__concat(left, right)
+    local problem
+    if getmetatable(right) == Box then right, problem = right[1], right.problem end
+    if getmetatable(left) == Box then left, problem = left[1], left.problem or problem end
+    if type(left) == "table" and getmetatable(left) or type(right) == "table" and getmetatable(right) then
+        return left .. right
+    end
+    if problem then error(problem, 0) end
+    for _, side in ipairs({ type(left), type(right) }) do
+        if side ~= "string" and side ~= "number" then error("attempt to concatenate a " .. side .. " value", 2) end
+    end
+    return coerced(left) .. coerced(right)
+end
+
 -- The translation passes each operand of `..` through this.
 ---@param value any
 ---@return any
 function host.operand(value)
-    if type(value) == "string" then return value end
-    if value == nil then error("attempt to concatenate a nil value", 2) end
-    return coerced(value)
+    local kind = type(value)
+    if kind == "string" or kind == "number" and value % 1 == 0 and value < 1e14 and value > -1e14 then return value end
+    if value ~= nil then return setmetatable({ value }, Box) end
+    -- Only here is the line known that tells which operand is nil.
+    return setmetatable({ problem = select(2, pcall(error, "attempt to concatenate a nil value", 3)) }, Box)
 end
