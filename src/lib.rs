@@ -80,6 +80,7 @@ pub use {
 #[cfg(feature = "tools")]
 pub mod scene {
     pub use crate::project::State;
+    pub use crate::sim::step::Expected;
     pub use crate::sim::{Feeds, Half, Playback, ScriptLog, Startup, Value};
     pub use crate::still_scene::*;
 }

@@ -298,6 +298,12 @@ impl Registry {
         }
     }
 
+    /// Supplies a value as the stand-in, in the type of its dataref.
+    pub(crate) fn supply_rounded(&mut self, slot: Slot, value: f64) {
+        let ty = self.describe(slot).map_or(Type::Double, |description| description.ty);
+        self.supply(Source::StandIn, slot, ty.round(value));
+    }
+
     /// Publishes a command, and returns the slot of `CMND=name`. Anyone may hold it.
     pub fn publish_command(
         &mut self,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::globals::Globals;
 use crate::base::file;
@@ -40,13 +40,20 @@ pub(crate) struct LuaPrograms {
 pub(crate) struct ScriptTrees(Mutex<HashMap<PathBuf, Arc<Script>>>);
 
 impl ScriptTrees {
+    fn trees(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<Script>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn all(&self) -> Vec<Arc<Script>> {
+        self.trees().values().cloned().collect()
+    }
+
     pub(crate) fn parse(&self, path: &Path, source: Vec<u8>) -> Arc<Script> {
-        let trees = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = trees().get(path).filter(|known| known.source == source) {
+        if let Some(known) = self.trees().get(path).filter(|known| known.source == source) {
             return Arc::clone(known);
         }
         let script = Arc::new(Script::parse(source));
-        trees().insert(path.into(), Arc::clone(&script));
+        self.trees().insert(path.into(), Arc::clone(&script));
         script
     }
 }

@@ -46,10 +46,12 @@ pub(crate) struct Lists {
 pub enum State {
     /// Every dataref starts at 0, and nothing follows a control by itself.
     Zero,
-    /// On the ground, with the gear down, power available and the engines off.
+    /// On the ground with fuel, and with every switch off.
+    Cold,
+    /// The same, with the batteries, the generators and the avionics switched on.
     #[default]
     Parked,
-    /// With the gear up and the engines running.
+    /// In a steady cruise, with the gear up and the engines running.
     Flying,
 }
 
@@ -58,6 +60,7 @@ impl State {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Zero => "zero",
+            Self::Cold => "cold",
             Self::Parked => "parked",
             Self::Flying => "flying",
         }

@@ -2,7 +2,7 @@
 //!
 //! A handler is lent the world, and may fire commands and write datarefs in turn, so calls nest.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -27,6 +27,8 @@ pub(super) struct Bus {
     /// Each with the count of writes that it has heard of.
     listeners: Vec<(Dataref, u32, Listener)>,
     writes_heard: u32,
+    /// The commands that have been pressed since a test last asked.
+    pub(super) fired: HashSet<Slot>,
 }
 
 impl Bus {
@@ -76,6 +78,9 @@ impl World {
     }
 
     fn dispatch(&mut self, command: Slot, phase: Phase) {
+        if phase == Phase::Begin {
+            self.bus.fired.insert(command);
+        }
         let [before, after] = self.bus.chains.get(&command).cloned().unwrap_or_default();
         for handler in before {
             if !handler(self, phase) {

@@ -131,11 +131,7 @@ impl Playback {
         let startup = feeds.startup(&scene)?;
         let values = feeds.all_values()?;
         let mut playback = Self::new(scene);
-        for path in &feeds.plugins {
-            if let Some(warning) = playback.load(TextPlugin::open(path)?)?.warning() {
-                playback.news.push(format!("{}: {warning}", path.display()));
-            }
-        }
+        playback.open_plugins(feeds)?;
         for (name, value) in &values {
             playback.scene_mut().set(name, *value);
         }
@@ -151,13 +147,29 @@ impl Playback {
         let slips =
             from_file.iter().filter(|(name, _)| read_names.is_slip(name, 1)).take(MOST_TOLD);
         let mut told = Vec::from_iter(given.iter().chain(slips).map(|(name, _)| name));
-        told.retain(|name| !playback.world.scripts.has_found(name));
+        told.retain(|name| !playback.is_read_unseen(name));
         playback.news.extend(told.into_iter().filter_map(|name| read_names.warning(name)));
         Ok(playback)
     }
 
+    /// Whether a script or the stand-in simulator may read a name, though no object does.
+    pub(crate) fn is_read_unseen(&self, name: &str) -> bool {
+        let slots = self.scene().registry().slots_of(name);
+        self.world.scripts.has_found(name)
+            || slots.into_iter().any(|slot| self.world.simulator.knows(slot))
+    }
+
+    pub(crate) fn open_plugins(&mut self, feeds: &Feeds) -> Result<(), Error> {
+        for path in &feeds.plugins {
+            if let Some(warning) = self.load(TextPlugin::open(path)?)?.warning() {
+                self.news.push(format!("{}: {warning}", path.display()));
+            }
+        }
+        Ok(())
+    }
+
     /// Returns the time at which the last one ends.
-    fn open_timelines(&mut self, feeds: &Feeds) -> Result<Option<f64>, Error> {
+    pub(crate) fn open_timelines(&mut self, feeds: &Feeds) -> Result<Option<f64>, Error> {
         let timelines: Vec<_> =
             feeds.timelines.iter().map(Timeline::open).collect::<Result<_, _>>()?;
         let Some(end) = timelines.iter().map(Timeline::end).reduce(f64::max) else {
@@ -180,10 +192,12 @@ impl Playback {
         // no column is of any use.
         let read_names = ReadNames::new(self.world.scene.registry());
         let mut told: Vec<_> = columns.iter().filter(|name| read_names.is_slip(name, 2)).collect();
-        if told.is_empty() && !columns.iter().any(|name| read_names.contains(name)) {
+        if told.is_empty()
+            && !columns.iter().any(|name| read_names.contains(name) || self.is_read_unseen(name))
+        {
             told = columns.iter().collect();
         }
-        told.retain(|name| !self.world.scripts.has_found(name));
+        told.retain(|name| !self.is_read_unseen(name));
         self.news
             .extend(told.into_iter().take(MOST_TOLD).filter_map(|name| read_names.warning(name)));
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::step::{NamedValues, Step};
+use super::step::{Expectations, NamedValues, Step};
 use super::{Playback, ScriptFault, SlotChanges, Snapshot, Trace, Tracing, Value};
 use crate::Error;
 use crate::base::text::SourceLine;
@@ -74,8 +74,6 @@ pub(crate) struct Observer {
     pub(crate) expected: Snapshot,
     /// What changes by itself. It counts only if the action changes it at once.
     pub(crate) unrelated: HashSet<Slot>,
-    /// What the stand-in simulator keeps in step for nobody. It counts if a script writes it too.
-    idle: HashSet<Slot>,
     direct: IndexSet<Slot>,
     /// Each effect's expected and actual value in the latest frame.
     latest: HashMap<Slot, [f64; 2]>,
@@ -90,8 +88,7 @@ impl Observer {
         Self {
             parts,
             expected: Snapshot::of(registry),
-            unrelated: world.simulator.clocks.iter().copied().collect(),
-            idle: world.simulator.echoes().filter(|&slot| !registry.is_wanted(slot)).collect(),
+            unrelated: world.simulator.clocks.iter().flatten().copied().collect(),
             errors_before: errors.map(|fault| (fault.error.identity(), fault.count)).collect(),
             ..Self::default()
         }
@@ -113,6 +110,7 @@ impl Observer {
         let mut changed = Vec::from_iter(
             before.changes(playback.scene().registry()).iter().map(|change| change.0),
         );
+        changed.retain(|&slot| !playback.is_idle(slot));
         self.direct.extend(changed.iter().chain(trace.changed_by.keys()));
         changed.retain(|slot| !trace.changed_by.contains_key(slot));
         self.seen.trace.merge(trace);
@@ -132,8 +130,7 @@ impl Observer {
     pub(crate) fn differences(&self, playback: &Playback) -> SlotChanges {
         let mut differences = self.expected.changes(playback.scene().registry());
         differences.retain(|(slot, _)| {
-            let is_idle =
-                self.idle.contains(slot) && !self.seen.trace.changed_by.contains_key(slot);
+            let is_idle = playback.is_idle(*slot) && !self.seen.trace.changed_by.contains_key(slot);
             self.direct.contains(slot) || !is_idle && !self.unrelated.contains(slot)
         });
         differences
@@ -209,7 +206,7 @@ impl Observer {
             self.next_frame(playback)?;
             held = self.steady_values(playback, restless);
         }
-        self.act(playback, Playback::release);
+        self.act(playback, |playback| playback.end(&step));
         let mut frames = 1;
         loop {
             let activity = self.next_frame(playback)?;
@@ -229,7 +226,7 @@ impl Observer {
         Ok([step, Step::Frames(frames)].into_iter().chain(expectation).collect())
     }
 
-    fn steady_values(&self, playback: &Playback, restless: &HashSet<Slot>) -> NamedValues {
+    fn steady_values(&self, playback: &Playback, restless: &HashSet<Slot>) -> Expectations {
         let steady = self.seen.effects.iter().filter(|(slot, _)| !restless.contains(slot));
         let values = steady.map(|(_, effect)| match playback.read(&effect.name) {
             Value::Number(number) if number.abs() < 1e9 => {
@@ -238,6 +235,13 @@ impl Observer {
             value => (&*effect.name, value),
         });
         values.collect()
+    }
+}
+
+impl Playback {
+    /// Whether the stand-in simulator keeps a value in step for nobody.
+    fn is_idle(&self, slot: Slot) -> bool {
+        self.world.simulator.is_idle(self.scene().registry(), slot)
     }
 }
 

@@ -1,6 +1,7 @@
 //! A scene with everything that feeds it, and the stages of a frame.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use super::clock::{FrameClock, USUAL_FPS};
 use super::grip::Grip;
@@ -11,6 +12,7 @@ use super::replay::Replay;
 use super::shared_wind::WindPlugin;
 use super::{Startup, World, script};
 use crate::Error;
+use crate::formats::lua::writes::WriteAnalysis;
 use crate::formats::timeline::Timeline;
 use crate::project::State;
 use crate::project::gate::Gate;
@@ -49,6 +51,8 @@ pub struct Playback {
     pub(super) sockets: Sockets,
     recorder: Option<Recorder>,
     pub(super) news: Vec<String>,
+    /// What the text of its scripts shows of their writes, once an expectation has asked.
+    pub(super) script_writes: OnceLock<WriteAnalysis>,
 }
 
 impl Playback {
@@ -67,6 +71,7 @@ impl Playback {
             sockets: Sockets::default(),
             recorder: None,
             news: Vec::new(),
+            script_writes: OnceLock::new(),
         };
         for wind in winds {
             if let Err(error) = playback.load(WindPlugin::new(wind)) {
@@ -156,7 +161,7 @@ impl Playback {
             if has_physics {
                 script::call_back(world, "before_physics");
             }
-            world.simulator.follow(&mut world.scene.registry, world.elapsed);
+            world.simulator.update(&mut world.scene.registry, world.elapsed, self.grip.is_some());
             if has_physics {
                 script::call_back(world, "after_physics");
             } else if is_in_replay {

@@ -12,8 +12,7 @@ use super::{ScriptLog, Trace, Tracing};
 use crate::Registry;
 use crate::base::text;
 use crate::dataref::{
-    Access, Description, Ownership, PublishError, Slot, Source, Type, is_stock, is_under,
-    split_index,
+    Access, Description, Ownership, PublishError, Slot, Type, is_stock, is_under, split_index,
 };
 use crate::project::Lists;
 use crate::scene::Scene;
@@ -198,6 +197,7 @@ impl World {
             Value::Number(number) => {
                 for slot in self.slots(name) {
                     self.scene.registry.write(slot, *number)?;
+                    self.simulator.note_write(&mut self.scene.registry, slot);
                 }
             }
         }
@@ -244,11 +244,10 @@ impl World {
         }
     }
 
-    /// Gives a slot the simulator's value, in the type of its dataref.
+    /// Gives a slot the simulator's value, under each of its names.
     pub(super) fn store(&mut self, slot: Slot, value: f64) {
-        let registry = &mut self.scene.registry;
-        let ty = registry.describe(slot).map_or(Type::Double, |description| description.ty);
-        registry.supply(Source::StandIn, slot, ty.round(value));
+        self.scene.registry.supply_rounded(slot, value);
+        self.simulator.note_write(&mut self.scene.registry, slot);
     }
 
     /// A mirror would hide a script's reads and writes from a full trace.

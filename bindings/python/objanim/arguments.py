@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from .errors import StrPath
 
-State = Literal["zero", "parked", "flying"]
+State = Literal["zero", "cold", "parked", "flying"]
 Paths = StrPath | Sequence[StrPath]
 
 

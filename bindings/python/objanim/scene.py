@@ -14,6 +14,9 @@ from .arguments import Paths, State, feed_arguments, name_list
 from .errors import Error, ScriptError, StrPath
 from .parts import Control, Draw, Floats, Object, Part, Pose
 
+Expected = float | str | Mapping[str, float]
+Expectations = Mapping[str, Expected | Sequence[Expected]]
+
 
 def open(
     path: StrPath,
@@ -55,7 +58,7 @@ def _matrices(buffer: bytearray) -> Floats:
 
 
 class Scene:
-    """What `open` returns. Its methods act at once, and only `run` lets time pass.
+    """What `open` returns. Its methods act at once, and `run` and `until` let time pass.
 
     A name that nothing publishes or reads raises `Error`, with the name that was probably meant. A
     control is named by its tooltip, or else by its dataref or command. Where several have that
@@ -175,6 +178,42 @@ class Scene:
         for _ in range(frames + self._native.frames_in(seconds)):
             self._native.next_frame()
             self._raise_script_error()
+
+    def expect(self, values: Expectations) -> None:
+        """Checks datarefs as a test file does, and raises `AssertionError` with those that differ.
+
+        A value is a number, a string, `{"min": 1, "max": 2}`, `{"near": 800, "within": 50}`, or a
+        list of an array's first elements. A value of the simulator's that nothing computes or could
+        write is never as expected, since it proves nothing.
+        """
+        if unmet := self._unmet(values):
+            raise AssertionError("\n".join(unmet))
+
+    def until(self, values: Expectations, *, timeout: float = 60) -> None:
+        """Lets time pass until all are as `expect` wants them, for `timeout` seconds at most."""
+        if not 0 <= timeout < math.inf:
+            raise Error("`timeout` must be a finite number of seconds")
+        for _ in range(self._native.frames_in(timeout)):
+            if not self._unmet(values):
+                return
+            self.run(frames=1)
+        if unmet := self._unmet(values):
+            raise AssertionError("\n".join([f"after {timeout} s:", *unmet]))
+
+    def fired(self, command: str) -> None:
+        """Raises `AssertionError` unless a command was pressed since this was last asked of it."""
+        if unmet := self._native.unfired(command):
+            raise AssertionError(unmet)
+
+    def _unmet(self, values: Expectations) -> list[str]:
+        single: dict[str, object] = {}
+        for name, expected in values.items():
+            if isinstance(expected, Sequence) and not isinstance(expected, str):
+                single |= {f"{name}[{index}]": element for index, element in enumerate(expected)}
+            else:
+                single[name] = expected
+        unmet = [self._native.unmet(name, json.dumps(value)) for name, value in single.items()]
+        return [words for words in unmet if words]
 
     def pose(self) -> Pose:
         """Where everything is at the present values."""

@@ -57,8 +57,9 @@ impl TryFrom<FeedArguments> for Feeds {
 pub(crate) fn state_named(name: &str) -> Result<State> {
     match name {
         "zero" => Ok(State::Zero),
+        "cold" => Ok(State::Cold),
         "parked" => Ok(State::Parked),
         "flying" => Ok(State::Flying),
-        _ => Err(Failure::new("`state` must be `zero`, `parked` or `flying`")),
+        _ => Err(Failure::new("`state` must be `zero`, `cold`, `parked` or `flying`")),
     }
 }

@@ -45,6 +45,10 @@ fn bytes<'py, T: bytemuck::Pod>(
     PyByteArray::new(python, bytemuck::cast_slice(&Vec::from_iter(items)))
 }
 
+fn in_words(failure: objanim::pose_test::Failure) -> String {
+    format!("expected {}, but got {}", failure.expected, failure.actual)
+}
+
 impl Scene {
     fn playback(&self) -> MutexGuard<'_, Playback> {
         self.playback.lock().unwrap_or_else(PoisonError::into_inner)
@@ -174,6 +178,18 @@ impl Scene {
             Value::Number(number) => DatarefValue::Number(number),
             Value::Text(text) => DatarefValue::Text(text),
         })
+    }
+
+    /// What was expected and what is, if they differ. `expected` is JSON.
+    fn unmet(&self, name: &str, expected: &str) -> Result<Option<String>> {
+        let expected =
+            serde_json::from_str::<serde_json::Value>(expected).and_then(serde_json::from_value);
+        let expected = expected.map_err(|error| Failure::new(format!("`{name}`: {error}")))?;
+        Ok(self.knowing(name)?.expect(name, &expected).err().map(in_words))
+    }
+
+    fn unfired(&self, command: &str) -> Result<Option<String>> {
+        Ok(self.knowing(&format!("CMND={command}"))?.expect_fired(command).err().map(in_words))
     }
 
     fn set(&self, name: &str, value: f64) -> Result {

@@ -37,8 +37,9 @@ impl Specification {
     }
 
     pub(super) fn parse(file: &[u8]) -> Self {
-        let general =
-            ["acf/", "_gear/", "_prop/"].into_iter().flat_map(|table| properties(file, table));
+        let general = ["acf/", "_gear/", "_prop/", "_engn/"]
+            .into_iter()
+            .flat_map(|table| properties(file, table));
         Self(general.map(|property| (property.key, property.value)).collect())
     }
 
@@ -48,6 +49,11 @@ impl Specification {
 
     pub(crate) fn number(&self, key: &str) -> Option<f64> {
         self.text(key)?.parse().ok().filter(|number: &f64| number.abs() < 1e30)
+    }
+
+    /// For a number that Plane Maker leaves at 0 until it is given.
+    pub(crate) fn size(&self, key: &str, default: f64) -> f64 {
+        self.number(key).filter(|&number| number > 0.0).unwrap_or(default)
     }
 }
 

@@ -27,7 +27,15 @@ pub(crate) struct WriteAnalysis {
 }
 
 impl WriteAnalysis {
-    pub(crate) fn add_script(&mut self, script: &Script) {
+    pub(crate) fn new<'a>(scripts: impl Iterator<Item = &'a Script>) -> Self {
+        let mut analysis = Self::default();
+        for script in scripts {
+            analysis.add_script(script);
+        }
+        analysis
+    }
+
+    fn add_script(&mut self, script: &Script) {
         self.has_broken_script |= script.error.is_some();
         // For each value that is kept in a plain variable or dropped: that variable's name.
         let mut keepers = HashMap::new();

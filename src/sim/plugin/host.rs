@@ -2,7 +2,7 @@
 
 use super::job::{PluginStep, Work};
 use super::{CommandWatch, Frame, Plugin, Sender, Setup, order};
-use crate::dataref::{PublishError, Publisher, Slot};
+use crate::dataref::{PublishError, Publisher, Slot, Source};
 use crate::{Error, ErrorKind, Registry};
 
 /// The plugins that feed one [`Registry`].
@@ -79,7 +79,11 @@ impl Plugins {
 
     /// Drops a plugin and withdraws its names, which then read 0.
     pub fn unload(&mut self, PluginId(publisher): PluginId, registry: &mut Registry) {
-        self.jobs.retain(|job| job.owner != publisher);
+        for job in self.jobs.extract_if(.., |job| job.owner == publisher) {
+            if let Work::Value { driven, .. } = job.work {
+                registry.release(Source::Plugin, driven);
+            }
+        }
         self.senders.retain(|(owner, _)| *owner != publisher);
         registry.withdraw(publisher);
     }
@@ -107,7 +111,7 @@ impl Plugins {
 
     /// What the plugins read or write of others.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = Slot> {
-        self.jobs.iter().flat_map(|job| job.reads.iter().copied())
+        self.jobs.iter().flat_map(|job| job.reads.iter().chain(&job.writes).copied())
     }
 }
 

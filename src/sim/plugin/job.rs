@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Command, CommandWatch, Frame, Plugin};
-use crate::dataref::{Dataref, Publisher, Slot};
+use crate::dataref::{Dataref, Publisher, Slot, Source};
 
 /// One step of a frame: a plugin's update, or one computed dataref.
 pub(super) struct PluginStep {
@@ -29,6 +29,8 @@ pub(super) enum Work {
         dataref: Dataref,
         is_on_demand: bool,
         value: Computed,
+        /// A dataref of the simulator's that gets the value too, or [`Slot::NONE`].
+        driven: Slot,
     },
 }
 
@@ -49,13 +51,22 @@ impl PluginStep {
                 }
                 plugin.update(frame);
             }
-            Work::Value { dataref, is_on_demand, value } => {
+            Work::Value { dataref, is_on_demand, value, driven } => {
                 if !*is_on_demand || self.writes.iter().any(|&slot| frame.registry.is_wanted(slot))
                 {
                     let value = value(frame);
                     frame.store(*dataref, value);
+                    frame.registry.supply(Source::Plugin, *driven, value);
                 }
             }
+        }
+    }
+
+    /// Lets its value stand in for one of the simulator's.
+    pub(super) fn drive(&mut self, slot: Slot) {
+        if let Work::Value { driven, .. } = &mut self.work {
+            *driven = slot;
+            self.writes.push(slot);
         }
     }
 }

@@ -66,7 +66,7 @@ impl Setup<'_> {
             origin: None,
             reads: inputs.iter().map(|input| input.0).collect(),
             writes: self.registry.slots(dataref).collect(),
-            work: Work::Value { dataref, is_on_demand, value: Box::new(value) },
+            work: Work::Value { dataref, is_on_demand, value: Box::new(value), driven: Slot::NONE },
         });
         Ok(&mut self.jobs[index])
     }

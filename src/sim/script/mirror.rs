@@ -80,6 +80,11 @@ impl Mirror {
         Ok(())
     }
 
+    pub(super) fn refresh_slot(&mut self, slot: Slot, registry: &Registry) -> Result<()> {
+        let position = self.positions.get(slot.index()).copied().flatten();
+        position.map_or(Ok(()), |position| self.renew(position as usize, registry))
+    }
+
     fn renew(&mut self, position: usize, registry: &Registry) -> Result<()> {
         let (slot, known) = &mut self.entries[position];
         *known = registry.get(*slot);

@@ -5,39 +5,56 @@ use std::f64::consts::TAU;
 use serde::Deserialize;
 
 use super::Simulator;
+use super::names::{expanded, full_name};
 use crate::Registry;
-use crate::dataref::Source;
+use crate::dataref::{Slot, Source};
 
-/// From the time and the length of the frame, in seconds.
-type ClockFormula = fn(f64, f64) -> f64;
+/// One frame. Each time is in seconds.
+#[derive(Clone, Copy)]
+struct Moment {
+    time: f64,
+    period: f64,
+    of_day: f64,
+    is_paused: bool,
+}
 
-const DAY: f64 = 86_400.0;
+type ClockFormula = fn(Moment) -> f64;
 
-pub(super) const CLOCKS: [(&str, ClockFormula); 14] = [
-    ("sim/time/total_running_time_sec", |time, _| time),
-    ("sim/time/total_flight_time_sec", |time, _| time),
-    ("sim/time/local_time_sec", |time, _| time.rem_euclid(DAY)),
-    ("sim/time/zulu_time_sec", |time, _| time.rem_euclid(DAY)),
-    ("sim/time/framerate_period", |_, period| period),
-    ("sim/operation/misc/frame_rate_period", |_, period| period),
-    ("sim/time/sim_speed", |_, _| 1.0),
-    ("sim/cockpit2/clock_timer/local_time_hours", |time, _| (time / 3600.0).floor() % 24.0),
-    ("sim/cockpit2/clock_timer/local_time_minutes", |time, _| (time / 60.0).floor() % 60.0),
-    ("sim/cockpit2/clock_timer/local_time_seconds", |time, _| time.floor() % 60.0),
-    ("sim/graphics/animation/sin_wave_2", |time, _| Wave::Sine.at(time / 2.0)),
-    ("sim/graphics/animation/ping_pong_2", |time, _| Wave::Triangle.at(time / 2.0)),
+const CLOCKS: [(&str, ClockFormula); 11] = [
+    ("{time/total_running,time/total_flight,network/misc/network}_time_sec", |now| now.time),
+    ("time/{local,zulu}_time_sec", |now| now.of_day),
+    ("{time/framerate,operation/misc/frame_rate}_period", |now| now.period),
+    ("time/sim_speed", |now| f64::from(!now.is_paused)),
+    ("cockpit2/clock_timer/{local,zulu}_time_hours", |now| (now.of_day as u32 / 3600).into()),
+    ("cockpit2/clock_timer/{local,zulu}_time_minutes", |now| (now.of_day as u32 / 60 % 60).into()),
+    ("cockpit2/clock_timer/{local,zulu}_time_seconds", |now| (now.of_day as u32 % 60).into()),
+    ("graphics/animation/sin_wave_2", |now| Wave::Sine.at(now.time / 2.0)),
+    ("graphics/animation/ping_pong_2", |now| Wave::Triangle.at(now.time / 2.0)),
     // 12 and 9 turns a minute, the middle of the ranges that X-Plane gives.
-    ("sim/graphics/animation/airport_beacon_rotation", |time, _| (72.0 * time).rem_euclid(360.0)),
-    ("sim/graphics/animation/airport_beacon_rotation_military", |time, _| {
-        (54.0 * time).rem_euclid(360.0)
+    ("graphics/animation/airport_beacon_rotation", |now| (72.0 * now.time).rem_euclid(360.0)),
+    ("graphics/animation/airport_beacon_rotation_military", |now| {
+        (54.0 * now.time).rem_euclid(360.0)
     }),
 ];
 
+/// Those of each of the [`CLOCKS`].
+pub(super) fn slots(registry: &mut Registry) -> Vec<Vec<Slot>> {
+    let mut slots_of = |pattern| {
+        expanded(pattern).iter().map(|name| registry.supplied_slot(&full_name(name))).collect()
+    };
+    CLOCKS.iter().map(|(pattern, _)| slots_of(pattern)).collect()
+}
+
 impl Simulator {
     /// At `time` seconds after it started, at midnight. A clock is not rounded, so it stays exact.
-    pub(in crate::sim) fn show_time(&self, registry: &mut Registry, time: f64, elapsed: f64) {
-        for (&slot, (_, reading)) in self.clocks.iter().zip(CLOCKS) {
-            registry.supply(Source::StandIn, slot, reading(time, elapsed));
+    pub(in crate::sim) fn show_time(&self, registry: &mut Registry, time: f64, period: f64) {
+        let of_day = (time + self.time_shift).rem_euclid(86_400.0);
+        let now = Moment { time, period, of_day, is_paused: self.is_paused(registry) };
+        for (slots, (_, formula)) in self.clocks.iter().zip(CLOCKS) {
+            let reading = formula(now);
+            for &slot in slots {
+                registry.supply(Source::StandIn, slot, reading);
+            }
         }
     }
 }

@@ -1,11 +1,14 @@
 //! What the simulator's own commands do.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::slots;
+use super::names::{self, FAILURES, expanded, full_name, numbered, slot, slots};
+use super::systems::next_channel;
+use crate::Registry;
 use crate::dataref::{Slot, split_index};
 use crate::sim::World;
 use crate::sim::plugin::Phase;
@@ -24,11 +27,52 @@ enum CommandRule {
     Ramp(String, f64, f64, f64),
     Detent(String),
     Swap(String, String),
+    Copy(String, String),
+    Spring(String, f64, String),
+    Bit(String, u8),
+    Mode(String, f64, String),
+    Channel(String, f64),
+    Keypad(String),
+    Stopwatch(String, String),
+    Special(SpecialAction),
 }
 
-static RULES: LazyLock<IndexMap<String, CommandRule>> = LazyLock::new(|| {
-    toml::from_str(include_str!("commands.toml")).expect("a test reads this table")
-});
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SpecialAction {
+    Repair,
+    ClearKeypad,
+    ShiftTime(f64),
+}
+
+impl CommandRule {
+    /// What it changes.
+    fn datarefs(&self) -> [&str; 2] {
+        match self {
+            Self::Switch(name)
+            | Self::Set(name, _)
+            | Self::Toggle(name, ..)
+            | Self::Hold(name, ..)
+            | Self::Step(name, ..)
+            | Self::Wrap(name, ..)
+            | Self::Digits(name, ..)
+            | Self::Ramp(name, ..)
+            | Self::Detent(name)
+            | Self::Spring(name, ..)
+            | Self::Bit(name, _)
+            | Self::Copy(name, _)
+            | Self::Channel(name, _)
+            | Self::Keypad(name) => [name, ""],
+            Self::Swap(first, second)
+            | Self::Mode(first, _, second)
+            | Self::Stopwatch(first, second) => [first, second],
+            Self::Special(_) => ["", ""],
+        }
+    }
+}
+
+static RULES: LazyLock<IndexMap<String, CommandRule>> =
+    LazyLock::new(|| names::table(include_str!("commands.toml")));
 
 /// What `*` stands for in the table, each with its direction: on or up, off or down, or a toggle.
 const DIRECTIONS: [(&str, f64); 11] = [
@@ -51,7 +95,7 @@ pub(super) struct Match {
     rule: &'static CommandRule,
     direction: f64,
     /// What `#` stands for.
-    number: u32,
+    number: usize,
 }
 
 impl Match {
@@ -80,13 +124,6 @@ impl Match {
         }
         None
     }
-
-    /// Fills the family's number into a dataref's name.
-    fn name(self, dataref: &str) -> String {
-        let seat = if self.number == 0 { "pilot" } else { "copilot" };
-        let dataref = dataref.replace("#-1", &self.number.saturating_sub(1).to_string());
-        dataref.replace("#seat", seat).replace('#', &self.number.to_string())
-    }
 }
 
 /// Whether the stand-in does anything for one of the simulator's commands.
@@ -94,80 +131,157 @@ pub(crate) fn imitates(command: &str) -> bool {
     Match::of(command).is_some()
 }
 
-/// Whether a dataref is a control that one of those commands sets. Every such dataref is writable.
+/// Whether one of those commands sets a dataref, or an element of it.
 pub(crate) fn operates(dataref: &str) -> bool {
-    let Some(base) = split_index(dataref).0.strip_prefix("sim/") else { return false };
-    !base.contains("/indicators/")
-        && RULES.values().any(|rule| {
-            let (CommandRule::Switch(name)
-            | CommandRule::Set(name, _)
-            | CommandRule::Toggle(name, ..)
-            | CommandRule::Hold(name, ..)
-            | CommandRule::Step(name, ..)
-            | CommandRule::Wrap(name, ..)
-            | CommandRule::Digits(name, ..)
-            | CommandRule::Ramp(name, ..)
-            | CommandRule::Detent(name)
-            | CommandRule::Swap(name, _)) = rule;
-            name.split('[').next() == Some(base)
-        })
+    static OPERATED: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        let patterns = RULES.values().flat_map(CommandRule::datarefs).flat_map(expanded);
+        let bases = patterns.map(|name| full_name(name.split('[').next().unwrap_or_default()));
+        bases.flat_map(|base| [0, 1, 2].map(|number| numbered(&base, number))).collect()
+    });
+    OPERATED.contains(split_index(dataref).0)
 }
 
 /// The simulator's own action, in the middle of a command's chain.
 pub(in crate::sim) fn act(world: &mut World, command: Slot, phase: Phase) {
     let find = || Match::of(world.scene.registry.parts(command).0.strip_prefix("CMND=")?);
     let Some(found) = *world.simulator.matches.entry(command).or_insert_with(find) else { return };
-    let Match { rule, direction, .. } = found;
-    let detents = world.scene.specification.number("acf/_flap_detents").unwrap_or(3.0).max(1.0);
-    let elapsed = world.elapsed;
-    let mut change = |dataref: &str, new_value: &dyn Fn(f64) -> f64| {
-        for slot in slots(world, &found.name(dataref)) {
-            world.store(slot, new_value(world.scene.registry.get(slot)));
+    match (found.rule, phase) {
+        (CommandRule::Hold(dataref, _, after), Phase::End) => {
+            found.change(world, dataref, |_| *after)
         }
-    };
-    let wrapped = |value: f64, min: f64, max: f64| min + (value - min).rem_euclid(max - min);
-    match (rule, phase) {
-        (CommandRule::Hold(dataref, _, after), Phase::End) => change(dataref, &|_| *after),
+        (CommandRule::Spring(dataref, _, rest), Phase::End) => {
+            for (slot, rest) in slots(world, dataref, found.number).into_iter().zip(slots(
+                world,
+                rest,
+                found.number,
+            )) {
+                world.store(slot, world.scene.registry.get(rest));
+            }
+        }
         (CommandRule::Ramp(dataref, rate, min, max), Phase::Continue) => {
-            change(dataref, &|old| (old + direction * rate * elapsed).clamp(*min, *max));
+            let step = found.sign() * rate * world.elapsed;
+            found.change(world, dataref, |old| (old + step).clamp(*min, *max));
         }
-        (_, Phase::Continue | Phase::End) | (CommandRule::Ramp(..), _) => {}
-        (CommandRule::Switch(dataref), _) => {
-            change(dataref, &|old| f64::from(direction > 0.0 || direction == 0.0 && old == 0.0))
-        }
-        (CommandRule::Set(dataref, value) | CommandRule::Hold(dataref, value, _), _) => {
-            change(dataref, &|_| *value)
-        }
-        (CommandRule::Toggle(dataref, off, on), _) => {
-            change(dataref, &|old| if old == *on { *off } else { *on })
-        }
-        (CommandRule::Step(dataref, step, min, max), _) => {
-            change(dataref, &|old| (old + direction * step).clamp(*min, *max))
-        }
-        (CommandRule::Wrap(dataref, step, min, max), _) => {
-            change(dataref, &|old| wrapped(old + direction * step, *min, *max))
-        }
-        (CommandRule::Digits(dataref, step, end, modulus), _) => {
-            change(dataref, &|old| {
-                old - old % modulus + wrapped(old % modulus + direction * step, 0.0, *end)
-            });
-        }
-        (CommandRule::Detent(dataref), _) => change(dataref, &|old| {
-            (((old * detents).round() - direction) / detents).clamp(0.0, 1.0)
-        }),
-        (CommandRule::Swap(first, second), _) => {
-            let [first, second] = [first, second].map(|name| slots(world, &found.name(name))[0]);
-            let values = [first, second].map(|slot| world.scene.registry.get(slot));
-            world.store(first, values[1]);
-            world.store(second, values[0]);
+        (_, Phase::Begin) => found.begin(world),
+        _ => {}
+    }
+}
+
+fn wrapped(value: f64, min: f64, max: f64) -> f64 {
+    min + (value - min).rem_euclid(max - min)
+}
+
+impl Match {
+    /// A command whose name gives no direction goes up.
+    fn sign(self) -> f64 {
+        self.direction.signum()
+    }
+
+    fn change(self, world: &mut World, dataref: &str, new_value: impl Fn(f64) -> f64) {
+        let slots = slots(world, dataref, self.number);
+        let values =
+            Vec::from_iter(slots.iter().map(|&slot| new_value(world.scene.registry.get(slot))));
+        for (slot, value) in slots.into_iter().zip(values) {
+            world.store(slot, value);
         }
     }
+
+    fn read(self, world: &mut World, dataref: &str) -> f64 {
+        let slot = slot(world, dataref, self.number);
+        world.scene.registry.get(slot)
+    }
+
+    fn begin(self, world: &mut World) {
+        let (direction, sign) = (self.direction, self.sign());
+        match self.rule {
+            CommandRule::Switch(dataref) => {
+                self.change(world, dataref, |old| {
+                    f64::from(direction > 0.0 || direction == 0.0 && old == 0.0)
+                });
+            }
+            CommandRule::Set(dataref, value)
+            | CommandRule::Hold(dataref, value, _)
+            | CommandRule::Spring(dataref, value, _) => {
+                self.change(world, dataref, |_| *value);
+            }
+            CommandRule::Toggle(dataref, off, on) => {
+                self.change(world, dataref, |old| if old == *on { *off } else { *on })
+            }
+            CommandRule::Bit(dataref, bit) => {
+                self.change(world, dataref, |old| {
+                    (old as u8 & !bit | if direction > 0.0 { *bit } else { 0 }).into()
+                });
+            }
+            CommandRule::Mode(dataref, on, others) => {
+                let was_on = self.read(world, dataref) == *on;
+                self.change(world, others, |_| 0.0);
+                self.change(world, dataref, |_| if was_on { 0.0 } else { *on });
+            }
+            CommandRule::Step(dataref, step, min, max) => {
+                self.change(world, dataref, |old| (old + sign * step).clamp(*min, *max))
+            }
+            CommandRule::Wrap(dataref, step, min, max) => {
+                self.change(world, dataref, |old| wrapped(old + sign * step, *min, *max))
+            }
+            CommandRule::Digits(dataref, step, end, modulus) => {
+                self.change(world, dataref, |old| {
+                    old - old % modulus + wrapped(old % modulus + sign * step, 0.0, *end)
+                })
+            }
+            CommandRule::Channel(dataref, step) => {
+                self.change(world, dataref, |old| next_channel(old, sign * step))
+            }
+            CommandRule::Detent(dataref) => {
+                let detents =
+                    world.scene.specification.number("acf/_flap_detents").unwrap_or(3.0).max(1.0);
+                self.change(world, dataref, |old| {
+                    (((old * detents).round() - direction) / detents).clamp(0.0, 1.0)
+                });
+            }
+            CommandRule::Swap(first, second) => {
+                let values = [first, second].map(|dataref| self.read(world, dataref));
+                self.change(world, first, |_| values[1]);
+                self.change(world, second, |_| values[0]);
+            }
+            CommandRule::Copy(dataref, source) => {
+                let value = self.read(world, source);
+                self.change(world, dataref, |_| value);
+            }
+            CommandRule::Keypad(dataref) => {
+                let place = 10_f64.powi(3 - world.simulator.digits_keyed);
+                world.simulator.digits_keyed = (world.simulator.digits_keyed + 1) % 4;
+                self.change(world, dataref, |old| {
+                    old + (self.number as f64 - (old / place).floor() % 10.0) * place
+                });
+            }
+            CommandRule::Stopwatch(is_running, time) => {
+                match [is_running, time].map(|dataref| self.read(world, dataref) > 0.0) {
+                    [false, true] => self.change(world, time, |_| 0.0),
+                    [was_running, _] => self.change(world, is_running, |_| f64::from(!was_running)),
+                }
+            }
+            CommandRule::Special(SpecialAction::ClearKeypad) => world.simulator.digits_keyed = 0,
+            CommandRule::Special(SpecialAction::ShiftTime(seconds)) => {
+                world.simulator.time_shift += sign * seconds
+            }
+            CommandRule::Special(SpecialAction::Repair) => {
+                for failure in failures(&world.scene.registry) {
+                    world.store(failure, 0.0);
+                }
+            }
+            CommandRule::Ramp(..) => {}
+        }
+    }
+}
+
+/// Those that the stand-in, a script or anybody else has named.
+pub(crate) fn failures(registry: &Registry) -> Vec<Slot> {
+    registry.slots_after(0).filter(|&slot| registry.parts(slot).0.starts_with(FAILURES)).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::dataref::Access;
     use crate::project::State;
     use crate::sim::fixture::with_real_lists;
 
@@ -187,9 +301,9 @@ mod tests {
             playback.next_frame().unwrap();
             playback.end_command(name);
         }
-        for name in playback.scene().registry().names().filter(|name| name.starts_with("sim/")) {
-            let (entry, _) = lists.xplane.datarefs.as_ref().unwrap().resolve(&name).expect(&name);
-            assert!(!operates(&name) || entry.access == Some(Access::Writable), "{name}");
-        }
+        let datarefs = lists.xplane.datarefs.as_ref().unwrap();
+        let names = playback.scene().registry().names().filter(|name| name.starts_with("sim/"));
+        let unknown = Vec::from_iter(names.filter(|name| datarefs.resolve(name).is_none()));
+        assert_eq!(unknown, [""; 0]);
     }
 }

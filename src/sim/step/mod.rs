@@ -3,6 +3,7 @@
 //! A step is read from a test, recorded in the viewer or found by `wiring`. It prints as a test
 //! file has it, and a [`Playback`] performs it.
 
+mod expect;
 mod perform;
 mod read;
 
@@ -11,6 +12,7 @@ use std::fmt;
 use serde::Deserialize;
 use toml::Spanned;
 
+pub use self::expect::Expected;
 pub use self::perform::Failure;
 use super::{Gesture, Half, Playback, Value};
 use crate::formats::toml_file::string;
@@ -25,43 +27,71 @@ pub(crate) enum Step {
         gesture: Gesture,
         hold: f64,
         /// What is expected just before the release.
-        while_held: NamedValues,
+        while_held: Expectations,
     },
-    Command {
+    /// Begins a command, lets `hold` seconds pass and ends it.
+    Press {
         name: String,
-        begins: bool,
-        ends: bool,
+        hold: f64,
+        while_held: Expectations,
     },
+    Begin(String),
+    End(String),
     Write(NamedValues),
     Sim(NamedValues),
     Frames(u32),
     Seconds(f64),
-    Expect(NamedValues),
+    Expect(Expectations),
+    /// Lets time pass until all hold, for `timeout` seconds at most.
+    Until {
+        values: Expectations,
+        timeout: f64,
+    },
+    Fired(String),
+    /// A test file puts the steps of this sequence in its place.
+    Do(String),
 }
 
 /// Names, each with its place in a test file and a value.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct NamedValues(pub(crate) Vec<(Spanned<String>, Value)>);
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct NamedValues<T = Value>(pub(crate) Vec<(Spanned<String>, T)>);
+
+pub(crate) type Expectations = NamedValues<Expected>;
+
+impl<T> Default for NamedValues<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
 
 impl Step {
     pub(crate) fn operate(label: Label, gesture: Gesture, hold: f64) -> Self {
         Self::Operate { label, gesture, hold, while_held: NamedValues::default() }
     }
 
-    pub(crate) fn expectations(&self) -> &[(Spanned<String>, Value)] {
+    fn expectations(&self) -> &[(Spanned<String>, Expected)] {
         match self {
-            Self::Expect(values) | Self::Operate { while_held: values, .. } => &values.0,
+            Self::Expect(values)
+            | Self::Until { values, .. }
+            | Self::Operate { while_held: values, .. }
+            | Self::Press { while_held: values, .. } => &values.0,
             _ => &[],
         }
     }
 
-    /// How many frames pass in it.
+    /// Whether it can find something wrong.
+    pub(crate) fn expects(&self) -> bool {
+        !self.expectations().is_empty() || matches!(self, Self::Fired(_))
+    }
+
+    /// How many frames pass in it at most.
     pub(crate) fn frames(&self, playback: &Playback) -> usize {
         match *self {
             Self::Frames(frames) => frames as usize,
-            Self::Seconds(seconds) | Self::Operate { hold: seconds, .. } => {
-                playback.frames_in(seconds)
-            }
+            Self::Seconds(seconds)
+            | Self::Operate { hold: seconds, .. }
+            | Self::Press { hold: seconds, .. }
+            | Self::Until { timeout: seconds, .. } => playback.frames_in(seconds),
             _ => 0,
         }
     }
@@ -82,7 +112,7 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = Vec::new();
         match self {
-            Self::Operate { label, gesture, hold, while_held } => {
+            Self::Operate { label, gesture, .. } => {
                 fields.push(format!("{} = {}", gesture.verb(), string(&label.text)));
                 fields.extend(label.nth.map(|nth| format!("nth = {nth}")));
                 fields.extend(match gesture {
@@ -92,20 +122,14 @@ impl fmt::Display for Step {
                     Gesture::Drag([along, across]) => Some(format!("by = [{along}, {across}]")),
                     Gesture::Wheel(notches) => Some(format!("by = {notches}")),
                 });
-                fields.extend((*hold > 0.0).then(|| format!("hold = {hold}")));
-                fields.extend(
-                    (!while_held.0.is_empty()).then(|| format!("while_held = {while_held}")),
-                );
             }
-            Self::Command { name, begins, ends } => {
-                let verb = if *begins && *ends {
-                    "press"
-                } else if *begins {
-                    "begin"
-                } else {
-                    "end"
-                };
-                fields.push(format!("{verb} = {}", string(name)));
+            Self::Press { name, .. } => fields.push(format!("press = {}", string(name))),
+            Self::Begin(name) => fields.push(format!("begin = {}", string(name))),
+            Self::End(name) => fields.push(format!("end = {}", string(name))),
+            Self::Fired(name) => fields.push(format!("fired = {}", string(name))),
+            Self::Do(name) => fields.push(format!("do = {}", string(name))),
+            Self::Until { values, timeout } => {
+                fields.push(format!("until = {values}, timeout = {timeout}"))
             }
             Self::Write(values) => fields.push(format!("write = {values}")),
             Self::Sim(values) => fields.push(format!("sim = {values}")),
@@ -113,33 +137,32 @@ impl fmt::Display for Step {
             Self::Seconds(seconds) => fields.push(format!("seconds = {seconds}")),
             Self::Expect(values) => fields.push(format!("expect = {values}")),
         }
+        if let Self::Operate { hold, while_held, .. } | Self::Press { hold, while_held, .. } = self
+        {
+            fields.extend((*hold > 0.0).then(|| format!("hold = {hold}")));
+            fields.extend((!while_held.0.is_empty()).then(|| format!("while_held = {while_held}")));
+        }
         write!(f, "{{ {} }}", fields.join(", "))
     }
 }
 
-impl<'a> FromIterator<(&'a str, Value)> for NamedValues {
+impl<'a, T: From<Value>> FromIterator<(&'a str, Value)> for NamedValues<T> {
     fn from_iter<I: IntoIterator<Item = (&'a str, Value)>>(values: I) -> Self {
         Self(
             values
                 .into_iter()
-                .map(|(name, value)| (Spanned::new(0..0, name.into()), value))
+                .map(|(name, value)| (Spanned::new(0..0, name.into()), value.into()))
                 .collect(),
         )
     }
 }
 
-impl fmt::Display for NamedValues {
+impl<T: Clone + Into<Expected>> fmt::Display for NamedValues<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entries = self.0.iter().map(|(name, value)| {
-            let name = string(name.get_ref());
-            match value {
-                // TOML's integers have 64 bits.
-                Value::Number(number) if number.abs() >= 1e15 => format!("{name} = {number:e}"),
-                Value::Number(number) => format!("{name} = {}", number + 0.0),
-                Value::Text(text) => format!("{name} = {}", string(text)),
-            }
-        });
-        write!(f, "{{ {} }}", Vec::from_iter(entries).join(", "))
+        let entry = |(name, value): &(Spanned<String>, T)| {
+            format!("{} = {}", string(name.get_ref()), value.clone().into())
+        };
+        write!(f, "{{ {} }}", Vec::from_iter(self.0.iter().map(entry)).join(", "))
     }
 }
 
@@ -154,6 +177,11 @@ mod tests {
             r#"{ drag = "Lever", by = [0.25, 1] }"#,
             r#"{ wheel = "Knob", by = -3 }"#,
             r#"{ press = "a/horn" }"#,
+            r#"{ press = "a/starter", hold = 6, while_held = { "a/rpm" = { min = 100 } } }"#,
+            r#"{ until = { "a/b" = { max = 2 }, "a/c" = { min = 1, max = 2 } }, timeout = 5 }"#,
+            r#"{ expect = { "a/rpm" = { near = 800, within = 50 } } }"#,
+            r#"{ fired = "a/horn" }"#,
+            r#"{ do = "start" }"#,
             r#"{ end = "a/horn" }"#,
             r#"{ write = { "a/b[1]" = -2.5, "a/c" = "ON", "a/d" = 1e300 } }"#,
         ] {

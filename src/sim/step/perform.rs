@@ -5,16 +5,14 @@ use toml::Spanned;
 
 use super::{NamedValues, Step};
 use crate::base::spelling::Speller;
-use crate::base::text::{SourceLine, quote, rounded};
-use crate::dataref::{NameParts, Ownership, PublishError, is_stock, is_under};
+use crate::base::text::quote;
+use crate::dataref::{NameParts, PublishError, is_stock, is_under};
 use crate::obj8::Statement;
 use crate::scene::Member;
-use crate::sim::{Playback, Value};
+use crate::sim::Playback;
 
-/// Numbers match within this part of their size, or of 1.
-const TOLERANCE: f64 = 1e-4;
 /// For a failure of a whole step, whose place only its test knows.
-fn no_place() -> Spanned<()> {
+pub(super) fn no_place() -> Spanned<()> {
     Spanned::new(0..0, ())
 }
 
@@ -60,24 +58,47 @@ impl Failure {
     }
 }
 
-fn shown(value: &Value) -> String {
-    match value {
-        Value::Number(number) => rounded(*number, 6),
-        Value::Text(text) => format!("{text:?}"),
-    }
-}
-
 impl Playback {
     /// Returns the expectations that were not met. An error is a step that cannot be done.
     pub(crate) fn perform(&mut self, step: &Step) -> Result<Vec<Failure>, Failure> {
         self.begin(step)?;
-        let passed = self.pass(step.frames(self));
-        passed.map_err(|error| Failure::new(&no_place(), "a frame", error.to_string()))?;
-        let expectations = step.expectations().iter();
-        let failures =
-            expectations.filter_map(|(name, value)| self.expect(name, value).err()).collect();
-        self.release();
+        for _ in 0..step.frames(self) {
+            if matches!(step, Step::Until { .. }) && self.unmet(step).is_empty() {
+                break;
+            }
+            self.next_frame()
+                .map_err(|error| Failure::new(&no_place(), "a frame", error.to_string()))?;
+        }
+        let mut failures = self.unmet(step);
+        match step {
+            Step::Fired(command) => failures.extend(self.expect_fired(command).err()),
+            Step::Until { timeout, .. } => {
+                for failure in &mut failures {
+                    failure.expected += &format!(" within {timeout} s");
+                }
+            }
+            _ => {}
+        }
+        self.end(step);
         Ok(failures)
+    }
+
+    fn unmet(&self, step: &Step) -> Vec<Failure> {
+        let failure = |(name, expected): &(Spanned<String>, _)| {
+            Some(Failure {
+                offset: name.span().start,
+                ..self.expect(name.get_ref(), expected).err()?
+            })
+        };
+        step.expectations().iter().filter_map(failure).collect()
+    }
+
+    /// Lets go of what a step holds.
+    pub(in crate::sim) fn end(&mut self, step: &Step) {
+        match step {
+            Step::Press { name, .. } => self.end_command(name),
+            _ => self.release(),
+        }
     }
 
     /// Does what a step does before time passes.
@@ -89,13 +110,17 @@ impl Playback {
                     .map_err(|error| Failure::new(&no_place(), "one control", error.message()))?;
                 self.begin_gesture(&control, *gesture);
             }
-            Step::Command { name, begins, ends } => {
+            Step::Press { name, .. } | Step::Begin(name) => {
                 self.require_known(&no_place(), &NameParts::Command(name).to_string())?;
-                if *begins {
-                    self.begin_command(name);
-                }
-                if *ends {
-                    self.end_command(name);
+                self.begin_command(name);
+            }
+            Step::End(name) => {
+                self.require_known(&no_place(), &NameParts::Command(name).to_string())?;
+                self.end_command(name);
+            }
+            Step::Until { values, .. } => {
+                for (name, _) in &values.0 {
+                    self.require_known(name, name.get_ref())?;
                 }
             }
             Step::Write(values) => {
@@ -120,45 +145,10 @@ impl Playback {
                     self.simulate(name.get_ref(), value.clone());
                 }
             }
-            Step::Frames(_) | Step::Seconds(_) | Step::Expect(_) => {}
+            Step::Frames(_) | Step::Seconds(_) | Step::Expect(_) | Step::Fired(_) | Step::Do(_) => {
+            }
         }
         Ok(())
-    }
-
-    fn expect(&self, at: &Spanned<String>, expected: &Value) -> Result<(), Failure> {
-        let name = at.get_ref();
-        let fail =
-            |actual: String| Failure::new(at, format!("{name} = {}", shown(expected)), actual);
-        self.require_name(name).map_err(|error| fail(error.message().into()))?;
-        if name.ends_with("[*]") {
-            return Err(fail("`[*]` only gives values; expect a list, as in [1, 1]".into()));
-        }
-        let actual = self.read(name);
-        let matches = match (expected, &actual) {
-            (Value::Number(expected), Value::Number(actual)) => {
-                (expected - actual).abs() <= TOLERANCE * expected.abs().max(1.0)
-            }
-            _ => *expected == actual,
-        };
-        let registry = self.scene().registry();
-        let has_owner =
-            self.describe(name).is_some_and(|owned| owned.ownership != Ownership::Nobody)
-                || registry.find(name).is_some_and(|slot| registry.is_supplied(slot));
-        let hint = match (has_owner, self.has_scripts()) {
-            _ if matches => return Ok(()),
-            (true, _) => "",
-            (false, true) => ", since nobody publishes it",
-            (false, false) => ", since nobody publishes it; a script needs `scripts = true`",
-        };
-        let change = registry.find(name).and_then(|slot| self.world.trace.changed_by.get(&slot));
-        let see = change.map(|(SourceLine { path, line }, time)| {
-            format!(
-                "{}:{line}: the last line to change it, at {} s",
-                path.display(),
-                rounded(*time, 3)
-            )
-        });
-        Err(Failure { see, ..fail(shown(&actual) + hint) })
     }
 
     /// A mistyped name would read 0 and take no write, and so make a test pass for no reason.

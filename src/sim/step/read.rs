@@ -1,44 +1,56 @@
 //! Reads the TOML form of a step.
 
 use indexmap::IndexMap;
+use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::{NamedValues, Step};
+use super::{Expectations, NamedValues, Step};
 use crate::formats::toml_file::{Amount, CommandName, Finite, PlainOr};
 use crate::scene::Label;
 use crate::sim::{Gesture, Half, Value};
 
-struct Scalar(Value);
+/// In seconds.
+const USUAL_TIMEOUT: f64 = 60.0;
 
-impl<'de> Deserialize<'de> for Scalar {
+impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let number = |number: f64| {
-            Finite::deserialize(serde::de::IntoDeserializer::into_deserializer(number))
-        };
+        let number = |number: f64| Finite::deserialize(number.into_deserializer());
         serde_untagged::UntaggedEnumVisitor::new()
-            .f64(|value| number(value).map(|value| Self(value.0.into())))
-            .i64(|value| Ok(Self((value as f64).into())))
-            .string(|text| Ok(Self(text.into())))
+            .f64(|value| number(value).map(|value| value.0.into()))
+            .i64(|value| Ok((value as f64).into()))
+            .string(|text| Ok(text.into()))
             .deserialize(from)
     }
 }
 
-/// Each name has a number, a string, or the first elements of an array.
-impl<'de> Deserialize<'de> for NamedValues {
+/// One value, or those of the first elements of an array.
+enum OneOrList<T> {
+    One(T),
+    List(Vec<T>),
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrList<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        serde_untagged::UntaggedEnumVisitor::new()
+            .f64(|number| T::deserialize(number.into_deserializer()).map(Self::One))
+            .i64(|number| T::deserialize(number.into_deserializer()).map(Self::One))
+            .string(|text| T::deserialize(text.into_deserializer()).map(Self::One))
+            .map(|table| table.deserialize().map(Self::One))
+            .seq(|list| list.deserialize().map(Self::List))
+            .deserialize(from)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for NamedValues<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let mut values = Vec::new();
-        for (name, written) in
-            IndexMap::<Spanned<String>, PlainOr<Scalar, Vec<Finite>>>::deserialize(from)?
-        {
+        for (name, written) in IndexMap::<Spanned<String>, OneOrList<T>>::deserialize(from)? {
             match written {
-                PlainOr::Plain(Scalar(value)) => values.push((name, value)),
-                PlainOr::Other(numbers) => {
-                    for (index, number) in numbers.into_iter().enumerate() {
-                        values.push((
-                            Spanned::new(name.span(), format!("{name}[{index}]")),
-                            number.0.into(),
-                        ));
+                OneOrList::One(value) => values.push((name, value)),
+                OneOrList::List(elements) => {
+                    for (index, value) in elements.into_iter().enumerate() {
+                        values.push((Spanned::new(name.span(), format!("{name}[{index}]")), value));
                     }
                 }
             }
@@ -60,12 +72,17 @@ pub(super) struct StepTable {
     sim: Option<NamedValues>,
     frames: Option<u32>,
     seconds: Option<Amount>,
-    expect: Option<NamedValues>,
+    expect: Option<Expectations>,
+    until: Option<Expectations>,
+    fired: Option<CommandName>,
+    #[serde(rename = "do")]
+    sequence: Option<String>,
 
     by: Option<PlainOr<Finite, [Finite; 2]>>,
     nth: Option<usize>,
     hold: Option<Amount>,
-    while_held: Option<NamedValues>,
+    while_held: Option<Expectations>,
+    timeout: Option<Amount>,
 }
 
 impl TryFrom<StepTable> for Step {
@@ -86,16 +103,18 @@ impl TryFrom<StepTable> for Step {
         if table.wheel.is_some() && (first.fract() != 0.0 || first.abs() > 1000.0) {
             return Err("`by` of a wheel is a whole number of notches, from -1000 to 1000");
         }
+        if table.until.is_none() && table.timeout.is_some() {
+            return Err("`timeout` goes with `until`");
+        }
+        let (hold, while_held) =
+            (Amount::or(table.hold, 0.0), table.while_held.clone().unwrap_or_default());
         let operate = |label: Option<String>, gesture| {
             label.map(|text| Self::Operate {
                 label: Label { text, nth: table.nth },
                 gesture,
-                hold: Amount::or(table.hold, 0.0),
-                while_held: table.while_held.clone().unwrap_or_default(),
+                hold,
+                while_held: while_held.clone(),
             })
-        };
-        let command = |name: Option<CommandName>, begins, ends| {
-            name.map(|name| Self::Command { name: name.0, begins, ends })
         };
         let steps = [
             operate(
@@ -104,28 +123,36 @@ impl TryFrom<StepTable> for Step {
             ),
             operate(table.drag, Gesture::Drag([first, second])),
             operate(table.wheel, Gesture::Wheel(first as i16)),
-            command(table.press, true, true),
-            command(table.begin, true, false),
-            command(table.end, false, true),
+            table.press.map(|name| Self::Press { name: name.0, hold, while_held }),
+            table.begin.map(|name| Self::Begin(name.0)),
+            table.end.map(|name| Self::End(name.0)),
             table.write.map(Self::Write),
             table.sim.map(Self::Sim),
             table.frames.map(Self::Frames),
             table.seconds.map(|seconds| Self::Seconds(seconds.0)),
             table.expect.map(Self::Expect),
+            table.until.map(|values| Self::Until {
+                values,
+                timeout: Amount::or(table.timeout, USUAL_TIMEOUT),
+            }),
+            table.fired.map(|name| Self::Fired(name.0)),
+            table.sequence.map(Self::Do),
         ];
         let mut steps = steps.into_iter().flatten();
         let (Some(step), None) = (steps.next(), steps.next()) else {
             return Err(
-                "a step has exactly one of `click`, `drag`, `wheel`, `press`, `begin`, `end`, `write`, `sim`, `frames`, `seconds` and `expect`",
+                "a step has exactly one of `click`, `drag`, `wheel`, `press`, `begin`, `end`, `write`, `sim`, `frames`, `seconds`, `expect`, `until`, `fired` and `do`",
             );
         };
-        if !matches!(step, Self::Operate { .. })
-            && (by.is_some()
-                || table.nth.is_some()
-                || table.hold.is_some()
-                || table.while_held.is_some())
+        let is_gesture = matches!(step, Self::Operate { .. });
+        if !is_gesture && (by.is_some() || table.nth.is_some()) {
+            return Err("`by` and `nth` go with `click`, `drag` and `wheel`");
+        }
+        if !is_gesture
+            && !matches!(step, Self::Press { .. })
+            && (table.hold.is_some() || table.while_held.is_some())
         {
-            return Err("`by`, `nth`, `hold` and `while_held` go with `click`, `drag` and `wheel`");
+            return Err("`hold` and `while_held` go with `click`, `drag`, `wheel` and `press`");
         }
         Ok(step)
     }

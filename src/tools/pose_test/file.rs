@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::steps::{PlannedStep, Sequences};
 use crate::formats::toml_file::{Amount, DatarefName, Finite, PartName, Positive, Xyz};
 use crate::project::State;
 use crate::sim::step::{NamedValues, Step};
@@ -17,6 +18,12 @@ pub(super) struct TestFile {
     pub(super) fps: Option<Positive>,
     #[serde(default)]
     pub(super) script_errors: ScriptErrors,
+    #[serde(default)]
+    pub(super) plugins: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub(super) timelines: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub(super) sequence: Sequences,
     pub(super) test: Vec<Spanned<Test>>,
 }
 
@@ -37,6 +44,9 @@ pub(super) struct Test {
     /// These two take the place of the file's.
     pub(super) state: Option<State>,
     pub(super) script_errors: Option<ScriptErrors>,
+    /// These two are added to the file's.
+    pub(super) plugins: Vec<Spanned<String>>,
+    pub(super) timelines: Vec<Spanned<String>>,
     pub(super) start: NamedValues,
     pub(super) steps: Vec<Spanned<Step>>,
     pub(super) part: Option<Spanned<PartName>>,
@@ -62,13 +72,12 @@ pub(super) struct AxisBox {
 
 impl Test {
     /// Why its keys do not make a test, if they do not.
-    pub(super) fn conflict(&self) -> Option<&'static str> {
+    pub(super) fn conflict(&self, steps: &[PlannedStep<'_>]) -> Option<&'static str> {
         let expects_pose = self.turned.is_some() || self.moved.is_some() || self.hidden.is_some();
-        let expects_values =
-            self.steps.iter().any(|step| !step.get_ref().expectations().is_empty());
+        let expects_values = steps.iter().any(|(step, _)| step.get_ref().expects());
         if !expects_pose && !expects_values && self.only.is_none() && self.within.is_none() {
             return Some(
-                "a test needs one of `turned`, `moved`, `hidden`, `only` and `within`, or an `expect` among its steps",
+                "a test needs one of `turned`, `moved`, `hidden`, `only` and `within`, or a step with `expect`, `until` or `fired`",
             );
         }
         if expects_pose && self.part.is_none() {

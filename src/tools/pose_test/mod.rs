@@ -7,7 +7,9 @@
 
 mod coverage;
 mod file;
+mod flight;
 mod pose;
+mod steps;
 mod sweep;
 mod trial;
 
@@ -18,17 +20,15 @@ use serde::Serialize;
 use toml::Spanned;
 
 pub use self::coverage::{ScriptCoverage, coverage, write_lcov};
-use self::file::{ScriptErrors, Test, TestFile};
-use self::trial::{TestRun, TestedObjects, find_slots};
+use self::file::TestFile;
+use self::flight::TestPlan;
+use self::trial::TestedObjects;
+use crate::Error;
 use crate::base::text::{self, LineCursor};
 use crate::formats::toml_file::Toml;
 use crate::scene::Scene;
 pub use crate::sim::step::Failure;
-use crate::sim::{Feeds, LineCounts, Playback, ScriptLog, Startup, Tracing, USUAL_FPS};
-use crate::{Error, Severity};
-
-/// The most frames of one test.
-const MOST_FRAMES: usize = 1_000_000;
+use crate::sim::{Feeds, LineCounts, Playback, ScriptLog, Startup, Tracing};
 
 /// How tests are run. Each field is a flag of the command.
 #[derive(Debug, Clone, Default)]
@@ -102,7 +102,8 @@ impl Options {
         let mut cursor = LineCursor::new(toml.text.as_bytes());
         let mut numbered = Vec::new();
         for (test, number) in file.test.iter().zip(1..) {
-            if let Some(cause) = test.get_ref().conflict() {
+            let steps = steps::plan(toml, &file.sequence, &test.get_ref().steps)?;
+            if let Some(cause) = test.get_ref().conflict(&steps) {
                 return Err(toml.blame(test, cause));
             }
             numbered.push((test, number, cursor.line_at(test.span().start), cursor.clone()));
@@ -118,23 +119,14 @@ impl Options {
             |at_rest, (spanned, number, line, cursor)| {
                 let test = spanned.get_ref();
                 let log = ScriptLog::default();
-                let is_pose_alone = !startup.scripts
-                    && test.state.or(file.state).is_none()
-                    && test.steps.is_empty()
-                    && test.start.0.is_empty();
-                let (mut failures, line_counts) = if is_pose_alone {
+                let steps = &steps::plan(toml, &file.sequence, &test.steps)?;
+                let plan = TestPlan { toml, file, test: spanned, steps, subject: &subject };
+                let (mut failures, line_counts) = if !startup.scripts && plan.is_pose_alone() {
                     let playback = at_rest.get_or_insert_with(|| Playback::new(scene.clone()));
-                    (run_pose(test, &subject, playback), LineCounts::default())
+                    (plan.run_pose(playback), LineCounts::default())
                 } else {
-                    let fly = |log, tracing| {
-                        run_flight(
-                            file,
-                            spanned,
-                            &subject,
-                            Startup { log, tracing, ..startup.clone() },
-                        )
-                        .map_err(|error| toml.blame(&file.object, error))
-                    };
+                    let fly =
+                        |log, tracing| plan.run_flight(Startup { log, tracing, ..startup.clone() });
                     let flown = fly(log.clone(), Tracing::Off)?;
                     // Tracing is slow, so only a test that has failed is flown again to see who wrote what.
                     if flown.0.is_empty() || !startup.scripts {
@@ -144,7 +136,14 @@ impl Options {
                     }
                 };
                 for failure in &mut failures {
-                    failure.line = cursor.clone().line_at(failure.offset.max(spanned.span().start));
+                    failure.line = match failure.offset {
+                        0 => line,
+                        // A sequence may stand before the test.
+                        offset if offset < spanned.span().start => {
+                            LineCursor::new(toml.text.as_bytes()).line_at(offset)
+                        }
+                        offset => cursor.clone().line_at(offset),
+                    };
                     failure.source =
                         lines.get(failure.line as usize - 1).map_or("", |line| line.trim()).into();
                 }
@@ -201,78 +200,4 @@ fn open_scene(toml: &Toml<'_>, file: &TestFile) -> Result<Scene, Error> {
         return Err(toml.blame(object, "there is no [[test]]"));
     }
     Ok(scene)
-}
-
-/// Such a test only sets values. Taking them back is much quicker than a new copy of the scene.
-fn run_pose(test: &Test, subject: &TestedObjects<'_>, at_rest: &mut Playback) -> Vec<Failure> {
-    let mut failures = Vec::new();
-    for (name, value) in &test.set {
-        at_rest.scene_mut().set(name.get_ref(), value.0);
-    }
-    let stopped = fly(test, subject, at_rest, &mut failures).err();
-    for name in test.set.keys() {
-        at_rest.scene_mut().registry_mut().hold(name.get_ref(), None);
-    }
-    failures.into_iter().chain(stopped).collect()
-}
-
-fn run_flight(
-    file: &TestFile,
-    spanned: &Spanned<Test>,
-    subject: &TestedObjects<'_>,
-    mut startup: Startup,
-) -> Result<(Vec<Failure>, LineCounts), Error> {
-    let test = spanned.get_ref();
-    startup.state = test.state.unwrap_or(startup.state);
-    startup
-        .values
-        .extend(test.start.0.iter().map(|(name, value)| (name.to_string(), value.clone())));
-    let mut playback = Playback::new(subject.scene.clone());
-    playback.set_fps(file.fps.map_or(USUAL_FPS, |fps| fps.0));
-    for (name, value) in &test.set {
-        playback.scene_mut().set(name.get_ref(), value.0);
-    }
-    playback.start(&startup)?;
-    let mut failures = Vec::new();
-    let stopped = fly(test, subject, &mut playback, &mut failures).err();
-
-    let mut reports = startup.log.reports();
-    let fails_on_errors = test.script_errors.unwrap_or(file.script_errors) == ScriptErrors::Fail;
-    reports.retain(|(severity, _)| *severity == Severity::Error && fails_on_errors);
-    let script_errors = reports
-        .iter()
-        .map(|(_, error)| Failure::new(spanned, "no error in a script", error.to_string()));
-    Ok((script_errors.chain(failures).chain(stopped).collect(), playback.line_counts()))
-}
-
-/// An error stops the test.
-fn fly(
-    test: &Test,
-    subject: &TestedObjects<'_>,
-    playback: &mut Playback,
-    failures: &mut Vec<Failure>,
-) -> Result<(), Failure> {
-    // Scripts may read names that no object does, so these are looked at once scripts have loaded.
-    for name in test.set.keys() {
-        find_slots(playback.scene(), name, name.get_ref())?;
-    }
-    playback.require_simulated(&test.start)?;
-    let mut frames = 0_usize;
-    for step in &test.steps {
-        frames = frames.saturating_add(step.get_ref().frames(playback));
-        if frames > MOST_FRAMES {
-            let expected = format!("at most {MOST_FRAMES} frames in a test");
-            return Err(Failure::new(step, expected, frames.to_string()));
-        }
-    }
-    for step in &test.steps {
-        let in_step =
-            |failure: Failure| Failure { offset: failure.offset.max(step.span().start), ..failure };
-        failures.extend(playback.perform(step.get_ref()).map_err(in_step)?);
-    }
-    playback.scene_mut().update();
-    let mut trial = TestRun { test, scene: playback.scene(), subject, failures: Vec::new() };
-    let result = trial.expect_pose().and_then(|()| trial.expect_sweep());
-    failures.append(&mut trial.failures);
-    result
 }

@@ -21,6 +21,7 @@ use super::inspect::{self, Selection};
 use super::loaded::LoadedScene;
 use super::manifest::Manifest;
 use super::session::{Choice, LoadRequest, PlayStatus, Session};
+use super::systems::{FailureRow, SystemGauge};
 use crate::drawing::{BatchOrigin, Shot};
 use crate::scene::{Control, Corners, LayerState};
 use crate::sim::{Drag, Half, Pointer, Value};
@@ -33,6 +34,8 @@ enum PageMessage {
     Give(String, Option<f64>),
     Write(String, f64),
     WriteText(String, String),
+    /// Writes a failure, and lets time pass to show what comes of it.
+    Fail(String, f64),
     /// Holds a command, or lets go of it.
     Command(String, bool),
     Reset,
@@ -88,6 +91,10 @@ struct Answer<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     layers: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    gauges: Option<Vec<SystemGauge>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failures: Option<Vec<FailureRow>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     highlighted: Option<Vec<usize>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bounds: Option<Corners>,
@@ -109,6 +116,8 @@ struct Told {
     steps: Option<Vec<String>>,
     part: Option<serde_json::Value>,
     layers: Option<serde_json::Value>,
+    gauges: Option<Vec<SystemGauge>>,
+    failures: Option<Vec<FailureRow>>,
 }
 
 struct PageClient {
@@ -238,6 +247,8 @@ impl PageClient {
         let part = self.selection.as_mut().and_then(|selection| selection.describe(session));
         answer.part = news(&mut told.part, json!(part));
         answer.layers = news(&mut told.layers, json!(flight.scene().rig().map(LayerState::all)));
+        answer.gauges = news(&mut told.gauges, flight.gauges());
+        answer.failures = news(&mut told.failures, flight.failures());
         self.add_motion(session, &mut answer, &mut words.motion);
         answer
     }
@@ -273,6 +284,10 @@ impl PageClient {
                 session.flight.step();
             }
             PageMessage::Write(name, number) => write(session, &name, number.into()),
+            PageMessage::Fail(name, number) => {
+                write(session, &name, number.into());
+                session.status.is_playing |= session.flight.length.is_none() || session.has_ended();
+            }
             PageMessage::WriteText(name, text) => write(session, &name, Value::Text(text)),
             PageMessage::Command(name, true) => {
                 session.flight.begin_command(&name);

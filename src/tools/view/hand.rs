@@ -115,7 +115,7 @@ impl Flight {
         if self.held.insert(name.into()) {
             self.trace.stop();
             self.playback.begin_command(name);
-            self.record(Step::Command { name: name.into(), begins: true, ends: false });
+            self.record(Step::Begin(name.into()));
             self.step();
         }
     }
@@ -123,7 +123,7 @@ impl Flight {
     pub(super) fn end_command(&mut self, name: &str) {
         if self.held.shift_remove(name) {
             self.playback.end_command(name);
-            self.record(Step::Command { name: name.into(), begins: false, ends: true });
+            self.record(Step::End(name.into()));
             self.step();
         }
     }

@@ -39,6 +39,7 @@ const FILES: &[(&str, &str)] = files![
     "row.js",
     "shaders.js",
     "stage.js",
+    "systems.js",
     "textures.js",
     "toolbar.js",
     "trace.js",

@@ -18,6 +18,7 @@ mod loader;
 mod manifest;
 mod recording;
 mod session;
+mod systems;
 mod trace;
 mod watch;
 

@@ -74,7 +74,7 @@ impl Recording {
             Step::Operate { label, gesture, .. } => {
                 Some(format!("{} {}", gesture.verb(), label.text))
             }
-            Step::Command { name, begins: true, .. } => Some(format!("press {name}")),
+            Step::Begin(name) => Some(format!("press {name}")),
             Step::Write(values) => Some(format!("write {}", values.0[0].0)),
             _ => None,
         };
@@ -102,7 +102,7 @@ impl Recording {
         let mut steps = vec![Step::Frames(first as u32)];
         for (index, (step, during)) in self.steps.iter().enumerate() {
             let mut wait = frames(match self.steps.get(index + 1) {
-                Some((Step::Command { ends: true, .. }, next)) => next[0] - during[1],
+                Some((Step::End(_), next)) => next[0] - during[1],
                 next => (next.map_or(end, |(_, next)| next[0]) - during[1]).min(LONGEST_WAIT),
             });
             let restless = restless(&mut untouched, step.frames(&playback) + wait, &mut playback)?;
@@ -114,7 +114,7 @@ impl Recording {
             let advice = "; press Rewind, and operate the cockpit again";
             steps.extend(rehearsed.map_err(|error| error.followed_by(advice))?);
         }
-        if steps.iter().all(|step| step.expectations().is_empty()) {
+        if !steps.iter().any(Step::expects) {
             return Err(Error::invalid(
                 "these steps change no dataref, so a test would have nothing to expect",
             ));
@@ -134,7 +134,9 @@ impl Recording {
         if !held.is_empty() {
             keys += &format!(
                 "set = {}\n",
-                NamedValues::from_iter(held.iter().map(|(name, value)| (&**name, (*value).into())))
+                <NamedValues>::from_iter(
+                    held.iter().map(|(name, value)| (&**name, (*value).into()))
+                )
             );
         }
         if !standing.is_empty() {

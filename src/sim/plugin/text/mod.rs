@@ -36,6 +36,8 @@ pub(crate) struct Definition {
     pub(crate) ty: Type,
     inputs: Vec<String>,
     body: DatarefSource,
+    /// The simulator's dataref that gets its value too.
+    drives: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -101,7 +103,7 @@ impl TextPlugin {
     }
 
     fn publish(&self, definition: &Definition, setup: &mut Setup<'_>) -> Result<(), PublishError> {
-        let Definition { name, line, ty, inputs, body } = definition;
+        let Definition { name, line, ty, inputs, body, drives } = definition;
         match body.clone() {
             DatarefSource::Constant(values) => {
                 let dataref = setup.publish(name, *ty, Access::Writable)?;
@@ -114,6 +116,7 @@ impl TextPlugin {
                     *input = Input(setup.registry.slot(name));
                 }
                 let mut watches = resolved.map(|input| CommandWatch::new(input.0));
+                let driven = drives.as_ref().map(|name| setup.registry.supplied_slot(name));
                 let job = setup.derive(name, *ty, &resolved, false, move |frame| {
                     let presses = watches.each_mut().map(|watch| {
                         watch.phases(frame.registry).filter(|&phase| phase == Phase::Begin).count()
@@ -121,6 +124,9 @@ impl TextPlugin {
                     signal.next(frame.get(resolved[0]), presses, frame.time(), frame.elapsed())
                 })?;
                 job.origin = Some((self.path.clone(), *line));
+                if let Some(driven) = driven {
+                    job.drive(driven);
+                }
             }
         }
         Ok(())
@@ -171,7 +177,14 @@ fn read_sam(path: &Path) -> Result<Vec<Definition>, Error> {
             None => DatarefSource::Constant(vec![track.keys().first().map_or(0.0, |key| key.1)]),
         };
         let sam::SamDataref { name, line, .. } = dataref;
-        definitions.push(Definition { name, line, ty: Type::Float, inputs: Vec::new(), body });
+        definitions.push(Definition {
+            name,
+            line,
+            ty: Type::Float,
+            inputs: Vec::new(),
+            body,
+            drives: None,
+        });
     }
     Ok(definitions)
 }

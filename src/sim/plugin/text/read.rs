@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::signal::{Signal, SignalLimits};
 use super::{DatarefSource, Definition};
 use crate::base::text::LineCursor;
-use crate::dataref::{Access, Type};
+use crate::dataref::{Access, Type, is_stock};
 use crate::formats::toml_file::{
     CommandName, DatarefName, Finite, KeyPairs, PlainOr, Positive, Toml,
 };
@@ -39,6 +39,7 @@ struct DatarefTable {
 
     #[serde(rename = "type", default)]
     number: NumberType,
+    drives: Option<DatarefName>,
     rate: Option<Positive>,
     lag: Option<Positive>,
     start: Option<Finite>,
@@ -85,14 +86,21 @@ pub(super) fn read(toml: &Toml<'_>) -> Result<(String, Vec<Definition>), Error> 
     let publisher =
         publisher.map_err(|error| toml.error(namespace.span().start, error.to_string()))?;
     let mut cursor = LineCursor::new(toml.text.as_bytes());
-    let definitions = tables.into_iter().zip(keys.values()).map(|((name, table), keys)| {
+    let definitions = tables.into_iter().zip(keys.values()).map(|((name, mut table), keys)| {
         let (offset, name) = (name.span().start, name.into_inner());
         check_keys(toml, keys.keys())?;
+        let drives = table.drives.take().map(|name| name.0);
+        if drives.as_ref().is_some_and(|driven| !is_stock(driven) || table.value.is_some()) {
+            return Err(toml.error(
+                offset,
+                "`drives` names a dataref of the simulator, and does not go with `value`",
+            ));
+        }
         let (ty, inputs, body) =
             table.build().map_err(|cause| toml.error(offset, format!("`{name}` {cause}")))?;
         let published = trial.publish(publisher, &name, ty, Access::ReadOnly);
         published.map_err(|error| toml.error(offset, error.to_string()))?;
-        Ok(Definition { name, line: cursor.line_at(offset), ty, inputs, body })
+        Ok(Definition { name, line: cursor.line_at(offset), ty, inputs, body, drives })
     });
     let definitions = definitions.collect::<Result<_, Error>>()?;
     Ok((namespace.get_ref().trim_end_matches('/').into(), definitions))
@@ -104,7 +112,7 @@ fn check_keys<'a>(
 ) -> Result<(), Error> {
     let kind = KINDS.iter().find(|(kind, _)| keys.clone().any(|key| key.get_ref() == kind));
     let Some((kind, others)) = kind else { return Ok(()) };
-    let allowed = [&[*kind, "type"], *others].concat();
+    let allowed = [&[*kind, "type", "drives"], *others].concat();
     keys.find(|key| !allowed.contains(&key.get_ref().as_str())).map_or(Ok(()), |key| {
         let takes = allowed[1..].join("`, `");
         let message = format!("`{key}` does not go with `{kind}`, which takes `{takes}`");

@@ -30,7 +30,8 @@ end
 ---@return string
 local function digits(number)
     if number % 1 == 0 and number < 1e14 and number > -1e14 then return luau_tostring(number) end
-    return number ~= number and "nan" or rounded_half("%.14g", number, 13, "e") or format("%.14g", number)
+    if number ~= number then return "nan" end
+    return rounded_half("%.14g", number, 13, "e") or format("%.14g", number)
 end
 
 -- What a function that takes a string makes of a number.
@@ -66,7 +67,8 @@ function tostring(...)
 end
 
 -- For each pattern, the letter, the precision and the place of each conversion, and the pattern for Luau.
----@type table<string, { [integer]: { letter: string, decimals: integer, from: integer, to: integer }, pattern: string }?>
+---@alias Conversion { letter: string, decimals: integer, from: integer, to: integer }
+---@type table<string, { [integer]: Conversion, pattern: string }?>
 local conversions = setmetatable({}, { __mode = "v" })
 
 ---@param value any

@@ -276,10 +276,24 @@ impl Caller {
         }
         if registry.get(slot) != before {
             world.trace_change(lua, &record.name, slot);
+            if record.own.is_none() {
+                self.note_write(world, slot)?;
+            }
         }
         self.mirror(world, element, &record, slot, Some(value))?;
         if record.own.is_none() {
             world.deliver_writes();
+        }
+        Ok(())
+    }
+
+    /// The module may read the value under another of its names at once.
+    fn note_write(self, world: &mut World, slot: Slot) -> Result<()> {
+        let registry = &mut world.scene.registry;
+        for &alias in world.simulator.note_write(registry, slot) {
+            if let Some(mirror) = &mut world.scripts.interpreters[self.module].mirror {
+                mirror.refresh_slot(alias, registry)?;
+            }
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ import { Objects } from "./objects.js";
 import { showFindings, showLayers, showMissing } from "./panels.js";
 import { Pointer } from "./pointer.js";
 import { Stage } from "./stage.js";
+import { showFailures, showGauges } from "./systems.js";
 import { Toolbar } from "./toolbar.js";
 import { Trace } from "./trace.js";
 
@@ -59,6 +60,8 @@ function hear(answer, bytes) {
   }
   if (answer.findings) showFindings(answer.findings);
   if (answer.layers !== undefined) showLayers(answer.layers);
+  if (answer.gauges) showGauges(answer.gauges);
+  if (answer.failures) showFailures(answer.failures, order);
   if (answer.explanation !== undefined) trace.show(answer.explanation);
   if (answer.steps) trace.showSteps(answer.steps);
   if (answer.reports) showReports(answer.reports);

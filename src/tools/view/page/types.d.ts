@@ -136,6 +136,18 @@ export interface Part {
   joints: [name: string, shares: { layer: string; share: number }[]][];
 }
 
+export interface Gauge {
+  name: string;
+  reading: string;
+  level: number;
+}
+
+export interface Failure {
+  name: string;
+  label: string;
+  has_failed: boolean;
+}
+
 export interface Layer {
   name: string;
   time: number | null;
@@ -185,6 +197,8 @@ export interface Answer {
   deformed: number[];
   part?: Part | null;
   layers?: Layer[] | null;
+  gauges?: Gauge[];
+  failures?: Failure[];
   highlighted?: number[];
   bounds?: Bounds;
 }

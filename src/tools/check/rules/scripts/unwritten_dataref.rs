@@ -28,10 +28,7 @@ rule! {
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     let Some(run) = cx.run else { return };
     let (connections, trace) = (&run.connections, &run.connections.trace);
-    let mut analysis = WriteAnalysis::default();
-    for file in cx.package.programs.files() {
-        analysis.add_script(file.script());
-    }
+    let analysis = WriteAnalysis::new(cx.package.programs.files().map(|file| &**file.script()));
     let panels = file::read_text(&cx.aircraft.path).unwrap_or_default();
     let panel_words: HashSet<_> =
         panels.split_whitespace().map(|word| split_index(word).0).collect();

@@ -1,0 +1,59 @@
+//! The auxiliary power unit. Its generator is in `electrics`, and its air in `bleed`.
+
+use super::AircraftSystem;
+use crate::formats::acf::Specification;
+use crate::sim::World;
+use crate::sim::simulator::frame::SystemFrame;
+use crate::sim::simulator::names::datarefs;
+
+datarefs! {
+    struct ApuNames {
+        switch: "cockpit2/electrical/APU_starter_switch",
+        is_running: "cockpit2/electrical/APU_running",
+        percent: "cockpit2/electrical/APU_N1_percent",
+        exhaust_celsius: "cockpit2/electrical/APU_EGT_c",
+        door: "cockpit2/electrical/APU_door",
+        air_celsius: "weather/temperature_ambient_c",
+        failure: "rel_apu",
+        fire: "rel_apu_fire",
+    }
+}
+
+const ON: f64 = 1.0;
+const START: f64 = 2.0;
+const RUNNING_CELSIUS: f64 = 400.0;
+
+#[derive(Debug)]
+pub(super) struct Apu {
+    names: ApuNames,
+    /// The seconds that it takes to spool up, to spool down and to open its door.
+    times: [f64; 3],
+}
+
+impl Apu {
+    pub(super) fn new(world: &mut World, aircraft: &Specification) -> Self {
+        let times = [("spoolup", 20.0), ("spooldn", 20.0), ("door", 1.0)];
+        let times =
+            times.map(|(what, default)| aircraft.size(&format!("acf/_APU_{what}_time"), default));
+        Self { names: ApuNames::bind(world, 0), times }
+    }
+}
+
+impl AircraftSystem for Apu {
+    fn update(&mut self, frame: &mut SystemFrame<'_>) {
+        let (names, [spool_up, spool_down, door]) = (&self.names, self.times);
+        let (switch, has_power) = (frame.get(names.switch), frame.ledger.live_buses != 0);
+        let can_run =
+            switch >= ON && !frame.has_failed(names.failure) && !frame.has_failed(names.fire);
+        let is_running = can_run && (frame.is_on(names.is_running) || switch == START && has_power);
+        if switch == START && !frame.is_gripped {
+            frame.store(names.switch, ON);
+        }
+        frame.show(names.is_running, is_running);
+        let seconds = if is_running { spool_up } else { spool_down };
+        frame.approach(names.percent, 100.0 * f64::from(is_running), 100.0 / seconds);
+        let celsius = if is_running { RUNNING_CELSIUS } else { frame.get(names.air_celsius) };
+        frame.approach(names.exhaust_celsius, celsius, RUNNING_CELSIUS / seconds);
+        frame.approach(names.door, f64::from(is_running || switch >= ON && has_power), 1.0 / door);
+    }
+}

@@ -1,0 +1,76 @@
+//! Compressed air, which starts most jet engines.
+//!
+//! The APU and the ground feed the centre duct, and each engine the duct of its side. The isolation
+//! valves join the side ducts to the centre.
+
+use super::{AircraftSystem, engine_count, engine_side};
+use crate::formats::acf::Specification;
+use crate::sim::World;
+use crate::sim::simulator::frame::SystemFrame;
+use crate::sim::simulator::names::datarefs;
+
+datarefs! {
+    struct BleedNames {
+        apu_valve: "cockpit2/bleedair/actuators/apu_bleed",
+        apu_percent: "cockpit2/electrical/APU_N1_percent",
+        apu_failure: "rel_APU_press",
+        ground_valve: "cockpit2/bleedair/actuators/gpu_bleed",
+        /// The older control: 0 is off, 1 the left engines, 2 both, 3 the right, 4 the APU and 5 any.
+        mode: "cockpit2/pressurization/actuators/bleed_air_mode",
+        left_isolation: "cockpit2/bleedair/actuators/isol_valve_left",
+        right_isolation: "cockpit2/bleedair/actuators/isol_valve_right",
+        left: "cockpit2/bleedair/indicators/bleed_available_left",
+        centre: "cockpit2/bleedair/indicators/bleed_available_center",
+        right: "cockpit2/bleedair/indicators/bleed_available_right",
+        is_overridden: "override_pressurization",
+    }
+}
+
+datarefs! {
+    struct EngineBleedNames {
+        valve: "cockpit2/bleedair/actuators/engine_bleed_sov[#]",
+        is_running: "flightmodel/engine/ENGN_running[#]",
+        percent: "flightmodel/engine/ENGN_N2_[#]",
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct BleedAir {
+    names: BleedNames,
+    /// Each with its duct, counted from the left.
+    engines: Vec<(EngineBleedNames, usize)>,
+}
+
+impl BleedAir {
+    pub(super) fn new(world: &mut World, aircraft: &Specification) -> Self {
+        let engine = |number| {
+            (EngineBleedNames::bind(world, number), (engine_side(aircraft, number) + 1.0) as usize)
+        };
+        Self {
+            engines: (0..engine_count(aircraft)).map(engine).collect(),
+            names: BleedNames::bind(world, 0),
+        }
+    }
+}
+
+impl AircraftSystem for BleedAir {
+    fn update(&mut self, frame: &mut SystemFrame<'_>) {
+        let (names, mode) = (&self.names, frame.get(self.names.mode) as usize);
+        let has_apu = frame.get(names.apu_percent) >= 99.0 && !frame.has_failed(names.apu_failure);
+        let mut ducts = [false; 3];
+        ducts[1] = frame.is_on(names.ground_valve)
+            || has_apu && (frame.is_on(names.apu_valve) || mode >= 4);
+        for (engine, duct) in &self.engines {
+            let is_open = frame.is_on(engine.valve) || [2, 5, duct + 1].contains(&mode);
+            ducts[*duct] |=
+                is_open && frame.is_on(engine.is_running) && frame.get(engine.percent) >= 50.0;
+        }
+        let joined = [frame.is_on(names.left_isolation), true, frame.is_on(names.right_isolation)];
+        let has_shared_air = (0..3).any(|duct| ducts[duct] && joined[duct]);
+        for (duct, slot) in [names.left, names.centre, names.right].into_iter().enumerate() {
+            if !frame.is_handed_over(slot, names.is_overridden) {
+                frame.show(slot, ducts[duct] || joined[duct] && has_shared_air);
+            }
+        }
+    }
+}

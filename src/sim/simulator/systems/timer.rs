@@ -1,0 +1,52 @@
+//! The stopwatch in the panel's clock, and the hour meter.
+
+use super::AircraftSystem;
+use crate::sim::World;
+use crate::sim::simulator::frame::SystemFrame;
+use crate::sim::simulator::names::datarefs;
+
+datarefs! {
+    struct TimerNames {
+        is_running: "time/timer_is_running_sec",
+        time: "time/timer_elapsed_time_sec",
+        hours: "cockpit2/clock_timer/elapsed_time_hours",
+        minutes: "cockpit2/clock_timer/elapsed_time_minutes",
+        seconds: "cockpit2/clock_timer/elapsed_time_seconds",
+        is_engine_running: "flightmodel/engine/ENGN_running[0]",
+        hobbs_time: "time/hobbs_time",
+        hobbs_hours: "cockpit2/clock_timer/hobbs_time_hours",
+        hobbs_minutes: "cockpit2/clock_timer/hobbs_time_minutes",
+        hobbs_seconds: "cockpit2/clock_timer/hobbs_time_seconds",
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct PanelTimer(TimerNames);
+
+impl PanelTimer {
+    pub(super) fn new(world: &mut World) -> Self {
+        Self(TimerNames::bind(world, 0))
+    }
+}
+
+impl AircraftSystem for PanelTimer {
+    fn update(&mut self, frame: &mut SystemFrame<'_>) {
+        let names = &self.0;
+        for [is_running, time, hours, minutes, seconds] in [
+            [names.is_running, names.time, names.hours, names.minutes, names.seconds],
+            [
+                names.is_engine_running,
+                names.hobbs_time,
+                names.hobbs_hours,
+                names.hobbs_minutes,
+                names.hobbs_seconds,
+            ],
+        ] {
+            frame.accumulate(time, frame.elapsed * f64::from(frame.is_on(is_running)));
+            let whole = frame.get(time) as u32;
+            frame.show(hours, whole / 3600);
+            frame.show(minutes, whole / 60 % 60);
+            frame.show(seconds, whole % 60);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Runs one test, from a fresh start to its last expectation.
+
+use toml::Spanned;
+
+use super::file::{ScriptErrors, Test, TestFile};
+use super::steps::{self, PlannedStep};
+use super::trial::{TestRun, TestedObjects, find_slots};
+use crate::formats::toml_file::Toml;
+use crate::sim::step::Failure;
+use crate::sim::{Feeds, LineCounts, Playback, Startup, USUAL_FPS};
+use crate::{Error, Severity};
+
+pub(super) struct TestPlan<'a, 'subject> {
+    pub(super) toml: &'a Toml<'a>,
+    pub(super) file: &'a TestFile,
+    pub(super) test: &'a Spanned<Test>,
+    pub(super) steps: &'a [PlannedStep<'a>],
+    pub(super) subject: &'a TestedObjects<'subject>,
+}
+
+impl TestPlan<'_, '_> {
+    fn feeds(&self) -> Feeds {
+        let (file, test) = (self.file, self.test.get_ref());
+        let locate = |name| self.toml.locate(name);
+        Feeds {
+            plugins: file.plugins.iter().chain(&test.plugins).map(locate).collect(),
+            timelines: file.timelines.iter().chain(&test.timelines).map(locate).collect(),
+            ..Feeds::default()
+        }
+    }
+
+    /// Whether it only sets values, unless there are scripts.
+    pub(super) fn is_pose_alone(&self) -> bool {
+        let test = self.test.get_ref();
+        test.state.or(self.file.state).is_none()
+            && test.steps.is_empty()
+            && test.start.0.is_empty()
+            && !self.feeds().is_timed()
+    }
+
+    /// Taking its values back is much quicker than a new copy of the scene.
+    pub(super) fn run_pose(&self, at_rest: &mut Playback) -> Vec<Failure> {
+        let (held, mut failures) = (&self.test.get_ref().set, Vec::new());
+        for (name, value) in held {
+            at_rest.scene_mut().set(name.get_ref(), value.0);
+        }
+        let stopped = self.fly(at_rest, &mut failures).err();
+        for name in held.keys() {
+            at_rest.scene_mut().registry_mut().hold(name.get_ref(), None);
+        }
+        failures.into_iter().chain(stopped).collect()
+    }
+
+    pub(super) fn run_flight(
+        &self,
+        mut startup: Startup,
+    ) -> Result<(Vec<Failure>, LineCounts), Error> {
+        let (file, test, feeds) = (self.file, self.test.get_ref(), self.feeds());
+        let blame = |error| self.toml.blame(self.test, error);
+        startup.state = test.state.unwrap_or(startup.state);
+        startup
+            .values
+            .extend(test.start.0.iter().map(|(name, value)| (name.to_string(), value.clone())));
+        let mut playback = Playback::new(self.subject.scene.clone());
+        playback.set_fps(file.fps.map_or(USUAL_FPS, |fps| fps.0));
+        playback.open_plugins(&feeds).map_err(blame)?;
+        for (name, value) in &test.set {
+            playback.scene_mut().set(name.get_ref(), value.0);
+        }
+        playback.start(&startup).map_err(|error| self.toml.blame(&file.object, error))?;
+        playback.news().for_each(drop);
+        playback.open_timelines(&feeds).map_err(blame)?;
+        let slips =
+            playback.news().map(|slip| Failure::new(self.test, "timelines without a slip", slip));
+        let mut failures = Vec::from_iter(slips);
+        if feeds.is_timed() {
+            playback.step(0.0).map_err(blame)?;
+        }
+        let stopped = self.fly(&mut playback, &mut failures).err();
+
+        let mut reports = startup.log.reports();
+        let fails_on_errors =
+            test.script_errors.unwrap_or(file.script_errors) == ScriptErrors::Fail;
+        reports.retain(|(severity, _)| *severity == Severity::Error && fails_on_errors);
+        let script_errors = reports
+            .iter()
+            .map(|(_, error)| Failure::new(self.test, "no error in a script", error.to_string()));
+        Ok((script_errors.chain(failures).chain(stopped).collect(), playback.line_counts()))
+    }
+
+    /// An error stops the test.
+    fn fly(&self, playback: &mut Playback, failures: &mut Vec<Failure>) -> Result<(), Failure> {
+        let test = self.test.get_ref();
+        // Scripts may read names that no object does, so these are looked at once scripts have loaded.
+        for name in test.set.keys().filter(|name| !playback.is_read_unseen(name.get_ref())) {
+            find_slots(playback.scene(), name, name.get_ref())?;
+        }
+        playback.require_simulated(&test.start)?;
+        steps::perform(self.steps, playback, failures)?;
+        playback.scene_mut().update();
+        let mut trial =
+            TestRun { test, scene: playback.scene(), subject: self.subject, failures: Vec::new() };
+        let result = trial.expect_pose().and_then(|()| trial.expect_sweep());
+        failures.append(&mut trial.failures);
+        result
+    }
+}
