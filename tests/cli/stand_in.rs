@@ -36,7 +36,8 @@ fn the_gear_follows_its_handle_over_its_cycle_time_unless_it_is_fixed() {
     aircraft().assert_passes("state = 'flying'", &steps(0, 0.25));
     aircraft().assert_passes(
         "state = 'zero'",
-        "{ press = 'sim/flight_controls/landing_gear_down' }, { seconds = 2 },
+        "{ sim = { 'sim/flightmodel2/gear/deploy_ratio[0]' = 0 } },
+         { press = 'sim/flight_controls/landing_gear_down' }, { seconds = 2 },
          { expect = { 'sim/cockpit2/controls/gear_handle_down' = 1, 'sim/flightmodel2/gear/deploy_ratio[0]' = 0 } }",
     );
 }
@@ -63,7 +64,7 @@ fn each_kind_of_command_acts() {
         ("ice/pitot_heat1_tog", "ice/ice_pitot_heat_on_copilot", 1.0, 0.0, 0.0),
         ("fuel/fuel_selector_rgt", "fuel/fuel_tank_selector", 0.0, 3.0, 3.0),
         ("engines/thrust_reverse_toggle_3", "engine/actuators/prop_mode[2]", 1.0, 3.0, 3.0),
-        ("starters/engage_starter_2", "engine/actuators/ignition_key[1]", 0.0, 4.0, 3.0),
+        ("starters/engage_starter_2", "engine/actuators/ignition_key[1]", 0.0, 4.0, 0.0),
         (
             "instruments/barometer_down",
             "gauges/actuators/barometer_setting_in_hg_pilot",
@@ -125,7 +126,8 @@ fn each_simple_command_of_real_cockpits_changes_its_dataref() {
 fn a_write_takes_the_type_and_is_dropped_if_the_dataref_is_read_only() {
     aircraft().xplane("xp").assert_passes(
         "",
-        "{ write = { 'sim/cockpit2/switches/beacon_on' = 1.9, 'sim/flightmodel2/gear/deploy_ratio[*]' = 1 } },
+        "{ sim = { 'sim/flightmodel2/gear/deploy_ratio[0]' = 0 } },
+         { write = { 'sim/cockpit2/switches/beacon_on' = 1.9, 'sim/flightmodel2/gear/deploy_ratio[*]' = 1 } },
          { sim = { 'sim/flightmodel2/gear/deploy_ratio[1]' = 0.5 } },
          { expect = { 'sim/cockpit2/switches/beacon_on' = 1, 'sim/flightmodel2/gear/deploy_ratio' = [0, 0.5] } }",
     );

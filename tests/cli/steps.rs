@@ -47,5 +47,5 @@ fn a_step_that_cannot_be_meant_names_its_cause() {
         let found = failures(&format!("{step}, {{ expect = {{ 't/counted' = 0 }} }}"));
         assert!(found.len() == 1 && found[0].contains(cause), "{step}: {found:?}");
     }
-    assert!(failures("{ frames = 1 }")[0].contains("or an `expect`"));
+    assert!(failures("{ frames = 1 }")[0].contains("or a step with `expect`"));
 }

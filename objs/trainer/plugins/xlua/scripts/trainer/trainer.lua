@@ -1,6 +1,6 @@
--- The trainer's systems: a beacon that needs the battery, a squat switch, a canopy and lamps.
+-- The trainer's systems: a beacon that needs power, a squat switch, a canopy and lamps.
 
-battery_on = find_dataref("sim/cockpit2/electrical/battery_on[0]")
+bus_volts = find_dataref("sim/cockpit2/electrical/bus_volts[0]")
 on_ground = find_dataref("sim/flightmodel/failures/onground_any")
 
 beacon_switch = create_dataref("trainer/switches/beacon", "number")
@@ -23,7 +23,7 @@ end)
 filter_command("sim/flight_controls/landing_gear_toggle", function() return on_ground == 0 end)
 
 local function flash_beacon()
-    local is_powered = beacon_switch == 1 and battery_on == 1
+    local is_powered = beacon_switch == 1 and bus_volts > 20
     beacon_light = is_powered and 1 - beacon_light or 0
 end
 
@@ -45,10 +45,11 @@ create_command("trainer/lamp_test", "Light every lamp", function(phase)
 end)
 
 local function update_panel()
-    volts = 24 * battery_on
-    gear_lamp = (is_testing or gear_ratio == 1) and battery_on or 0
-    canopy_lamp = (is_testing or canopy_ratio > 0) and battery_on or 0
-    panel_light = panel_knob * battery_on
+    local power = bus_volts > 20 and 1 or 0
+    volts = bus_volts
+    gear_lamp = (is_testing or gear_ratio == 1) and power or 0
+    canopy_lamp = (is_testing or canopy_ratio > 0) and power or 0
+    panel_light = panel_knob * power
 end
 
 -- The canopy takes two seconds to slide.
