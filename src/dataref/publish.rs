@@ -135,6 +135,8 @@ pub(super) struct Publications {
     serial: u32,
     /// The sum of every publication's `writes`.
     writes: u32,
+    /// Some scalar has been published with an index in its name.
+    has_bracketed_name: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -178,6 +180,7 @@ impl Default for Publications {
             feeds: Vec::new(),
             serial: 0,
             writes: 0,
+            has_bracketed_name: false,
         }
     }
 }
@@ -499,6 +502,7 @@ impl Registry {
         }
         let numbers = slots.iter().map(|&slot| (slot, 0.0)).collect();
         self.publications.serial += 1;
+        self.publications.has_bracketed_name |= key.ends_with(']');
         let serial = self.publications.serial;
         let publication =
             Publication { serial, owner, ty, access, numbers, bytes: Vec::new(), writes: 0 };
@@ -530,7 +534,8 @@ impl Registry {
             let &(_, value) = publication.numbers.get(element as usize)?;
             Some(((entry as u32, element), publication.is_plugins().then_some(value)))
         };
-        let found = element(&format!("{base}[{index}]"), 0).or_else(|| element(base, index));
+        let bracketed = self.publications.has_bracketed_name.then(|| format!("{base}[{index}]"));
+        let found = bracketed.and_then(|name| element(&name, 0)).or_else(|| element(base, index));
         let feeds = &mut self.publications.feeds;
         feeds.resize(feeds.len().max(slot.index() + 1), None);
         feeds[slot.index()] = found.map(|(feed, _)| feed);

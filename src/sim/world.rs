@@ -148,6 +148,12 @@ impl World {
     /// The slot of a name, or those of `name[*]`, once their owner has published them.
     pub(super) fn slots(&mut self, name: &str) -> Vec<Slot> {
         let Some(array) = name.strip_suffix("[*]") else {
+            let registry = &self.scene.registry;
+            if let Some(slot) =
+                registry.find(name).filter(|&slot| registry.describe(slot).is_some())
+            {
+                return vec![slot];
+            }
             self.resolve(name);
             return vec![self.scene.registry.supplied_slot(name)];
         };

@@ -357,3 +357,18 @@ test("the header keeps its choices and its keys apart, and a reload keeps the se
   await untilText(page, "#objects summary", /1 of 2/);
   assert.deepEqual([await isPressed("#pilot"), await isPressed("#operate")], ["true", "true"]);
 });
+
+test("the systems show a cold start, and a failure is set and repaired", async (context) => {
+  const cockpit = await Cockpit.open(context);
+  const { page } = cockpit;
+  await page.selectOption("#state", "cold");
+  await untilText(page, "#gauges", /^Bus 10.0 VTank 154 kgEngine 1off, 0%$/);
+  await page.selectOption("#state", "flying");
+  await untilText(page, "#gauges", /^Bus 128.0 V.*running, 85%$/);
+  await page.selectOption("#failures select", "sim/operation/failures/rel_genera0");
+  await untilText(page, "#gauges", /^Bus 124.0 V/);
+  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
+  await page.click("#failures button");
+  await untilText(page, "#gauges", /^Bus 128.0 V/);
+  assert.equal(await page.locator("#failures button").count(), 0);
+});

@@ -65,3 +65,20 @@ def test_the_throttle_takes_a_drag_and_the_wheel(trainer):
     trainer.drag("Throttle", 0.5)
     trainer.wheel("Throttle", -2)
     assert trainer.read("sim/cockpit2/engine/actuators/throttle_ratio_all") == pytest.approx(0.4)
+
+
+def start_engine(trainer):
+    for switch in ["Battery", "Fuel", "Mixture", "Magnetos"]:
+        trainer.click(switch)
+    with trainer.holding("Starter"):
+        trainer.until({"sim/flightmodel/engine/ENGN_running[0]": 1}, timeout=5)
+
+
+def test_the_generator_comes_on_line_after_a_cold_start():
+    trainer = objanim.open(AIRCRAFT, scripts=True, state="cold")
+    start_engine(trainer)
+    trainer.fired("sim/starters/engage_starter_1")
+    trainer.drag("Throttle", 0.2)
+    trainer.click("Generator")
+    trainer.until({"trainer/gauges/volts": {"min": 27}}, timeout=10)
+    trainer.expect({"sim/cockpit2/electrical/bus_volts": [{"near": 28, "within": 0.5}]})

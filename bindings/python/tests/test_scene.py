@@ -143,3 +143,17 @@ def test_a_timeline_plays_a_scene(lift):
     scene = objanim.open(lift, timelines=timeline)
     scene.run(0.5)
     assert (scene.time, scene.read("acme/lift")) == (0.5, 0.25)
+
+
+def test_an_expectation_that_is_not_met_or_proves_nothing_is_an_assertion_error():
+    scene = objanim.open("objs/trainer/Trainer.acf", state="cold")
+    volts = "sim/cockpit2/electrical/bus_volts"
+    with pytest.raises(AssertionError, match="of at least 20, but got 0"):
+        scene.until({volts: {"min": 20}}, timeout=0.5)
+    assert scene.time == 0.5
+    with pytest.raises(AssertionError, match="proves nothing"):
+        scene.expect({"sim/flightmodel/failures/over_g": 0})
+    with pytest.raises(AssertionError, match="engage_starter_1"):
+        scene.fired("sim/starters/engage_starter_1")
+    with pytest.raises(objanim.Error, match="together with `within`"):
+        scene.expect({volts: {"near": 20}})

@@ -206,3 +206,60 @@ impl Aliases {
 fn is_held(registry: &Registry, slot: Slot) -> bool {
     registry.source(slot) > Some(Source::StandIn)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::{assert_steps, sized};
+    use crate::sim::{Feeds, Playback};
+
+    #[test]
+    fn a_name_that_is_held_wins_over_a_system_until_it_is_let_go() {
+        let (old, new) = (
+            "sim/flightmodel/engine/ENGN_oil_press_psi[0]",
+            "sim/cockpit2/engine/indicators/oil_pressure_psi[0]",
+        );
+        let feeds = Feeds { state: Some(State::Flying), ..Feeds::default() };
+        let mut playback = Playback::open(sized(""), &feeds).unwrap();
+        playback.scene_mut().set(old, 7.0);
+        playback.write("sim/operation/failures/rel_oilpmp0", 6.0).unwrap();
+        playback.pass(2).unwrap();
+        assert_eq!(playback.read(new), 7.0.into());
+        playback.scene_mut().registry_mut().hold(old, None);
+        playback.pass(1).unwrap();
+        assert_eq!([old, new].map(|name| playback.read(name)), [0.0.into(), 0.0.into()]);
+    }
+
+    #[test]
+    #[cfg(feature = "scripts")]
+    fn a_script_reads_under_one_name_what_it_has_just_written_under_another() {
+        let script = "old = find_dataref('sim/cockpit/electrical/avionics_on') seen = create_dataref('a/seen', 'number')
+            new = find_dataref('sim/cockpit2/switches/avionics_power_on')
+            function after_physics() local before = new old = 1 - old seen = seen + math.abs(new - before) end";
+        let (_folder, scene) = crate::sim::fixture::aircraft("", &[script]);
+        let mut playback = crate::sim::fixture::with_scripts(scene);
+        playback.pass(5).unwrap();
+        assert_eq!(playback.read("a/seen"), 5.0.into());
+    }
+
+    #[test]
+    fn a_write_reaches_every_name_at_once_in_its_own_unit() {
+        assert_steps("acf/_num_engn 2", State::Cold,
+            "{ write = { 'c2/engine/actuators/throttle_ratio_all' = 0.5, 'f/engine/ENGN_thro[1]' = 1 } },
+             { expect = { 'c2/engine/actuators/throttle_ratio' = [0.5, 1], 'c2/engine/actuators/throttle_ratio_all' = 0.5 } },
+             { sim = { 'c2/temperature/outside_air_temp_degf' = 212, 'f/engine/ENGN_tacrad[1]' = 6.283185 } },
+             { expect = { 'sim/weather/temperature_ambient_c' = 100, 'c2/engine/indicators/engine_speed_rpm[1]' = 60 } },
+             { write = { 'c2/engine/actuators/throttle_jet_rev_ratio[0]' = -0.25 } },
+             { expect = { 'f/engine/ENGN_thro[0]' = 0.25, 'f/engine/ENGN_propmode' = [3, 1] } }");
+    }
+
+    #[test]
+    fn an_override_parts_a_lever_from_its_engine_until_it_ends() {
+        assert_steps("", State::Flying,
+            "{ write = { 'sim/operation/override/override_mixture' = 1, 'sim/operation/override/override_throttles' = 1 } },
+             { write = { 'c2/engine/actuators/mixture_ratio[0]' = 0, 'f/engine/ENGN_thro_use[0]' = 1 } }, { seconds = 2 },
+             { expect = { 'f/engine/ENGN_mixt[0]' = 1, 'f/engine/ENGN_N1_[0]' = 100, 'f/engine/ENGN_thro[0]' = 0.75 } },
+             { write = { 'sim/operation/override/override_mixture' = 0, 'sim/operation/override/override_throttles' = 0 } },
+             { frames = 1 }, { expect = { 'f/engine/ENGN_running[0]' = 0, 'f/engine/ENGN_thro_use[0]' = 0.75 } }");
+    }
+}

@@ -283,12 +283,14 @@ pub(crate) fn failures(registry: &Registry) -> Vec<Slot> {
 mod tests {
     use super::*;
     use crate::project::State;
-    use crate::sim::fixture::with_real_lists;
+    use crate::sim::fixture::{sized, with_real_lists};
 
     #[test]
     #[ignore = "needs X-Plane's lists in ../shared"]
     fn each_rule_has_a_command_of_the_simulator_and_each_name_is_the_simulators() {
-        let mut playback = with_real_lists(State::Parked);
+        let largest = "acf/_num_engn 8; acf/_num_buses 6; acf/_num_batteries 8; acf/_m_fuel_max_tot 9; \
+                       acf/_tank_rat/8 1; acf/_hyd_engn_pump_0123/7 1; acf/_hyd_ele_pump_0123/2 1; acf/_hyd_gear 7";
+        let mut playback = with_real_lists(sized(largest), State::Parked);
         let lists = playback.lists().unwrap();
         let commands = lists.xplane.commands.as_ref().unwrap().iter().map(|(name, _)| name);
         let commands = Vec::from_iter(commands);

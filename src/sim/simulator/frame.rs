@@ -214,3 +214,18 @@ impl SystemFrame<'_> {
         is_switched_on && live != 0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn a_given_value_stays_until_its_system_has_a_new_result_and_others_go_by_it() {
+        assert_steps("", State::Parked,
+            "{ write = { 'c2/switches/beacon_on' = 1 } }, { sim = { 'c2/electrical/bus_volts[0]' = 3 } }, { seconds = 1 },
+             { expect = { 'c2/electrical/bus_volts[0]' = 3, 'f2/lights/beacon_brightness_ratio[0]' = 0 } },
+             { press = 'sim/electrical/GPU_on' }, { frames = 1 },
+             { expect = { 'c2/electrical/bus_volts[0]' = 28, 'f2/lights/beacon_brightness_ratio[0]' = 1 } }");
+    }
+}

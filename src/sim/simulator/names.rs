@@ -39,7 +39,7 @@ pub(super) fn numbered(name: &str, number: usize) -> String {
         [b's', ..] => (["pilot", "copilot", "stby"][number.min(2)].into(), "seat"),
         _ => (number.to_string(), ""),
     };
-    format!("{start}{word}{}", numbered(&rest[mark.len()..], number))
+    [start, &word, &numbered(&rest[mark.len()..], number)].concat()
 }
 
 /// A brace that a blank follows is TOML's own.
@@ -79,13 +79,15 @@ pub(super) fn full_name(name: &str) -> String {
     } else if name.starts_with("override_") {
         format!("sim/operation/override/{name}")
     } else {
-        format!("sim/{name}")
+        ["sim/", name].concat()
     }
 }
 
 pub(super) fn slots(world: &mut World, pattern: &str, number: usize) -> Vec<Slot> {
-    let names = expanded(&numbered(pattern, number));
-    let slots = Vec::from_iter(names.iter().flat_map(|name| world.slots(&full_name(name))));
+    let mut slots = Vec::new();
+    for name in expanded(&numbered(pattern, number)) {
+        slots.append(&mut world.slots(&full_name(&name)));
+    }
     for &slot in &slots {
         world.simulator.ledger.know(slot);
     }

@@ -36,8 +36,11 @@ pub(super) enum AcfNumber {
 impl AcfNumber {
     pub(super) fn get(&self, aircraft: &Specification, index: usize) -> f64 {
         let read = |key: &str| {
-            let detents = aircraft.number("acf/_flap_detents").unwrap_or(0.0);
-            aircraft.number(&numbered(&key.replace("#detents", &detents.to_string()), index))
+            let detents = || aircraft.size("acf/_flap_detents", 0.0) as usize;
+            match key.strip_suffix("#detents") {
+                Some(start) => aircraft.number(&format!("{start}{}", detents())),
+                None => aircraft.number(&numbered(key, index)),
+            }
         };
         match self {
             Self::Plain(number) => *number,

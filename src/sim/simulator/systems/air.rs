@@ -114,3 +114,29 @@ impl AircraftSystem for Air {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn a_cruise_at_1000_metres_has_the_standard_atmosphere_of_the_tables() {
+        assert_steps("acf/_Vno_kts 200", State::Flying,
+            "{ expect = { 'sim/weather/temperature_ambient_c' = 8.5, 'sim/weather/rho' = { near = 1.1116, within = 0.001 } } },
+             { expect = { 'sim/weather/aircraft/barometer_current_pas' = { near = 89875, within = 10 } } },
+             { expect = { 'c2/gauges/indicators/airspeed_kts_stby' = 180, 'c2/gauges/indicators/altitude_ft_pilot' = 3280.84 } },
+             { expect = { 'c2/gauges/indicators/true_airspeed_kts_copilot' = { near = 189, within = 0.5 } } }");
+    }
+
+    #[test]
+    fn a_failed_gauge_stands_still_until_it_is_repaired() {
+        assert_steps("", State::Flying,
+            "{ write = { 'rel_pitot' = 6, 'rel_static2' = 6, 'rel_ss_alt' = 2 } },
+             { sim = { 'f/position/indicated_airspeed' = 90, 'f/position/elevation' = 304.8 } }, { frames = 1 },
+             { expect = { 'c2/gauges/indicators/airspeed_kts_pilot' = 120, 'c2/gauges/indicators/airspeed_kts_copilot' = 90 } },
+             { expect = { 'c2/gauges/indicators/altitude_ft_pilot' = 1000, 'c2/gauges/indicators/altitude_ft_copilot' = 3280.84 } },
+             { press = 'sim/operation/fix_all_systems' }, { frames = 1 },
+             { expect = { 'c2/gauges/indicators/airspeed_kts_pilot' = 90, 'c2/gauges/indicators/altitude_ft_copilot' = 1000 } }");
+    }
+}

@@ -31,7 +31,7 @@ enum Master {
 
 /// What lights a lamp.
 #[derive(Debug, Clone, Copy)]
-enum Threshold {
+enum LampLimit {
     Below(f64),
     Above(f64),
     Between(f64, f64),
@@ -42,7 +42,7 @@ struct Lamp {
     slot: Slot,
     /// Any one of them is enough.
     inputs: Vec<Slot>,
-    trigger: Threshold,
+    trigger: LampLimit,
     master: Master,
     was_triggered: bool,
 }
@@ -59,9 +59,9 @@ pub(super) struct Annunciators {
 }
 
 /// Each lamp with its inputs. `#` is each engine, and then the name of their bit field follows a blank.
-fn lamp_table(aircraft: &Specification) -> Vec<(&'static str, &'static str, Threshold, Master)> {
+fn lamp_table(aircraft: &Specification) -> Vec<(&'static str, &'static str, LampLimit, Master)> {
+    use LampLimit::{Above, Below, Between};
     use Master::{Caution, Neither, Warning};
-    use Threshold::{Above, Below, Between};
     let size = |key: &str, default| aircraft.size(&format!("acf/_{key}"), default);
     let low = |gauge: &str, normal| {
         Below(size(&format!("red_lo_{gauge}"), 0.0).clamp(0.3 * normal, 0.6 * normal))
@@ -184,7 +184,7 @@ impl Annunciators {
     }
 }
 
-impl Threshold {
+impl LampLimit {
     fn holds(self, value: f64) -> bool {
         match self {
             Self::Below(least) => value < least,
@@ -230,5 +230,30 @@ impl AircraftSystem for Annunciators {
             frame.store(request, 0.0);
         }
         self.was_testing = is_testing;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn a_fault_lights_its_master_lamp_until_that_is_cleared() {
+        assert_steps("", State::Flying,
+            "{ frames = 1 }, { expect = { 'c2/annunciators/master_caution' = 0, 'c2/annunciators/master_warning' = 0 } },
+             { write = { 'rel_engfir0' = 6 } }, { seconds = 1 },
+             { expect = { 'c/warnings/annunciators/engine_fires[0]' = 1, 'c2/annunciators/master_warning' = 1 } },
+             { press = 'sim/annunciator/clear_master_warning' }, { frames = 1 },
+             { expect = { 'c2/annunciators/engine_fire' = 1, 'c2/annunciators/master_warning' = 0 } }");
+    }
+
+    #[test]
+    fn the_test_lights_every_lamp_that_has_power_and_leaves_none_on() {
+        assert_steps("", State::Flying,
+            "{ press = 'sim/annunciator/test_all_annunciators', hold = 1, while_held = { 'c2/annunciators/ice' = 1, 'c2/annunciators/master_caution' = 1 } },
+             { frames = 1 }, { expect = { 'c2/annunciators/ice' = 0, 'c2/annunciators/master_caution' = 0 } },
+             { write = { 'rel_esys' = 6 } },
+             { press = 'sim/annunciator/test_all_annunciators', hold = 1, while_held = { 'c2/annunciators/ice' = 0 } }");
     }
 }

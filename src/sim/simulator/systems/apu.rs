@@ -57,3 +57,19 @@ impl AircraftSystem for Apu {
         frame.approach(names.door, f64::from(is_running || switch >= ON && has_power), 1.0 / door);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn it_needs_a_battery_to_start_and_then_feeds_the_bus() {
+        assert_steps("acf/_APU_spoolup_time 10", State::Cold,
+            "{ press = 'sim/electrical/APU_start' }, { seconds = 1 }, { expect = { 'c/engine/APU_N1' = 0, 'c/engine/APU_switch' = 1 } },
+             { press = 'sim/electrical/battery_1_on' }, { press = 'sim/electrical/APU_generator_on' },
+             { press = 'sim/electrical/APU_start' }, { seconds = 5 }, { expect = { 'c/engine/APU_N1' = 50, 'c2/electrical/bus_volts' = 24 } },
+             { seconds = 5 }, { expect = { 'c2/electrical/bus_volts' = 28 } },
+             { press = 'sim/electrical/APU_off' }, { until = { 'c/engine/APU_N1' = 0, 'c2/electrical/bus_volts' = 24 } }");
+    }
+}

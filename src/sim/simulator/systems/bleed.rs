@@ -74,3 +74,21 @@ impl AircraftSystem for BleedAir {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn a_jet_starts_on_air_that_an_open_valve_lets_through() {
+        assert_steps("acf/_num_engn 2; _engn/0/_type JET_2SPOOL; acf/_starter_is_air_driven 1", State::Parked,
+            "{ press = 'sim/bleed_air/isolation_left_shut' }, { press = 'sim/bleed_air/gpu_on' },
+             { begin = 'sim/starters/engage_starter_1' }, { seconds = 5 }, { expect = { 'f/engine/ENGN_N2_[0]' = 0 } },
+             { press = 'sim/bleed_air/isolation_left_open' }, { until = { 'f/engine/ENGN_N2_[0]' = 20 }, timeout = 15 },
+             { press = 'sim/engines/mixture_max' }, { seconds = 5 }, { expect = { 'f/engine/ENGN_running[0]' = 0 } },
+             { press = 'sim/igniters/igniter_contin_on_1' }, { seconds = 1 },
+             { end = 'sim/starters/engage_starter_1' }, { press = 'sim/igniters/igniter_contin_off_1' }, { seconds = 30 },
+             { expect = { 'f/engine/ENGN_N2_[0]' = 60, 'f/engine/ENGN_N1_[0]' = { min = 15, max = 30 }, 'f/engine/ENGN_running[0]' = 1 } }");
+    }
+}

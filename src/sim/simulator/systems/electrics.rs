@@ -238,3 +238,29 @@ impl AircraftSystem for Electrics {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn each_bus_has_its_own_sources_and_consumers_until_they_are_tied() {
+        assert_steps("acf/_num_buses 2; acf/_nom_bat_volt 12; acf/_esys_bus_bit_add/rel_lites_nav 2", State::Cold,
+            "{ press = 'sim/lights/nav_lights_on' }, { press = 'sim/electrical/battery_1_on' }, { frames = 1 },
+             { expect = { 'c2/electrical/bus_volts' = [12, 0], 'f2/lights/nav_lights_brightness_ratio' = 0 } },
+             { press = 'sim/electrical/cross_tie_on' }, { frames = 1 },
+             { expect = { 'c2/electrical/bus_volts' = [12, 12], 'f2/lights/nav_lights_brightness_ratio' = 1 } },
+             { write = { 'rel_esys2' = 6 } }, { frames = 1 }, { expect = { 'c2/electrical/bus_volts' = [12, 0] } }");
+    }
+
+    #[test]
+    fn a_load_drains_the_battery_and_ground_power_charges_it() {
+        assert_steps("acf/_battery_watt_hr_max 24", State::Parked,
+            "{ write = { 'c2/electrical/plugin_bus_load_amps[0]' = 60 } }, { seconds = 30 },
+             { expect = { 'c/electrical/battery_charge_watt_hr[0]' = 12, 'c2/electrical/battery_amps[0]' = -60 } },
+             { until = { 'c2/electrical/bus_volts[0]' = { max = 12 } }, timeout = 30 },
+             { press = 'sim/electrical/GPU_on' }, { frames = 1 },
+             { expect = { 'c/electrical/gpu_amps' = 60, 'c2/electrical/battery_amps[0]' = { min = 0.1 } } }");
+    }
+}

@@ -275,3 +275,28 @@ impl AircraftSystem for Engine {
         self.gauges.update(frame, Running { speed, power, throttle });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn a_turboprop_idles_above_half_speed_and_its_governor_holds_the_propeller() {
+        assert_steps("_engn/0/_type TRB_FRE; _prop/0/_prop_type 1; acf/_RSC_redline_ENGN 2200; acf/_RSC_mingov_ENGN 1600; acf/_starter_engages_igniter_on 1", State::Parked,
+            "{ begin = 'sim/starters/engage_starter_1' }, { until = { 'f/engine/ENGN_N1_[0]' = { min = 12 } }, timeout = 10 },
+             { write = { 'c2/engine/actuators/mixture_ratio[0]' = 0.3 } }, { until = { 'f/engine/ENGN_N1_[0]' = { min = 50 } }, timeout = 25 },
+             { end = 'sim/starters/engage_starter_1' }, { press = 'sim/engines/throttle_up', hold = 3 }, { seconds = 5 },
+             { expect = { 'c2/engine/indicators/prop_speed_rpm[0]' = 2200 } },
+             { write = { 'c2/engine/actuators/prop_ratio[0]' = 0.5 } }, { seconds = 1 },
+             { expect = { 'c2/engine/indicators/prop_speed_rpm[0]' = 1900, 'f/engine/ENGN_N1_[0]' = 100 } }");
+    }
+
+    #[test]
+    fn a_failed_engine_windmills_and_a_seized_one_stands() {
+        assert_steps("acf/_num_engn 3", State::Flying,
+            "{ write = { 'rel_engfai0' = 6, 'rel_seize_2' = 6 } }, { seconds = 10 },
+             { expect = { 'f/engine/ENGN_running' = [0, 1, 0], 'f/engine/ENGN_N1_' = [{ min = 1, max = 30 }, 85, 0] } },
+             { expect = { 'c2/annunciators/generator' = 5, 'f/engine/ENGN_FF_[0]' = 0 } }");
+    }
+}

@@ -224,3 +224,29 @@ impl EngineGauges {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn the_oil_pressure_rises_as_in_a_recording_of_a_piston_single() {
+        assert_steps(
+            "acf/_RSC_redline_ENGN 2424; acf/_green_lo_oilP 60; acf/_green_hi_oilP 90",
+            State::Parked,
+            "{ sim = { 'c2/engine/indicators/engine_speed_rpm[0]' = 643 } }, { frames = 1 },
+             { expect = { 'f/engine/ENGN_oil_press_psi[0]' = { near = 56, within = 1 } } },
+             { sim = { 'c2/engine/indicators/engine_speed_rpm[0]' = 2060 } }, { frames = 1 },
+             { expect = { 'f/engine/ENGN_oil_press_psi[0]' = { near = 75, within = 1 } } }",
+        );
+    }
+
+    #[test]
+    fn a_thermometer_has_the_aircrafts_unit_and_an_override_hands_it_over() {
+        assert_steps("acf/_EGT_is_C 0", State::Cold,
+            "{ expect = { 'f/engine/ENGN_EGT_c[0]' = 59, 'f/engine/ENGN_CHT_c[0]' = 15 } },
+             { write = { 'sim/operation/override/override_itt_egt' = 1 } }, { sim = { 'sim/weather/temperature_sealevel_c' = 20 } },
+             { seconds = 10 }, { expect = { 'f/engine/ENGN_EGT_c[0]' = 59, 'f/engine/ENGN_CHT_c[0]' = 20 } }");
+    }
+}

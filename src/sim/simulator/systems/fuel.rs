@@ -210,3 +210,38 @@ impl AircraftSystem for Fuel {
         self.weigh(frame);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    const TWO_TANKS: &str = "acf/_m_fuel_max_tot 400; acf/_tank_rat/0 0.25; acf/_tank_rat/1 0.75; \
+                             acf/_tank_xyz/0,0 -5; acf/_tank_xyz/1,0 5";
+
+    #[test]
+    fn the_selected_tank_with_the_highest_pressure_drains_and_an_empty_one_stops_the_engine() {
+        assert_steps(TWO_TANKS, State::Flying,
+            "{ sim = { 'f/weight/m_fuel' = [0.1, 10] } }, { press = 'sim/fuel/fuel_tank_pump_1_off' }, { seconds = 5 },
+             { expect = { 'f/weight/m_fuel' = [0.1, { min = 9, max = 9.99 }] } },
+             { press = 'sim/fuel/fuel_selector_lft' }, { until = { 'f/engine/ENGN_running[0]' = 0, 'f/weight/m_fuel1' = 0 }, timeout = 30 },
+             { press = 'sim/fuel/fuel_selector_rgt' }, { until = { 'f/engine/ENGN_running[0]' = 1 }, timeout = 1 },
+             { press = 'sim/fuel/fuel_firewall_valve_lft_closed' }, { until = { 'f/engine/ENGN_running[0]' = 0 }, timeout = 1 }");
+    }
+
+    #[test]
+    fn tanks_start_half_full_and_follow_a_total_that_is_given() {
+        assert_steps(TWO_TANKS, State::Cold,
+            "{ expect = { 'c2/fuel/fuel_quantity' = [22.6796, 68.0389], 'f/weight/m_fuel_total' = 90.7185 } },
+             { sim = { 'f/weight/m_fuel_total' = 40 } }, { frames = 2 }, { expect = { 'f/weight/m_fuel' = [10, 30] } }");
+    }
+
+    #[test]
+    fn the_electric_pump_takes_over_from_a_failed_one() {
+        assert_steps(TWO_TANKS, State::Flying,
+            "{ write = { 'rel_fuepmp0' = 6, 'c2/fuel/fuel_tank_pump_on[*]' = 0 } }, { seconds = 2 },
+             { expect = { 'f/engine/ENGN_running[0]' = 0, 'c2/annunciators/fuel_pressure_low[0]' = 1 } },
+             { press = 'sim/fuel/fuel_pump_1_on' }, { seconds = 2 },
+             { expect = { 'f/engine/ENGN_running[0]' = 1, 'c2/engine/indicators/fuel_pressure_psi[0]' = 30 } }");
+    }
+}

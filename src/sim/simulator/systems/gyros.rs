@@ -100,3 +100,18 @@ impl AircraftSystem for Gyros {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn a_horizon_on_vacuum_stands_still_after_its_pump_fails() {
+        assert_steps("", State::Flying,
+            "{ write = { 'rel_vacuum' = 6 } }, { until = { 'c/gyros/gyr_flag[4]' = 1, 'c2/annunciators/low_vacuum' = 1 } },
+             { sim = { 'f/position/phi' = 30 } }, { frames = 1 },
+             { expect = { 'c2/gauges/indicators/roll_vacuum_deg_pilot' = 0, 'c/gyros/phi_ind_elec_pilot_deg' = 30 } },
+             { expect = { 'c2/gauges/indicators/roll_vacuum_deg_copilot' = 30 } }");
+    }
+}

@@ -143,3 +143,19 @@ impl AircraftSystem for Hydraulics {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn flaps_on_a_system_wait_for_its_pressure_and_other_actuators_do_not() {
+        assert_steps("acf/_hyd_flaps 2; acf/_hyd_ele_pump_0123 2; acf/_hyd_max_p_ele 3000", State::Parked,
+            "{ write = { 'c2/controls/flap_ratio' = 1, 'c2/controls/gear_handle_down' = 0 } }, { seconds = 6 },
+             { expect = { 'f/controls/flaprat' = 0, 'f2/gear/deploy_ratio[0]' = 0 } },
+             { press = 'sim/flight_controls/hydraulic_acmp_on' }, { seconds = 6 },
+             { expect = { 'f/controls/flaprat' = 1, 'c2/hydraulics/indicators/hydraulic_pressure_2' = 3000 } },
+             { write = { 'rel_hydleak2' = 6 } }, { until = { 'c2/hydraulics/indicators/hydraulic_pressure_2' = 0 } }");
+    }
+}

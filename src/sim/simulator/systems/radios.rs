@@ -85,6 +85,8 @@ impl AircraftSystem for Transponder {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
 
     #[test]
     fn channels_skip_the_unused_endings_and_wrap_within_their_megahertz() {
@@ -99,5 +101,24 @@ mod tests {
         ];
         let channels = steps.map(|(khz, step)| next_channel(khz.into(), step.into()) as i32);
         assert_eq!(channels, [118_025, 118_015, 118_000, 118_990, 118_025, 118_000, 118_975]);
+    }
+
+    #[test]
+    fn a_frequency_is_one_value_in_all_its_forms() {
+        assert_steps("", State::Parked,
+            "{ write = { 'c2/radios/actuators/com1_standby_frequency_hz_833' = 119980 } }, { press = 'sim/radios/stby_com1_fine_up_833' },
+             { press = 'sim/radios/com1_standy_flip' },
+             { expect = { 'c/radios/com1_freq_hz' = 11998, 'c2/radios/actuators/com1_frequency_khz' = 985 } },
+             { write = { 'c/radios/com1_freq_hz' = 12192, 'c2/radios/actuators/com1_frequency_Mhz' = 130 } },
+             { expect = { 'c2/radios/actuators/com1_frequency_hz_833' = { near = 130925, within = 0 } } }");
+    }
+
+    #[test]
+    fn the_transponder_takes_digits_and_needs_the_avionics() {
+        assert_steps("", State::Parked,
+            "{ press = 'sim/transponder/transponder_digit_7' }, { press = 'sim/transponder/transponder_digit_6' },
+             { press = 'sim/transponder/transponder_test' }, { frames = 1 },
+             { expect = { 'c/radios/transponder_code' = 7600, 'c/radios/transponder_light' = 1 } },
+             { press = 'sim/systems/avionics_off' }, { frames = 1 }, { expect = { 'c/radios/transponder_light' = 0 } }");
     }
 }

@@ -140,3 +140,28 @@ impl Starter {
         is_sparking
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn a_piston_needs_a_live_magneto_and_the_command_turns_none_on() {
+        assert_steps("", State::Parked,
+            "{ press = 'sim/engines/mixture_max' }, { write = { 'rel_magLFT0' = 6 } },
+             { press = 'sim/starters/engage_starter_1', hold = 3, while_held = { 'c2/engine/actuators/ignition_key' = 4, 'c/engine/ignition_on' = 0 } },
+             { press = 'sim/magnetos/magnetos_left_on_1' }, { press = 'sim/starters/engage_starter_1', hold = 3 },
+             { expect = { 'f/engine/ENGN_running[0]' = 0, 'c2/engine/actuators/ignition_key' = 1 } },
+             { press = 'sim/magnetos/magnetos_right_on_1' }, { press = 'sim/starters/engage_starter_1', hold = 3 },
+             { expect = { 'f/engine/ENGN_running[0]' = 1 } }");
+    }
+
+    #[test]
+    fn a_key_that_is_written_springs_back_to_both() {
+        assert_steps("", State::Parked,
+            "{ write = { 'c2/engine/actuators/ignition_key' = 4 } }, { frames = 1 },
+             { expect = { 'c2/engine/actuators/starter_hit' = 1, 'c2/engine/actuators/ignition_key' = 3, 'c/engine/ignition_on' = 3 } },
+             { frames = 1 }, { expect = { 'c2/engine/actuators/starter_hit' = 0 } }");
+    }
+}

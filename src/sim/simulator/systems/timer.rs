@@ -50,3 +50,17 @@ impl AircraftSystem for PanelTimer {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::project::State;
+    use crate::sim::fixture::assert_steps;
+
+    #[test]
+    fn one_button_starts_stops_and_resets_the_stopwatch() {
+        assert_steps("", State::Parked,
+            "{ press = 'sim/instruments/timer_cycle' }, { seconds = 61.5 }, { press = 'sim/instruments/timer_cycle' }, { seconds = 5 },
+             { expect = { 'c2/clock_timer/elapsed_time_minutes' = 1, 'c2/clock_timer/elapsed_time_seconds' = 1 } },
+             { press = 'sim/instruments/timer_cycle' }, { expect = { 'sim/time/timer_elapsed_time_sec' = 0 } }");
+    }
+}
