@@ -367,7 +367,6 @@ test("the systems show a cold start, and a failure is set and repaired", async (
   await untilText(page, "#gauges", /^Bus 128.0 V.*running, 85%$/);
   await page.selectOption("#failures select", "sim/operation/failures/rel_genera0");
   await untilText(page, "#gauges", /^Bus 124.0 V/);
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
   await page.click("#failures button");
   await untilText(page, "#gauges", /^Bus 128.0 V/);
   assert.equal(await page.locator("#failures button").count(), 0);

@@ -145,8 +145,8 @@ def test_a_timeline_plays_a_scene(lift):
     assert (scene.time, scene.read("acme/lift")) == (0.5, 0.25)
 
 
-def test_an_expectation_that_is_not_met_or_proves_nothing_is_an_assertion_error():
-    scene = objanim.open("objs/trainer/Trainer.acf", state="cold")
+def test_an_expectation_that_is_not_met_or_proves_nothing_is_an_assertion_error(objs):
+    scene = objanim.open(objs / "trainer/Trainer.acf", state="cold")
     volts = "sim/cockpit2/electrical/bus_volts"
     with pytest.raises(AssertionError, match="of at least 20, but got 0"):
         scene.until({volts: {"min": 20}}, timeout=0.5)

@@ -20,7 +20,7 @@ export function showGauges(gauges) {
 
 /** @param {Failure[]} failures @param {(order: Order) => void} order */
 export function showFailures(failures, order) {
-  const sorted = failures.toSorted((a, b) => a.label.localeCompare(b.label));
+  const sorted = [...failures].sort((a, b) => a.label.localeCompare(b.label));
   const list = make(
     "select",
     { ariaLabel: "Set a failure" },
