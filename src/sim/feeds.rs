@@ -9,7 +9,7 @@ use super::plugin::TextPlugin;
 use super::{Playback, ScriptLog, Startup, Tracing, Value};
 use crate::Error;
 use crate::base::{file, text};
-use crate::dataref::Type;
+use crate::dataref::{Type, is_stock};
 use crate::formats::timeline::{LONGEST_TIMELINE, Timeline};
 use crate::project::{Project, State};
 use crate::scene::Scene;
@@ -198,8 +198,20 @@ impl Playback {
             told = columns.iter().collect();
         }
         told.retain(|name| !self.is_read_unseen(name));
-        self.news
-            .extend(told.into_iter().take(MOST_TOLD).filter_map(|name| read_names.warning(name)));
+        let mut warnings = IndexMap::new();
+        for name in told {
+            warnings.extend(read_names.warning(name).map(|warning| (name, warning)));
+        }
+        if self.is_started && self.startup.state != State::Zero {
+            for name in columns.iter().filter(|name| is_stock(name)) {
+                warnings.extend(
+                    self.require_name(name)
+                        .err()
+                        .map(|error| (name, format!("in a timeline, {}", error.message()))),
+                );
+            }
+        }
+        self.news.extend(warnings.into_values().take(MOST_TOLD));
 
         let lists = self.lists()?;
         for mut timeline in timelines {

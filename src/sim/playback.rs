@@ -95,7 +95,7 @@ impl Playback {
     pub fn load(&mut self, plugin: impl Plugin) -> Result<PluginId, Error> {
         let id = self.plugins.load(plugin, &mut self.world.scene.registry)?;
         if self.is_started {
-            self.resolve_plugins_inputs();
+            self.resolve_plugins_names()?;
         }
         Ok(id)
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::script::{self, FileCache};
 use super::{Playback, ScriptLog, Tracing, Value, World, simulator};
 use crate::Error;
+use crate::base::text::quote;
 use crate::project::scripts::ScriptTrees;
 use crate::project::{Lists, Project, State};
 use crate::scene::Scene;
@@ -51,7 +52,7 @@ impl Playback {
             script::start(world, startup)?;
         }
         world.simulator.want_controls(&mut world.scene.registry);
-        self.resolve_plugins_inputs();
+        self.resolve_plugins_names()?;
         self.world.scene.update();
         Ok(())
     }
@@ -77,11 +78,19 @@ impl Playback {
         Ok(playback)
     }
 
-    /// A plugin may write any of them.
-    pub(super) fn resolve_plugins_inputs(&mut self) {
+    /// A plugin may write any of its inputs.
+    pub(super) fn resolve_plugins_names(&mut self) -> Result<(), Error> {
         for slot in self.plugins.inputs() {
             self.world.resolve(&self.world.scene.registry.name(slot));
         }
+        for (slot, (path, line)) in self.plugins.driven() {
+            let name = self.world.scene.registry.name(slot);
+            if self.world.resolve(&name).is_none() {
+                let cause = format!("`drives` names {}, which X-Plane does not have", quote(&name));
+                return Err(Error::invalid(cause).at_line(*line).in_file(path));
+            }
+        }
+        Ok(())
     }
 
     /// The world, ready for something from outside a frame.

@@ -128,10 +128,22 @@ fn a_timeline_flies_a_profile_and_a_plugin_adds_to_the_stand_in() {
         "namespace = 'x'\n[dataref.'x/cabin']\nlookup = 'sim/flightmodel/misc/h_ind'\nkeys = [[0, 0], [2, 1]]\ndrives = 'sim/cabin/feet'",
     );
     let settings = "state = 'flying'\ntimelines = ['climb.csv']\nplugins = ['cabin.toml']";
-    folder.assert_passes(settings, "{ expect = { 'sim/cabin/feet' = 0 } }, { seconds = 5 }, { expect = { 'sim/cabin/feet' = 250 } }");
+    folder.assert_passes(settings, "{ expect = { 'sim/cabin/feet' = 0 } }, { seconds = 5 }, { expect = { 'sim/cabin/feet' = 250 } },
+         { expect = { 'sim/cockpit2/gauges/indicators/vvi_fpm_pilot' = 6000, 'sim/flightmodel/position/y_agl' = 152.4 } }");
     folder.file("plane/climb.csv", "time,acme/height\n0,0\n");
     assert!(
         folder.failures(settings, "{ expect = { 'x/cabin' = { min = 0 } } }")[0]
             .contains("acme/height")
     );
+    folder.xplane("xp");
+    assert!(
+        folder.failures(settings, "{ expect = { 'x/cabin' = 0 } }")[0]
+            .contains("cabin.toml:2: `drives`")
+    );
+}
+
+#[test]
+fn whole_numbers_must_be_equal_however_large() {
+    let steps = "{ sim = { 'far/khz' = 118000 } }, { expect = { 'far/khz' = 118005 } }, { expect = { 'far/khz' = 118000.5 } }";
+    assert_eq!(failures(steps), ["far/khz = 118005 / 118000"]);
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::staged::{Expected, Fingerprint, Staged, commit};
+use super::staged::{ExpectedFile, Fingerprint, Staged, commit};
 use crate::base::file::has_extension;
 use crate::{Error, ErrorKind};
 
@@ -38,7 +38,7 @@ impl Fence {
             let cause = "it lies outside the folder that was named";
             return Err(Error::new(ErrorKind::Io, cause).in_file(path));
         }
-        Staged::new(path, new, Expected::Content(old))
+        Staged::new(path, new, ExpectedFile::Content(old))
     }
 
     pub(crate) fn edit(&self, path: &Path, old: &[u8], new: &[u8]) -> Result<(), Error> {

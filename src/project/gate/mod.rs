@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::fence::Fence;
 use self::mark::Syntax;
-use self::staged::Expected;
+use self::staged::ExpectedFile;
 pub(crate) use self::staged::{Fingerprint, Staged, commit, remove_temporary_files};
 use super::Package;
 use crate::base::file::{self, has_extension};
@@ -148,10 +148,10 @@ impl Gate {
     }
 
     /// Gives what the output may replace.
-    fn judge(&self, path: &Path, kind: OutputKind) -> Result<Expected, Error> {
+    fn judge(&self, path: &Path, kind: OutputKind) -> Result<ExpectedFile, Error> {
         staged::check_destination(path)?;
         if !path.exists() {
-            return Ok(Expected::Nothing);
+            return Ok(ExpectedFile::Nothing);
         }
         let refuse = |kind, cause: &str| Err(Error::new(kind, cause).in_file(path));
         if self.reads(path) {
@@ -163,7 +163,7 @@ impl Gate {
             let is_ours = |seed: String| mark::is_intact(old, &seed);
             let is_origin = kind == OutputKind::Rebuilt { origin: Some(fingerprint) };
             if old.is_empty() || is_origin || kind.seed().is_some_and(is_ours) {
-                return Ok(Expected::Content(fingerprint));
+                return Ok(ExpectedFile::Content(fingerprint));
             }
         }
         // Writing through a link replaces the file that it leads to.
@@ -177,7 +177,7 @@ impl Gate {
             return refuse(ErrorKind::Usage, cause);
         }
         match kind {
-            _ if self.force => Ok(Expected::Anything),
+            _ if self.force => Ok(ExpectedFile::Anything),
             OutputKind::Recording | OutputKind::Test => {
                 refuse(ErrorKind::Exists, "this file exists already")
             }

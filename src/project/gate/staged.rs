@@ -53,7 +53,7 @@ impl std::fmt::Display for Fingerprint {
 
 /// What must be at the destination when the new content takes its place.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Expected {
+pub(super) enum ExpectedFile {
     Nothing,
     Content(Fingerprint),
     Anything,
@@ -64,7 +64,7 @@ pub(super) enum Expected {
 pub(crate) struct Staged {
     temporary: PathBuf,
     destination: PathBuf,
-    expected: Expected,
+    expected: ExpectedFile,
     /// A renamed file would lose the old one's hard links, owner or attributes, so the content is
     /// copied into the old file instead.
     is_copied: bool,
@@ -83,12 +83,12 @@ pub(super) fn check_destination(path: &Path) -> Result<(), Error> {
 }
 
 impl Staged {
-    pub(super) fn new(path: &Path, bytes: &[u8], expected: Expected) -> Result<Self, Error> {
+    pub(super) fn new(path: &Path, bytes: &[u8], expected: ExpectedFile) -> Result<Self, Error> {
         check_destination(path)?;
         Self::create(path, bytes, expected).map_err(|error| Error::from(error).in_file(path))
     }
 
-    fn create(path: &Path, bytes: &[u8], expected: Expected) -> io::Result<Self> {
+    fn create(path: &Path, bytes: &[u8], expected: ExpectedFile) -> io::Result<Self> {
         // A link stays a link, and what it leads to is replaced.
         let destination = if path.is_symlink() { path.canonicalize()? } else { path.into() };
         let mut files = temporary_files();
@@ -113,14 +113,14 @@ impl Staged {
 
     fn is_as_expected(&self) -> bool {
         match self.expected {
-            Expected::Nothing => !self.destination.exists(),
-            Expected::Content(fingerprint) => fingerprint.is_in(&self.destination),
-            Expected::Anything => true,
+            ExpectedFile::Nothing => !self.destination.exists(),
+            ExpectedFile::Content(fingerprint) => fingerprint.is_in(&self.destination),
+            ExpectedFile::Anything => true,
         }
     }
 
     fn modified(&self) -> Option<SystemTime> {
-        let is_watched = !matches!(self.expected, Expected::Anything);
+        let is_watched = !matches!(self.expected, ExpectedFile::Anything);
         is_watched.then(|| self.destination.metadata().ok()?.modified().ok())?
     }
 
@@ -214,7 +214,7 @@ mod tests {
         let paths = ["a", "b"].map(|name| folder.path().join(name));
         let staged = paths.each_ref().map(|path| {
             std::fs::write(path, "old").unwrap();
-            Staged::new(path, b"new", Expected::Content(Fingerprint::of(b"old"))).unwrap()
+            Staged::new(path, b"new", ExpectedFile::Content(Fingerprint::of(b"old"))).unwrap()
         });
         std::fs::write(&paths[1], "own").unwrap();
         assert_eq!(commit(&staged).unwrap_err().message(), "it has changed since it was read");
@@ -227,7 +227,7 @@ mod tests {
     fn a_file_that_appears_meanwhile_is_kept() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a");
-        let staged = Staged::new(&path, b"new", Expected::Nothing).unwrap();
+        let staged = Staged::new(&path, b"new", ExpectedFile::Nothing).unwrap();
         std::fs::write(&path, "own").unwrap();
         assert!(commit(&[staged]).is_err());
         assert_eq!(std::fs::read(&path).unwrap(), b"own");
@@ -243,7 +243,7 @@ mod tests {
         std::fs::write(&tagged, "old").unwrap();
         // Some file systems have no attributes to keep.
         let tag = xattr::set(&tagged, "user.tag", b"red").ok().map(|()| b"red".to_vec());
-        let stage = |path| Staged::new(path, b"new", Expected::Anything).unwrap();
+        let stage = |path| Staged::new(path, b"new", ExpectedFile::Anything).unwrap();
         commit(&[stage(&linked), stage(&tagged)]).unwrap();
         assert_eq!(std::fs::read(&link).unwrap(), b"new");
         assert_eq!(xattr::get(&tagged, "user.tag").ok().flatten(), tag);

@@ -1,5 +1,7 @@
 //! Loads plugins, and runs them each frame.
 
+use std::path::PathBuf;
+
 use super::job::{PluginStep, Work};
 use super::{CommandWatch, Frame, Plugin, Sender, Setup, order};
 use crate::dataref::{PublishError, Publisher, Slot, Source};
@@ -111,7 +113,17 @@ impl Plugins {
 
     /// What the plugins read or write of others.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = Slot> {
-        self.jobs.iter().flat_map(|job| job.reads.iter().chain(&job.writes).copied())
+        self.jobs.iter().flat_map(|job| job.reads.iter().copied())
+    }
+
+    /// Each dataref of the simulator's that a text plugin drives, with the file and the line that say so.
+    pub(crate) fn driven(&self) -> impl Iterator<Item = (Slot, &(PathBuf, u32))> {
+        self.jobs.iter().filter_map(|job| match job.work {
+            Work::Value { driven, .. } if driven != Slot::NONE => {
+                Some((driven, job.origin.as_ref()?))
+            }
+            _ => None,
+        })
     }
 }
 

@@ -21,7 +21,7 @@ const TOLERANCE: f64 = 1e-4;
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(try_from = "PlainOr<Value, BoundsTable>")]
 pub enum Expected {
-    /// This value. A number may be off by 0.0001 of its size, or of 1.
+    /// This value. A number may be off by 0.0001 of its size, or of 1, unless both are whole.
     Equal(Value),
     /// A number from the first to the second, either of which may be infinite.
     Between(f64, f64),
@@ -68,7 +68,9 @@ impl Expected {
     fn is_met_by(&self, actual: &Value) -> bool {
         let ([low, high], &number) = match (self, actual) {
             (Self::Equal(Value::Number(number)), Value::Number(actual)) => {
-                return (number - actual).abs() <= TOLERANCE * number.abs().max(1.0);
+                let are_whole = is_whole(*number) && is_whole(*actual);
+                let tolerance = if are_whole { 0.0 } else { TOLERANCE * number.abs().max(1.0) };
+                return (number - actual).abs() <= tolerance;
             }
             (Self::Equal(value), _) => return value == actual,
             (_, Value::Text(_)) => return false,
@@ -109,6 +111,11 @@ impl fmt::Display for Expected {
     }
 }
 
+/// A float holds every whole number up to 2^24, and beyond that only whole ones.
+fn is_whole(number: f64) -> bool {
+    number.fract() == 0.0 && number.abs() < 16_777_216.0
+}
+
 fn shown(value: &Value) -> String {
     match value {
         Value::Number(number) => rounded(*number, 6),
@@ -129,7 +136,10 @@ impl Playback {
         }
         let (actual, registry) = (self.read(name), self.scene().registry());
         if self.is_never_given(name) {
+            let has_first =
+                registry.find(split_index(name).0).is_some_and(|first| registry.is_supplied(first));
             let cause = match self.startup.state {
+                _ if has_first => "the aircraft has fewer of these",
                 State::Zero => "the stand-in simulator is off in the state `zero`",
                 _ => "the stand-in simulator does not compute it",
             };

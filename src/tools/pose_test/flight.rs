@@ -70,8 +70,9 @@ impl TestPlan<'_, '_> {
         playback.start(&startup).map_err(|error| self.toml.blame(&file.object, error))?;
         playback.news().for_each(drop);
         playback.open_timelines(&feeds).map_err(blame)?;
-        let slips =
-            playback.news().map(|slip| Failure::new(self.test, "timelines without a slip", slip));
+        let slips = playback
+            .news()
+            .map(|slip| Failure::new(self.test, "a use for each column of its timelines", slip));
         let mut failures = Vec::from_iter(slips);
         if feeds.is_timed() {
             playback.step(0.0).map_err(blame)?;

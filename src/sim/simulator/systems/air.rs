@@ -10,6 +10,8 @@ use crate::sim::simulator::names::datarefs;
 datarefs! {
     struct AirNames {
         elevation: "flightmodel/position/elevation",
+        height: "flightmodel/position/y_agl",
+        feet_a_minute: "flightmodel/position/vh_ind_fpm",
         indicated_knots: "flightmodel/position/indicated_airspeed",
         sea_level_pressure: "weather/barometer_sealevel_inhg",
         sea_level_temperature: "weather/temperature_sealevel_c",
@@ -44,6 +46,8 @@ pub(super) struct Air {
     altimeters: [(AltimeterNames, Condition); 3],
     /// The height and the weather at sea level, as they last were.
     weather: [f64; 3],
+    /// The elevation and the height above the ground, when time last passed.
+    heights: [f64; 2],
 }
 
 impl Air {
@@ -61,7 +65,24 @@ impl Air {
         let altimeters = [0, 1, 2].map(|seat| {
             (AltimeterNames::bind(world, seat), Condition::new(world, failures[seat], 0))
         });
-        Self { names, altimeters, weather: [f64::NAN; 3] }
+        Self { names, altimeters, weather: [f64::NAN; 3], heights: [f64::NAN; 2] }
+    }
+
+    /// Gives a change of the elevation to the height above the ground, unless that has been given too,
+    /// and to the vertical speed, unless it is a jump.
+    fn climb(&mut self, frame: &mut SystemFrame<'_>) {
+        const FASTEST: f64 = 100.0;
+        let (names, [elevation, height]) = (&self.names, self.heights);
+        let rise = frame.get(names.elevation) - elevation;
+        if rise != 0.0 && frame.get(names.height) == height {
+            frame.accumulate(names.height, rise);
+        }
+        let rate = rise / frame.elapsed;
+        frame.show(
+            names.feet_a_minute,
+            if rate.abs() < FASTEST { (rate * 60.0 / METRES_PER_FOOT).round() } else { 0.0 },
+        );
+        self.heights = [names.elevation, names.height].map(|slot| frame.get(slot));
     }
 
     fn update_atmosphere(&self, frame: &mut SystemFrame<'_>) {
@@ -81,6 +102,9 @@ impl Air {
 
 impl AircraftSystem for Air {
     fn update(&mut self, frame: &mut SystemFrame<'_>) {
+        if frame.elapsed > 0.0 || frame.is_settling {
+            self.climb(frame);
+        }
         let names = &self.names;
         let weather = [names.elevation, names.sea_level_pressure, names.sea_level_temperature]
             .map(|slot| frame.get(slot));

@@ -22,6 +22,10 @@ datarefs! {
     }
 }
 
+const SPARE_LAMPS: &str = "cockpit2/annunciators/{autopilot,autopilot_disconnect,autopilot_trim_fail,\
+    flight_director,yaw_damper,GPWS,gear_warning,windshear_warning,transonic,slats,low_rotor,high_rotor,hvac,\
+    battery_charge_hi,cabin_altitude_12500,crossfeed_on,electric_trim_off,inverter,no_inverters,passenger_oxy_on}";
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Master {
     Caution,
@@ -53,6 +57,8 @@ pub(super) struct Annunciators {
     lamps: Vec<Lamp>,
     /// Each dataref that has a bit for each engine, with the lamps of those.
     bit_fields: Vec<(Slot, Vec<Slot>)>,
+    /// Those that only the test lights.
+    spare_lamps: Vec<Slot>,
     /// Whether the caution and the warning are on for more than the test.
     latched: [bool; 2],
     was_testing: bool,
@@ -174,8 +180,18 @@ impl Annunciators {
                 });
             }
         }
+        // It has no lamp of its own.
+        let inputs = slots(world, "rel_apu_fire", 0);
+        lamps.push(Lamp {
+            slot: Slot::NONE,
+            inputs,
+            trigger: LampLimit::Above(5.5),
+            master: Master::Warning,
+            was_triggered: false,
+        });
         Self {
             names: AnnunciatorNames::bind(world, 0),
+            spare_lamps: slots(world, SPARE_LAMPS, 0),
             lamps,
             bit_fields,
             latched: [false; 2],
@@ -213,6 +229,11 @@ impl AircraftSystem for Annunciators {
         if frame.is_on(names.is_overridden) {
             return;
         }
+        if is_testing != self.was_testing {
+            for &lamp in &self.spare_lamps {
+                frame.show(lamp, is_testing);
+            }
+        }
         for (field, lamps) in &self.bit_fields {
             frame.show(
                 *field,
@@ -245,14 +266,15 @@ mod tests {
              { write = { 'rel_engfir0' = 6 } }, { seconds = 1 },
              { expect = { 'c/warnings/annunciators/engine_fires[0]' = 1, 'c2/annunciators/master_warning' = 1 } },
              { press = 'sim/annunciator/clear_master_warning' }, { frames = 1 },
-             { expect = { 'c2/annunciators/engine_fire' = 1, 'c2/annunciators/master_warning' = 0 } }");
+             { expect = { 'c2/annunciators/engine_fire' = 1, 'c2/annunciators/master_warning' = 0 } },
+             { write = { 'rel_apu_fire' = 6 } }, { frames = 1 }, { expect = { 'c2/annunciators/master_warning' = 1 } }");
     }
 
     #[test]
     fn the_test_lights_every_lamp_that_has_power_and_leaves_none_on() {
         assert_steps("", State::Flying,
-            "{ press = 'sim/annunciator/test_all_annunciators', hold = 1, while_held = { 'c2/annunciators/ice' = 1, 'c2/annunciators/master_caution' = 1 } },
-             { frames = 1 }, { expect = { 'c2/annunciators/ice' = 0, 'c2/annunciators/master_caution' = 0 } },
+            "{ press = 'sim/annunciator/test_all_annunciators', hold = 1, while_held = { 'c2/annunciators/GPWS' = 1, 'c2/annunciators/master_caution' = 1 } },
+             { frames = 1 }, { expect = { 'c2/annunciators/GPWS' = 0, 'c2/annunciators/master_caution' = 0 } },
              { write = { 'rel_esys' = 6 } },
              { press = 'sim/annunciator/test_all_annunciators', hold = 1, while_held = { 'c2/annunciators/ice' = 0 } }");
     }

@@ -213,7 +213,9 @@ impl Engine {
             return (0.0, 1.0);
         }
         if !is_burning {
-            let is_turned = is_cranking || frame.get(self.names.airspeed) > WINDMILLING;
+            let is_feathered = frame.get(self.names.propeller_mode) == 0.0;
+            let is_turned =
+                is_cranking || frame.get(self.names.airspeed) > WINDMILLING && !is_feathered;
             return (if is_turned { *cranking } else { 0.0 }, if is_piston { 0.15 } else { 0.03 });
         }
         let throttle = frame.get(self.names.throttle).clamp(0.0, 1.0);
@@ -228,7 +230,7 @@ impl Engine {
     fn show_shafts(&self, frame: &mut SystemFrame<'_>, speed: f64) {
         let (names, idle) = (&self.names, self.speeds.idle);
         let fan = if speed < idle {
-            0.22 * speed / idle
+            0.22 * (speed / idle).powi(2)
         } else {
             curve([[idle, 0.22], [CRUISE_SPEED, CRUISE_SPEED], [1.0, 1.0]], speed)
         };
@@ -293,10 +295,12 @@ mod tests {
     }
 
     #[test]
-    fn a_failed_engine_windmills_and_a_seized_one_stands() {
+    fn a_failed_engine_windmills_and_a_seized_or_feathered_one_stands() {
         assert_steps("acf/_num_engn 3", State::Flying,
             "{ write = { 'rel_engfai0' = 6, 'rel_seize_2' = 6 } }, { seconds = 10 },
              { expect = { 'f/engine/ENGN_running' = [0, 1, 0], 'f/engine/ENGN_N1_' = [{ min = 1, max = 30 }, 85, 0] } },
-             { expect = { 'c2/annunciators/generator' = 5, 'f/engine/ENGN_FF_[0]' = 0 } }");
+             { expect = { 'c2/annunciators/generator' = 5, 'f/engine/ENGN_FF_[0]' = 0 } },
+             { expect = { 'c2/annunciators/oil_pressure_low' = [1, 0, 1] } },
+             { write = { 'c2/engine/actuators/prop_mode[0]' = 0 } }, { until = { 'f/engine/ENGN_N1_[0]' = 0 } }");
     }
 }

@@ -143,10 +143,9 @@ impl EngineGauges {
         } else {
             speed.max(0.0) / CRUISE_SPEED
         };
-        frame.show(
-            names.oil_pressure,
-            self.normal_oil_pressure * pumped.sqrt().sqrt().min(10.0 * pumped),
-        );
+        let normal =
+            if power > 0.0 { self.normal_oil_pressure } else { self.normal_oil_pressure / 3.0 };
+        frame.show(names.oil_pressure, normal * pumped.sqrt().sqrt().min(10.0 * pumped));
         if !frame.is_handed_over(names.fuel_flow, names.is_fuel_flow_overridden) {
             frame.show(
                 names.fuel_flow,
@@ -234,7 +233,7 @@ mod tests {
     fn the_oil_pressure_rises_as_in_a_recording_of_a_piston_single() {
         assert_steps(
             "acf/_RSC_redline_ENGN 2424; acf/_green_lo_oilP 60; acf/_green_hi_oilP 90",
-            State::Parked,
+            State::Flying,
             "{ sim = { 'c2/engine/indicators/engine_speed_rpm[0]' = 643 } }, { frames = 1 },
              { expect = { 'f/engine/ENGN_oil_press_psi[0]' = { near = 56, within = 1 } } },
              { sim = { 'c2/engine/indicators/engine_speed_rpm[0]' = 2060 } }, { frames = 1 },

@@ -179,18 +179,16 @@ impl Fuel {
 
         let is_overridden = frame.is_handed_over(names.has_fuel, self.names.is_overridden);
         let pumped = [has_engine_pump, has_electric_pump].map(f64::from);
+        let tanks = self.tanks.iter().enumerate().filter(|(place, _)| in_use >> place & 1 == 1);
+        let of_tanks = tanks.clone().next().map_or(0.0, |(_, tank)| frame.get(tank.names.pressure));
         let pressure = (pumped[0] * self.pressures[0]).max(pumped[1] * self.pressures[1]);
+        let pressure = if pressure > 0.0 { pressure } else { of_tanks };
         let is_supplied = if is_overridden { frame.is_on(names.has_fuel) } else { is_open };
         frame.approach(names.pressure, if is_supplied { pressure } else { 0.0 }, self.pressures[0]);
         if is_overridden {
             return;
         }
-        let tanks = self.tanks.iter().enumerate().filter(|(place, _)| in_use >> place & 1 == 1);
-        let has_tank_pump = tanks.clone().any(|(_, tank)| frame.is_on(tank.names.pressure));
-        frame.show(
-            names.has_fuel,
-            is_open && (has_engine_pump || has_electric_pump || has_tank_pump),
-        );
+        frame.show(names.has_fuel, is_open && pressure > 0.0);
         let burnt = frame.get(names.kilograms_a_second) * frame.elapsed;
         for (_, tank) in tanks {
             frame.accumulate(tank.names.kilograms, -burnt / f64::from(in_use.count_ones()));
