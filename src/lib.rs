@@ -81,7 +81,7 @@ pub use {
 pub mod scene {
     pub use crate::project::State;
     pub use crate::sim::step::Expected;
-    pub use crate::sim::{Feeds, Half, Playback, ScriptLog, Startup, Value};
+    pub use crate::sim::{Feeds, Half, PanelSpot, Playback, ScriptLog, Startup, Value};
     pub use crate::still_scene::*;
 }
 

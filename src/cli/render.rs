@@ -64,6 +64,10 @@ pub(super) struct RenderArgs {
     #[arg(long, value_name = "NAME.obj")]
     hide: Vec<String>,
 
+    /// Draw the aircraft's panel texture itself, at its own size
+    #[arg(long, conflicts_with_all = ["size", "view", "look", "manipulators", "catalogue"])]
+    panel: bool,
+
     /// Mark the click spots in blue, also the invisible ones
     #[arg(long)]
     manipulators: bool,
@@ -138,6 +142,7 @@ impl RenderArgs {
             shows_click_spots: self.manipulators,
             background: self.background,
             is_night: self.night,
+            is_panel: self.panel,
             distance: self.distance,
             force: self.force,
             sweep: self.sweep.clone(),

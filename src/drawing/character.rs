@@ -27,6 +27,8 @@ impl Drawing {
                 is_disabled: false,
                 is_click_spot: false,
                 has_manipulator: false,
+                reaches_panel: false,
+                is_always_lit: false,
             });
             self.buffers.push(MeshBuffer {
                 vertices: vertices

@@ -19,6 +19,8 @@ pub(crate) struct Material {
     /// Places among the drawing's textures. Without one, or if it is missing, the surface is grey.
     pub(crate) texture: Option<usize>,
     pub(crate) lit: Option<usize>,
+    /// The part of its textures that UVs span: its top left corner and its size, from 0 to 1.
+    pub(crate) region: [[f32; 2]; 2],
     /// It is its colour alone, with no texture by design.
     pub(crate) is_plain: bool,
     pub(crate) alpha: Alpha,
@@ -55,6 +57,7 @@ impl Default for Material {
             color: [1.0; 4],
             texture: None,
             lit: None,
+            region: [[0.0; 2], [1.0; 2]],
             is_plain: true,
             alpha: Alpha::Cutoff(0.0),
             is_two_sided: false,
@@ -149,8 +152,9 @@ impl ObjectMaterials {
             is_two_sided: get(Group::Culling).is_some(),
             is_decal: is_draped || get(Group::PolygonOffset).is_some(),
             finish: if is_draped { Finish::default() } else { Finish { shininess, ..self.finish } },
+            ..Material::default()
         };
-        // The simulator draws the panel's picture itself, which may be clear, so dark glass stands for it.
+        // Dark glass stands for a screen of X-Plane's, and for the panel until the drawing is given that.
         let screen = Material {
             color: [0.1, 0.13, 0.16, 0.7],
             alpha: Alpha::Blend,
@@ -160,7 +164,11 @@ impl ObjectMaterials {
             finish: Finish::default(),
             ..material
         };
-        if get(Group::Panel).is_some() { screen } else { material }
+        if get(Group::Panel).is_some_and(|line| line.directive() != Directive::CockpitLitOnly) {
+            screen
+        } else {
+            material
+        }
     }
 }
 

@@ -1,7 +1,6 @@
 //! A scene as plain things to draw, for pictures, the viewer and exports alike.
 
 mod character;
-mod decoder;
 mod image_writer;
 mod material;
 mod panel;
@@ -12,12 +11,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-pub(crate) use decoder::RowSink;
 use glam::{Mat4, Vec2, Vec3};
 pub(crate) use image_writer::ImageWriter;
 use indexmap::{IndexMap, IndexSet};
 use material::ObjectMaterials;
 pub(crate) use material::{Alpha, Material};
+pub(crate) use panel::{PanelPlane, Rasteriser};
 use rayon::prelude::*;
 use serde::Serialize;
 pub(crate) use texture::Texture;
@@ -29,6 +28,7 @@ use crate::formats::acf::Livery;
 use crate::obj8::{ColoredVertex, Draw, DrawKind, Group, Section};
 use crate::rig::Rig;
 use crate::scene::Scene;
+use crate::scene::panel::DisplayList;
 use crate::skeleton::{Mesh, Posture, View};
 
 /// What does not change as a scene moves.
@@ -40,6 +40,9 @@ pub(crate) struct Drawing {
     pub(crate) textures: Vec<Texture>,
     /// The way that it faces, in degrees clockwise from -Z. A glTF model faces its own +Z.
     pub(crate) front: f32,
+    /// The places among the textures of an aircraft's panel by day, and of what glows on it at night.
+    /// Whoever draws paints them.
+    pub(crate) panel_textures: Option<[usize; 2]>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -88,6 +91,10 @@ pub(crate) struct Batch {
     pub(crate) is_click_spot: bool,
     /// It has an `ATTR_manip_`, rather than passing its clicks to the 2-D panel.
     has_manipulator: bool,
+    /// A click on it goes on to the panel.
+    pub(crate) reaches_panel: bool,
+    /// What glows on the panel is added to its own texture, also by day.
+    pub(crate) is_always_lit: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -108,6 +115,8 @@ pub(crate) struct Shot {
     pub(crate) batches: Vec<PosedDraw>,
     /// Of the character's skeleton that is shown.
     posture: Option<(View, Posture)>,
+    /// Whoever wants the panel drawn adds it.
+    pub(crate) panel: DisplayList,
 }
 
 impl Shot {
@@ -185,7 +194,12 @@ impl Drawing {
 
     pub(crate) fn shot(&self, scene: &Scene) -> Shot {
         let place = |batch: &Batch| match batch.origin {
-            BatchOrigin::Draw { member, draw } => scene.members()[member].posed_draw(draw),
+            BatchOrigin::Draw { member, draw } => {
+                scene.members()[member].posed_draw(draw).map(|posed| PosedDraw {
+                    light_level: posed.light_level.or(batch.is_always_lit.then_some(1.0)),
+                    ..posed
+                })
+            }
             BatchOrigin::Mesh { view, joint, .. } => scene.rig().map(|rig| {
                 let visible = view == rig.view();
                 let rig = rig.seen_in(view);
@@ -196,6 +210,7 @@ impl Drawing {
             }),
         };
         Shot {
+            panel: DisplayList::default(),
             batches: self.batches.iter().filter_map(place).collect(),
             posture: scene
                 .rig()
@@ -345,6 +360,8 @@ impl MeshBuffer {
                 is_disabled: shape != Topology::Lights
                     && draw.attributes().get(Group::Drawing).is_some(),
                 is_click_spot: manipulator.is_some(),
+                reaches_panel: false,
+                is_always_lit: false,
                 has_manipulator: manipulator.is_some_and(|line| {
                     line.directive().section() == Section::Sets(Group::Manipulator)
                 }),

@@ -10,9 +10,9 @@ use glam::UVec2;
 use image::codecs::png::PngEncoder;
 use image::{ImageFormat, RgbaImage};
 
-use super::decoder::{self, RowSink, SeekableRead};
 use crate::Error;
 use crate::base::file;
+use crate::formats::picture::{self, RowSink, SeekableRead};
 
 const LARGEST_FILE: u64 = 1 << 30;
 
@@ -22,6 +22,8 @@ pub(crate) enum Texture {
     /// With what to call it.
     Embedded(String, Arc<[u8]>),
     Missing(PathBuf),
+    /// The panel, or a region of it.
+    Painted(Arc<RgbaImage>),
 }
 
 impl Texture {
@@ -29,6 +31,7 @@ impl Texture {
         match self {
             Self::File(path) | Self::Missing(path) => path,
             Self::Embedded(label, _) => Path::new(label),
+            Self::Painted(_) => Path::new("the panel"),
         }
     }
 
@@ -36,6 +39,7 @@ impl Texture {
         match self {
             Self::File(path) => file::read_up_to(path, LARGEST_FILE).map(Cow::Owned),
             Self::Embedded(_, bytes) => Ok(Cow::Borrowed(bytes)),
+            Self::Painted(image) => Ok(self.encode(image)?.0.into()),
             Self::Missing(path) => Err(Error::invalid("cannot find this texture").in_file(path)),
         }
     }
@@ -51,12 +55,19 @@ impl Texture {
 
     /// In pixels. It reads only the header.
     pub(crate) fn size(&self) -> Result<UVec2, Error> {
-        decoder::size(self.open()?).map_err(|cause| self.fault(cause))
+        if let Self::Painted(image) = self {
+            return Ok(image.dimensions().into());
+        }
+        picture::size(self.open()?).map_err(|cause| self.fault(cause))
     }
 
     /// Decodes as little as it can to give `rows` what that wants.
     pub(crate) fn read_rows(&self, rows: &mut impl RowSink) -> Result<(), Error> {
-        decoder::read_rows(self.open()?, rows).map_err(|cause| self.fault(cause))
+        if let Self::Painted(image) = self {
+            picture::add_rows(image, rows);
+            return Ok(());
+        }
+        picture::read_rows(self.open()?, rows).map_err(|cause| self.fault(cause))
     }
 
     fn open(&self) -> Result<Box<dyn SeekableRead + '_>, Error> {
@@ -68,7 +79,7 @@ impl Texture {
 
     /// As [`portable`](Self::portable), but a DDS that a graphics card can take stays as it is.
     pub(crate) fn compressed(&self) -> Result<Portable, Error> {
-        if decoder::is_s3tc_with_mipmaps(self.open()?) {
+        if picture::is_s3tc_with_mipmaps(self.open()?) {
             return Ok((self.bytes()?.into_owned(), "image/vnd-ms.dds"));
         }
         self.portable()
@@ -95,7 +106,7 @@ impl Texture {
     }
 
     fn pixels(&self, bytes: &[u8]) -> Result<RgbaImage, Error> {
-        decoder::decode(Cursor::new(bytes)).map_err(|cause| self.fault(cause))
+        picture::decode(Cursor::new(bytes)).map_err(|cause| self.fault(cause))
     }
 
     fn encode(&self, image: &RgbaImage) -> Result<Portable, Error> {

@@ -1,10 +1,12 @@
 //! A reader for each kind of file other than an object.
 
 pub(crate) mod acf;
+pub(crate) mod font;
 pub mod gltf;
 pub(crate) mod lights;
 pub(crate) mod link;
 pub(crate) mod lua;
+pub(crate) mod picture;
 pub(crate) mod sam;
 pub(crate) mod sounds;
 pub(crate) mod texture_header;

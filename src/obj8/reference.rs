@@ -44,6 +44,8 @@ pub enum Role {
     Manipulator,
     /// Reads it for opacity, rain, wipers, defrosting or particles.
     Effect,
+    /// Reads it for an instrument of an `.acf`.
+    Instrument,
 }
 
 impl From<Role> for &'static str {
@@ -55,6 +57,7 @@ impl From<Role> for &'static str {
             Role::Hide => "hide",
             Role::LightLevel => "light_level",
             Role::Light => "light",
+            Role::Instrument => "instrument",
             Role::Manipulator => "manipulator",
             Role::Effect => "effect",
         }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Member, Scene};
-use crate::base::spelling;
+use super::Scene;
+use super::panel::Panel;
 use crate::base::text::{listed, quote};
+use crate::base::{file, spelling};
 use crate::obj8::Manipulator;
 use crate::{Error, Object};
 
@@ -40,12 +41,45 @@ pub(super) struct Controls {
     all: Vec<Control>,
     /// By a member, and the line of a manipulator in it.
     by_line: HashMap<(usize, u32), usize>,
+    /// By the line of an instrument in the `.acf`. These come after the manipulators.
+    by_instrument: HashMap<u32, usize>,
     by_tooltip: HashMap<String, Vec<usize>>,
     by_name: HashMap<String, Vec<usize>>,
 }
 
 impl Control {
-    /// The object's file.
+    fn new(
+        path: &Path,
+        object: &Arc<Object>,
+        manipulator: &Manipulator<'_>,
+        takes_clicks: bool,
+    ) -> Self {
+        let datarefs = manipulator.targets().into_iter().map(|target| target.dataref);
+        Self {
+            path: path.into(),
+            object: Arc::clone(object),
+            places: manipulator.places(),
+            line: manipulator.statement.line(),
+            kind: manipulator.type_name(),
+            tooltip: manipulator.tooltip().into(),
+            names: datarefs.chain(manipulator.commands()).map(String::from).collect(),
+            takes_clicks,
+        }
+    }
+
+    /// It stands for a click on a display that no instrument takes, but a script may.
+    pub(crate) fn on_display(path: &Path, description: String) -> Option<Self> {
+        let object = Arc::new(Panel::object_with("noop none")?);
+        let manipulators = object.manipulators();
+        let control = Self::new(path, &object, manipulators.without_panels().next()?, true);
+        Some(Self { line: 1, kind: "display", tooltip: description, names: Vec::new(), ..control })
+    }
+
+    fn is_instrument(&self) -> bool {
+        file::has_extension(&self.path, "acf")
+    }
+
+    /// The object's file, or for an instrument the `.acf`.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -96,7 +130,8 @@ impl Control {
 
 impl Controls {
     /// As in X-Plane, identical lines are one control. It is the cockpit's, if that has them.
-    fn new(members: &[Member]) -> Self {
+    fn new(scene: &Scene) -> Self {
+        let members = scene.members();
         let mut found = Vec::new();
         for (number, member) in
             members.iter().enumerate().filter(|(_, member)| !member.is_never_drawn)
@@ -122,30 +157,35 @@ impl Controls {
             let (position, is_new) = seen.insert_full(text);
             controls.by_line.insert((*number, manipulator.statement.line()), position);
             if is_new {
-                controls.add(member, manipulator);
+                controls.add(Control::new(
+                    member.path(),
+                    &member.object,
+                    manipulator,
+                    member.takes_clicks(),
+                ));
+            }
+        }
+        if let Some(aircraft) = scene.aircraft() {
+            for (line, object) in scene.instrument_objects() {
+                let object = Arc::new(object);
+                for manipulator in object.manipulators().without_panels() {
+                    controls.by_instrument.insert(line, controls.all.len());
+                    controls.add(Control {
+                        line,
+                        ..Control::new(&aircraft.path, &object, manipulator, true)
+                    });
+                }
             }
         }
         controls
     }
 
-    fn add(&mut self, member: &Member, manipulator: &Manipulator<'_>) {
-        let datarefs = manipulator.targets().into_iter().map(|target| target.dataref);
-        let names = Vec::from_iter(datarefs.chain(manipulator.commands()).map(String::from));
-        for name in IndexSet::<_>::from_iter(&names) {
+    fn add(&mut self, control: Control) {
+        for name in IndexSet::<_>::from_iter(&control.names) {
             self.by_name.entry(name.clone()).or_default().push(self.all.len());
         }
-        let tooltip = manipulator.tooltip();
-        self.by_tooltip.entry(tooltip.trim().into()).or_default().push(self.all.len());
-        self.all.push(Control {
-            path: member.path().into(),
-            object: Arc::clone(&member.object),
-            places: manipulator.places(),
-            line: manipulator.statement.line(),
-            kind: manipulator.type_name(),
-            tooltip: tooltip.into(),
-            names,
-            takes_clicks: member.takes_clicks(),
-        });
+        self.by_tooltip.entry(control.tooltip.trim().into()).or_default().push(self.all.len());
+        self.all.push(control);
     }
 
     fn labelled(&self, label: &str) -> Vec<&Control> {
@@ -156,10 +196,10 @@ impl Controls {
 
 impl Scene {
     fn control_index(&self) -> &Controls {
-        self.controls.get_or_init(|| Controls::new(&self.members))
+        self.controls.get_or_init(|| Controls::new(self))
     }
 
-    /// Its manipulators, in file order. As in X-Plane, identical lines are one control.
+    /// Its manipulators in file order, and then the instruments that take clicks. As in X-Plane, identical lines are one control.
     pub fn controls(&self) -> Vec<Control> {
         self.control_index().all.clone()
     }
@@ -167,6 +207,11 @@ impl Scene {
     /// The position among [`controls`](Self::controls) of a member's manipulator.
     pub(crate) fn control_at(&self, member: usize, line: u32) -> Option<usize> {
         self.control_index().by_line.get(&(member, line)).copied()
+    }
+
+    pub(super) fn instrument_control(&self, line: u32) -> Option<&Control> {
+        let controls = self.control_index();
+        Some(&controls.all[*controls.by_instrument.get(&line)?])
     }
 
     /// Whether a control writes this dataref, or fires this command.
@@ -197,6 +242,9 @@ impl Scene {
                 return Err(nearest.err().unwrap_or_else(|| Error::invalid("no control")));
             }
             (&[only], None) => only,
+            (&[first, second, ..], None) if second.is_instrument() && !first.is_instrument() => {
+                first
+            }
             (_, Some(nth)) if (1..=found.len()).contains(&nth) => found[nth - 1],
             _ => {
                 return Err(Error::invalid(format!(

@@ -7,6 +7,7 @@ mod control;
 mod diagnostics;
 mod member;
 mod motion;
+pub(crate) mod panel;
 mod parts;
 mod pose_diff;
 mod reload;
@@ -26,9 +27,10 @@ pub(crate) use self::control::Label;
 pub(crate) use self::diagnostics::Diagnostic;
 pub use self::member::Member;
 pub(crate) use self::motion::{MotionLog, PartTravel};
+use self::panel::{Displays, Panel};
 pub(crate) use self::parts::{MovedPart, Parts};
 pub(crate) use self::pose_diff::PoseDiff;
-pub(crate) use self::summary::{Corners, ObjectSummary, PartSummary, Placed};
+pub(crate) use self::summary::{Corners, InstrumentSummary, ObjectSummary, PartSummary, Placed};
 use crate::anim::{Bounds, Part, PosedDraw, Selector};
 use crate::base::file;
 use crate::formats::acf::{Aircraft, Attachment, Specification};
@@ -55,6 +57,9 @@ pub struct Scene {
     pub(crate) is_posed: bool,
     /// They are listed on first need.
     controls: Arc<OnceLock<Controls>>,
+    panel: Arc<OnceLock<Panel>>,
+    /// What the scripts last drew on the panel and in their windows.
+    pub(crate) script_drawing: Arc<Displays>,
 }
 
 /// Something of a [`Scene`] that could not be loaded, or only roughly.
@@ -83,6 +88,8 @@ impl Scene {
             lost_cockpit: None,
             is_posed: false,
             controls: Arc::default(),
+            panel: Arc::default(),
+            script_drawing: Arc::default(),
         };
         scene.join(path, settings).map(|()| scene)
     }

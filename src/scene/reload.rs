@@ -39,6 +39,7 @@ impl Scene {
         self.problems.clone_from(&newer.problems);
         self.lost_cockpit.clone_from(&newer.lost_cockpit);
         self.controls = newer.controls.clone();
+        self.panel = newer.panel.clone();
         self.update_members();
     }
 }

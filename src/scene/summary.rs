@@ -1,11 +1,14 @@
 //! What an object holds: the content of `objanim info`.
 
 use indexmap::IndexMap;
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::Member;
+use super::panel::Panel;
 use crate::anim::analysis::span::union;
 use crate::anim::{Bounds, Selector};
+use crate::formats::acf::PanelKey;
 use crate::obj8::{ArgumentKind, DrawKind, Instruction, Lod, Object, Role, Statement, range_of};
 
 #[derive(Debug, Serialize)]
@@ -217,7 +220,44 @@ impl Placed<'_> {
     }
 }
 
+/// An instrument of an `.acf`, or a group that has a dataref or a condition.
+#[derive(Serialize)]
+pub(crate) struct InstrumentSummary<'a> {
+    /// `2d` or `3d`.
+    pub(crate) panel: &'static str,
+    pub(crate) line: u32,
+    #[serde(rename = "type")]
+    pub(crate) kind: &'a str,
+    pub(crate) label: &'a str,
+    /// Its own dataref or command, and then the datarefs of its conditions.
+    pub(crate) names: IndexSet<&'a str>,
+    pub(crate) takes_clicks: bool,
+}
+
 impl super::Scene {
+    pub(crate) fn instruments(&self) -> Vec<InstrumentSummary<'_>> {
+        let (mut instruments, sections) = (Vec::new(), &self.panel().sections);
+        for (panel, section) in [("2d", &sections.flat), ("3d", &sections.solid)] {
+            for item in section.descendants() {
+                let own = item.dataref().into_iter().chain(item.command());
+                let names =
+                    IndexSet::from_iter(own.chain(item.keys.iter().filter_map(PanelKey::dataref)));
+                if !item.is_group() || !names.is_empty() {
+                    let (line, kind, label) = (item.line, &item.kind, &item.label);
+                    instruments.push(InstrumentSummary {
+                        panel,
+                        line,
+                        kind,
+                        label,
+                        names,
+                        takes_clicks: Panel::takes_clicks(item),
+                    });
+                }
+            }
+        }
+        instruments
+    }
+
     pub(crate) fn attachments(&self) -> Vec<Placed<'_>> {
         let attached =
             self.members.iter().filter_map(|member| Some((member, member.attachment()?)));

@@ -55,9 +55,14 @@ impl Playback {
         (seconds * self.clock.fps - 1e-6).ceil() as usize
     }
 
-    /// Runs the frame after the latest, as [`step`](Self::step) does.
+    /// Runs the frame after the latest, as [`step`](Self::step) does. After every fifth, scripts
+    /// also [draw](Self::draw_panel).
     pub fn next_frame(&mut self) -> Result<(), Error> {
-        self.step((self.frame() + 1) as f64 / self.clock.fps)
+        self.step((self.frame() + 1) as f64 / self.clock.fps)?;
+        if self.is_drawing_frame() {
+            self.draw_panel();
+        }
+        Ok(())
     }
 
     pub(crate) fn pass(&mut self, frames: usize) -> Result<(), Error> {

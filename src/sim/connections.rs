@@ -18,6 +18,7 @@ use crate::formats::sounds;
 use crate::obj8::{Directive, Role};
 use crate::project::Lists;
 use crate::project::scripts::ScriptTrees;
+use crate::scene::panel::Panel;
 
 /// What a name leads to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,7 +43,7 @@ pub(crate) struct Connections {
     pub(super) folder: PathBuf,
     pub(crate) trace: Trace,
     pub(crate) faults: Vec<ScriptFault>,
-    /// The lines of objects that name each dataref, by its name without an index.
+    /// The lines of objects and instruments that name each dataref, by its name without an index.
     pub(crate) object_uses: IndexMap<String, Vec<(Role, SourceLine)>>,
     sound_commands: HashSet<String>,
     /// The commands that objects name.
@@ -81,6 +82,15 @@ impl Connections {
                 aircraft.attachments.iter().flat_map(|attachment| &attachment.hidden_by)
             {
                 add_use(name, Role::Hide, scene.path(), *line);
+            }
+            for item in scene.panel().sections.items() {
+                for key in &item.keys {
+                    connections.object_commands.extend(key.command().map(String::from));
+                    let Some(name) = key.dataref() else { continue };
+                    let is_written = key.name == "DATAREF" && Panel::takes_clicks(item);
+                    let role = if is_written { Role::Manipulator } else { Role::Instrument };
+                    add_use(name, role, scene.path(), key.position.0);
+                }
             }
             let sounds = aircraft
                 .sound_file(&Finder::default())

@@ -152,10 +152,11 @@ impl Playback {
         Ok(playback)
     }
 
-    /// Whether a script or the stand-in simulator may read a name, though no object does.
+    /// Whether a script, an instrument or the stand-in simulator may read a name, though no object does.
     pub(crate) fn is_read_unseen(&self, name: &str) -> bool {
         let slots = self.scene().registry().slots_of(name);
         self.world.scripts.has_found(name)
+            || self.scene().panel().reads(name)
             || slots.into_iter().any(|slot| self.world.simulator.knows(slot))
     }
 

@@ -4,6 +4,7 @@
 mod bus;
 mod clock;
 mod connections;
+mod displays;
 mod excuse;
 mod feeds;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod log;
 mod measure;
 mod observer;
 mod operate;
+mod panel;
 mod playback;
 pub mod plugin;
 mod pointer;
@@ -35,6 +37,7 @@ mod world;
 
 pub(crate) use self::clock::{USUAL_FPS, frame_times};
 pub(crate) use self::connections::{Connections, Endpoint};
+pub(crate) use self::displays::{DisplaySnapshot, DisplayTile};
 pub use self::feeds::Feeds;
 pub(crate) use self::gesture::Gesture;
 pub use self::grip::Half;
@@ -42,6 +45,7 @@ pub use self::log::ScriptLog;
 pub(crate) use self::log::{Cause, ScriptFault};
 pub(crate) use self::measure::{FunctionCost, LineCounts};
 pub(crate) use self::observer::{Activity, Observation, Observer};
+pub use self::panel::PanelSpot;
 pub use self::playback::Playback;
 pub(crate) use self::pointer::{Drag, Pointer};
 pub(crate) use self::published::Published;

@@ -37,3 +37,11 @@ pub(super) fn start(_: &mut World, _: &Startup) -> Result<(), Error> {
 
 pub(super) fn run_timers(_: &mut World) {}
 pub(super) fn call_back(_: &mut World, _: &str) {}
+
+pub(super) fn draw_displays(_: &mut World) -> crate::scene::panel::Displays {
+    Default::default()
+}
+
+pub(super) fn use_mouse(_: &mut World, _: &str, _: &str, _: glam::Vec2, _: i16) -> bool {
+    false
+}

@@ -1,7 +1,7 @@
 //! What an action has caused.
 //!
-//! An effect is a dataref that differs from what it would be without the action, and each part that
-//! looks different for that. What it would be is known from a run in which nothing was touched, or else
+//! An effect is a dataref that differs from what it would be without the action, and each part and
+//! display that looks different for that. What it would be is known from a run in which nothing was touched, or else
 //! is taken to be what it was just before.
 
 use std::collections::{HashMap, HashSet};
@@ -10,7 +10,10 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::step::{Expectations, NamedValues, Step};
-use super::{Playback, ScriptFault, SlotChanges, Snapshot, Trace, Tracing, Value};
+use super::{
+    DisplaySnapshot, DisplayTile, Playback, ScriptFault, SlotChanges, Snapshot, Trace, Tracing,
+    Value,
+};
 use crate::Error;
 use crate::base::text::SourceLine;
 use crate::dataref::Slot;
@@ -39,6 +42,9 @@ pub(crate) struct Observation {
     /// In the order in which they began. What the action changed at once comes first.
     pub(crate) effects: IndexMap<Slot, Effect>,
     pub(crate) parts: IndexMap<usize, MovedPart>,
+    /// Each display that has changed, with the first few of its new texts.
+    pub(crate) displays: IndexMap<String, Vec<String>>,
+    pub(crate) tiles: HashSet<DisplayTile>,
     pub(crate) errors: Vec<ScriptFault>,
     /// The line that undid a change of the action's before a frame could show it.
     pub(crate) undone_by: Option<SourceLine>,
@@ -46,6 +52,11 @@ pub(crate) struct Observation {
 }
 
 impl Observation {
+    /// Whether a pilot could see an effect.
+    pub(crate) fn is_visible(&self) -> bool {
+        !self.parts.is_empty() || !self.displays.is_empty()
+    }
+
     /// What the scripts were seen to do meanwhile.
     pub(crate) fn take_trace(&mut self) -> Trace {
         let changed_by = std::mem::take(&mut self.trace.changed_by);
@@ -74,6 +85,10 @@ pub(crate) struct Observer {
     pub(crate) expected: Snapshot,
     /// What changes by itself. It counts only if the action changes it at once.
     pub(crate) unrelated: HashSet<Slot>,
+    /// The displays in that run, by the frames after which they were drawn.
+    pub(crate) untouched_displays: Arc<HashMap<usize, DisplaySnapshot>>,
+    /// The tiles that change by themselves, or by chance.
+    pub(crate) unrelated_tiles: HashSet<DisplayTile>,
     direct: IndexSet<Slot>,
     /// Each effect's expected and actual value in the latest frame.
     latest: HashMap<Slot, [f64; 2]>,
@@ -123,7 +138,34 @@ impl Observer {
         if let Some(changes) = self.untouched.get(playback.frame()) {
             self.expected.apply(changes);
         }
-        Ok(self.look(playback))
+        let activity = self.look(playback);
+        // Making the list takes long, and one change tells enough.
+        let is_new = self.seen.displays.is_empty() && self.displays_differ(playback);
+        Ok(if is_new { Activity::New } else { activity })
+    }
+
+    /// It is false if the untouched run was not drawn after this frame.
+    pub(crate) fn displays_differ(&mut self, playback: &Playback) -> bool {
+        let untouched = Arc::clone(&self.untouched_displays);
+        untouched.get(&playback.frame()).is_some_and(|expected| {
+            self.look_at_displays(&DisplaySnapshot::of(&playback.scene().displays()), expected)
+        })
+    }
+
+    /// Notes how the displays differ from what they would be without the action. Returns whether they do.
+    pub(crate) fn look_at_displays(
+        &mut self,
+        now: &DisplaySnapshot,
+        expected: &DisplaySnapshot,
+    ) -> bool {
+        let mut tiles = now.changed_tiles(expected);
+        tiles.retain(|tile| !self.unrelated_tiles.contains(tile));
+        for name in IndexSet::<_>::from_iter(tiles.iter().map(|(name, _)| name)) {
+            let texts = now.new_texts(name, expected).into_iter().take(MOST_EXPECTED);
+            self.seen.displays.insert(name.clone(), texts.collect());
+        }
+        self.seen.tiles.extend(tiles.iter().cloned());
+        !tiles.is_empty()
     }
 
     /// The datarefs that are not as they would be without the action.
@@ -216,14 +258,24 @@ impl Observer {
             frames += 1;
         }
         let mut after = self.steady_values(playback, restless);
-        if let Step::Operate { while_held, .. } = &mut step {
+        if let Step::Operate { while_held, .. } | Step::OperatePanel { while_held, .. } = &mut step
+        {
             // What stays after the release is tested there.
             held.0.retain(|value| !after.0.contains(value));
             *while_held = NamedValues(held.0.into_iter().take(MOST_EXPECTED).collect());
         }
         after.0.truncate(MOST_EXPECTED);
         let expectation = (!after.0.is_empty()).then_some(Step::Expect(after));
-        Ok([step, Step::Frames(frames)].into_iter().chain(expectation).collect())
+        let shown = self.lasting_text(playback).map(Step::Shows);
+        Ok([step, Step::Frames(frames)].into_iter().chain(expectation).chain(shown).collect())
+    }
+
+    /// A new text that a display still shows.
+    fn lasting_text(&self, playback: &Playback) -> Option<String> {
+        self.seen.displays.values().flatten().next()?;
+        let now = DisplaySnapshot::of(&playback.scene().displays());
+        let mut displays = self.seen.displays.iter();
+        displays.find_map(|(name, texts)| texts.iter().find(|text| now.shows(name, text))).cloned()
     }
 
     fn steady_values(&self, playback: &Playback, restless: &HashSet<Slot>) -> Expectations {

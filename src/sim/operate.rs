@@ -57,6 +57,7 @@ impl Playback {
         if self.is_in_use(name)
             || self.describe(name).is_some()
             || self.scene().has_control_of(&plain(name))
+            || self.scene().panel().reads(name)
         {
             return Ok(());
         }
@@ -137,6 +138,7 @@ impl Playback {
 
     /// Lets go of the pressed control, if there is one.
     pub fn release(&mut self) {
+        self.release_panel();
         let effects = self.grip.take().map(Grip::release);
         self.apply(effects.unwrap_or_default());
     }

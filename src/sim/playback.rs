@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use super::clock::{FrameClock, USUAL_FPS};
 use super::grip::Grip;
 use super::links::Sockets;
+use super::panel::PanelGrip;
 use super::plugin::{Plugin, PluginId, Plugins};
 use super::recorder::Recorder;
 use super::replay::Replay;
@@ -46,6 +47,7 @@ pub struct Playback {
     pub(crate) length: Option<f64>,
     /// The control that is pressed.
     pub(super) grip: Option<Grip>,
+    pub(super) panel_grip: Option<PanelGrip>,
     pub(super) plugins: Plugins,
     replays: Vec<Replay>,
     pub(super) sockets: Sockets,
@@ -66,6 +68,7 @@ impl Playback {
             is_started: false,
             length: None,
             grip: None,
+            panel_grip: None,
             plugins: Plugins::new(),
             replays: Vec::new(),
             sockets: Sockets::default(),

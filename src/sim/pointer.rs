@@ -17,9 +17,9 @@ const SEGMENTS: u32 = 256;
 #[derive(Debug, Clone, Copy, serde::Deserialize)]
 pub(crate) struct Pointer {
     /// In the scene.
-    eye: [f32; 3],
+    pub(crate) eye: [f32; 3],
     /// From the eye through the pointer, of length 1.
-    direction: [f32; 3],
+    pub(crate) direction: [f32; 3],
     /// How far it has moved since the press, to the right and up.
     pixels: [f64; 2],
 }

@@ -171,6 +171,33 @@ class Scene:
         self._native.wheel(label, nth, notches)
         self._raise_script_error()
 
+    def click_panel(
+        self,
+        x: float,
+        y: float,
+        *,
+        window: str | None = None,
+        hold: float = 0,
+        to: tuple[float, float] | None = None,
+    ) -> None:
+        """Clicks at a pixel of the panel or of a `window`, counted from its bottom left.
+
+        The button stays down for `hold` seconds. With `to`, the pointer is dragged to that pixel.
+        """
+        self._native.use_panel((x, y), window, None)
+        try:
+            if to:
+                self._native.drag_panel(to)
+            self.run(hold)
+        finally:
+            self._native.release()
+        self._raise_script_error()
+
+    def wheel_panel(self, x: float, y: float, notches: int, *, window: str | None = None) -> None:
+        """Turns the mouse wheel at a pixel of the panel or of a `window`."""
+        self._native.use_panel((x, y), window, notches)
+        self._raise_script_error()
+
     def run(self, seconds: float = 0, *, frames: int = 0) -> None:
         """Lets time pass. A part of a frame counts as a whole one."""
         if not 0 <= seconds < math.inf or frames < 0:
@@ -203,6 +230,13 @@ class Scene:
     def fired(self, command: str) -> None:
         """Raises `AssertionError` unless a command was pressed since this was last asked of it."""
         if unmet := self._native.unfired(command):
+            raise AssertionError(unmet)
+
+    def shows(self, text: str) -> None:
+        """Raises `AssertionError` unless a text on the panel, or in an open window, holds this."""
+        unmet = self._native.unshown(text)
+        self._raise_script_error()
+        if unmet:
             raise AssertionError(unmet)
 
     def _unmet(self, values: Expectations) -> list[str]:
@@ -254,6 +288,7 @@ class Scene:
         manipulators: bool = False,
         background: tuple[int, int, int, int] | None = None,
         night: bool = False,
+        panel: bool = False,
         distance: float | None = None,
         sweep: str | None = None,
         seconds: float | None = None,
@@ -273,6 +308,7 @@ class Scene:
             "manipulators": manipulators,
             "background": background,
             "night": night,
+            "panel": panel,
             "distance": distance,
             "sweep": sweep,
             "seconds": seconds,

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use objanim::Severity;
 use objanim::obj8::DrawKind;
-use objanim::scene::{Feeds, Half, Playback, ScriptLog, Value};
+use objanim::scene::{Feeds, Half, PanelSpot, Playback, ScriptLog, Value};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use serde_json::json;
@@ -30,6 +30,7 @@ struct RenderArguments {
     manipulators: bool,
     background: Option<[u8; 4]>,
     night: bool,
+    panel: bool,
     distance: Option<f64>,
     sweep: Option<String>,
     seconds: Option<f64>,
@@ -240,6 +241,24 @@ impl Scene {
         Ok(())
     }
 
+    fn unshown(&self, text: &str) -> Option<String> {
+        self.updated().expect_shown(text).err().map(in_words)
+    }
+
+    /// Presses, or with `notches` turns the wheel.
+    fn use_panel(&self, pixel: [f32; 2], window: Option<String>, notches: Option<i16>) -> Result {
+        let (mut playback, spot) = (self.playback(), PanelSpot { pixel, window });
+        let is_taken = match notches {
+            Some(notches) => playback.wheel_panel(&spot, notches),
+            None => playback.press_panel(&spot),
+        };
+        if is_taken { Ok(()) } else { Err(Failure::new(in_words(playback.nothing_at(&spot)))) }
+    }
+
+    fn drag_panel(&self, pixel: [f32; 2]) {
+        self.playback().drag_panel(pixel);
+    }
+
     fn time(&self) -> f64 {
         self.playback().time()
     }
@@ -278,6 +297,8 @@ impl Scene {
         options.shows_click_spots = given.manipulators;
         options.background = given.background;
         options.is_night = given.night;
+        options.is_panel = given.panel;
+        self.playback().draw_panel();
         options.distance = given.distance;
         options.sweep = given.sweep;
         options.seconds = given.seconds;

@@ -11,7 +11,9 @@ use super::systems::{self, SystemArgs};
 use super::table::{row, table};
 use super::{Abort, Status, character, within};
 use crate::base::text::rounded;
-use crate::scene::{CharacterSummary, Corners, ObjectSummary, PartSummary, Placed, Scene};
+use crate::scene::{
+    CharacterSummary, Corners, InstrumentSummary, ObjectSummary, PartSummary, Placed, Scene,
+};
 use crate::sim::{Published, Value};
 use crate::tools::cost::Measure;
 
@@ -50,6 +52,7 @@ pub(super) struct InfoArgs {
 struct Contents<'a> {
     bounds: Option<Corners>,
     attachments: Vec<Placed<'a>>,
+    instruments: Vec<InstrumentSummary<'a>>,
     objects: Vec<ObjectSummary<'a>>,
     parts: Vec<PartSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,8 +78,10 @@ impl InfoArgs {
         let objects = scene.files().map(|file| file.summary()).collect();
         let bounds = scene.bounds(None).map(Corners::from);
         let character = scene.rig().map(|rig| CharacterSummary::of(rig, scene.registry()));
-        let (attachments, parts) = (scene.attachments(), scene.parts());
-        let contents = Contents { bounds, attachments, objects, parts, character, scripts };
+        let (attachments, instruments, parts) =
+            (scene.attachments(), scene.instruments(), scene.parts());
+        let contents =
+            Contents { bounds, attachments, instruments, objects, parts, character, scripts };
         match self.format {
             TableFormat::Text => print_all(scene, &contents, out)?,
             TableFormat::Json => out.json(&contents)?,
@@ -126,6 +131,18 @@ fn print_all(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> io::Re
         row![placed.slot, placed.object, placed.role(), offset, angles, hidden_by]
     });
     table(">slot|object|role|offset (m)|heading pitch roll|hidden by", rows).print(out)?;
+    let rows = contents.instruments.iter().map(|instrument| {
+        let InstrumentSummary { panel, line, kind, label, names, takes_clicks } = instrument;
+        row![
+            line,
+            panel,
+            kind,
+            label,
+            if *takes_clicks { "yes" } else { "" },
+            Vec::from_iter(names.clone()).join(" ")
+        ]
+    });
+    table(">line|panel|instrument|label|clicks|datarefs and commands", rows).print(out)?;
     for summary in &contents.objects {
         write!(out, "{}", if is_aircraft || scene.rig().is_some() { "\n" } else { "" })?;
         print(summary, out)?;

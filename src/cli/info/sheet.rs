@@ -25,6 +25,20 @@ pub(super) fn write(scene: &Scene, contents: &Contents<'_>, out: &mut Output) ->
             rows.push(row![file, "dataref", cell(&dataref.name), dataref.role]);
         }
     }
+    for instrument in &contents.instruments {
+        let names = cell(&Vec::from_iter(instrument.names.clone()).join(" "));
+        rows.push(row![
+            file,
+            "instrument",
+            names,
+            cell(instrument.kind),
+            "",
+            "",
+            "",
+            instrument.line,
+            cell(instrument.label)
+        ]);
+    }
     let ends = |range: Option<[f64; 2]>| range.map(|ends| ends.map(|end| end.to_string()));
     for object in &contents.objects {
         let file = cell(&object.path);

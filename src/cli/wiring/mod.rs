@@ -130,7 +130,7 @@ fn write_controls(report: &Report, out: &mut Output) -> csv::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record([
         "object", "line", "type", "tooltip", "names", "verdict", "state", "reason", "handled",
-        "handlers", "changes", "moves", "parts",
+        "handlers", "changes", "moves", "parts", "displays",
     ])?;
     for control in &report.controls {
         csv.serialize((
@@ -147,6 +147,7 @@ fn write_controls(report: &Report, out: &mut Output) -> csv::Result<()> {
             cell(&control.changes),
             control.moves,
             cell(&control.parts),
+            cell(&control.displays),
         ))?;
     }
     Ok(csv.flush()?)

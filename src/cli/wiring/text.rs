@@ -168,6 +168,7 @@ impl WiringPrinter<'_> {
             self.list("changes", control.values.iter().map(describe))?;
         }
         self.list("moves", &control.parts)?;
+        self.list("redraws", &control.displays)?;
         writeln!(self.out)
     }
 

@@ -1,6 +1,7 @@
 //! The objects that an aircraft's `.acf` file attaches.
 
 mod livery;
+mod panel;
 mod properties;
 mod seat;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use glam::{DMat4, DVec3, Mat4};
 
 pub(crate) use self::livery::Livery;
+pub(crate) use self::panel::{PanelItem, PanelKey, PanelSections};
 pub(crate) use self::properties::Specification;
 use self::properties::{AcfProperty, properties, unfinished_section};
 pub(crate) use self::seat::Seat;

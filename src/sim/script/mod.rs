@@ -4,6 +4,7 @@
 //! `dialect` makes it speak LuaJIT's language, and `runtime` puts XLua's and SASL's interfaces on top of those.
 
 mod call;
+mod canvas;
 mod chunks;
 mod dialect;
 mod files;
@@ -20,12 +21,13 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::call::Interpreter;
+use self::canvas::Canvas;
 use self::chunks::Chunks;
 pub(crate) use self::files::FileCache;
 use self::files::SandboxFiles;
 use self::profile::Profiler;
 use self::runtime::Runtime;
-pub(super) use self::runtime::{call_back, run_timers};
+pub(super) use self::runtime::{call_back, draw_displays, run_timers, use_mouse};
 use self::watchdog::Watchdog;
 use super::{Cause, LineCounts, Startup, World};
 use crate::Error;
@@ -49,6 +51,9 @@ pub(super) struct Scripts {
     stack: Vec<usize>,
     watchdog: Watchdog,
     chunks: Chunks,
+    canvas: Canvas,
+    /// A component has taken the latest click on the panel.
+    has_taken_click: bool,
     profiler: Option<Profiler>,
     /// The last line that failed to read a file of the aircraft, with that file.
     missing_file: Option<(SourceLine, String)>,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use indexmap::IndexSet;
 use serde::Deserialize;
 
 use super::Failure;
@@ -11,6 +12,7 @@ use crate::dataref::{Access, NameParts, Ownership, is_stock, split_index};
 use crate::formats::lua::writes::WriteAnalysis;
 use crate::formats::toml_file::{Amount, Finite, PlainOr, string};
 use crate::project::State;
+use crate::scene::panel::DisplayList;
 use crate::sim::{Playback, Value, simulator};
 
 /// Numbers match within this part of their size, or of 1.
@@ -186,6 +188,28 @@ impl Playback {
         } else {
             Err(fail("none"))
         }
+    }
+
+    /// Checks that one of the texts on the panel, or in an open window, holds `text` now.
+    pub fn expect_shown(&mut self, text: &str) -> Result<(), Failure> {
+        const MOST_LISTED: usize = 12;
+        self.draw_panel();
+        let displays = self.scene().displays();
+        let mut shown = IndexSet::<_>::from_iter(displays.values().flat_map(DisplayList::texts));
+        if shown.iter().any(|shown| shown.contains(text)) {
+            return Ok(());
+        }
+        shown.sort_by_cached_key(|shown| strsim::osa_distance(shown.trim(), text));
+        let nearest =
+            Vec::from_iter(shown.iter().take(MOST_LISTED).map(|shown| format!("{shown:?}")));
+        let actual = match shown.len() {
+            0 => "no text at all".into(),
+            count if count > MOST_LISTED => {
+                format!("{}, and {} more", nearest.join(", "), count - MOST_LISTED)
+            }
+            _ => nearest.join(", "),
+        };
+        Err(Failure::new(&no_place(), format!("a text with {text:?} on the panel"), actual))
     }
 
     /// Whether a name is the simulator's, and would read 0 whatever happened in this run.

@@ -14,7 +14,7 @@ use toml::Spanned;
 
 pub use self::expect::Expected;
 pub use self::perform::Failure;
-use super::{Gesture, Half, Playback, Value};
+use super::{Gesture, Half, PanelSpot, Playback, Value};
 use crate::formats::toml_file::string;
 use crate::scene::Label;
 
@@ -48,6 +48,15 @@ pub(crate) enum Step {
         timeout: f64,
     },
     Fired(String),
+    /// As `Operate`, at a spot of a display. A drag is in pixels.
+    OperatePanel {
+        spot: PanelSpot,
+        gesture: Gesture,
+        hold: f64,
+        while_held: Expectations,
+    },
+    /// A text on the panel holds this.
+    Shows(String),
     /// A test file puts the steps of this sequence in its place.
     Do(String),
 }
@@ -74,14 +83,19 @@ impl Step {
             Self::Expect(values)
             | Self::Until { values, .. }
             | Self::Operate { while_held: values, .. }
+            | Self::OperatePanel { while_held: values, .. }
             | Self::Press { while_held: values, .. } => &values.0,
             _ => &[],
         }
     }
 
+    pub(crate) fn operate_panel(spot: PanelSpot, gesture: Gesture, hold: f64) -> Self {
+        Self::OperatePanel { spot, gesture, hold, while_held: Expectations::default() }
+    }
+
     /// Whether it can find something wrong.
     pub(crate) fn expects(&self) -> bool {
-        !self.expectations().is_empty() || matches!(self, Self::Fired(_))
+        !self.expectations().is_empty() || matches!(self, Self::Fired(_) | Self::Shows(_))
     }
 
     /// How many frames pass in it at most.
@@ -90,6 +104,7 @@ impl Step {
             Self::Frames(frames) => frames as usize,
             Self::Seconds(seconds)
             | Self::Operate { hold: seconds, .. }
+            | Self::OperatePanel { hold: seconds, .. }
             | Self::Press { hold: seconds, .. }
             | Self::Until { timeout: seconds, .. } => playback.frames_in(seconds),
             _ => 0,
@@ -127,6 +142,16 @@ impl fmt::Display for Step {
             Self::Begin(name) => fields.push(format!("begin = {}", string(name))),
             Self::End(name) => fields.push(format!("end = {}", string(name))),
             Self::Fired(name) => fields.push(format!("fired = {}", string(name))),
+            Self::Shows(text) => fields.push(format!("shows = {}", string(text))),
+            Self::OperatePanel { spot: PanelSpot { pixel: [x, y], window }, gesture, .. } => {
+                fields.push(format!("{}_panel = [{x}, {y}]", gesture.verb()));
+                fields.extend(window.as_ref().map(|name| format!("window = {}", string(name))));
+                match gesture {
+                    Gesture::Drag([across, up]) => fields.push(format!("by = [{across}, {up}]")),
+                    Gesture::Wheel(notches) => fields.push(format!("by = {notches}")),
+                    Gesture::Click(_) => {}
+                }
+            }
             Self::Do(name) => fields.push(format!("do = {}", string(name))),
             Self::Until { values, timeout } => {
                 fields.push(format!("until = {values}, timeout = {timeout}"))
@@ -137,7 +162,9 @@ impl fmt::Display for Step {
             Self::Seconds(seconds) => fields.push(format!("seconds = {seconds}")),
             Self::Expect(values) => fields.push(format!("expect = {values}")),
         }
-        if let Self::Operate { hold, while_held, .. } | Self::Press { hold, while_held, .. } = self
+        if let Self::Operate { hold, while_held, .. }
+        | Self::Press { hold, while_held, .. }
+        | Self::OperatePanel { hold, while_held, .. } = self
         {
             fields.extend((*hold > 0.0).then(|| format!("hold = {hold}")));
             fields.extend((!while_held.0.is_empty()).then(|| format!("while_held = {while_held}")));
@@ -181,6 +208,10 @@ mod tests {
             r#"{ until = { "a/b" = { max = 2 }, "a/c" = { min = 1, max = 2 } }, timeout = 5 }"#,
             r#"{ expect = { "a/rpm" = { near = 800, within = 50 } } }"#,
             r#"{ fired = "a/horn" }"#,
+            r#"{ click_panel = [185, 100.5], hold = 1 }"#,
+            r#"{ drag_panel = [1, 2], window = "MCDU", by = [30, -4] }"#,
+            r#"{ wheel_panel = [1, 2], by = -2 }"#,
+            r#"{ shows = "118.90" }"#,
             r#"{ do = "start" }"#,
             r#"{ end = "a/horn" }"#,
             r#"{ write = { "a/b[1]" = -2.5, "a/c" = "ON", "a/d" = 1e300 } }"#,

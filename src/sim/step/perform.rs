@@ -9,7 +9,8 @@ use crate::base::text::quote;
 use crate::dataref::{NameParts, PublishError, is_stock, is_under};
 use crate::obj8::Statement;
 use crate::scene::Member;
-use crate::sim::Playback;
+use crate::scene::panel::PANEL;
+use crate::sim::{Gesture, PanelSpot, Playback};
 
 /// For a failure of a whole step, whose place only its test knows.
 pub(super) fn no_place() -> Spanned<()> {
@@ -71,6 +72,7 @@ impl Playback {
         }
         let mut failures = self.unmet(step);
         match step {
+            Step::Shows(text) => failures.extend(self.expect_shown(text).err()),
             Step::Fired(command) => failures.extend(self.expect_fired(command).err()),
             Step::Until { timeout, .. } => {
                 for failure in &mut failures {
@@ -114,6 +116,18 @@ impl Playback {
                 self.require_known(&no_place(), &NameParts::Command(name).to_string())?;
                 self.begin_command(name);
             }
+            Step::OperatePanel { spot, gesture, .. } => {
+                let is_taken = match *gesture {
+                    Gesture::Wheel(notches) => self.wheel_panel(spot, notches),
+                    _ => self.press_panel(spot),
+                };
+                if !is_taken {
+                    return Err(self.nothing_at(spot));
+                }
+                if let Gesture::Drag(by) = *gesture {
+                    self.drag_panel([0, 1].map(|axis| spot.pixel[axis] + by[axis] as f32));
+                }
+            }
             Step::End(name) => {
                 self.require_known(&no_place(), &NameParts::Command(name).to_string())?;
                 self.end_command(name);
@@ -145,10 +159,31 @@ impl Playback {
                     self.simulate(name.get_ref(), value.clone());
                 }
             }
-            Step::Frames(_) | Step::Seconds(_) | Step::Expect(_) | Step::Fired(_) | Step::Do(_) => {
-            }
+            Step::Frames(_)
+            | Step::Seconds(_)
+            | Step::Expect(_)
+            | Step::Fired(_)
+            | Step::Shows(_)
+            | Step::Do(_) => {}
         }
         Ok(())
+    }
+
+    /// Why nothing has taken the mouse at a spot.
+    pub fn nothing_at(&mut self, spot: &PanelSpot) -> Failure {
+        self.draw_panel();
+        let displays = self.scene().displays();
+        let windows =
+            Vec::from_iter(displays.keys().filter(|name| *name != PANEL).map(|name| quote(name)));
+        let actual = match (displays.get(spot.display()), &spot.window) {
+            (Some(list), _) => {
+                format!("none there, on a display of {} by {} pixels", list.size.x, list.size.y)
+            }
+            (None, None) => "no panel".into(),
+            (None, Some(_)) if windows.is_empty() => "no windows".into(),
+            (None, Some(_)) => format!("only the windows {}", windows.join(", ")),
+        };
+        Failure::new(&no_place(), "an instrument or a component that takes the mouse", actual)
     }
 
     /// A mistyped name would read 0 and take no write, and so make a test pass for no reason.

@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::{Expectations, NamedValues, Step};
 use crate::formats::toml_file::{Amount, CommandName, Finite, PlainOr};
 use crate::scene::Label;
-use crate::sim::{Gesture, Half, Value};
+use crate::sim::{Gesture, Half, PanelSpot, Value};
 
 /// In seconds.
 const USUAL_TIMEOUT: f64 = 60.0;
@@ -74,12 +74,17 @@ pub(super) struct StepTable {
     seconds: Option<Amount>,
     expect: Option<Expectations>,
     until: Option<Expectations>,
+    click_panel: Option<[Finite; 2]>,
+    drag_panel: Option<[Finite; 2]>,
+    wheel_panel: Option<[Finite; 2]>,
+    shows: Option<String>,
     fired: Option<CommandName>,
     #[serde(rename = "do")]
     sequence: Option<String>,
 
     by: Option<PlainOr<Finite, [Finite; 2]>>,
     nth: Option<usize>,
+    window: Option<String>,
     hold: Option<Amount>,
     while_held: Option<Expectations>,
     timeout: Option<Amount>,
@@ -94,13 +99,15 @@ impl TryFrom<StepTable> for Step {
             PlainOr::Other(both) => both.map(|part| part.0),
         });
         let [first, second] = by.unwrap_or([1.0, 0.0]);
-        if table.drag.is_none() && second != 0.0 {
+        if table.drag.is_none() && table.drag_panel.is_none() && second != 0.0 {
             return Err("only a `drag` takes two numbers for `by`");
         }
         if table.click.is_some() && first.abs() != 1.0 {
             return Err("`by` of a click is 1 for the positive half, or -1 for the negative half");
         }
-        if table.wheel.is_some() && (first.fract() != 0.0 || first.abs() > 1000.0) {
+        if (table.wheel.is_some() || table.wheel_panel.is_some())
+            && (first.fract() != 0.0 || first.abs() > 1000.0)
+        {
             return Err("`by` of a wheel is a whole number of notches, from -1000 to 1000");
         }
         if table.until.is_none() && table.timeout.is_some() {
@@ -116,6 +123,17 @@ impl TryFrom<StepTable> for Step {
                 while_held: while_held.clone(),
             })
         };
+        let on_panel = |pixel: Option<[Finite; 2]>, gesture| {
+            pixel.map(|pixel| Self::OperatePanel {
+                spot: PanelSpot {
+                    pixel: pixel.map(|part| part.0 as f32),
+                    window: table.window.clone(),
+                },
+                gesture,
+                hold,
+                while_held: while_held.clone(),
+            })
+        };
         let steps = [
             operate(
                 table.click,
@@ -123,6 +141,10 @@ impl TryFrom<StepTable> for Step {
             ),
             operate(table.drag, Gesture::Drag([first, second])),
             operate(table.wheel, Gesture::Wheel(first as i16)),
+            on_panel(table.click_panel, Gesture::Click(Half::Positive)),
+            on_panel(table.drag_panel, Gesture::Drag([first, second])),
+            on_panel(table.wheel_panel, Gesture::Wheel(first as i16)),
+            table.shows.map(Self::Shows),
             table.press.map(|name| Self::Press { name: name.0, hold, while_held }),
             table.begin.map(|name| Self::Begin(name.0)),
             table.end.map(|name| Self::End(name.0)),
@@ -141,18 +163,25 @@ impl TryFrom<StepTable> for Step {
         let mut steps = steps.into_iter().flatten();
         let (Some(step), None) = (steps.next(), steps.next()) else {
             return Err(
-                "a step has exactly one of `click`, `drag`, `wheel`, `press`, `begin`, `end`, `write`, `sim`, `frames`, `seconds`, `expect`, `until`, `fired` and `do`",
+                "a step has exactly one of `click`, `drag`, `wheel`, `click_panel`, `drag_panel`, `wheel_panel`, `press`, `begin`, `end`, `write`, `sim`, `frames`, `seconds`, `expect`, `until`, `fired`, `shows` and `do`",
             );
         };
-        let is_gesture = matches!(step, Self::Operate { .. });
-        if !is_gesture && (by.is_some() || table.nth.is_some()) {
-            return Err("`by` and `nth` go with `click`, `drag` and `wheel`");
+        let is_on_control = matches!(step, Self::Operate { .. });
+        let is_on_panel = matches!(step, Self::OperatePanel { .. });
+        let takes_by = is_on_control || is_on_panel && table.click_panel.is_none();
+        if by.is_some() && !takes_by || table.nth.is_some() && !is_on_control {
+            return Err(
+                "`by` and `nth` go with `click`, `drag` and `wheel`, and `by` also with `drag_panel` and `wheel_panel`",
+            );
         }
-        if !is_gesture
-            && !matches!(step, Self::Press { .. })
-            && (table.hold.is_some() || table.while_held.is_some())
-        {
-            return Err("`hold` and `while_held` go with `click`, `drag`, `wheel` and `press`");
+        if table.window.is_some() && !is_on_panel {
+            return Err("`window` goes with `click_panel`, `drag_panel` and `wheel_panel`");
+        }
+        let holds = is_on_control || is_on_panel || matches!(step, Self::Press { .. });
+        if !holds && (table.hold.is_some() || table.while_held.is_some()) {
+            return Err(
+                "`hold` and `while_held` go with `click`, `drag`, `wheel` and `press`, also on the panel",
+            );
         }
         Ok(step)
     }

@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use indexmap::IndexMap;
+
 use super::Checker;
 use super::fix::Fix;
 use super::names::{LookedUpName, PublishedNames, Standing};
@@ -17,6 +19,7 @@ use crate::project::libraries::InstalledLibraries;
 use crate::project::{Package, Resolved};
 use crate::rig::Rig;
 use crate::scene::Scene;
+use crate::scene::panel::Panel;
 use crate::{Error, Object, Registry};
 
 /// One object, and what surrounds it.
@@ -79,6 +82,15 @@ pub(super) struct AircraftContext<'a> {
     /// There if scripts were run.
     pub(super) run: Option<&'a ScriptRun>,
     scene: OnceCell<Option<Scene>>,
+    panel: OnceCell<Panel>,
+}
+
+/// The first use in an `.acf` of a dataref or a command.
+pub(super) struct AircraftName<'a> {
+    pub(super) name: &'a str,
+    pub(super) is_command: bool,
+    pub(super) position: (u32, u32),
+    pub(super) standing: Standing<'a>,
 }
 
 impl<'a> AircraftContext<'a> {
@@ -88,7 +100,33 @@ impl<'a> AircraftContext<'a> {
         names: PublishedNames<'a>,
         run: Option<&'a ScriptRun>,
     ) -> Self {
-        Self { aircraft, package, names, run, scene: OnceCell::new() }
+        Self { aircraft, package, names, run, scene: OnceCell::new(), panel: OnceCell::new() }
+    }
+
+    pub(super) fn panel(&self) -> &Panel {
+        self.panel.get_or_init(|| Panel::open(&self.aircraft.path, &Default::default()))
+    }
+
+    /// The hide datarefs of its objects, and what its instruments name.
+    pub(super) fn first_uses(&self) -> Vec<AircraftName<'_>> {
+        let mut uses = IndexMap::new();
+        for (name, position) in
+            self.aircraft.attachments.iter().flat_map(|attachment| &attachment.hidden_by)
+        {
+            uses.entry((name.as_str(), false)).or_insert(*position);
+        }
+        for key in self.panel().sections.items().into_iter().flat_map(|item| &item.keys) {
+            if let Some(name) = key.dataref().or(key.command()) {
+                uses.entry((name, key.command().is_some())).or_insert(key.position);
+            }
+        }
+        let look_up = |((name, is_command), position)| AircraftName {
+            name,
+            is_command,
+            position,
+            standing: self.names.look_up(name, is_command),
+        };
+        uses.into_iter().map(look_up).collect()
     }
 
     /// The aircraft with its objects, which are loaded only when a rule first asks.

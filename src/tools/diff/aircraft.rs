@@ -1,4 +1,4 @@
-//! How two aircraft hold their objects.
+//! How two `.acf` files differ.
 
 use std::collections::BTreeMap;
 
@@ -51,6 +51,7 @@ pub(super) fn compare(
             ));
         }
     }
+    differences.extend(super::instruments::compare(&aircraft, options)?);
     if options.appearance && differences.is_empty() {
         differences.extend(other_properties(&aircraft, options)?);
     }

@@ -36,6 +36,8 @@ pub enum Kind {
     Lods,
     /// How an aircraft holds an object.
     Attachment,
+    /// An instrument on an aircraft's panel.
+    Instrument,
     /// An error that only the new version has.
     Syntax,
     /// A script or another file that differs, and whose effect is not compared.
@@ -59,6 +61,7 @@ impl From<Kind> for &'static str {
             Kind::Appearance => "appearance",
             Kind::Lods => "lods",
             Kind::Attachment => "attachment",
+            Kind::Instrument => "instrument",
             Kind::Syntax => "syntax",
             Kind::Uncompared => "uncompared",
         }

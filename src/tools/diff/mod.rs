@@ -20,6 +20,7 @@ mod describe;
 mod difference;
 #[cfg(test)]
 mod every_directive;
+mod instruments;
 mod lines;
 mod matching;
 mod motion;

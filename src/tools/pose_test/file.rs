@@ -77,7 +77,7 @@ impl Test {
         let expects_values = steps.iter().any(|(step, _)| step.get_ref().expects());
         if !expects_pose && !expects_values && self.only.is_none() && self.within.is_none() {
             return Some(
-                "a test needs one of `turned`, `moved`, `hidden`, `only` and `within`, or a step with `expect`, `until` or `fired`",
+                "a test needs one of `turned`, `moved`, `hidden`, `only` and `within`, or a step with `expect`, `until`, `fired` or `shows`",
             );
         }
         if expects_pose && self.part.is_none() {

@@ -177,7 +177,8 @@ impl<'a> Projector<'a> {
         }
         let corners = if is_swapped { [a, c, b] } else { [a, b, c] };
         let [p, q, r] = corners.map(|corner| corner.normal);
-        let uvs = corners.map(|corner| corner.uv);
+        let [start, scale] = surface.material.region.map(Vec2::from);
+        let uvs = corners.map(|corner| start + scale * corner.uv);
         let coverage = 0.5 * (uvs[1] - uvs[0]).perp_dot(uvs[2] - uvs[0]).abs() / triangle.area();
         visit(Face {
             triangle,

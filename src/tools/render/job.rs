@@ -67,7 +67,14 @@ pub(crate) fn picture_with_progress(
     let mut warnings = Vec::from_iter(scene.simplifications());
     let shots = options.shots(scene, &drawing, options.is_still(output), &mut warnings)?;
     let size = if shots.len() > 1 { [640, 480] } else { STILL_SIZE };
-    let problems = options.draw(&drawing, &shots, &aim, size, output, &|| progress(shots.len()))?;
+    let progress = || progress(shots.len());
+    if shots.iter().any(|shot| !shot.panel.commands.is_empty()) {
+        warnings.extend(scene.undrawn_instruments());
+    }
+    let problems = match options.is_panel {
+        true => options.draw_panel(scene, &shots, output, &progress)?,
+        false => options.draw(&drawing, &shots, &aim, size, output, &progress)?,
+    };
     Ok(warnings.into_iter().map(Error::invalid).chain(problems).collect())
 }
 
@@ -97,7 +104,7 @@ impl Options {
         Ok(())
     }
 
-    fn fps(&self) -> f64 {
+    pub(super) fn fps(&self) -> f64 {
         self.fps.unwrap_or(USUAL_FPS)
     }
 
@@ -194,6 +201,14 @@ impl Options {
         is_still: bool,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Shot>, Error> {
+        let shows_panel = self.is_panel || drawing.panel_textures.is_some();
+        let shot = |scene: &Scene| {
+            let mut shot = drawing.shot(scene);
+            if shows_panel {
+                shot.panel = scene.display_list();
+            }
+            shot
+        };
         let is_moment = is_still && self.time.is_none();
         let feeds = &self.feeds;
         let has_values = !feeds.values.is_empty() || feeds.values_file.is_some();
@@ -203,7 +218,7 @@ impl Options {
             && !feeds.starts_simulator()
             && scene.is_posed
         {
-            return Ok(vec![drawing.shot(scene)]);
+            return Ok(vec![shot(scene)]);
         }
         let feeds = if is_moment { feeds } else { &feeds.or_first_clip(scene) };
         let mut playback = Playback::open(scene.clone(), feeds)?;
@@ -237,7 +252,10 @@ impl Options {
             } else {
                 playback.step(start + frame / self.fps())?;
             }
-            shots.push(drawing.shot(playback.scene()));
+            if shows_panel {
+                playback.draw_panel();
+            }
+            shots.push(shot(playback.scene()));
         }
         Ok(shots)
     }
@@ -268,11 +286,14 @@ impl Options {
                 Camera::framing(*view, aspect, viewpoint::points(drawing, shots, look.distance))
             }
         };
-        let renderer = Renderer::new(drawing, look, camera, shots);
+        let mut renderer = Renderer::new(drawing, look, camera, shots);
         let mut is_blank = true;
-        let pictures = shots.iter().map(|shot| renderer.picture(shot)).inspect(|picture| {
+        let pictures = shots.iter().map(|shot| {
+            renderer.paint_panel(shot);
+            let picture = renderer.picture(shot);
             is_blank &= picture.pixels().all(|pixel| pixel.0 == look.background);
             progress();
+            picture
         });
         let writer = ImageWriter { size: look.size, frames: shots.len(), fps: self.fps() };
         Gate::new(self.force).write(path, OutputKind::Picture, writer.encode(pictures, path)?)?;

@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use glam::{UVec2, Vec2, Vec4};
 
 use crate::Error;
-use crate::drawing::{RowSink, Texture};
+use crate::drawing::Texture;
+use crate::formats::picture::RowSink;
 
 /// The side of a tile, in texels.
 const TILE: usize = 32;

@@ -5,6 +5,7 @@ mod face;
 mod job;
 mod mipmap;
 mod options;
+mod panel;
 mod raster;
 mod renderer;
 mod thumbnails;

@@ -42,6 +42,8 @@ pub struct Options {
     pub is_night: bool,
     /// The LODs of this distance are drawn, in metres. The default is the nearest.
     pub distance: Option<f64>,
+    /// Whether to draw an aircraft's panel texture itself, at its own size.
+    pub is_panel: bool,
     /// A dataref to move there and back, as `NAME`, `NAME[*]` or `NAME=FROM..TO`.
     pub sweep: Option<String>,
     /// The length of an animation.

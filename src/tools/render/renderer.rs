@@ -10,7 +10,8 @@ use super::Camera;
 use super::face::{Face, Projector, Screen, Surface};
 use super::mipmap::{self, Mipmap};
 use crate::Error;
-use crate::drawing::{Alpha, Drawing, Material, Shot};
+use crate::drawing::{Alpha, Drawing, Material, Rasteriser, Shot, Texture};
+use crate::scene::panel::DisplayList;
 
 /// Rows of pixels that one thread draws at a time.
 const BAND: usize = 16;
@@ -38,6 +39,9 @@ pub(super) struct Renderer<'a> {
     look: RenderStyle,
     camera: Camera,
     textures: Vec<Option<Mipmap>>,
+    rasteriser: Rasteriser,
+    /// The panel that its textures show.
+    painted: DisplayList,
     /// One for each texture that is needed and cannot be used.
     pub(super) problems: Vec<Error>,
 }
@@ -65,7 +69,15 @@ impl<'a> Renderer<'a> {
             textures
                 .push(mipmap.and_then(|mipmap| mipmap.map_err(|error| problems.push(error)).ok()));
         }
-        let mut renderer = Self { drawing, look, camera, textures, problems };
+        let mut renderer = Self {
+            drawing,
+            look,
+            camera,
+            textures,
+            rasteriser: Rasteriser::default(),
+            painted: DisplayList::default(),
+            problems,
+        };
         // Each texture takes a tile at the least, however coarse it is.
         let most_bytes = TEXTURE_MEMORY.max(drawing.textures.len() * mipmap::TILE_BYTES);
         while renderer.want_texels(shots) > most_bytes {
@@ -78,6 +90,30 @@ impl<'a> Renderer<'a> {
             Some(error)
         }));
         renderer
+    }
+
+    /// Gives the surfaces that wear the panel the picture that it has in a shot.
+    pub(super) fn paint_panel(&mut self, shot: &Shot) {
+        let Some(textures) = self.drawing.panel_textures.filter(|_| self.painted != shot.panel)
+        else {
+            return;
+        };
+        let mut painted = Vec::new();
+        for (index, is_night) in textures.into_iter().zip([false, true]) {
+            if self.textures[index].is_some() {
+                let texture = Texture::Painted(self.rasteriser.whole(&shot.panel, is_night).into());
+                self.textures[index] = Mipmap::new(&texture).ok();
+                painted.push((index, texture));
+            }
+        }
+        self.want_texels(std::slice::from_ref(shot));
+        for (index, texture) in painted {
+            self.problems.extend(
+                self.textures[index].as_mut().and_then(|mipmap| mipmap.load(&texture).err()),
+            );
+        }
+        self.problems.append(&mut self.rasteriser.problems);
+        self.painted = shot.panel.clone();
     }
 
     /// Marks the parts of the textures that the shots show, and returns their size in bytes.

@@ -1,8 +1,8 @@
 //! One page's end of the WebSocket.
 //!
 //! The page sends a JSON list of orders. The answer is a JSON [`Answer`], and then a binary message
-//! of 32-bit words: new geometry if there is a `manifest`, the batches that `moved`, and the vertices
-//! of the buffers that were `deformed`.
+//! of 32-bit words: new geometry if there is a `manifest`, the batches that `moved`, the vertices of
+//! the buffers that were `deformed`, and the pixels of the displays' `patches`.
 
 use std::collections::HashSet;
 use std::net::TcpStream;
@@ -17,14 +17,16 @@ use tungstenite::{Message, WebSocket};
 use super::SharedSession;
 use super::console::ConsoleLine;
 use super::datarefs::DatarefRow;
+use super::displays::{DisplayInfo, DisplayPainter, DisplayPatch};
 use super::inspect::{self, Selection};
 use super::loaded::LoadedScene;
 use super::manifest::Manifest;
 use super::session::{Choice, LoadRequest, PlayStatus, Session};
 use super::systems::{FailureRow, SystemGauge};
-use crate::drawing::{BatchOrigin, Shot};
+use crate::drawing::{BatchOrigin, PanelPlane, Shot};
+use crate::scene::panel::PANEL;
 use crate::scene::{Control, Corners, LayerState};
-use crate::sim::{Drag, Half, Pointer, Value};
+use crate::sim::{Drag, Half, PanelSpot, Pointer, Value};
 use crate::tools::check::Finding;
 
 #[derive(Deserialize)]
@@ -60,6 +62,23 @@ enum PageMessage {
         batch: usize,
         notches: i8,
     },
+    /// Presses or turns the wheel at a point of a batch that wears the panel.
+    UseSurface {
+        batch: usize,
+        point: [f32; 3],
+        notches: Option<i8>,
+    },
+    /// The same on a display that is shown flat, at a pixel from its bottom left.
+    UseDisplay {
+        name: String,
+        pixel: [f32; 2],
+        notches: Option<i8>,
+    },
+    DragOnDisplay([f32; 2]),
+    /// Opens or closes a window.
+    Window(String, bool),
+    /// Whether the page shows what glows on the panel.
+    Glow(bool),
     /// Saves the steps so far as a test of this name.
     Save(String),
 }
@@ -79,6 +98,11 @@ struct Answer<'a> {
     /// For each, 19 numbers: the batch, its visibility, its light level or -1, and its matrix.
     moved: usize,
     deformed: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    displays: Option<Vec<DisplayInfo>>,
+    patches: Vec<DisplayPatch>,
+    /// Nothing on the panel has taken a press or the wheel, so it is the camera's.
+    has_missed: bool,
     printed: Vec<ConsoleLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reports: Option<Vec<ConsoleLine>>,
@@ -109,6 +133,7 @@ struct Told {
     buffers: HashSet<u64>,
     status: Option<PlayStatus>,
     shot: Option<Shot>,
+    displays: Option<Vec<DisplayInfo>>,
     values: Vec<Option<(Value, bool)>>,
     printed: usize,
     reports: Option<Vec<ConsoleLine>>,
@@ -124,6 +149,8 @@ struct PageClient {
     shared: SharedSession,
     told: Told,
     selection: Option<Selection>,
+    painter: DisplayPainter,
+    wants_glow: bool,
     is_pressing: bool,
     held_commands: HashSet<String>,
 }
@@ -141,6 +168,8 @@ pub(super) fn converse(
         shared: shared.clone(),
         told: Told::default(),
         selection: None,
+        painter: DisplayPainter::default(),
+        wants_glow: false,
         is_pressing: false,
         held_commands: HashSet::new(),
     };
@@ -148,6 +177,9 @@ pub(super) fn converse(
         let Message::Text(text) = socket.read()? else { continue };
         let (orders, mut words) = (serde_json::from_str(&text)?, Words::default());
         let answer = serde_json::to_string(&client.answer(orders, &mut shared.lock(), &mut words))?;
+        for problem in client.painter.paint(&mut words.motion) {
+            shared.lock().flight.warn(problem);
+        }
         socket.write(Message::text(answer))?;
         words.send(&mut socket)?;
     }
@@ -207,20 +239,23 @@ impl PageClient {
             let batch =
                 self.selection.take().and_then(|selection| selection.find_in(&session.loaded));
             self.selection = batch.and_then(|batch| Selection::new(batch, session));
-            self.told.shot = None;
+            (self.told.shot, self.told.displays, self.painter) = Default::default();
         } else if !session.has_ended() {
             session.waits_for_page = false;
         }
         let mut answer = Answer::default();
         for order in orders {
-            use PageMessage::{Press, Select, Wheel};
-            let names_a_batch = matches!(order, Press { .. } | Wheel { .. } | Select(Some(_)));
+            use PageMessage::{Press, Select, UseSurface, Wheel};
+            let names_a_batch =
+                matches!(order, Press { .. } | Wheel { .. } | UseSurface { .. } | Select(Some(_)));
             // The page still counts the batches of the last manifest.
             if !(is_new && names_a_batch) {
                 self.handle(order, session, &mut answer);
             }
         }
-        let told = &mut self.told;
+        let (told, displays) = (&mut self.told, session.flight.displays());
+        answer.displays = news(&mut told.displays, displays.infos());
+        answer.patches = self.painter.plan(displays, self.wants_glow);
         answer.explanation = news(&mut told.explanation, json!(session.flight.explain()));
 
         let (session, flight) = (&*session, &session.flight);
@@ -274,6 +309,24 @@ impl PageClient {
             }
         }
         self.told.shot = Some(shot);
+    }
+
+    fn use_display(
+        &mut self,
+        session: &mut Session,
+        spot: PanelSpot,
+        plane: Option<PanelPlane>,
+        notches: Option<i8>,
+    ) -> bool {
+        if let Some((instrument, _)) = session.flight.playback.instrument_at(&spot) {
+            free_for(session, instrument.names());
+        }
+        let is_taken = session.flight.use_display(spot, plane, notches.map(i16::from));
+        if is_taken {
+            free_for(session, &[]);
+            self.is_pressing = notches.is_none();
+        }
+        is_taken
     }
 
     fn handle(&mut self, order: PageMessage, session: &mut Session, answer: &mut Answer<'_>) {
@@ -330,7 +383,30 @@ impl PageClient {
             PageMessage::Release if std::mem::take(&mut self.is_pressing) => {
                 session.flight.release()
             }
-            PageMessage::Drag(_) | PageMessage::Release => {}
+            PageMessage::DragOnDisplay(pixel) if self.is_pressing => {
+                session.flight.drag_on_display(pixel)
+            }
+            PageMessage::Drag(_) | PageMessage::DragOnDisplay(_) | PageMessage::Release => {}
+            PageMessage::UseSurface { batch, point, notches } => {
+                let (drawing, scene) = (&session.loaded.drawing, session.flight.scene());
+                let size = scene.display_list().size.as_vec2();
+                let Some(plane) =
+                    drawing.panel_plane(batch, &drawing.shot(scene), point.into(), size)
+                else {
+                    return;
+                };
+                let spot = PanelSpot { pixel: plane.pixel(point.into()).into(), window: None };
+                answer.has_missed = !self.use_display(session, spot, Some(plane), notches);
+            }
+            PageMessage::UseDisplay { name, pixel, notches } => {
+                let spot = PanelSpot { pixel, window: (name != PANEL).then_some(name) };
+                self.use_display(session, spot, None, notches);
+            }
+            PageMessage::Window(name, is_open) => {
+                session.flight.playback.show_window(&name, is_open);
+                session.flight.step();
+            }
+            PageMessage::Glow(is_wanted) => self.wants_glow = is_wanted,
             PageMessage::Wheel { batch, notches } => {
                 if let Some((control, _)) = take_hold(session, batch) {
                     session.flight.wheel(&control, notches.into());
@@ -354,17 +430,21 @@ fn write(session: &mut Session, name: &str, value: Value) {
     session.flight.step();
 }
 
-/// The control of a click spot, with its member and its draw. A control can act only if time passes,
-/// and if nothing holds its datarefs, so this sees to both.
+/// The control of a click spot, with its member and its draw.
 fn take_hold(session: &mut Session, batch: usize) -> Option<(Control, [usize; 2])> {
     let spot = session.loaded.drawing.batches.get(batch).filter(|batch| batch.is_click_spot)?;
     let BatchOrigin::Draw { member, draw } = spot.origin else { return None };
     let control = session.loaded.controls[session.loaded.batch_controls[batch]?].clone();
-    for name in control.names() {
+    free_for(session, control.names());
+    Some((control, [member, draw]))
+}
+
+/// A control can act only if time passes, and if nothing holds its datarefs, so this sees to both.
+fn free_for(session: &mut Session, names: &[String]) {
+    for name in names {
         session.status.sweep.take_if(|swept| swept == name);
         session.give(name, None);
     }
     session.status.is_playing |= session.flight.length.is_none() || session.has_ended();
     session.status.notice = None;
-    Some((control, [member, draw]))
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::Subject;
+use super::displays::DrawnDisplays;
 use super::hand::Hand;
 use super::recording::Recording;
 use super::session::Choices;
@@ -14,7 +15,7 @@ use crate::Error;
 use crate::base::file;
 use crate::project::{Lists, State};
 use crate::scene::Scene;
-use crate::sim::{Feeds, Playback, ScriptLog, Tracing};
+use crate::sim::{DisplaySnapshot, Feeds, Playback, ScriptLog, Tracing};
 use crate::tools::wiring::Place;
 
 /// If scripts are slower than real time, the clock waits for them after so many frames in a row.
@@ -35,6 +36,8 @@ pub(super) struct Flight {
     /// The seconds that have passed, but make no whole frame yet.
     backlog: f64,
     pub(super) trace: LiveTrace,
+    /// There are none until somebody asks for them after the latest frame.
+    displays: Option<Arc<DrawnDisplays>>,
     pub(super) recording: Recording,
     /// The name and the revision under which that was last saved, or is being saved.
     pub(super) saved: Option<(String, u64)>,
@@ -73,6 +76,7 @@ impl Flight {
             length: if feeds.timelines.is_empty() { None } else { playback.length },
             is_timed: feeds.is_timed() || playback.has_scripts() || scene.rig().is_some(),
             saved: None,
+            displays: None,
             playback,
             backlog: 0.0,
             recording: Recording::default(),
@@ -124,10 +128,25 @@ impl Flight {
 
     fn run(&mut self, frame: impl FnOnce(&mut Playback) -> Result<(), Error>) {
         if let Err(error) = frame(&mut self.playback) {
-            let warning = error.to_string();
-            self.warnings.retain(|earlier| *earlier != warning);
-            self.warnings.push(warning);
+            self.warn(error.to_string());
         }
         self.trace.frame(&mut self.playback);
+        self.displays = None;
+    }
+
+    pub(super) fn warn(&mut self, warning: String) {
+        self.warnings.retain(|earlier| *earlier != warning);
+        self.warnings.push(warning);
+    }
+
+    pub(super) fn displays(&mut self) -> Arc<DrawnDisplays> {
+        let draw = || {
+            self.playback.draw_panel();
+            let lists = self.playback.scene().displays();
+            let drawn = Arc::new(DrawnDisplays { snapshot: DisplaySnapshot::of(&lists), lists });
+            self.trace.see_displays(&drawn, self.playback.time());
+            drawn
+        };
+        Arc::clone(self.displays.get_or_insert_with(draw))
     }
 }

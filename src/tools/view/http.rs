@@ -24,6 +24,7 @@ const FILES: &[(&str, &str)] = files![
     "camera.js",
     "console.js",
     "datarefs.js",
+    "displays.js",
     "dom.js",
     "geometry.js",
     "inspector.js",

@@ -27,6 +27,7 @@ pub(super) struct LoadedScene {
     pub(super) batch_controls: Vec<Option<usize>>,
     /// For each batch that is not deformed, the centre and the radius of a sphere around it.
     pub(super) batch_spheres: Vec<Option<[f32; 4]>>,
+    pub(super) undrawn: Vec<String>,
     pub(super) seats: Vec<Seat>,
     pub(super) liveries: Vec<String>,
     pub(super) files: WatchedFiles,
@@ -75,6 +76,7 @@ impl LoadedScene {
                 .par_iter()
                 .map(|batch| sphere(&drawing, batch))
                 .collect(),
+            undrawn: scene.undrawn_instruments(),
             seats: aircraft.map(|aircraft| aircraft.seats()).unwrap_or_default(),
             liveries: liveries.into_iter().map(|livery| livery.name).collect(),
             files: WatchedFiles::of(subject, &scene, &drawing),
@@ -135,8 +137,10 @@ impl WatchedFiles {
             .systems
             .extend(others.filter(|path| !files.assets.contains(*path)).map(PathBuf::from));
         files.systems.extend(subject.feeds.files().map(PathBuf::from));
-        for texture in
-            drawing.textures.iter().filter(|texture| !matches!(texture, Texture::Embedded(..)))
+        for texture in drawing
+            .textures
+            .iter()
+            .filter(|texture| matches!(texture, Texture::File(_) | Texture::Missing(_)))
         {
             // A texture may come or change in any of its formats.
             files
@@ -146,6 +150,7 @@ impl WatchedFiles {
         }
         if let Some(aircraft) = scene.aircraft() {
             files.assets.extend(aircraft.vr_config(&Default::default()));
+            files.assets.extend(scene.panel().paths().iter().map(|path| path.to_path_buf()));
             let walk = Walk { stays_inside: true, ..Walk::default() };
             let walked =
                 walk.folder(&aircraft.folder().join("."), |path| file::has_extension(path, "lua"));

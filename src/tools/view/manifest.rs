@@ -18,6 +18,10 @@ pub(super) struct Manifest<'a> {
     buffers: Vec<BufferInfo>,
     batches: Vec<BatchInfo>,
     textures: Vec<TextureInfo>,
+    /// The places among the textures of the panel by day, and of what glows on it.
+    panel_textures: Option<[usize; 2]>,
+    /// Sentences on what the panel lacks.
+    undrawn: &'a [String],
     objects: Vec<ObjectInfo>,
     manipulators: Vec<ManipulatorInfo>,
     seats: &'a [Seat],
@@ -57,6 +61,7 @@ struct BatchInfo {
     object: Option<usize>,
     is_disabled: bool,
     is_click_spot: bool,
+    reaches_panel: bool,
     /// Its place among the manipulators.
     manipulator: Option<usize>,
     sphere: Option<[f32; 4]>,
@@ -135,6 +140,7 @@ impl<'a> Manifest<'a> {
             object: batch.origin.member(),
             is_disabled: batch.is_disabled,
             is_click_spot: batch.is_click_spot,
+            reaches_panel: batch.reaches_panel,
             manipulator: loaded.batch_controls[index],
             sphere: loaded.batch_spheres[index],
         };
@@ -142,7 +148,7 @@ impl<'a> Manifest<'a> {
             name: texture.name().display().to_string(),
             version: match texture {
                 Texture::File(path) => Some(format!("{:?}", watch::stamp(path))),
-                Texture::Embedded(..) => Some(session.generation.to_string()),
+                Texture::Embedded(..) | Texture::Painted(_) => Some(session.generation.to_string()),
                 Texture::Missing(_) => None,
             },
         };
@@ -156,6 +162,8 @@ impl<'a> Manifest<'a> {
                 .collect(),
             batches: drawing.batches.iter().enumerate().map(batch).collect(),
             textures: drawing.textures.iter().map(texture).collect(),
+            panel_textures: drawing.panel_textures,
+            undrawn: &loaded.undrawn,
             objects: objects
                 .map(|member| ObjectInfo {
                     name: member.name(),

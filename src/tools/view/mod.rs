@@ -9,6 +9,7 @@
 mod client;
 mod console;
 mod datarefs;
+mod displays;
 mod flight;
 mod hand;
 mod http;

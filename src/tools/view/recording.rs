@@ -15,6 +15,7 @@ use crate::formats::toml_file::Toml;
 use crate::obj8::SourceText;
 use crate::project::gate::{Fence, Gate, OutputKind};
 use crate::scene::Scene;
+use crate::scene::panel::{DisplayList, Displays};
 use crate::sim::step::{Failure, NamedValues, Step};
 use crate::sim::{Gesture, Observer, Playback, Snapshot, Startup, Tracing, USUAL_FPS as FPS};
 use crate::tools::pose_test;
@@ -74,6 +75,13 @@ impl Recording {
             Step::Operate { label, gesture, .. } => {
                 Some(format!("{} {}", gesture.verb(), label.text))
             }
+            Step::OperatePanel { spot, gesture, .. } => Some(format!(
+                "{} {} at {}, {}",
+                gesture.verb(),
+                spot.display(),
+                spot.pixel[0],
+                spot.pixel[1]
+            )),
             Step::Begin(name) => Some(format!("press {name}")),
             Step::Write(values) => Some(format!("write {}", values.0[0].0)),
             _ => None,
@@ -107,16 +115,21 @@ impl Recording {
             });
             let restless = restless(&mut untouched, step.frames(&playback) + wait, &mut playback)?;
             let mut observer = Observer::new(&playback, Arc::default());
+            let shown_before = playback.scene().displays();
             let rehearsed = observer.rehearse(&mut playback, step.clone(), &restless, |_, _| {
                 wait -= 1;
                 wait > 0
             });
             let advice = "; press Rewind, and operate the cockpit again";
             steps.extend(rehearsed.map_err(|error| error.followed_by(advice))?);
+            steps.extend(
+                new_text(&mut playback, [shown_before, untouched.scene().displays()])
+                    .map(Step::Shows),
+            );
         }
         if !steps.iter().any(Step::expects) {
             return Err(Error::invalid(
-                "these steps change no dataref, so a test would have nothing to expect",
+                "these steps change no dataref and no text, so a test would have nothing to expect",
             ));
         }
 
@@ -161,6 +174,14 @@ fn restless(
     }
     let names = changed.into_iter().map(|slot| untouched.scene().registry().name(slot));
     Ok(names.map(|name| other.scene_mut().registry_mut().supplied_slot(&name)).collect())
+}
+
+/// A text that has stood on a display since scripts last drew, and is on none of the `others`.
+fn new_text(playback: &mut Playback, others: [Displays; 2]) -> Option<String> {
+    let (now, others) = (playback.scene().displays(), others.iter().flat_map(Displays::values));
+    let old = HashSet::<_>::from_iter(others.flat_map(DisplayList::texts));
+    let text = now.values().flat_map(DisplayList::texts).find(|text| !old.contains(text))?.trim();
+    playback.expect_shown(text).is_ok().then(|| text.into())
 }
 
 /// Adds a test to a file, unless it would fail there.

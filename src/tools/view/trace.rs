@@ -7,9 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::displays::DrawnDisplays;
 use crate::dataref::{Slot, split_index};
 use crate::scene::{Control, Parts};
-use crate::sim::{Activity, Connections, Observer, Playback, Snapshot, Tracing};
+use crate::sim::{Activity, Connections, DisplayTile, Observer, Playback, Snapshot, Tracing};
 use crate::tools::wiring::{ControlReport, Report};
 
 /// A control is watched for so many seconds after it was last touched, or had a new effect.
@@ -35,6 +36,8 @@ pub(super) struct LiveTrace {
     values: Snapshot,
     /// The times of each dataref's last two changes, the latest first.
     changed_at: HashMap<Slot, [f64; 2]>,
+    displays: Arc<DrawnDisplays>,
+    tile_changed_at: HashMap<DisplayTile, [f64; 2]>,
     close_frames_left: u32,
     touch: Option<Touch>,
 }
@@ -43,8 +46,14 @@ pub(super) struct LiveTrace {
 struct Touch {
     control: Control,
     observer: Observer,
+    displays_before: Arc<DrawnDisplays>,
     at: f64,
     watched_until: f64,
+}
+
+/// Whether what changed at these times, the latest first, is still changing at that pace.
+fn keeps_its_pace([latest, previous]: [f64; 2], now: f64) -> bool {
+    previous > 0.0 && now - latest < (2.5 * (latest - previous)).clamp(0.25, 5.0)
 }
 
 impl LiveTrace {
@@ -55,6 +64,8 @@ impl LiveTrace {
             parts: Arc::new(Parts::new(playback.scene())),
             values: Snapshot::of(playback.scene().registry()),
             changed_at: HashMap::new(),
+            displays: Arc::default(),
+            tile_changed_at: HashMap::new(),
             close_frames_left: CLOSELY_TRACED_FRAMES,
             touch: None,
         }
@@ -75,17 +86,30 @@ impl LiveTrace {
             return;
         }
         let mut observer = Observer::new(playback, Arc::clone(&self.parts));
-        for (slot, &[latest, previous]) in &self.changed_at {
-            let keeps_its_pace = time - latest < (2.5 * (latest - previous)).clamp(0.25, 5.0);
+        for (slot, &times) in &self.changed_at {
             let is_own_effect =
                 earlier.is_some_and(|touch| touch.observer.seen.effects.contains_key(slot));
-            if keeps_its_pace && previous > 0.0 && !is_own_effect {
+            if keeps_its_pace(times, time) && !is_own_effect {
                 observer.unrelated.insert(*slot);
             }
         }
+        for (tile, &times) in &self.tile_changed_at {
+            // Each of many keys writes on the same line of a screen.
+            let was_an_effect =
+                self.touch.as_ref().is_some_and(|touch| touch.observer.seen.tiles.contains(tile));
+            if keeps_its_pace(times, time) && !was_an_effect {
+                observer.unrelated_tiles.insert(tile.clone());
+            }
+        }
         self.report.connections.update(playback);
-        let control = control.clone();
-        self.touch = Some(Touch { control, observer, at: time, watched_until: time + QUIET });
+        let (control, displays_before) = (control.clone(), Arc::clone(&self.displays));
+        self.touch = Some(Touch {
+            control,
+            observer,
+            displays_before,
+            at: time,
+            watched_until: time + QUIET,
+        });
     }
 
     /// Does something to the watched control. Returns the names of what changed at once, other than by
@@ -143,6 +167,23 @@ impl LiveTrace {
             let tracing = if self.is_watching(playback) { Tracing::Changes } else { Tracing::Off };
             playback.set_tracing(tracing);
         }
+    }
+
+    /// The displays have been drawn.
+    pub(super) fn see_displays(&mut self, now: &Arc<DrawnDisplays>, time: f64) {
+        let earlier = std::mem::replace(&mut self.displays, Arc::clone(now));
+        for tile in now.snapshot.changed_tiles(&earlier.snapshot) {
+            let times = self.tile_changed_at.entry(tile).or_default();
+            *times = [time, times[0]];
+        }
+        if let Some(touch) = self.touch.as_mut().filter(|touch| time <= touch.watched_until) {
+            touch.observer.look_at_displays(&now.snapshot, &touch.displays_before.snapshot);
+        }
+    }
+
+    /// What was touched has turned out to be no control.
+    pub(super) fn forget(&mut self) {
+        self.touch = None;
     }
 
     pub(super) fn is_watching(&self, playback: &Playback) -> bool {

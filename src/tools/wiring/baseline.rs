@@ -7,7 +7,9 @@ use super::FPS;
 use crate::Error;
 use crate::dataref::Slot;
 use crate::scene::{Control, Scene};
-use crate::sim::{Connections, Playback, SlotChanges, Snapshot, Startup, Tracing};
+use crate::sim::{
+    Connections, DisplaySnapshot, DisplayTile, Playback, SlotChanges, Snapshot, Startup, Tracing,
+};
 
 /// The frames before a control is touched. Scripts often set their switches in these.
 pub(super) const SETTLING_FRAMES: usize = 40;
@@ -23,6 +25,9 @@ pub(super) struct ControlRun {
     pub(super) restless: HashSet<Slot>,
     /// What depends on random numbers. A control that draws one changes it all, by no design.
     pub(super) random: HashSet<Slot>,
+    /// By the frames after which they were drawn.
+    pub(super) displays: Arc<HashMap<usize, DisplaySnapshot>>,
+    pub(super) random_tiles: HashSet<DisplayTile>,
     /// The identity of each error that comes anyway, as if it had come without end.
     pub(super) errors: HashMap<String, usize>,
 }
@@ -49,11 +54,17 @@ impl ControlRun {
             || record(&mut playback, |playback| playback.set_tracing(Tracing::Changes)),
             || record(&mut twin()?, Playback::skip_random_number),
         );
-        let frames = frames?;
+        let ((frames, displays), (twin_frames, twin_displays)) = (frames?, twin_frames?);
+        let mut random_tiles = HashSet::new();
+        for (frame, snapshot) in &displays {
+            random_tiles.extend(
+                twin_displays.get(frame).into_iter().flat_map(|twin| snapshot.changed_tiles(twin)),
+            );
+        }
 
         let mut random = HashSet::new();
         let [mut values, mut twin_values] = [Snapshot::default(), Snapshot::default()];
-        for (changes, twin_changes) in frames.iter().zip(&twin_frames?) {
+        for (changes, twin_changes) in frames.iter().zip(&twin_frames) {
             values.apply(changes);
             twin_values.apply(twin_changes);
             let changed = changes.iter().chain(twin_changes).map(|&(slot, _)| slot);
@@ -67,14 +78,26 @@ impl ControlRun {
             frames[SETTLING_FRAMES + 1..].iter().flatten().map(|&(slot, _)| slot).collect();
         let errors =
             connections.faults.iter().map(|fault| (fault.error.identity(), usize::MAX)).collect();
-        Ok((Self { scene, frames: frames.into(), restless, random, errors }, connections))
+        Ok((
+            Self {
+                scene,
+                frames: frames.into(),
+                restless,
+                random,
+                displays: displays.into(),
+                random_tiles,
+                errors,
+            },
+            connections,
+        ))
     }
 }
 
 fn record(
     playback: &mut Playback,
     when_settled: impl Fn(&mut Playback),
-) -> Result<Vec<SlotChanges>, Error> {
+) -> Result<(Vec<SlotChanges>, HashMap<usize, DisplaySnapshot>), Error> {
+    let mut displays = HashMap::new();
     let mut values = Snapshot::default();
     let mut frames = vec![values.follow(playback.scene().registry())];
     for frame in 1..=FRAMES {
@@ -83,6 +106,9 @@ fn record(
             when_settled(playback);
         }
         frames.push(values.follow(playback.scene().registry()));
+        if playback.is_drawing_frame() {
+            displays.insert(frame, DisplaySnapshot::of(&playback.scene().displays()));
+        }
     }
-    Ok(frames)
+    Ok((frames, displays))
 }

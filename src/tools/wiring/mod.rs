@@ -30,7 +30,9 @@ use rayon::prelude::*;
 
 use self::baseline::{ControlRun, SETTLING_FRAMES};
 pub use self::dataref::DatarefReport;
-pub use self::report::{ControlReport, PartChange, Place, Report, ScriptError, ValueChange};
+pub use self::report::{
+    ControlReport, DisplayChange, PartChange, Place, Report, ScriptError, ValueChange,
+};
 use self::trial::{Patience, Trial, Tried};
 pub use self::verdict::Verdict;
 use crate::Error;
@@ -110,7 +112,7 @@ pub(crate) fn run_with_progress(
     let is_still = |&index: &usize| {
         let (control, seen) = (&controls[index], &tries[index].seen);
         let is_connected = control.keys().any(|key| connections.fault(&key).is_none());
-        seen.parts.is_empty() && seen.errors.is_empty() && is_connected && control.takes_clicks()
+        !seen.is_visible() && seen.errors.is_empty() && is_connected && control.takes_clicks()
     };
     let still: Vec<_> = (0..controls.len()).filter(is_still).collect();
     if options.state.is_none() && !still.is_empty() {

@@ -14,6 +14,7 @@ use crate::base::text::{SourceLine, quote};
 use crate::obj8::Role;
 use crate::project::State;
 use crate::scene::Control;
+use crate::scene::panel::PANEL;
 use crate::sim::{Cause, Connections, NameUsage, Observation, ScriptFault, Value};
 
 /// A line of a file, which is spelt from the aircraft's folder.
@@ -52,6 +53,7 @@ pub struct ControlReport {
     pub handlers: Vec<Place>,
     pub values: Vec<ValueChange>,
     pub parts: Vec<PartChange>,
+    pub displays: Vec<DisplayChange>,
     pub fires_commands: bool,
     #[serde(skip)]
     pub(crate) blames_line: bool,
@@ -74,6 +76,15 @@ pub struct PartChange {
     pub role: Role,
     pub amount: f64,
     pub description: String,
+}
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct DisplayChange {
+    /// `panel`, or the name of a window.
+    pub name: String,
+    /// The first few that it would not show otherwise.
+    pub texts: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -222,6 +233,12 @@ impl Report {
             handlers,
             values: values.collect(),
             parts: parts.collect(),
+            displays: seen
+                .displays
+                .clone()
+                .into_iter()
+                .map(|(name, texts)| DisplayChange { name, texts })
+                .collect(),
             fires_commands: control.fires_commands(),
             blames_line: judgement.blames_line,
         }
@@ -231,5 +248,22 @@ impl Report {
 impl std::fmt::Display for PartChange {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {}", self.at, self.description)
+    }
+}
+
+impl std::fmt::Display for DisplayChange {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &*self.name {
+            PANEL => write!(f, "the panel")?,
+            window => write!(f, "the window {}", quote(window))?,
+        }
+        if !self.texts.is_empty() {
+            write!(
+                f,
+                ", which shows {}",
+                Vec::from_iter(self.texts.iter().map(|text| quote(text))).join(", ")
+            )?;
+        }
+        Ok(())
     }
 }

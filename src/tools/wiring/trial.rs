@@ -47,7 +47,7 @@ pub(super) struct Tried {
 impl Tried {
     /// Of two tries of one control, the greater tells more.
     pub(super) fn worth(&self) -> (bool, bool, usize) {
-        (!self.seen.errors.is_empty(), !self.seen.parts.is_empty(), self.seen.effects.len().min(2))
+        (!self.seen.errors.is_empty(), self.seen.is_visible(), self.seen.effects.len().min(2))
     }
 }
 
@@ -75,7 +75,7 @@ impl<'a> Trial<'a> {
         Ok(Self { baseline, playback, observer, erratic })
     }
 
-    /// Tries each way of working the control until a part moves.
+    /// Tries each way of working the control until a part moves or a display changes.
     pub(super) fn operate(
         &mut self,
         control: &Control,
@@ -88,6 +88,8 @@ impl<'a> Trial<'a> {
         observer.expected = expected;
         observer.untouched = Arc::clone(&baseline.frames);
         observer.unrelated.extend(baseline.random.union(erratic));
+        observer.untouched_displays = Arc::clone(&baseline.displays);
+        observer.unrelated_tiles.clone_from(&baseline.random_tiles);
         observer.errors_before.clone_from(&baseline.errors);
 
         let mut steps = vec![Step::Frames(playback.frame() as u32)];
@@ -107,7 +109,7 @@ impl<'a> Trial<'a> {
             };
             let step = Step::operate(playback.scene().label(control), gesture, hold);
             steps.extend(observer.rehearse(playback, step, &baseline.restless, keeps_waiting)?);
-            if !observer.seen.parts.is_empty() || is_hurried && !observer.seen.effects.is_empty() {
+            if observer.seen.is_visible() || is_hurried && !observer.seen.effects.is_empty() {
                 break;
             }
         }
@@ -123,7 +125,7 @@ impl<'a> Trial<'a> {
         patience: Patience,
     ) -> Result<bool, Error> {
         const MOST_FRAMES: usize = 5;
-        let needed = MOST_FRAMES + 2 * (HOLD + patience.longest);
+        let needed = 2 * MOST_FRAMES + 2 * (HOLD + patience.longest);
         if !tried.seen.errors.is_empty() || self.playback.frame() + needed > baseline::FRAMES {
             return Ok(false);
         }
@@ -137,11 +139,19 @@ impl<'a> Trial<'a> {
         for _ in 0..MOST_FRAMES {
             self.observer.next_frame(&mut self.playback)?;
             match self.observer.differences(&self.playback).len() {
-                0 => return Ok(true),
+                0 => return Ok(tried.seen.displays.is_empty() || self.has_same_displays()?),
                 left if left >= before => break,
                 left => before = left,
             }
         }
         Ok(false)
+    }
+
+    /// Waits until scripts draw.
+    fn has_same_displays(&mut self) -> Result<bool, Error> {
+        while !self.playback.is_drawing_frame() {
+            self.observer.next_frame(&mut self.playback)?;
+        }
+        Ok(!self.observer.displays_differ(&self.playback))
     }
 }

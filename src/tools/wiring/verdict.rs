@@ -23,7 +23,7 @@ pub enum Verdict {
     NoEffectSeen,
     /// It fires a command of the simulator's that the stand-in does not imitate, or plays a sound.
     LeftToSimulator,
-    /// It moved a part, or changed another dataref than its own.
+    /// It moved a part, or changed a display or another dataref than its own.
     Works,
     /// It is only meant to take clicks, or to pass them to a device.
     Passive,
@@ -91,7 +91,9 @@ impl Report {
             return verdict.because(format!("{}:{line}: {}", error.path, error.message));
         }
         if names.is_empty() {
-            return Verdict::Passive.plainly();
+            let has_acted =
+                control.kind() == "display" && (seen.is_visible() || !seen.effects.is_empty());
+            return if has_acted { Verdict::Works } else { Verdict::Passive }.plainly();
         }
         let may_be_read_only = |name: &&String| {
             self.connections.ownership(name) == Some(Ownership::Presumed)
@@ -108,7 +110,7 @@ impl Report {
             |changed: &str| names.iter().any(|name| split_index(name).0 == split_index(changed).0);
         let changes_others = seen.effects.values().any(|effect| !is_own(&effect.name));
         let sets_simulator = !seen.effects.is_empty() && leads_to(Endpoint::Simulator);
-        if changes_others || sets_simulator || !seen.parts.is_empty() {
+        if changes_others || sets_simulator || seen.is_visible() {
             return Verdict::Works.plainly();
         }
         if leads_to(Endpoint::Sound) {

@@ -7,6 +7,7 @@
 mod commands;
 mod datarefs;
 mod find;
+mod graphics;
 mod sasl;
 mod timers;
 
@@ -18,6 +19,7 @@ use mlua::{Function, IntoLua, IntoLuaMulti, Result};
 
 use self::commands::CommandRecord;
 use self::datarefs::DatarefRecord;
+pub(in crate::sim) use self::sasl::{draw_displays, use_mouse};
 use self::timers::Timer;
 pub(in crate::sim) use self::timers::run_timers;
 use super::call::{self, Callback, Natives, lend};
@@ -157,6 +159,7 @@ fn load_module(
     commands::define(natives, caller)?;
     let (run_file, entry): (Function, Function) = if is_sasl {
         world.scripts.interpreters[number].allow_long_call();
+        table.set("is_version_2", module.script == "avionics.lua")?;
         sasl::install(natives, caller, world, &folder)?
     } else {
         timers::define(natives, caller)?;

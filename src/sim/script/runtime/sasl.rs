@@ -2,14 +2,16 @@
 
 use std::sync::{Arc, LazyLock};
 
+use glam::Vec2;
 use mlua::serde::SerializeOptions;
-use mlua::{BString, Function, LuaSerdeExt, Result, Value};
+use mlua::{BString, Function, IntoLuaMulti, LuaSerdeExt, Result, Value};
 
-use super::Caller;
 use super::commands::traced_command;
+use super::{Caller, enter, graphics};
 use crate::Error;
 use crate::dataref::Ownership;
 use crate::formats::lua::runtime::is_in_section;
+use crate::scene::panel::{Displays, PANEL};
 use crate::sim::plugin::Phase;
 use crate::sim::script::RECORD_SIZE;
 use crate::sim::script::call::{self, Natives, lend};
@@ -23,16 +25,21 @@ pub(super) fn install(
     world: &mut World,
     folder: &str,
 ) -> Result<(Function, Function)> {
-    static PARTS: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
+    static PARTS: LazyLock<[Vec<u8>; 8]> = LazyLock::new(|| {
         [
             include_str!("../sasl/harmless.lua"),
             include_str!("../sasl/properties.lua"),
             include_str!("../sasl/services.lua"),
+            include_str!("../sasl/graphics.lua"),
+            include_str!("../sasl/standard.lua"),
+            include_str!("../sasl/panel.lua"),
+            include_str!("../sasl/mouse.lua"),
             include_str!("../sasl/components.lua"),
         ]
         .map(sandbox::bytecode)
     });
     define(natives, caller)?;
+    graphics::define(natives)?;
     let Natives { lua, table } = natives;
     table.set("aircraft_folder", &*world.scripts.files.home)?;
     table.set("project_folder", folder.trim_end_matches('/'))?;
@@ -49,9 +56,43 @@ pub(super) fn install(
     })
 }
 
+/// Calls a function of our own in each SASL project.
+fn call_projects(world: &mut World, name: &str, arguments: impl IntoLuaMulti + Copy) {
+    let projects = world.scripts.runtimes.iter().filter(|runtime| runtime.is_sasl);
+    for entry in Vec::from_iter(projects.flat_map(|runtime| runtime.entries.values()).cloned()) {
+        enter(world, &entry, name, arguments);
+    }
+}
+
+pub(in crate::sim) fn draw_displays(world: &mut World) -> Displays {
+    let mut displays = Displays::new();
+    for name in [PANEL.to_owned()].into_iter().chain(world.scripts.canvas.windows.clone()) {
+        world.scripts.canvas.begin_display();
+        call_projects(world, "draw_display", name.as_str());
+        displays.insert(name, world.scripts.canvas.end_display());
+    }
+    displays
+}
+
+/// `event` is one of those in `mouse.lua`. Returns whether a component has taken it.
+pub(in crate::sim) fn use_mouse(
+    world: &mut World,
+    event: &str,
+    display: &str,
+    pixel: Vec2,
+    notches: i16,
+) -> bool {
+    call_projects(world, "point_at_display", (event, display, pixel.x, pixel.y, notches));
+    std::mem::take(&mut world.scripts.has_taken_click)
+}
+
 fn define(natives: Natives<'_>, caller: Caller) -> Result<()> {
     natives.define("Guard", move |_, world, part: Function| {
         call::guard(world, caller.module, &part)
+    })?;
+    natives.define("TakeClick", |_, world, ()| {
+        world.scripts.has_taken_click = true;
+        Ok(())
     })?;
     natives.define("IsOwned", |_, world, LuaName(name)| {
         Ok(matches!(world.ownership(&name), Some(Ownership::Plugin | Ownership::Simulator)))

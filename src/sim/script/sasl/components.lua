@@ -85,6 +85,12 @@ local function run_as(component, action)
     return succeeded
 end
 
+---@param component table
+---@param action function
+function api.run_as(component, action)
+    if not stopped[component] then run_as(component, action) end
+end
+
 ---@param name string
 ---@return function?
 function api.openFile(name)
@@ -110,11 +116,21 @@ function api.request(name, is_new_instance)
     return requested[name]
 end
 
-api.findResourceFile = function(name)
-    for _, folder in ipairs(search_path) do
-        if native.IsFile(folder .. "/" .. name) then return folder .. "/" .. name end
+-- Pictures, fonts and sounds are looked for beside the scripts, and then here.
+---@type string[]
+local resource_path = { native.aircraft_folder .. "/plugins/sasl/data/components" }
+
+api.addSearchResourcesPath = function(folder) table.insert(resource_path, folder) end
+
+---@param name string
+---@return string?
+function api.findResourceFile(name)
+    for _, folders in ipairs({ search_path, resource_path }) do
+        for index = #folders, 1, -1 do
+            if native.IsFile(folders[index] .. "/" .. name) then return folders[index] .. "/" .. name end
+        end
     end
-    return nil
+    return native.IsFile(name) and name or nil
 end
 
 -- What the parent gives outranks this default.
@@ -131,7 +147,7 @@ end
 ---@param given table?
 ---@return table
 local function new_component(name, parent, given)
-    local component = { name = name, components = {} }
+    local component = { name = name, components = {}, size = native.is_version_2 and { 100, 100 } or nil }
     -- These are used so often that finding them in the parents would take a third of a frame.
     component.get, component.set, component.math = parent.get, parent.set, parent.math
     for key, value in pairs(given or {}) do
@@ -151,7 +167,9 @@ local function constructor(name, path, own_folder)
         local component = new_component(name, current, given)
         if own_folder then api.addSearchPath(own_folder) end
         if path and not run_as(component, function() setfenv(compile(path), component)() end) then
-            component.update = nil
+            component.update, component.draw = nil, nil
+        elseif not path and api.standard_components[name] then
+            api.standard_components[name](component)
         end
         if own_folder then api.popSearchPath(own_folder) end
         return component
@@ -162,7 +180,6 @@ setmetatable(api, {
     __index = function(_, name)
         if type(name) ~= "string" or unknown[name] or _G[name] ~= nil then return _G[name] end
         local path, own_folder = find_script(name)
-        -- The components that SASL supplies only draw or take clicks, so here they are empty.
         if path or native.IsInSection("sasl-components", name) then return constructor(name, path, own_folder) end
         api[name] = api.find_harmless(name)
         unknown[name] = true
@@ -183,7 +200,7 @@ setmetatable(_G, { __index = function(_, name) return rawget(api, name) end })
 local function new_window(given)
     local window = new_component("window", api.harmless_table({}), given)
     table.insert(windows, window)
-    if given.command then api.registerCommandHandler(api.createCommand(given.command), 0, function() end) end
+    api.make_window(window, given)
     return window
 end
 api.subpanel, api.avionicsDevice, api.avionicsDeviceOverride = new_window, new_window, new_window
@@ -227,7 +244,8 @@ local function call_all(components, name, argument)
     end
 end
 
-local root = new_component("main", api, { size = { 2048, 2048 } })
+api.usual_root_size = { 2048, 2048 }
+local root = new_component("main", api, { size = api.usual_root_size })
 api.position, api.visible = api.createProperty({ 0, 0, 100, 100 }), api.createProperty(true)
 current = root
 
@@ -263,12 +281,15 @@ local CALLBACKS = {
 
 ---@param period number
 ---@param target function|string
-local function enter(period, _, target)
+local function enter(period, _, target, ...)
     if type(target) == "function" then
         native.Guard(target)
+    elseif target:find("_display$") then
+        api[target](root, ...)
     elseif target == "before_physics" or target == "after_physics" or target == "after_replay" then
         local phase = target == "before_physics" and api.SASL_UPDATE_BEFORE_FM or api.SASL_UPDATE_AFTER_FM
         if phase == update_phase or target == "after_replay" then
+            api.hold_mouse(period)
             api.updateAll({ root })
             api.updateAll(windows)
         end

@@ -1,5 +1,5 @@
--- What SASL offers for drawing, sound, windows, menus, navigation and the network. None of it does
--- anything here, and each function gives an answer that lets its caller go on.
+-- What SASL offers for 3-D drawing, shaders, sound, screens, menus, navigation and the network. None
+-- of it does anything here, and each function gives an answer that lets its caller go on.
 
 ---@type table, table<string, any>
 local native, api = ...
@@ -24,7 +24,6 @@ local NOT_FOUND = -1
 
 -- The first pattern that a function's name matches decides its answer.
 local ANSWERS = {
-    { "^getTexture.*Size$", answer(256, 256) },
     { "^measure", answer(10, 10) },
     { "Bounds", answer(0, 0, 1920, 1080) },
     { "^getMonitorsIDs", function() return { 0 } end },
@@ -34,7 +33,6 @@ local ANSWERS = {
     { "^findPlugin", answer(NOT_FOUND) },
     { "^getGPSDestination$", answer(NOT_FOUND) },
     { "^probeTerrain$", answer(0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0) },
-    { "^getPosition$", answer(0, 0, 100, 100) },
     { "^getCamera$", answer(0, 0, 0, 0, 0, 0, 1) },
     { "^%l+To%u%l+$", answer(0, 0, 0) },
     { "^deg", function(degrees) return degrees end },

@@ -30,6 +30,7 @@ mod animation;
 mod characters;
 pub(super) mod datarefs;
 pub(super) mod files;
+mod instruments;
 mod lights;
 mod lods;
 pub(super) mod lua;
@@ -38,11 +39,12 @@ mod packs;
 mod scripts;
 pub(super) mod syntax;
 
-pub(super) static GROUPS: [(&str, &[&Rule]); 11] = [
+pub(super) static GROUPS: [(&str, &[&Rule]); 12] = [
     ("syntax", syntax::RULES),
     ("animation", animation::RULES),
     ("datarefs", datarefs::RULES),
     ("manipulators", manipulators::RULES),
+    ("instruments", instruments::RULES),
     ("lua", lua::RULES),
     ("scripts", scripts::RULES),
     ("lods", lods::RULES),

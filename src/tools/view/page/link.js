@@ -5,6 +5,9 @@
 /** Milliseconds between exchanges while nothing moves, which is how soon a reload shows. */
 const IDLE = 150;
 
+/** @param {Order | undefined} order @returns {boolean} */
+const isDrag = (order) => ["drag", "drag_on_display"].some((kind) => Object.hasOwn(Object(order), kind));
+
 export class Link {
   /** @type {Order[]} */
   #orders = [];
@@ -49,8 +52,7 @@ export class Link {
   /** @param {Order} order */
   order(order) {
     // Only the latest place of the pointer counts.
-    if (Object.hasOwn(Object(order), "drag") && Object.hasOwn(Object(this.#orders.at(-1)), "drag"))
-      this.#orders.pop();
+    if (isDrag(order) && isDrag(this.#orders.at(-1))) this.#orders.pop();
     this.#orders.push(order);
     if (!this.#isWaiting) this.#send();
   }

@@ -2,6 +2,7 @@
 
 import { showPrinted, showReports } from "./console.js";
 import { Datarefs } from "./datarefs.js";
+import { Displays } from "./displays.js";
 import { byId } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { Link } from "./link.js";
@@ -13,7 +14,7 @@ import { showFailures, showGauges } from "./systems.js";
 import { Toolbar } from "./toolbar.js";
 import { Trace } from "./trace.js";
 
-/** @import { Answer, Order, Status } from "./types" */
+/** @import { Answer, DisplayInfo, Order, Status } from "./types" */
 
 /** @param {string | null} text @param {boolean} canAccept */
 function showTrouble(text, canAccept = false) {
@@ -41,16 +42,36 @@ const order = (/** @type {Order} */ order) => link.order(order);
 const pointer = new Pointer(stage, order);
 const toolbar = new Toolbar(stage, pointer, order);
 const datarefs = new Datarefs(order);
+const displays = new Displays(order);
 const objects = new Objects(() => stage.redraw());
 const inspector = new Inspector((dataref) => datarefs.reveal(dataref));
 const trace = new Trace(order, (dataref) => datarefs.reveal(dataref));
 stage.isObjectShown = (object) => objects.isShown(object, stage.camera.seat !== null);
 /** @type {Status | undefined} */
 let status;
+/** @type {DisplayInfo[]} */
+let displayInfos = [];
+let wantsGlow = false;
+
+/** The pixels are the last of the bytes. @param {Answer} answer @param {ArrayBuffer} bytes */
+function showDisplays(answer, bytes) {
+  if (answer.manifest) displays.showUndrawn(answer.manifest.undrawn);
+  if (answer.displays) displays.list((displayInfos = answer.displays));
+  let end = bytes.byteLength;
+  for (const patch of [...answer.patches].reverse()) {
+    const [, , width, height] = patch.rectangle;
+    end -= 4 * width * height;
+    const pixels = new ImageData(new Uint8ClampedArray(bytes, end, 4 * width * height), width);
+    if (displays.paint(patch, pixels)) stage.paintPanel(patch, pixels, displayInfos[patch.display].size);
+  }
+  if (answer.has_missed) pointer.miss();
+  if (wantsGlow !== stage.showsPanelGlow()) order({ glow: (wantsGlow = !wantsGlow) });
+}
 
 /** @param {Answer} answer @param {ArrayBuffer} bytes @returns {boolean} Whether things move. */
 function hear(answer, bytes) {
   stage.hear(answer, bytes);
+  showDisplays(answer, bytes);
   datarefs.hear(answer);
   if (answer.manifest) {
     objects.list(answer.manifest.objects);

@@ -44,12 +44,30 @@ export function cursorOf({ manipulator, isPositive }) {
   return Object.hasOwn(CURSORS, cursor) ? CURSORS[cursor] : "pointer";
 }
 
+/** Counts the notches of a wheel. A touchpad sends many small steps, of which the first counts at once. */
+export class Wheel {
+  #pixels = 0;
+  #at = -Infinity;
+
+  /** @param {WheelEvent} event @returns {number} */
+  notches(event) {
+    const pixels = -wheelPixels(event);
+    const isWhole = event.timeStamp - this.#at > 200 || Math.abs(pixels) >= 50;
+    const sum = isWhole
+      ? 100 * Math.sign(pixels) * Math.max(1, Math.round(Math.abs(pixels) / 110))
+      : this.#pixels + pixels;
+    const notches = Math.trunc(sum / 100);
+    [this.#pixels, this.#at] = [sum - 100 * notches, event.timeStamp];
+    return Math.max(-100, Math.min(100, notches));
+  }
+}
+
 export class Hand {
   /** @type {Manipulator[]} */
   manipulators = [];
   /** @type {PointerEvent | null} */
   #press = null;
-  #wheel = { pixels: 0, at: -Infinity };
+  #wheel = new Wheel();
   #stage;
   #order;
 
@@ -94,7 +112,8 @@ export class Hand {
   /** @param {Spot} spot @param {PointerEvent} event */
   press({ batch, point, isPositive }, event) {
     this.#press = event;
-    this.#order({ press: { batch: batch.index, point, is_positive: isPositive } });
+    if (batch.reaches_panel) this.#order({ use_surface: { batch: batch.index, point, notches: null } });
+    else this.#order({ press: { batch: batch.index, point, is_positive: isPositive } });
   }
 
   /** @param {PointerEvent} event */
@@ -111,18 +130,11 @@ export class Hand {
     this.#press = null;
   }
 
-  /** A touchpad sends many small steps, of which the first counts at once. @param {Spot} spot @param {WheelEvent} event */
-  turnWheel({ batch }, event) {
-    const pixels = -wheelPixels(event);
-    const isWhole = event.timeStamp - this.#wheel.at > 200 || Math.abs(pixels) >= 50;
-    const sum = isWhole
-      ? 100 * Math.sign(pixels) * Math.max(1, Math.round(Math.abs(pixels) / 110))
-      : this.#wheel.pixels + pixels;
-    const notches = Math.trunc(sum / 100);
-    this.#wheel = { pixels: sum - 100 * notches, at: event.timeStamp };
-    if (notches !== 0)
-      this.#order({
-        wheel: { batch: batch.index, notches: Math.max(-100, Math.min(100, notches)) },
-      });
+  /** @param {Spot} spot @param {WheelEvent} event */
+  turnWheel({ batch, point }, event) {
+    const notches = this.#wheel.notches(event);
+    if (notches === 0) return;
+    if (batch.reaches_panel) this.#order({ use_surface: { batch: batch.index, point, notches } });
+    else this.#order({ wheel: { batch: batch.index, notches } });
   }
 }

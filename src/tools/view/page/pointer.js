@@ -27,6 +27,8 @@ export class Pointer {
   /** @type {MouseEvent | null} */
   #hovering = null;
   #zoomedAt = -Infinity;
+  /** @type {WheelEvent | null} The last one over a control, unless there has been a press since. */
+  #lastWheel = null;
   #stage;
   #order;
 
@@ -60,10 +62,11 @@ export class Pointer {
   /** @param {PointerEvent} event */
   #down(event) {
     this.#stage.canvas.setPointerCapture(event.pointerId);
+    this.#lastWheel = null;
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     const spot = this.isOperating && event.button === 0 && !event.shiftKey && this.hand.find(event);
-    if (spot && spot.manipulator) this.hand.press(spot, event);
-    else this.#press = { first: event, last: event };
+    if (spot && (spot.manipulator || spot.batch.reaches_panel)) this.hand.press(spot, event);
+    if (!spot || !spot.manipulator) this.#press = { first: event, last: event };
     byId("tip").hidden = true;
   }
 
@@ -113,7 +116,19 @@ export class Pointer {
     event.preventDefault();
     const mayOperate = this.isOperating && event.timeStamp - this.#zoomedAt > MOMENT;
     const spot = mayOperate && this.hand.find(event);
-    if (spot && spot.manipulator?.takes_wheel) return this.hand.turnWheel(spot, event);
+    if (!spot || !(spot.manipulator?.takes_wheel || spot.batch.reaches_panel)) return this.#zoom(event);
+    this.#lastWheel = event;
+    this.hand.turnWheel(spot, event);
+  }
+
+  /** Nothing on the panel has taken the press or the wheel, so the camera does. */
+  miss() {
+    if (this.#lastWheel) this.#zoom(this.#lastWheel);
+    else this.hand.release();
+  }
+
+  /** @param {WheelEvent} event */
+  #zoom(event) {
     this.#zoomedAt = event.timeStamp;
     zoom(this.#stage, event);
     this.#stage.redraw();

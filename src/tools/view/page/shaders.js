@@ -6,6 +6,7 @@ layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
 uniform mat4 model, view, projection;
 uniform float pointSize;
+uniform vec4 region;
 out vec3 ownColor, facing, seen;
 flat out vec3 zenith;
 out vec2 place;
@@ -13,7 +14,7 @@ out vec2 place;
 void main() {
   ownColor = normal;
   facing = mat3(view) * transpose(inverse(mat3(model))) * normal;
-  place = uv;
+  place = region.xy + region.zw * uv;
   zenith = view[1].xyz;
   seen = (view * (model * vec4(position, 1))).xyz;
   // A light is drawn a little in front of the lamp that it sits in.

@@ -7,7 +7,7 @@ import { Textures } from "./textures.js";
 import { add } from "./vector.js";
 
 /** @import { Placed } from "./geometry.js" */
-/** @import { Answer, Part } from "./types" */
+/** @import { Answer, Part, Patch } from "./types" */
 
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 const NONE = [0, 0, 0, 0];
@@ -29,6 +29,8 @@ export class Stage {
   part = null;
   /** @type {Set<number>} The batches that a dataref has to do with. */
   highlighted = new Set();
+  /** @type {number[]} The places of the panel by day, and of what glows on it. */
+  #panelTextures = [];
   #isDue = false;
   #gizmo;
 
@@ -63,11 +65,32 @@ export class Stage {
   /** @param {Answer} answer @param {ArrayBuffer} bytes */
   hear(answer, bytes) {
     const changed = this.geometry.hear(answer, bytes);
-    if (answer.manifest) this.textures.list(answer.manifest.textures);
+    if (answer.manifest) {
+      this.#panelTextures = answer.manifest.panel_textures ?? [];
+      this.textures.list(answer.manifest.textures, this.#panelTextures);
+    }
     const isInView = this.camera.frustum();
     const isSeen = (/** @type {Placed} */ { isVisible, centre, radius }) =>
       (isVisible || this.shows.ghosts) && isInView(centre, radius);
     if (answer.manifest || answer.deformed.length > 0 || changed.some(isSeen)) this.redraw();
+  }
+
+  /** @param {Patch} patch @param {ImageData} pixels @param {number[]} size Of the whole panel. */
+  paintPanel({ is_glow: isGlow, rectangle }, pixels, size) {
+    const index = this.#panelTextures.at(Number(isGlow));
+    if (index === undefined) return;
+    this.textures.paint(index, rectangle, pixels, size);
+    const isInView = this.camera.frustum();
+    const isWorn = (/** @type {Placed} */ { material, centre, radius }) =>
+      material.lit === this.#panelTextures[1] && isInView(centre, radius);
+    if (this.solids().some(isWorn)) this.redraw();
+  }
+
+  /** @returns {boolean} Whether a surface shows what glows on the panel. */
+  showsPanelGlow() {
+    return this.geometry.batches.some(
+      ({ material, level }) => material.lit === this.#panelTextures[1] && (level < 0 ? this.shows.night : level > 0),
+    );
   }
 
   redraw() {
@@ -159,6 +182,7 @@ export class Stage {
     const highlight = this.highlighted.has(index) ? [0.2, 1, 0.7, 0.7] : NONE;
     gl.uniform4fv(uniforms.tint, this.part?.batch === index ? [1, 0.6, 0.1, 0.55] : highlight);
     gl.uniform4fv(uniforms.color, material.color);
+    gl.uniform4fv(uniforms.region, material.region.flat());
     gl.uniform1f(uniforms.glow, glow);
     gl.uniform1f(uniforms.shininess, finish.shininess);
     gl.uniform1i(uniforms.hasNormalMap, Number(Boolean(normals)));

@@ -7,6 +7,7 @@
  * @property {string} [asked] The version that was last fetched.
  * @property {WebGLTexture} [texture]
  * @property {string} [problem]
+ * @property {boolean} [lacksMipmaps] It is the panel, and has been painted on.
  */
 
 const MAX_ANISOTROPY = 0x84fe;
@@ -43,7 +44,31 @@ export class Textures {
     if (index === null) return undefined;
     const entry = this.#list[index];
     if (entry.version !== null && entry.asked !== entry.version) this.#fetch(index, entry.version);
+    if (entry.lacksMipmaps) {
+      this.#gl.bindTexture(this.#gl.TEXTURE_2D, entry.texture ?? null);
+      this.#gl.generateMipmap(this.#gl.TEXTURE_2D);
+      entry.lacksMipmaps = false;
+    }
     return entry.texture;
+  }
+
+  /**
+   * Paints on one of the panel's textures. The server sends all of it whenever its size changes.
+   * @param {number} index
+   * @param {number[]} corner The top left one.
+   * @param {ImageData} pixels
+   * @param {number[]} size Of the whole panel.
+   */
+  paint(index, [left, top], pixels, [width, height]) {
+    const [gl, entry] = [this.#gl, this.#list[index]];
+    if (pixels.width === width && pixels.height === height) {
+      gl.deleteTexture(entry.texture ?? null);
+      entry.texture = this.#upload(pixels);
+    } else {
+      gl.bindTexture(gl.TEXTURE_2D, entry.texture ?? null);
+      gl.texSubImage2D(gl.TEXTURE_2D, 0, left, top, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+      entry.lacksMipmaps = true;
+    }
   }
 
   /**
@@ -60,15 +85,17 @@ export class Textures {
     return [...this.#byName].flatMap(([name, { problem }]) => (problem ? [[name, problem]] : []));
   }
 
-  /** @param {TextureInfo[]} infos */
-  list(infos) {
+  /** @param {TextureInfo[]} infos @param {number[]} painted The places of those that are never fetched. */
+  list(infos, painted) {
     const old = this.#byName;
     this.#byName = new Map();
     this.#list = [];
-    for (const { name, version } of infos) {
+    for (const [index, info] of infos.entries()) {
+      const isPainted = painted.includes(index);
+      const [name, version] = isPainted ? [`${info.name} ${index}`, null] : [info.name, info.version];
       /** @type {Entry} */
       const entry = Object.assign(old.get(name) ?? {}, { version });
-      if (version === null) {
+      if (version === null && !isPainted) {
         this.#gl.deleteTexture(entry.texture ?? null);
         Object.assign(entry, { texture: undefined, asked: undefined, problem: "not found" });
       } else if (entry.asked !== version) {

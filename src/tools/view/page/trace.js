@@ -26,7 +26,8 @@ function step(title, rows) {
  * @param {boolean} hasScripts
  * @returns {[className: string, text: string]} How the chain ends.
  */
-function outcome({ verdict, reason, moves, values, errors, is_watching: isWatching }, hasScripts) {
+function outcome(explanation, hasScripts) {
+  const { verdict, reason, moves, displays, values, errors, is_watching: isWatching } = explanation;
   const isBroken = verdict === "dead" || verdict === "fails";
   if (verdict === "passive") return ["dim", "This manipulator only takes the click."];
   if (hasScripts && isBroken) return ["error", `The chain breaks here: ${reason}.`];
@@ -36,7 +37,7 @@ function outcome({ verdict, reason, moves, values, errors, is_watching: isWatchi
       "error",
       `${moves ? "Parts moved, but its" : "Its"} script has failed: ${errors.own[0]}.`,
     ];
-  if (moves) return ["works", "It works."];
+  if (moves || displays.length > 0) return ["works", "It works."];
   if (isWatching) return ["dim", "Watching for effects…"];
   if (verdict === "left_to_simulator")
     return [
@@ -103,6 +104,9 @@ export class Trace {
       ),
     );
     const partRows = parts.map((part) => make("div", {}, `${placeText(part)} ${part.description}`));
+    const displayRows = explanation.displays.map(({ name, texts }) =>
+      make("div", {}, name, ...texts.map((shown) => make("pre", { className: "dim" }, shown))),
+    );
     const [className, text] = outcome(explanation, this.hasScripts);
     const errorRows = [...explanation.errors.own.slice(1), ...explanation.errors.others].map(
       (error) => make("pre", { className: "error" }, error),
@@ -119,6 +123,7 @@ export class Trace {
       ...step(isCommand ? "Handled by" : "Heard by", handlerRows),
       ...step("Changes", valueRows),
       ...step("Moves", partRows),
+      ...step("Redraws", displayRows),
       ...step("Errors that recur", errorRows),
     );
     if (!this.#chain.isConnected) fill(byId("trace"), this.#head, this.#chain);

@@ -9,6 +9,7 @@ export interface Material {
   color: number[];
   texture: number | null;
   lit: number | null;
+  region: number[][];
   is_plain: boolean;
   alpha: "blend" | { cutoff: number };
   is_two_sided: boolean;
@@ -40,6 +41,7 @@ export interface Batch {
   object: number | null;
   is_disabled: boolean;
   is_click_spot: boolean;
+  reaches_panel: boolean;
   manipulator: number | null;
   sphere: number[] | null;
 }
@@ -75,6 +77,8 @@ export interface Manifest {
   buffers: { key: string; counts: [vertices: number, indices: number] | null }[];
   batches: Batch[];
   textures: TextureInfo[];
+  panel_textures: number[] | null;
+  undrawn: string[];
   objects: ObjectInfo[];
   manipulators: Manipulator[];
   seats: Seat[];
@@ -102,6 +106,7 @@ export interface Explanation {
   source: string[];
   values: { name: string; from: number | null; to: Value; by: Place | null }[];
   parts: (Place & { description: string })[];
+  displays: { name: string; texts: string[] }[];
   moves: boolean;
   verdict: string;
   reason: string | null;
@@ -183,6 +188,17 @@ export interface Bounds {
   max: Vec3;
 }
 
+export interface DisplayInfo {
+  name: string;
+  size: [width: number, height: number];
+}
+
+export interface Patch {
+  display: number;
+  is_glow: boolean;
+  rectangle: [left: number, top: number, width: number, height: number];
+}
+
 export interface Answer {
   manifest?: Manifest;
   rows?: Row[];
@@ -195,6 +211,9 @@ export interface Answer {
   steps?: string[];
   moved: number;
   deformed: number[];
+  displays?: DisplayInfo[];
+  patches: Patch[];
+  has_missed: boolean;
   part?: Part | null;
   layers?: Layer[] | null;
   gauges?: Gauge[];

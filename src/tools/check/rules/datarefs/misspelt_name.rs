@@ -18,23 +18,27 @@ rule! {
         ANIM_rotate 0 1 0 0 90 0 1 acme/door_ratio
         TRIS 0 3
         ANIM_end",
-    Object(check),
+    Object(check), Aircraft(check_aircraft),
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for it in cx.first_uses() {
-        if let Standing::Misspelt(meant) = it.standing {
-            let meant = format!("{meant}{}", split_index(it.at.name).1);
-            findings
-                .add(
-                    &it.at,
-                    format!(
-                        "no plugin declares {}, but one declares a name very like it",
-                        it.quoted()
-                    ),
-                )
-                .suggest(Some(&meant))
-                .fix = cx.renaming(it, Some(meant.clone()));
+    for used in cx.first_uses() {
+        if let Standing::Misspelt(meant) = used.standing {
+            let meant = format!("{meant}{}", split_index(used.at.name).1);
+            findings.add(&used.at, message(used.at.name)).suggest(Some(&meant)).fix =
+                cx.renaming(used, Some(meant.clone()));
         }
     }
+}
+
+fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
+    for used in cx.first_uses() {
+        if let Standing::Misspelt(meant) = used.standing {
+            findings.add(used.position, message(used.name)).suggest(Some(meant));
+        }
+    }
+}
+
+fn message(name: &str) -> String {
+    format!("no plugin declares {}, but one declares a name very like it", quote(name))
 }

@@ -3,7 +3,7 @@ use super::*;
 rule! {
     /// A command under `sim/` is not in the simulator's list.
     ///
-    /// A manipulator that names it does nothing, and `CMND=` reads 0.
+    /// A manipulator or an instrument that names it does nothing, and `CMND=` reads 0.
     "unknown-command", Warning, needs: Commands,
     bad: "
         ATTR_manip_command hand sim/lights/beacon_light_toggle Beacon
@@ -11,7 +11,7 @@ rule! {
     good: "
         ATTR_manip_command hand sim/lights/beacon_lights_toggle Beacon
         TRIS 0 3",
-    Object(check), Character(check_rig),
+    Object(check), Aircraft(check_aircraft), Character(check_rig),
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
@@ -20,6 +20,14 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     {
         report(cx.names, it.at.name, (&it.at).into(), findings).fix =
             cx.renaming(it, cx.names.nearest_listed(it.at.name, true));
+    }
+}
+
+fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
+    for used in cx.first_uses() {
+        if used.is_command && matches!(used.standing, Standing::Unlisted) {
+            report(cx.names, used.name, used.position.into(), findings);
+        }
     }
 }
 

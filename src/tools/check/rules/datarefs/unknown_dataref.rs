@@ -3,8 +3,8 @@ use super::*;
 rule! {
     /// A dataref under `sim/` is not in the simulator's list.
     ///
-    /// It reads 0, so the part is frozen. Rigs, the hide datarefs of an `.acf` and the regions of a
-    /// library are checked too.
+    /// It reads 0, so the part is frozen. Rigs, the instruments and hide datarefs of an `.acf` and the
+    /// regions of a library are checked too.
     "unknown-dataref", Warning, needs: Datarefs,
     bad: "
         ANIM_begin
@@ -29,9 +29,9 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
 }
 
 fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
-    for (name, position) in cx.aircraft.attachments.iter().filter_map(|it| it.hidden_by.as_ref()) {
-        if matches!(cx.names.look_up(name, false), Standing::Unlisted) {
-            report(cx.names, name, (*position).into(), findings);
+    for used in cx.first_uses() {
+        if !used.is_command && matches!(used.standing, Standing::Unlisted) {
+            report(cx.names, used.name, used.position.into(), findings);
         }
     }
 }

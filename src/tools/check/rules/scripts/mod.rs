@@ -2,6 +2,7 @@
 
 mod covering_window;
 mod early_lookup;
+mod missing_resource;
 mod nil_property;
 mod not_a_number;
 mod override_left_on;
@@ -16,6 +17,8 @@ mod wrapped_table;
 use super::*;
 use crate::base::text::SourceLine;
 use crate::sim::{Cause, Endpoint, NameUsage, Suspicion};
+use crate::tools::check::context::AircraftName;
+use crate::tools::check::scripted::ScriptRun;
 
 pub(super) static RULES: &[&Rule] = &[
     &script_error::RULE,
@@ -30,6 +33,7 @@ pub(super) static RULES: &[&Rule] = &[
     &override_left_on::RULE,
     &throttle_moved_at_start::RULE,
     &covering_window::RULE,
+    &missing_resource::RULE,
 ];
 
 /// Reports a use of a name that leads nowhere in one of the aircraft that attach the object.
@@ -40,22 +44,44 @@ fn report_if_unconnected(
     findings: &mut Findings<'_>,
 ) {
     let Reference { name, is_command, .. } = used.at;
-    let has_other_rule =
-        matches!(used.standing, Standing::Unlisted | Standing::Misspelt(_) | Standing::Malformed);
-    if has_other_rule || cx.names.is_vouched_for(name) {
-        return;
+    let fault = |run: &&ScriptRun| unconnected(run, cx.names, name, is_command, &used.standing);
+    if let Some((fault, excuse)) = cx.runs.iter().find_map(fault) {
+        findings.add(&used.at, fault).help(help).unless_excused(excuse);
+    }
+}
+
+fn report_unconnected_in_acf(
+    cx: &AircraftContext<'_>,
+    used: &AircraftName<'_>,
+    help: &str,
+    findings: &mut Findings<'_>,
+) {
+    let fault = cx
+        .run
+        .and_then(|run| unconnected(run, cx.names, used.name, used.is_command, &used.standing));
+    if let Some((fault, excuse)) = fault {
+        findings.add(used.position, fault).help(help).unless_excused(excuse);
+    }
+}
+
+/// Why a name leads nowhere, and why it may lead somewhere in X-Plane, unless another rule tells of it.
+fn unconnected(
+    run: &ScriptRun,
+    names: PublishedNames<'_>,
+    name: &str,
+    is_command: bool,
+    standing: &Standing<'_>,
+) -> Option<(String, Option<String>)> {
+    let is_wrong =
+        matches!(standing, Standing::Unlisted | Standing::Misspelt(_) | Standing::Malformed);
+    // `bad-dataref-index` tells of an element that an array lacks.
+    let is_published =
+        !is_command && run.connections.endpoint(split_index(name).0) != Endpoint::Missing;
+    if is_wrong || is_published || names.is_vouched_for(name) {
+        return None;
     }
     let key = if is_command { &format!("CMND={name}") } else { name };
-    for run in &cx.runs {
-        // `bad-dataref-index` tells of an element that an array lacks.
-        if !is_command && run.connections.endpoint(split_index(name).0) != Endpoint::Missing {
-            continue;
-        }
-        if let Some(fault) = run.connections.fault(key) {
-            findings.add(&used.at, fault).help(help).unless_excused(run.connections.excuse(key));
-            return;
-        }
-    }
+    Some((run.connections.fault(key)?, run.connections.excuse(key)))
 }
 
 /// Each line that was seen to do this, with what it was about.

@@ -1,7 +1,7 @@
 use super::*;
 
 rule! {
-    /// A manipulator fires a custom command that no script handles.
+    /// A manipulator or an instrument fires a custom command that no script handles.
     ///
     /// The control does nothing, although it may still move through `CMND=`. It needs `--scripts`. It
     /// is only a note if a compiled plugin, a well-known separate plugin or a script that failed could
@@ -18,13 +18,21 @@ rule! {
     good: "
         --- plugins/xlua/scripts/m/m.lua
         create_command(\"acme/wipers\", \"Wipers\", function() end)",
-    Object(check),
+    Object(check), Aircraft(check_aircraft),
 }
+
+const HELP: &str = "give it a handler, or correct the name";
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for used in
         cx.uses.iter().filter(|used| used.at.is_command && used.at.role == Role::Manipulator)
     {
-        report_if_unconnected(cx, used, "give it a handler, or correct the name", findings);
+        report_if_unconnected(cx, used, HELP, findings);
+    }
+}
+
+fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
+    for used in cx.first_uses().iter().filter(|used| used.is_command) {
+        report_unconnected_in_acf(cx, used, HELP, findings);
     }
 }

@@ -1,7 +1,7 @@
 use super::*;
 
 rule! {
-    /// An object names a custom dataref that no script publishes when it runs.
+    /// An object or an instrument names a custom dataref that no script publishes when it runs.
     ///
     /// It reads 0 and takes no writes, so the part is frozen. It needs `--scripts`, and so knows the
     /// names that scripts build from pieces. It is only a note if a compiled plugin, a well-known
@@ -39,14 +39,10 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
 }
 
 fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
-    let Some(run) = cx.run else { return };
-    for (name, position) in
-        cx.aircraft.attachments.iter().filter_map(|attachment| attachment.hidden_by.as_ref())
-    {
-        let is_custom = !matches!(cx.names.look_up(name, false), Standing::Unlisted)
-            && !cx.names.is_vouched_for(name);
-        if let Some(fault) = run.connections.fault(name).filter(|_| is_custom) {
-            findings.add(*position, fault).help(HELP).unless_excused(run.connections.excuse(name));
+    let mut told = HashSet::new();
+    for used in cx.first_uses() {
+        if !used.is_command && told.insert(split_index(used.name).0) {
+            report_unconnected_in_acf(cx, &used, HELP, findings);
         }
     }
 }

@@ -2,9 +2,9 @@ use super::*;
 use crate::formats::lua::writes::WriteAnalysis;
 
 rule! {
-    /// A script publishes a dataref that objects read, but nothing can ever write it.
+    /// A script publishes a dataref that objects or instruments read, but nothing can ever write it.
     ///
-    /// No manipulator or panel instrument names it, and the scripts only read it, so the part never
+    /// No manipulator or instrument writes it, and the scripts only read it, so the part never
     /// moves. It needs `--scripts`. It is a note, since some authors keep such a dataref as a setting
     /// that users change with a dataref editor.
     "unwritten-dataref", Note,
@@ -29,9 +29,6 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     let Some(run) = cx.run else { return };
     let (connections, trace) = (&run.connections, &run.connections.trace);
     let analysis = WriteAnalysis::new(cx.package.programs.files().map(|file| &**file.script()));
-    let panels = file::read_text(&cx.aircraft.path).unwrap_or_default();
-    let panel_words: HashSet<_> =
-        panels.split_whitespace().map(|word| split_index(word).0).collect();
 
     for (name, uses) in &connections.object_uses {
         let (Some(publication), [created]) = (
@@ -41,8 +38,7 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
             continue;
         };
         let is_writable = publication.access == Access::Writable;
-        let is_operated = uses.iter().any(|(role, _)| *role == Role::Manipulator)
-            || is_writable && panel_words.contains(name.as_str());
+        let is_operated = uses.iter().any(|(role, _)| *role == Role::Manipulator);
         // A custom light's dataref may well be constant.
         let Some((_, reader)) = uses.iter().find(|(role, _)| *role != Role::Light) else {
             continue;

@@ -13,7 +13,7 @@ const STRIP: u32 = 32;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-pub(super) trait SeekableRead: BufRead + Seek {}
+pub(crate) trait SeekableRead: BufRead + Seek {}
 
 impl<T: BufRead + Seek> SeekableRead for T {}
 
@@ -25,7 +25,7 @@ pub(crate) trait RowSink {
     fn add(&mut self, level: usize, y: usize, row: &[[u8; 4]], is_last: bool);
 }
 
-pub(super) fn size(mut source: impl SeekableRead) -> Result<UVec2> {
+pub(crate) fn size(mut source: impl SeekableRead) -> Result<UVec2> {
     if source.fill_buf()?.starts_with(b"DDS ") {
         let size = Dds::open(source)?.decoder.main_size();
         return Ok(UVec2::new(size.width, size.height));
@@ -33,8 +33,14 @@ pub(super) fn size(mut source: impl SeekableRead) -> Result<UVec2> {
     checked(image_reader(source)?.into_dimensions()?.into())
 }
 
+/// There is none if the file is no picture.
+pub(crate) fn size_of_file(path: &std::path::Path) -> Option<UVec2> {
+    crate::base::file::size(path).ok()?;
+    size(std::io::BufReader::new(std::fs::File::open(path).ok()?)).ok()
+}
+
 /// The first level.
-pub(super) fn decode(mut source: impl SeekableRead) -> Result<RgbaImage> {
+pub(crate) fn decode(mut source: impl SeekableRead) -> Result<RgbaImage> {
     if !source.fill_buf()?.starts_with(b"DDS ") {
         let image = image_reader(source)?.decode()?.into_rgba8();
         return checked(image.dimensions().into()).map(|_| image);
@@ -46,7 +52,7 @@ pub(super) fn decode(mut source: impl SeekableRead) -> Result<RgbaImage> {
     Ok(image)
 }
 
-pub(super) fn read_rows(mut source: impl SeekableRead, rows: &mut impl RowSink) -> Result<()> {
+pub(crate) fn read_rows(mut source: impl SeekableRead, rows: &mut impl RowSink) -> Result<()> {
     if source.fill_buf()?.starts_with(b"DDS ") {
         return Dds::open(source)?.read_rows(rows);
     }
@@ -63,15 +69,18 @@ pub(super) fn read_rows(mut source: impl SeekableRead, rows: &mut impl RowSink) 
         }
         source.rewind()?;
     }
-    let image = decode(source)?;
-    for (y, row) in image.as_chunks().0.chunks(image.width() as usize).enumerate() {
-        rows.add(0, y, row, true);
-    }
+    add_rows(&decode(source)?, rows);
     Ok(())
 }
 
+pub(crate) fn add_rows(image: &RgbaImage, rows: &mut impl RowSink) {
+    for (y, row) in image.as_chunks().0.chunks(image.width() as usize).enumerate() {
+        rows.add(0, y, row, true);
+    }
+}
+
 /// Whether it is a DXT1, DXT3 or DXT5 with all its levels, which WebGL takes as it is.
-pub(super) fn is_s3tc_with_mipmaps(source: impl SeekableRead) -> bool {
+pub(crate) fn is_s3tc_with_mipmaps(source: impl SeekableRead) -> bool {
     use dds::Format::{BC1_UNORM, BC2_UNORM, BC3_UNORM};
 
     let Ok(Dds { decoder, levels }) = Dds::open(source) else { return false };

@@ -1,0 +1,46 @@
+use super::*;
+
+rule! {
+    /// An instrument names a picture that the aircraft does not have.
+    ///
+    /// The instrument is then invisible. `IMAGE dial` means `dial.png` and its layers `dial-1.png` to
+    /// `dial-4.png`, in `cockpit_3d/generic` or `cockpit/generic`. A name that starts with `gen_` is taken
+    /// to be one of X-Plane's own.
+    "missing-instrument-picture", Warning,
+    bad: "
+        TRIS 0 3
+        --- plane.acf
+        P acf/_name Example
+        PANEL_3D_BEGIN
+        gen_needle Speed
+          IMAGE speed
+        PANEL_3D_END",
+    good: "
+        --- plane.acf
+        P acf/_name Example
+        PANEL_3D_BEGIN
+        gen_needle Speed
+          IMAGE gen_needle
+        PANEL_3D_END",
+    Aircraft(check),
+}
+
+fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
+    let (panel, mut told) = (cx.panel(), HashSet::new());
+    for item in panel.sections.items().into_iter().filter(|item| item.generic().is_some()) {
+        let Some(image) = item.key("IMAGE").filter(|key| !key.text.starts_with("gen_")) else {
+            continue;
+        };
+        if told.insert(&image.text) && panel.lacks_pictures(item) {
+            findings
+                .add(
+                    image.position,
+                    format!(
+                        "cannot find the picture {}, nor any of its layers",
+                        quote(&image.text)
+                    ),
+                )
+                .help("paths start from `cockpit_3d/generic` or `cockpit/generic`");
+        }
+    }
+}

@@ -1,0 +1,30 @@
+use super::*;
+
+rule! {
+    /// A SASL script loads a picture, a font or a sound that is not there.
+    ///
+    /// SASL gives the script nothing, so a part of a display stays blank or a sound is not heard. It
+    /// needs `--scripts`. In objanim's pictures, a font of its own stands in for a missing one.
+    "missing-resource", Warning,
+    bad: "
+        TRIS 0 3
+        --- plane.acf
+        P _obja/0/_obj_flags 2048
+        P _obja/0/_v10_att_file_stl ../example.obj
+        --- plugins/sasl/data/modules/main.lua
+        local horn = sasl.al.loadSample(\"hron.wav\")
+        --- plugins/sasl/data/modules/horn.wav
+        RIFF",
+    good: "
+        --- plugins/sasl/data/modules/main.lua
+        local horn = sasl.al.loadSample(\"horn.wav\")",
+    Aircraft(check),
+}
+
+fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
+    for (at, what) in suspected(cx, Suspicion::MissingResource) {
+        findings
+            .add_in_script(at, format!("cannot find the {what}"))
+            .help("SASL looks in the project's folder, and in those of `addSearchPath` and `addSearchResourcesPath`");
+    }
+}

@@ -1,0 +1,137 @@
+// The panel and the scripts' windows, shown flat in frames that float over the picture.
+
+import { byId, dim, fill, make } from "./dom.js";
+import { Wheel } from "./operate.js";
+
+/** @import { DisplayInfo, Order, Patch } from "./types" */
+
+const PANEL = "panel";
+/** How far each frame opens from the one before, in pixels. */
+const CASCADE = 28;
+
+class Frame {
+  canvas = make("canvas");
+  #view = make("div", { className: "view" }, this.canvas);
+  #wheel = new Wheel();
+
+  /**
+   * @param {string} name
+   * @param {(order: Order) => void} order
+   * @param {(isOpen: boolean) => void} open
+   */
+  constructor(name, order, open) {
+    const title = name === PANEL ? "Panel" : name;
+    const close = make("button", { ariaLabel: `Close ${title}`, onclick: () => open(false) }, "×");
+    const zoom = make("button", { title: "Show it at its own size", ariaPressed: "false" }, "1:1");
+    zoom.onclick = () => (zoom.ariaPressed = `${this.#view.classList.toggle("actual")}`);
+    this.place = make("output", { className: "dim" });
+    const bar = make("div", { className: "row" }, make("strong", {}, title), this.place, zoom, close);
+    this.element = make("div", { className: "display", hidden: true, ariaLabel: title }, bar, this.#view);
+    this.button = make("button", { onclick: () => open(Boolean(this.element.hidden)) }, title);
+    this.#moveBy(bar);
+    this.#operate(name, order);
+  }
+
+  /** @param {boolean} isOpen */
+  show(isOpen) {
+    this.element.hidden = !isOpen;
+    this.button.ariaPressed = `${isOpen}`;
+  }
+
+  /** @param {HTMLElement} bar */
+  #moveBy(bar) {
+    const { element } = this;
+    bar.onpointerdown = (event) => {
+      if (!(event.target instanceof HTMLButtonElement)) bar.setPointerCapture(event.pointerId);
+    };
+    bar.onpointermove = ({ pointerId, movementX, movementY }) => {
+      if (!bar.hasPointerCapture(pointerId)) return;
+      element.style.left = `${Math.max(0, element.offsetLeft + movementX)}px`;
+      element.style.top = `${Math.max(0, element.offsetTop + movementY)}px`;
+    };
+  }
+
+  /** @param {string} name @param {(order: Order) => void} order */
+  #operate(name, order) {
+    const { canvas } = this;
+    canvas.onpointerdown = (event) => {
+      if (event.button !== 0) return;
+      canvas.setPointerCapture(event.pointerId);
+      order({ use_display: { name, pixel: this.#pixel(event), notches: null } });
+    };
+    canvas.onpointermove = (event) => {
+      const pixel = this.#pixel(event);
+      this.place.textContent = pixel.join(", ");
+      if (canvas.hasPointerCapture(event.pointerId)) order({ drag_on_display: pixel });
+    };
+    canvas.onlostpointercapture = () => order("release");
+    canvas.onwheel = (event) => {
+      // A display that is larger than its frame scrolls instead.
+      if (this.#view.scrollHeight > this.#view.clientHeight + 1) return;
+      const notches = this.#wheel.notches(event);
+      if (notches !== 0) order({ use_display: { name, pixel: this.#pixel(event), notches } });
+    };
+  }
+
+  /** @param {MouseEvent} event @returns {number[]} From the bottom left. */
+  #pixel({ clientX, clientY }) {
+    const { left, bottom, width } = this.canvas.getBoundingClientRect();
+    return [clientX - left, bottom - clientY].map((part) => Math.round((part * this.canvas.width) / width));
+  }
+}
+
+export class Displays {
+  /** @type {Map<string, Frame>} In the server's order. */
+  #frames = new Map();
+  #order;
+
+  /** @param {(order: Order) => void} order */
+  constructor(order) {
+    this.#order = order;
+  }
+
+  /** @param {string[]} sentences On what only X-Plane can draw. */
+  showUndrawn(sentences) {
+    const notes = sentences.map((text) => dim(`${text[0].toUpperCase()}${text.slice(1)}.`));
+    fill(byId("undrawn"), ...notes);
+  }
+
+  /** @param {DisplayInfo[]} infos */
+  list(infos) {
+    const old = this.#frames;
+    this.#frames = new Map();
+    for (const { name, size } of infos) {
+      const frame = old.get(name) ?? this.#add(name);
+      const [width, height] = size;
+      if (frame.canvas.width !== width || frame.canvas.height !== height) {
+        Object.assign(frame.canvas, { width, height });
+        frame.element.style.width = `min(${width + 2}px, 70%, ${(75 * width) / Math.max(1, height)}vh)`;
+      }
+      if (name !== PANEL) frame.show(width > 0 && height > 0);
+      this.#frames.set(name, frame);
+      old.delete(name);
+    }
+    for (const { element } of old.values()) element.remove();
+    fill(byId("display-list"), ...[...this.#frames.values()].map(({ button }) => button));
+    byId("displays").hidden = infos.length === 0 && !byId("undrawn").hasChildNodes();
+  }
+
+  /** @param {string} name @returns {Frame} */
+  #add(name) {
+    /** @type {Frame} */
+    const frame = new Frame(name, this.#order, (isOpen) =>
+      name === PANEL ? frame.show(isOpen) : this.#order({ window: [name, isOpen] }),
+    );
+    frame.show(false);
+    frame.element.style.left = frame.element.style.top = `${12 + CASCADE * (this.#frames.size % 8)}px`;
+    byId("canvas").after(frame.element);
+    return frame;
+  }
+
+  /** @param {Patch} patch @param {ImageData} pixels @returns {boolean} Whether they are the panel's. */
+  paint({ display, is_glow: isGlow, rectangle: [left, top] }, pixels) {
+    const [name, { canvas }] = [...this.#frames][display];
+    if (!isGlow) canvas.getContext("2d", { willReadFrequently: true })?.putImageData(pixels, left, top);
+    return name === PANEL;
+  }
+}
