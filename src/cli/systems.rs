@@ -73,9 +73,12 @@ impl SystemArgs {
     /// Tells what the scripts have logged. An error in one makes the input faulty.
     pub(super) fn report(&self, status: Status) -> Status {
         self.show_printed();
-        let (errors, notes): (Vec<_>, Vec<_>) =
+        let (errors, others): (Vec<_>, Vec<_>) =
             self.log.reports().into_iter().partition(|(severity, _)| *severity == Severity::Error);
-        output::tell_some(Severity::Note, &Vec::from_iter(notes.iter().map(|(_, note)| note)));
+        for wanted in [Severity::Note, Severity::Warning] {
+            let reports = others.iter().filter(|(severity, _)| *severity == wanted);
+            output::tell_some(wanted, &Vec::from_iter(reports.map(|(_, report)| report)));
+        }
         for (severity, error) in &errors {
             output::tell(*severity, &error.to_string());
         }

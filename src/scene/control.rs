@@ -75,7 +75,7 @@ impl Control {
         Some(Self { line: 1, kind: "display", tooltip: description, names: Vec::new(), ..control })
     }
 
-    fn is_instrument(&self) -> bool {
+    pub(crate) fn is_instrument(&self) -> bool {
         file::has_extension(&self.path, "acf")
     }
 

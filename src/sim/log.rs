@@ -40,6 +40,8 @@ pub(crate) enum Cause {
     Sandbox,
     /// The aircraft lacks the plugin that would run the script.
     NoRuntime,
+    /// A picture, a font or a sound is not there. The script goes on without it.
+    MissingResource,
     /// Nothing has failed, but the user should know.
     Remark,
 }
@@ -64,10 +66,14 @@ impl ScriptLog {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Each error or note once, oldest first. One that came several times says how often.
+    /// Each error, warning or note once, oldest first. One that came several times says how often.
     pub fn reports(&self) -> Vec<(Severity, Error)> {
         let report = |fault: ScriptFault| {
-            let severity = if fault.is_error() { Severity::Error } else { Severity::Note };
+            let severity = match fault.cause {
+                Cause::Script | Cause::Sandbox => Severity::Error,
+                Cause::MissingResource => Severity::Warning,
+                Cause::NoRuntime | Cause::Remark => Severity::Note,
+            };
             let stack = fault.stack().map(|stack| format!("; {stack}")).unwrap_or_default();
             let times =
                 if fault.count > 1 { format!(" ({} times)", fault.count) } else { String::new() };

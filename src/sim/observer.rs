@@ -89,6 +89,8 @@ pub(crate) struct Observer {
     pub(crate) untouched_displays: Arc<HashMap<usize, DisplaySnapshot>>,
     /// The tiles that change by themselves, or by chance.
     pub(crate) unrelated_tiles: HashSet<DisplayTile>,
+    /// The action presses a key that is drawn on the panel, and would look pressed even if it were dead.
+    pub(crate) is_key_on_panel: bool,
     direct: IndexSet<Slot>,
     /// Each effect's expected and actual value in the latest frame.
     latest: HashMap<Slot, [f64; 2]>,
@@ -140,7 +142,9 @@ impl Observer {
         }
         let activity = self.look(playback);
         // Making the list takes long, and one change tells enough.
-        let is_new = self.seen.displays.is_empty() && self.displays_differ(playback);
+        let shows_own_key = self.is_key_on_panel && playback.is_pressed();
+        let is_new =
+            self.seen.displays.is_empty() && !shows_own_key && self.displays_differ(playback);
         Ok(if is_new { Activity::New } else { activity })
     }
 

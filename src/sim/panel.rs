@@ -128,3 +128,104 @@ impl Playback {
         true
     }
 }
+
+#[cfg(all(test, feature = "scripts"))]
+mod tests {
+    use crate::sim::fixture::{first_failure, with_panel, with_scripts};
+
+    const MAIN: &str = "plugins/sasl/data/modules/main.lua";
+
+    #[track_caller]
+    fn assert_passes(instruments: &[&str], files: &[(&str, &str)], steps: &str) {
+        let files = Vec::from_iter(files.iter().map(|&(name, text)| (name, text.as_bytes())));
+        let (_folder, scene) = with_panel(instruments, &files);
+        let mut playback = with_scripts(scene);
+        assert_eq!(first_failure(&mut playback, steps), None);
+        assert_eq!(playback.startup.log.errors(), []);
+    }
+
+    #[test]
+    fn instruments_take_clicks_drags_and_the_wheel() {
+        let keys = "DATAREF a/n; KEY_FRAME 0 0; KEY_FRAME 10 100";
+        assert_passes(
+            &[
+                &format!("gen_rheostat Knob; POS 100 -156; STEP1 2; STEP2 0; {keys}"),
+                &format!("gen_handle Lever; POS 300 -156; {keys}"),
+                &format!("gen_needle Bug; POS 500 -156; IS_DRAGGABLE 1; {keys}"),
+                "gen_rotary Four; POS 700 -156; ROTARY_TYPE RADIO; DATAREF a/n; KEY_FRAME 3 0; KEY_FRAME 4 1; SHOW_GREATER 5 a/n",
+                &format!("gen_LED Value; POS 900 0; DIGITS 3; {keys}"),
+            ],
+            &[(MAIN, "createGlobalPropertyf('a/n', 0)")],
+            "{ click_panel = [105, 100] }, { wheel_panel = [100, 100], by = 2 }, { click_panel = [95, 100] }, { shows = '40' },
+             { click = 'Knob' }, { expect = { 'a/n' = 6 } },
+             { drag_panel = [300, 100], by = [0, 30] }, { expect = { 'a/n' = 3 } },
+             { drag_panel = [500, 100], by = [50, 0] }, { expect = { 'a/n' = 9 } },
+             { click_panel = [700, 100] }, { expect = { 'a/n' = 4 } }",
+        );
+    }
+
+    #[test]
+    fn a_component_gets_the_mouse_in_its_own_units_until_the_release() {
+        let pad = "size = { 10, 10 } local log, font = '', loadFont('none.ttf')
+            for _, name in ipairs({ 'Down', 'Move', 'Up', 'Wheel' }) do
+                getfenv()['onMouse' .. name] = function(_, x, y, _, _, _, notches)
+                    log = log .. ('%s %g %g %s;'):format(name, x, y, notches or '') return true
+                end
+            end
+            function draw() drawText(font, 0, 0, log, 1, false, false, 0, { 1, 1, 1 }) end";
+        let main = "size = { 1024, 1024 } components = { pad { position = { 100, 100, 200, 200 } } }
+            contextWindow { name = 'Keys', position = { 500, 500, 40, 40 }, components = { pad { position = { 0, 0, 40, 40 } } } }";
+        assert_passes(
+            &[],
+            &[(MAIN, main), ("plugins/sasl/data/modules/pad.lua", pad)],
+            "{ drag_panel = [120, 140], by = [400, 0] }, { wheel_panel = [200, 200], by = -2 },
+             { shows = 'Down 1 2 ;Move 21 2 ;Up 21 2 ;Wheel 5 5 -2;' },
+             { click_panel = [4, 36], window = 'Keys' }, { shows = 'Down 1 9 ;Up 1 9 ;' }",
+        );
+    }
+
+    #[test]
+    fn a_held_click_repeats_in_sasl_2() {
+        let avionics = "size = { 1024, 1024 } createGlobalPropertyi('a/n', 0)
+            components = { rotary { position = { 0, 0, 100, 100 }, value = globalPropertyi('a/n') } }";
+        assert_passes(
+            &[],
+            &[("avionics.lua", avionics)],
+            "{ click_panel = [10, 50] }, { expect = { 'a/n' = -1 } },
+             { click_panel = [90, 50], hold = 1.02 }, { expect = { 'a/n' = { min = 13, max = 18 } } }",
+        );
+    }
+
+    #[test]
+    fn a_miss_and_a_text_that_is_not_shown_say_what_is_there() {
+        let (_folder, scene) = with_panel(
+            &["gen_LED N; DIGITS 2; DATAREF a/n"],
+            &[(MAIN, b"subpanel { name = 'Map' }")],
+        );
+        let mut playback = with_scripts(scene);
+        for (step, found) in [
+            ("{ shows = '7' }", "found \"0\""),
+            ("{ click_panel = [5, 5] }", "none there, on a display of 1024 by 1024 pixels"),
+            ("{ click_panel = [5, 5], window = 'map' }", "only the windows `Map`"),
+        ] {
+            let failure = first_failure(&mut playback, step).unwrap();
+            assert!(failure.ends_with(found), "{failure}");
+        }
+    }
+
+    #[test]
+    fn drawing_without_end_is_an_error_of_that_component() {
+        for (body, cause) in [
+            ("while true do drawRectangle(0, 0, 1, 1) end", "at most 200000 drawing commands"),
+            ("while true do drawMaskStart() end", "nest at most 64 deep"),
+            ("drawRectangle(0, 0, width, 5)", "main.lua:1"),
+        ] {
+            let (_folder, scene) =
+                with_panel(&[], &[(MAIN, format!("function draw() {body} end").as_bytes())]);
+            let mut playback = with_scripts(scene);
+            playback.draw_panel();
+            let errors = playback.startup.log.errors();
+            assert!(errors[0].error.to_string().contains(cause), "{errors:?}");
+        }
+    }
+}

@@ -39,8 +39,6 @@ pub(crate) enum Suspicion {
     NilProperty,
     WrappedTable,
     CoveringWindow,
-    /// It loads a picture, a font or a sound that is not there.
-    MissingResource,
     /// It looks up a name that has no owner yet, while scripts are loading.
     EarlyLookup,
     /// It reads or writes such a name.

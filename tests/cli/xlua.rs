@@ -212,7 +212,7 @@ fn another_program_operates_the_running_aircraft() {
 
 #[test]
 fn the_samples_tests_pass() {
-    assert!(run("test objs/trainer").out.contains("12 passed, 0 failed"));
+    assert!(run("test objs/trainer").out.contains("13 passed, 0 failed"));
 }
 
 #[test]

@@ -80,10 +80,10 @@ export async function until(look, isWanted) {
 
 /** The pixels of the picture whose red, green and blue satisfy `matches`: how many, and their middle. */
 export async function find(page, matches, clip) {
-  clip ??= await page.locator("canvas").boundingBox();
+  clip ??= await page.locator("#canvas").boundingBox();
   const png = await page.screenshot({
     clip,
-    style: "main > :not(canvas) { visibility: hidden }",
+    style: "main > :not(#canvas) { visibility: hidden }",
     caret: "initial",
   });
   const { data, width } = await page.evaluate(async (text) => {

@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
 
-import { find, folder, type, until, untilText, untilValue, view } from "./browser.js";
+import { find, folder, square, type, until, untilText, untilValue, view } from "./browser.js";
 
 const SCRIPT = "plugins/xlua/scripts/trainer/trainer.lua";
 const COCKPIT = "objects/cockpit.obj";
@@ -32,7 +32,7 @@ class Cockpit {
     prepare(cockpit);
     const { page } = await view(context, at("Trainer.acf"));
     await page.click("#pilot");
-    Object.assign(cockpit, { page, box: await page.locator("canvas").boundingBox() });
+    Object.assign(cockpit, { page, box: await page.locator("#canvas").boundingBox() });
     await cockpit.until(BATTERY, isRed, ({ count }) => count > 10);
     await until(
       () => page.textContent("#activity"),
@@ -92,7 +92,7 @@ test("a switch shows its tooltip and cursor, is thrown, and the trace gives the 
   await cockpit.until(BEACON, isWhite, some);
   await cockpit.point(BEACON);
   await untilText(page, "#tip", /^Beacontrainer\/beacon_toggle/);
-  assert.equal(await page.locator("canvas").evaluate((canvas) => canvas.style.cursor), "grab");
+  assert.equal(await page.locator("#canvas").evaluate((canvas) => canvas.style.cursor), "grab");
   await cockpit.click(BEACON);
   await cockpit.until(BEACON, isWhite, none);
   await cockpit.until([-0.26, 0.184, -0.48], isWhite, some);
@@ -370,4 +370,60 @@ test("the systems show a cold start, and a failure is set and repaired", async (
   await page.click("#failures button");
   await untilText(page, "#gauges", /^Bus 128.0 V/);
   assert.equal(await page.locator("#failures button").count(), 0);
+});
+
+test("a click on the radio reaches the panel, and its display changes, also when shown flat", async (context) => {
+  const cockpit = await Cockpit.open(context);
+  const { page } = cockpit;
+  // The radio is 0.82 m wide, and has 1,024 pixels across that.
+  const onRadio = (x) => [-0.41 + (0.82 * x) / 1024, 0.0175, -0.5];
+  const isAmber = (red, green, blue) => red > 110 && green > 50 && blue < 50;
+  const digits = () => cockpit.find(onRadio(202), isAmber, 12);
+  const before = await until(digits, some);
+  await cockpit.click(onRadio(344));
+  await untilText(page, "#trace", /Swap frequencies.*It works.*Redrawspanel/);
+  await until(digits, ({ count }) => count > 10 && count !== before.count);
+
+  await page.getByRole("button", { name: "Panel", exact: true }).click();
+  const flat = page.locator(".display canvas");
+  const { width, height } = await flat.boundingBox();
+  const pixels = () => flat.evaluate((canvas) => canvas.toDataURL());
+  const tuned = await pixels();
+  await flat.click({ position: { x: (750 * width) / 1024, y: height - (32 * height) / 1024 } });
+  await untilText(page, "#trace", /MHz up.*119\.000/);
+  await until(pixels, (now) => now !== tuned);
+
+  await page.getByLabel("Close Panel").click();
+  await cockpit.click(BATTERY);
+  await until(digits, none);
+  await page.getByRole("button", { name: "Save as test" }).click();
+  await untilText(page, "#notice", /The test was added/);
+  const saved = fs.readFileSync(cockpit.at("Trainer.clicks.test.toml"), "utf8");
+  assert.match(saved, /click_panel = \[34\d, \d+\][^]*shows = "119.000"/);
+});
+
+test("a script's window opens, takes a click and sends only what changed", async (context) => {
+  const at = folder(context, {
+    "P.acf":
+      "I\n1200 Version\nACF\nP acf/_name P\nPANEL_3D_BEGIN\ng1000_PFD Screen\n  POS 1 1\nPANEL_3D_END\n",
+    "P_cockpit.obj": square("TRIS 0 6"),
+    "plugins/sasl/data/modules/main.lua":
+      "contextWindow { name = 'Fuel', position = { 9, 9, 400, 300 }, components = { lamp { position = { 0, 0, 40, 40 } } } }",
+    "plugins/sasl/data/modules/lamp.lua": `local red = 0
+      function onMouseDown() red = 1 return true end
+      function draw() drawRectangle(0, 0, 40, 40, red, 1 - red, 0, 1) end`,
+  });
+  const { page, sizes } = await view(context, at("P.acf"));
+  await untilText(page, "#undrawn", /Only X-Plane can draw `g1000_PFD`/);
+  await page.getByRole("button", { name: "Fuel", exact: true }).click();
+  const canvas = page.getByLabel("Fuel", { exact: true }).locator("canvas");
+  const corner = () =>
+    canvas.evaluate((canvas) => canvas.getContext("2d").getImageData(5, 295, 1, 1).data.join());
+  await until(corner, (colour) => colour === "0,255,0,255");
+  sizes.length = 0;
+  await canvas.click({ position: { x: 10, y: 290 } });
+  await until(corner, (colour) => colour === "255,0,0,255");
+  assert.equal(Math.max(...sizes), 64 * 64 * 4);
+  await page.getByLabel("Close Fuel").click();
+  await canvas.waitFor({ state: "hidden" });
 });

@@ -149,7 +149,7 @@ test("a save keeps the selection and what is being typed, and holds new elements
   const at = folder(context, { "door.obj": door("1 0 0") });
   const { page } = await view(context, at("door.obj"), "--set", "acme/gear[*]=1");
   await untilColor(page, 0, isShown);
-  await page.click("canvas");
+  await page.click("#canvas");
   await untilText(page, "#part", /acme\/door/);
   const field = page.getByLabel("Value of acme/door", { exact: true });
   await field.fill("0.");

@@ -83,7 +83,7 @@ test("a decimal comma and a tiny number are read as typed, and an ambiguous one 
 test("a click shows the chain, the lines and what hides a part, and markup stays text", async (context) => {
   const { page } = await viewObject(context, DOOR);
   await untilColor(page, 0, isShown);
-  await page.click("canvas");
+  await page.click("#canvas");
   await page.locator("#part svg").waitFor();
   const text = await page.innerText("#part");
   for (const part of [
@@ -94,17 +94,17 @@ test("a click shows the chain, the lines and what hides a part, and markup stays
   ])
     assert.ok(text.includes(part), text);
   await page.click("#manipulators");
-  await page.hover("canvas");
+  await page.hover("#canvas");
   await untilText(page, "#tip", /^<img.*<\/b>acme\/doortoggle/);
   await page.keyboard.press("i");
-  await page.click("canvas");
+  await page.click("#canvas");
   await untilText(page, "#trace", /^<img.*0 → 1.*moves 500 mm/);
   assert.deepEqual(
     [await page.locator("img, b").count(), await page.title()],
     [0, "door.obj · objanim"],
   );
   await page.keyboard.press("i");
-  await page.click("canvas", { position: { x: 280, y: 250 } });
+  await page.click("#canvas", { position: { x: 280, y: 250 } });
   await page.hover(".press");
   await page.mouse.down();
   await page.getByText("Hidden by line 19").waitFor();
@@ -134,7 +134,7 @@ test("hidden parts show as ghosts on a blank stage, can each be picked, and have
   );
   assert.equal(await page.getAttribute("#ghosts", "aria-pressed"), "true");
   for (const name of [/a\/second/, /a\/first/, /a\/second/]) {
-    await page.click("canvas", { delay: 400 });
+    await page.click("#canvas", { delay: 400 });
     await untilText(page, "#part", name);
   }
   await page.keyboard.press("Escape");
@@ -200,7 +200,7 @@ test("a normal map tilts the light, and gloss adds a reflection", async (context
 test("beside an editor, the picture and the sliders keep a usable size", async (context) => {
   const { page } = await viewObject(context, DOOR);
   await page.setViewportSize({ width: 640, height: 720 });
-  const canvas = await page.locator("canvas").boundingBox();
+  const canvas = await page.locator("#canvas").boundingBox();
   const slider = await page.getByLabel("acme/door", { exact: true }).boundingBox();
   assert.ok(
     canvas.width === 640 && canvas.height > 350 && slider.width > 120,
@@ -226,9 +226,9 @@ test("a character plays, and shows its layers' shares", async (context) => {
     .locator("#layers")
     .getByText(/Run.*50%/)
     .waitFor();
-  const first = await page.locator("canvas").screenshot();
+  const first = await page.locator("#canvas").screenshot();
   await page.waitForTimeout(200);
-  assert.notDeepEqual(await page.locator("canvas").screenshot(), first);
+  assert.notDeepEqual(await page.locator("#canvas").screenshot(), first);
 });
 
 test("a wrong token, host or origin gets nothing, and no other file is served", async (context) => {
@@ -259,7 +259,7 @@ test("a wrong token, host or origin gets nothing, and no other file is served", 
   ])
     assert.equal(await status(path, headers), expected, `${path} ${JSON.stringify(headers)}`);
   assert.equal((await page.goto(`${origin}/${"0".repeat(32)}/`)).status(), 403);
-  assert.equal(await page.locator("canvas").count(), 0);
+  assert.equal(await page.locator("#canvas").count(), 0);
 });
 
 test("a DDS with all its levels goes to the card compressed, and any other as a PNG", async (context) => {

@@ -266,3 +266,133 @@ impl Rasteriser {
         self.pictures.entry(Arc::clone(path)).or_insert(pixmap).clone()
     }
 }
+
+#[cfg(all(test, feature = "scripts"))]
+mod tests {
+    use super::*;
+    use crate::scene::Scene;
+    use crate::scene::panel::TileHashes;
+    use crate::sim::fixture::{png, with_panel, with_scripts};
+
+    const RED: [u8; 4] = [255, 0, 0, 255];
+    const GREEN: [u8; 4] = [0, 255, 0, 255];
+    const BLACK: [u8; 4] = [0, 0, 0, 255];
+
+    /// 20 pixels square. Its top half is red and its bottom half green.
+    fn flag() -> Vec<u8> {
+        png(20, &[[RED; 200], [GREEN; 200]].concat())
+    }
+
+    /// Each pixel is given from the bottom left.
+    #[track_caller]
+    fn assert_pixels(scene: &Scene, is_night: bool, pixels: &[(u32, u32, [u8; 4])]) {
+        let area = Area::new([0.0, 0.0, 256.0, 256.0]);
+        let image = Rasteriser::default().image(&scene.display_list(), area, is_night);
+        for &(x, y, colour) in pixels {
+            assert_eq!(image.get_pixel(x, 255 - y).0, colour, "at {x}, {y}");
+        }
+    }
+
+    #[track_caller]
+    fn assert_draws(script: &str, body: &str, pixels: &[(u32, u32, [u8; 4])]) {
+        let source = format!(
+            "size = {{ 1024, 1024 }} local red, flag = {{ 1, 0, 0, 1 }}, loadImage('flag.png') function draw() {body} end"
+        );
+        let picture = Path::new(script).with_file_name("images/flag.png");
+        let (_folder, scene) =
+            with_panel(&[], &[(script, source.as_bytes()), (picture.to_str().unwrap(), &flag())]);
+        let mut playback = with_scripts(scene);
+        playback.draw_panel();
+        assert_eq!(playback.startup.log.errors(), []);
+        assert_pixels(playback.scene(), false, pixels);
+    }
+
+    #[test]
+    fn sasl_draws_with_transforms_clips_masks_and_targets() {
+        let main = "plugins/sasl/data/modules/main.lua";
+        assert_draws(
+            main,
+            "drawRotatedTexture(flag, 90, 0, 0, 100, 100)",
+            &[(90, 50, RED), (10, 50, GREEN)],
+        );
+        assert_draws(
+            main,
+            "drawArc(100, 100, 20, 50, 0, 90, red)",
+            &[(125, 125, RED), (75, 125, BLACK), (105, 105, BLACK)],
+        );
+        assert_draws(
+            main,
+            "setTranslateTransform(100, 0) setClipArea(0, 0, 50, 50) drawRectangle(-99, 0, 999, 999, red) resetClipArea()",
+            &[(120, 20, RED), (90, 20, BLACK), (120, 60, BLACK)],
+        );
+        assert_draws(
+            main,
+            "drawMaskStart() drawCircle(50, 50, 20, true) drawUnderMask(true) drawRectangle(0, 0, 100, 100, red) drawMaskEnd()",
+            &[(50, 50, BLACK), (10, 10, RED)],
+        );
+        assert_draws(
+            main,
+            "local t = createTexture(10, 10) setRenderTarget(t) drawRectangle(0, 0, 5, 10, red) restoreRenderTarget() drawTexture(t, 100, 100, 100, 100)",
+            &[(2, 2, BLACK), (120, 150, RED), (180, 150, BLACK)],
+        );
+        assert_draws(main, "drawTexturePart(flag, 0, 0, 50, 50, 0, 0, 20, 10)", &[(25, 25, GREEN)]);
+        assert_draws(
+            "avionics.lua",
+            "drawTexturePart(flag, 0, 0, 50, 50, 0, 0, 1, 0.5)",
+            &[(25, 25, RED)],
+        );
+    }
+
+    #[test]
+    fn instruments_move_with_their_groups_and_only_glass_glows() {
+        let keys = "IMAGE flag; DATAREF a/n; KEY_FRAME 0 0; KEY_FRAME 1";
+        let (_folder, mut scene) = with_panel(
+            &[
+                &format!("gen_needle Needle; POS 50 -206; {keys} 90"),
+                &format!("GROUP Slider; GROUP_ANIMATE_MODE TRANSLATE; IS_VERTICAL 1; {keys} 40"),
+                &format!("gen_pointer Pointer; POS 100 -206; LIGHT_MODE GLASS_AUTO; {keys} 25"),
+                "END_GROUP",
+                "gen_pointer Hidden; POS 200 -206; IMAGE flag; SHOW_LESS 1.9 a/n",
+            ],
+            &[("cockpit/generic/flag-1.png", &flag())],
+        );
+        scene.set("a/n", 2.0);
+        assert_pixels(
+            &scene,
+            false,
+            &[(50, 45, RED), (50, 55, GREEN), (150, 135, RED), (200, 55, BLACK)],
+        );
+        assert_pixels(&scene, true, &[(50, 45, BLACK), (150, 135, RED)]);
+    }
+
+    #[test]
+    fn the_changed_areas_hold_every_pixel_that_changes() {
+        let mut scene = Scene::open("objs/trainer/Trainer.acf", &Default::default()).unwrap();
+        let (mut rasteriser, mut random) = (Rasteriser::default(), fastrand::Rng::with_seed(1));
+        let (mut patched, mut tiles) = (RgbaImage::new(1024, 1024), TileHashes::default());
+        scene.set("sim/cockpit2/electrical/bus_volts[0]", 24.0);
+        for round in 0..6 {
+            scene.set(
+                "sim/cockpit2/radios/actuators/com1_frequency_hz_833",
+                random.u32(118_000..137_000).into(),
+            );
+            let list = scene.display_list();
+            let earlier = std::mem::replace(&mut tiles, TileHashes::new(&list));
+            let areas = tiles.changed_areas(&earlier);
+            assert!(
+                round == 0 || areas.len() == 1 && areas[0].size.element_product() <= 256.0 * 64.0,
+                "{areas:?}"
+            );
+            for area in areas {
+                let top = 1024.0 - area.corner.y - area.size.y;
+                image::imageops::replace(
+                    &mut patched,
+                    &rasteriser.image(&list, area, false),
+                    area.corner.x as i64,
+                    top as i64,
+                );
+            }
+            assert!(patched == rasteriser.whole(&list, false));
+        }
+    }
+}

@@ -156,3 +156,45 @@ pub(super) fn compare(
     }
     Ok(super::difference::grouped(differences, options.tolerance))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sim::fixture::with_panel;
+
+    fn differences(old: &[&str], new: &[&str]) -> Vec<String> {
+        let sides = [with_panel(old, &[]), with_panel(new, &[])];
+        let aircraft = sides.each_ref().map(|(_, scene)| scene.aircraft().unwrap().clone());
+        compare(&aircraft, &Options::default())
+            .unwrap()
+            .into_iter()
+            .map(|difference| difference.message)
+            .collect()
+    }
+
+    #[test]
+    fn only_what_counts_in_flight_differs() {
+        let [speed, lamp] = ["gen_needle Speed; POS 1 2; DATAREF a/b", "gen_annun Lamp; POS 5 5"];
+        let tidied = [
+            "GROUP New; LOCKED",
+            lamp,
+            "END_GROUP",
+            "gen_needle ASI; DATAREF a/b; POS 1.00 2.00; HIDE",
+        ];
+        assert_eq!(differences(&[speed, lamp], &tidied), [""; 0]);
+        assert_eq!(
+            differences(&[speed, lamp], &["gen_needle Speed; POS 1 2; DATAREF a/c"]),
+            [
+                "the gen_needle `Speed` of the 3-D panel differs in `DATAREF`",
+                "the gen_annun `Lamp` of the 3-D panel is gone"
+            ]
+        );
+        assert_eq!(
+            differences(
+                &[speed, lamp],
+                &["GROUP Page; SHOW_EQUAL 1 a/on", speed, lamp, "END_GROUP"]
+            ),
+            ["the instruments in the group `Page` are shown or moved differently"]
+        );
+    }
+}

@@ -28,15 +28,18 @@ pub(super) fn write(
     let mut tests = Vec::new();
     for (control, Tried { state, seen, steps }) in controls.iter().zip(tries) {
         let has_failed = seen.errors.iter().any(|fault| fault.cause == crate::sim::Cause::Script);
-        if !has_failed && steps.iter().any(|step| matches!(step, Step::Expect(_))) {
+        if !has_failed && steps.iter().any(|step| matches!(step, Step::Expect(_) | Step::Shows(_)))
+        {
             let Label { text, nth } = scene.label(control);
             let name = nth.map_or(text.clone(), |nth| format!("{text} ({nth})"));
             tests.push(test(&name, *state, "", steps));
         }
     }
     if tests.is_empty() {
-        return Err(Error::invalid("no control changed a dataref, so there is no test to write")
-            .in_file(path));
+        return Err(Error::invalid(
+            "no control changed a dataref or a text, so there is no test to write",
+        )
+        .in_file(path));
     }
     let lists = match report.connections.lists.plugins.datarefs.iter().len() {
         0 => "",

@@ -90,6 +90,7 @@ impl<'a> Trial<'a> {
         observer.unrelated.extend(baseline.random.union(erratic));
         observer.untouched_displays = Arc::clone(&baseline.displays);
         observer.unrelated_tiles.clone_from(&baseline.random_tiles);
+        observer.is_key_on_panel = control.is_instrument() && control.fires_commands();
         observer.errors_before.clone_from(&baseline.errors);
 
         let mut steps = vec![Step::Frames(playback.frame() as u32)];

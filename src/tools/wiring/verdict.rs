@@ -142,7 +142,7 @@ impl Report {
 #[cfg(all(test, feature = "scripts"))]
 mod tests {
     use super::Verdict::*;
-    use crate::sim::fixture::aircraft;
+    use crate::sim::fixture::{aircraft, with_panel};
 
     #[test]
     fn a_switch_is_judged_by_what_its_script_makes_of_it() {
@@ -161,5 +161,20 @@ mod tests {
             let told = control.reason.as_deref().unwrap_or_default();
             assert!(control.verdict == verdict && told.contains(reason), "{script}: {control:?}");
         }
+    }
+
+    #[test]
+    fn a_key_that_changes_only_a_display_works_and_a_clock_on_it_is_no_effect() {
+        let script = "size = { 1024, 1024 } local font, page, frames = loadFont('none.ttf'), 'MENU', 0
+            registerCommandHandler(createCommand('a/next', ''), 0, function() page = 'FUEL' end)
+            registerCommandHandler(createCommand('a/idle', ''), 0, function() math.random() end)
+            function update() frames = frames + 1 end
+            function draw() for y, text in pairs { page, frames, math.random() } do drawText(font, 0, 300 * y, text, 9) end end";
+        let keys = ["gen_trigger Next; COMMAND a/next", "gen_trigger Idle; COMMAND a/idle"];
+        let (_folder, scene) =
+            with_panel(&keys, &[("plugins/sasl/data/modules/main.lua", script.as_bytes())]);
+        let controls = crate::wiring::run(&scene, &Default::default()).unwrap().controls;
+        assert_eq!([controls[0].verdict, controls[1].verdict], [Works, NoEffectSeen]);
+        assert_eq!(controls[0].displays[0].to_string(), "the panel, which shows `FUEL`");
     }
 }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use glam::{Affine2, UVec2, Vec2};
 use mlua::{BString, Error, Result};
 
-use crate::base::text;
+use crate::base::text::{self, SourceLine};
 use crate::formats::font::{BitmapFont, OutlineFont};
 use crate::formats::picture;
 use crate::scene::panel::{Area, DisplayList, Figure, Glow, PanelPicture, colour_bytes};
-use crate::sim::World;
 use crate::sim::script::RECORD_SIZE;
 use crate::sim::script::call::Natives;
 use crate::sim::script::canvas::{CanvasFont, CanvasTexture, LARGEST_TARGET};
 use crate::sim::script::sandbox::LuaName;
+use crate::sim::{Cause, World};
 
 const LONGEST_TEXT: usize = 4096;
 const MOST_POINTS: usize = 10_000;
@@ -93,6 +93,15 @@ pub(super) fn define(natives: Natives<'_>) -> Result<()> {
 }
 
 fn define_pictures(natives: Natives<'_>) -> Result<()> {
+    natives.define("MissingResource", |lua, world, LuaName(message)| {
+        if let Some(SourceLine { path, line }) = world.running_line(lua) {
+            world.log.report(
+                Cause::MissingResource,
+                crate::Error::invalid(message).at_line(line).in_file(&path),
+            );
+        }
+        Ok(())
+    })?;
     natives.define("LoadPicture", |_, world, LuaName(path)| {
         let Some(path) = world.scripts.files.on_disk(&path) else { return Ok(None) };
         let Some(size) = picture::size_of_file(&path) else { return Ok(None) };

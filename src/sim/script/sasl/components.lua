@@ -122,15 +122,27 @@ local resource_path = { native.aircraft_folder .. "/plugins/sasl/data/components
 
 api.addSearchResourcesPath = function(folder) table.insert(resource_path, folder) end
 
+-- Each folder's `images` is searched too. Windows ignores blanks at the end of a name.
 ---@param name string
 ---@return string?
 function api.findResourceFile(name)
+    name = name:gsub(" +$", "")
     for _, folders in ipairs({ search_path, resource_path }) do
         for index = #folders, 1, -1 do
-            if native.IsFile(folders[index] .. "/" .. name) then return folders[index] .. "/" .. name end
+            for _, path in ipairs({ folders[index] .. "/" .. name, folders[index] .. "/images/" .. name }) do
+                if native.IsFile(path) then return path end
+            end
         end
     end
     return native.IsFile(name) and name or nil
+end
+
+-- Whether a file that is not found may be one of X-Plane's own, which scripts cannot read here.
+---@param name string
+---@return boolean
+function api.may_be_outside(name)
+    local places = table.concat(search_path, " ") .. table.concat(resource_path, " ") .. name
+    return places:find("Resources/") ~= nil
 end
 
 -- What the parent gives outranks this default.
@@ -147,7 +159,7 @@ end
 ---@param given table?
 ---@return table
 local function new_component(name, parent, given)
-    local component = { name = name, components = {}, size = native.is_version_2 and { 100, 100 } or nil }
+    local component = { name = name, components = {} }
     -- These are used so often that finding them in the parents would take a third of a frame.
     component.get, component.set, component.math = parent.get, parent.set, parent.math
     for key, value in pairs(given or {}) do
@@ -155,6 +167,17 @@ local function new_component(name, parent, given)
         component[key] = is_plain and value or api.createProperty(value)
     end
     return setmetatable(component, { __index = parent })
+end
+
+-- In SASL 2 a component is 100 units square. In SASL 3 it fills its parent, and counts in the parent's units.
+---@param component table
+---@param parent table
+local function give_place(component, parent)
+    local usual = native.is_version_2 and { 100, 100 } or api.get(parent.size)
+    if type(usual) ~= "table" then usual = { 100, 100 } end
+    component.position = rawget(component, "position") or api.createProperty({ 0, 0, usual[1], usual[2] })
+    local position = not native.is_version_2 and type(component.position) ~= "function" and api.get(component.position)
+    component.size = rawget(component, "size") or position and { position[3], position[4] } or { usual[1], usual[2] }
 end
 
 -- A component whose script fails is left out of the frames, but the children that it made are not.
@@ -165,6 +188,7 @@ end
 local function constructor(name, path, own_folder)
     return function(given)
         local component = new_component(name, current, given)
+        give_place(component, current)
         if own_folder then api.addSearchPath(own_folder) end
         if path and not run_as(component, function() setfenv(compile(path), component)() end) then
             component.update, component.draw = nil, nil

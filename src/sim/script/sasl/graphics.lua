@@ -39,7 +39,10 @@ end
 ---@return string?
 local function find_resource(kind, name)
     local path = type(name) == "string" and api.findResourceFile(name) or nil
-    if not path and type(name) == "string" then native.Suspect("MissingResource", kind .. " `" .. name .. "`") end
+    if not path and type(name) == "string" and not api.may_be_outside(name) then
+        local shown = name:sub(1, #native.aircraft_folder) == native.aircraft_folder and name:match("[^/]*$") or name
+        native.MissingResource(("cannot find the %s `%s`"):format(kind, shown))
+    end
     return path
 end
 

@@ -58,7 +58,8 @@ drawn("needle needleLit", function(component, width, height, light)
     local across, up = api.getTextureSize(image)
     local longer = math.max(across, up, 1)
     across, up = width * across / longer, height * up / longer
-    api.drawRotatedTexture(image, own(component, "angle", 0), (width - across) / 2, (height - up) / 2, across, up, light)
+    local angle = own(component, "angle", 0)
+    api.drawRotatedTexture(image, angle, (width - across) / 2, (height - up) / 2, across, up, light)
 end)
 
 drawn("switch switchLit", function(component, width, height, light)

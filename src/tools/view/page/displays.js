@@ -25,8 +25,20 @@ class Frame {
     const zoom = make("button", { title: "Show it at its own size", ariaPressed: "false" }, "1:1");
     zoom.onclick = () => (zoom.ariaPressed = `${this.#view.classList.toggle("actual")}`);
     this.place = make("output", { className: "dim" });
-    const bar = make("div", { className: "row" }, make("strong", {}, title), this.place, zoom, close);
-    this.element = make("div", { className: "display", hidden: true, ariaLabel: title }, bar, this.#view);
+    const bar = make(
+      "div",
+      { className: "row" },
+      make("strong", {}, title),
+      this.place,
+      zoom,
+      close,
+    );
+    this.element = make(
+      "div",
+      { className: "display", hidden: true, ariaLabel: title },
+      bar,
+      this.#view,
+    );
     this.button = make("button", { onclick: () => open(Boolean(this.element.hidden)) }, title);
     this.#moveBy(bar);
     this.#operate(name, order);
@@ -76,7 +88,9 @@ class Frame {
   /** @param {MouseEvent} event @returns {number[]} From the bottom left. */
   #pixel({ clientX, clientY }) {
     const { left, bottom, width } = this.canvas.getBoundingClientRect();
-    return [clientX - left, bottom - clientY].map((part) => Math.round((part * this.canvas.width) / width));
+    return [clientX - left, bottom - clientY].map((part) =>
+      Math.round((part * this.canvas.width) / width),
+    );
   }
 }
 
@@ -123,7 +137,8 @@ export class Displays {
       name === PANEL ? frame.show(isOpen) : this.#order({ window: [name, isOpen] }),
     );
     frame.show(false);
-    frame.element.style.left = frame.element.style.top = `${12 + CASCADE * (this.#frames.size % 8)}px`;
+    frame.element.style.left =
+      frame.element.style.top = `${12 + CASCADE * (this.#frames.size % 8)}px`;
     byId("canvas").after(frame.element);
     return frame;
   }
@@ -131,7 +146,8 @@ export class Displays {
   /** @param {Patch} patch @param {ImageData} pixels @returns {boolean} Whether they are the panel's. */
   paint({ display, is_glow: isGlow, rectangle: [left, top] }, pixels) {
     const [name, { canvas }] = [...this.#frames][display];
-    if (!isGlow) canvas.getContext("2d", { willReadFrequently: true })?.putImageData(pixels, left, top);
+    if (!isGlow)
+      canvas.getContext("2d", { willReadFrequently: true })?.putImageData(pixels, left, top);
     return name === PANEL;
   }
 }

@@ -6,7 +6,8 @@
 const IDLE = 150;
 
 /** @param {Order | undefined} order @returns {boolean} */
-const isDrag = (order) => ["drag", "drag_on_display"].some((kind) => Object.hasOwn(Object(order), kind));
+const isDrag = (order) =>
+  ["drag", "drag_on_display"].some((kind) => Object.hasOwn(Object(order), kind));
 
 export class Link {
   /** @type {Order[]} */

@@ -62,7 +62,8 @@ function showDisplays(answer, bytes) {
     const [, , width, height] = patch.rectangle;
     end -= 4 * width * height;
     const pixels = new ImageData(new Uint8ClampedArray(bytes, end, 4 * width * height), width);
-    if (displays.paint(patch, pixels)) stage.paintPanel(patch, pixels, displayInfos[patch.display].size);
+    if (displays.paint(patch, pixels))
+      stage.paintPanel(patch, pixels, displayInfos[patch.display].size);
   }
   if (answer.has_missed) pointer.miss();
   if (wantsGlow !== stage.showsPanelGlow()) order({ glow: (wantsGlow = !wantsGlow) });

@@ -112,7 +112,8 @@ export class Hand {
   /** @param {Spot} spot @param {PointerEvent} event */
   press({ batch, point, isPositive }, event) {
     this.#press = event;
-    if (batch.reaches_panel) this.#order({ use_surface: { batch: batch.index, point, notches: null } });
+    if (batch.reaches_panel)
+      this.#order({ use_surface: { batch: batch.index, point, notches: null } });
     else this.#order({ press: { batch: batch.index, point, is_positive: isPositive } });
   }
 

@@ -116,7 +116,8 @@ export class Pointer {
     event.preventDefault();
     const mayOperate = this.isOperating && event.timeStamp - this.#zoomedAt > MOMENT;
     const spot = mayOperate && this.hand.find(event);
-    if (!spot || !(spot.manipulator?.takes_wheel || spot.batch.reaches_panel)) return this.#zoom(event);
+    if (!spot || !(spot.manipulator?.takes_wheel || spot.batch.reaches_panel))
+      return this.#zoom(event);
     this.#lastWheel = event;
     this.hand.turnWheel(spot, event);
   }

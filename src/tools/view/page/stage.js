@@ -89,7 +89,8 @@ export class Stage {
   /** @returns {boolean} Whether a surface shows what glows on the panel. */
   showsPanelGlow() {
     return this.geometry.batches.some(
-      ({ material, level }) => material.lit === this.#panelTextures[1] && (level < 0 ? this.shows.night : level > 0),
+      ({ material, level }) =>
+        material.lit === this.#panelTextures[1] && (level < 0 ? this.shows.night : level > 0),
     );
   }
 

@@ -92,7 +92,9 @@ export class Textures {
     this.#list = [];
     for (const [index, info] of infos.entries()) {
       const isPainted = painted.includes(index);
-      const [name, version] = isPainted ? [`${info.name} ${index}`, null] : [info.name, info.version];
+      const [name, version] = isPainted
+        ? [`${info.name} ${index}`, null]
+        : [info.name, info.version];
       /** @type {Entry} */
       const entry = Object.assign(old.get(name) ?? {}, { version });
       if (version === null && !isPainted) {

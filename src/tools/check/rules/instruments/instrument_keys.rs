@@ -9,23 +9,23 @@ rule! {
     bad: "
         TRIS 0 3
         --- plane.acf
-        P acf/_name Example
+        P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_needle Speed
-          DATAREF sim/flightmodel/position/indicated_airspeed
+        gen_needle Flaps
+          DATAREF sim/flightmodel2/wing/flap1_deg[0]
           KEY_FRAME 0 0 1
-          KEY_FRAME 1000 90 1
-          KEY_FRAME 200 180
+          KEY_FRAME 150 90 1
+          KEY_FRAME 30 180
         PANEL_3D_END",
     good: "
         --- plane.acf
-        P acf/_name Example
+        P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_needle Speed
-          DATAREF sim/flightmodel/position/indicated_airspeed
+        gen_needle Flaps
+          DATAREF sim/flightmodel2/wing/flap1_deg[0]
           KEY_FRAME 0 0 1
-          KEY_FRAME 100 90 1
-          KEY_FRAME 200 180
+          KEY_FRAME 15 90 1
+          KEY_FRAME 30 180
         PANEL_3D_END",
     Aircraft(check),
 }

@@ -10,19 +10,19 @@ rule! {
     bad: "
         TRIS 0 3
         --- plane.acf
-        P acf/_name Example
+        P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_LED Volts
-          SHOW_GREATER 20 sim/cockpit2/electrical/bus_volts[0]
-          SHOW_LESS 3 sim/cockpit2/electrical/bus_volts[0]
+        gen_LED Flaps
+          SHOW_GREATER 20 sim/flightmodel2/wing/flap1_deg[0]
+          SHOW_LESS 3 sim/flightmodel2/wing/flap1_deg[0]
         PANEL_3D_END",
     good: "
         --- plane.acf
-        P acf/_name Example
+        P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_LED Volts
-          SHOW_GREATER 20 sim/cockpit2/electrical/bus_volts[0]
-          SHOW_LESS 30 sim/cockpit2/electrical/bus_volts[0]
+        gen_LED Flaps
+          SHOW_GREATER 20 sim/flightmodel2/wing/flap1_deg[0]
+          SHOW_LESS 30 sim/flightmodel2/wing/flap1_deg[0]
         PANEL_3D_END",
     Aircraft(check),
 }

@@ -10,16 +10,16 @@ rule! {
     bad: "
         TRIS 0 3
         --- plane.acf
-        P acf/_name Example
+        P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_needle Speed
-          IMAGE speed
+        gen_needle Flaps
+          IMAGE flaps
         PANEL_3D_END",
     good: "
         --- plane.acf
-        P acf/_name Example
+        P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_needle Speed
+        gen_needle Flaps
           IMAGE gen_needle
         PANEL_3D_END",
     Aircraft(check),

@@ -1,10 +1,12 @@
 use super::*;
+use crate::sim::ScriptFault;
 
 rule! {
     /// A SASL script loads a picture, a font or a sound that is not there.
     ///
     /// SASL gives the script nothing, so a part of a display stays blank or a sound is not heard. It
-    /// needs `--scripts`. In objanim's pictures, a font of its own stands in for a missing one.
+    /// needs `--scripts`. In objanim's pictures, a built-in font stands in for a missing one. Nothing is
+    /// reported of a project that also searches X-Plane's own `Resources`.
     "missing-resource", Warning,
     bad: "
         TRIS 0 3
@@ -22,9 +24,11 @@ rule! {
 }
 
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
-    for (at, what) in suspected(cx, Suspicion::MissingResource) {
+    let faults = cx.run.into_iter().flat_map(|run| &run.connections.faults);
+    for ScriptFault { error, .. } in faults.filter(|fault| fault.cause == Cause::MissingResource) {
         findings
-            .add_in_script(at, format!("cannot find the {what}"))
+            .add((error.line().unwrap_or(1), 0), error.message())
+            .in_file(error.path().unwrap_or(&cx.aircraft.path))
             .help("SASL looks in the project's folder, and in those of `addSearchPath` and `addSearchResourcesPath`");
     }
 }

@@ -26,7 +26,9 @@ rule! {
 
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     let faults = cx.run.iter().flat_map(|run| &run.connections.faults);
-    for fault in faults.filter(|fault| fault.cause != Cause::Remark) {
+    for fault in
+        faults.filter(|fault| !matches!(fault.cause, Cause::Remark | Cause::MissingResource))
+    {
         let error = &fault.error;
         let path = error.path().filter(|path| !path.is_dir()).unwrap_or(&cx.aircraft.path);
         // `lua-syntax` has told of it.
