@@ -421,7 +421,7 @@ test("a script's window opens, takes a click and sends only what changed", async
     canvas.evaluate((canvas) => canvas.getContext("2d").getImageData(5, 295, 1, 1).data.join());
   await until(corner, (colour) => colour === "0,255,0,255");
   sizes.length = 0;
-  await canvas.click({ position: { x: 10, y: 290 } });
+  await canvas.click({ position: { x: 10, y: (await canvas.boundingBox()).height - 10 } });
   await until(corner, (colour) => colour === "255,0,0,255");
   assert.equal(Math.max(...sizes), 64 * 64 * 4);
   await page.getByLabel("Close Fuel").click();

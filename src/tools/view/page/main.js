@@ -72,7 +72,6 @@ function showDisplays(answer, bytes) {
 /** @param {Answer} answer @param {ArrayBuffer} bytes @returns {boolean} Whether things move. */
 function hear(answer, bytes) {
   stage.hear(answer, bytes);
-  showDisplays(answer, bytes);
   datarefs.hear(answer);
   if (answer.manifest) {
     objects.list(answer.manifest.objects);
@@ -80,6 +79,7 @@ function hear(answer, bytes) {
     trace.hasScripts = answer.manifest.has_scripts;
     toolbar.showManifest(answer.manifest);
   }
+  showDisplays(answer, bytes);
   if (answer.findings) showFindings(answer.findings);
   if (answer.layers !== undefined) showLayers(answer.layers);
   if (answer.gauges) showGauges(answer.gauges);
