@@ -75,6 +75,18 @@ fn path_through(points: &[Vec2]) -> Option<skia::Path> {
     path.finish()
 }
 
+/// The least and the greatest corner of a mask, if it is one opaque rectangle that is not turned.
+fn upright_rectangle(mask: &[DrawCommand], view: Affine2) -> Option<[Vec2; 2]> {
+    let [DrawCommand { figure: Figure::Polygon(points), transform, colour: [.., 255], .. }] = mask
+    else {
+        return None;
+    };
+    let [a, b, c, d] = <[Vec2; 4]>::try_from(&points[..])
+        .ok()?
+        .map(|point| (view * *transform).transform_point2(point));
+    (a.y == b.y && b.x == c.x && c.y == d.y && d.x == a.x).then(|| [a.min(c), a.max(c)])
+}
+
 impl Rasteriser {
     pub(crate) fn whole(&mut self, list: &DisplayList, is_night: bool) -> RgbaImage {
         self.image(list, Area { corner: Vec2::ZERO, size: list.size.as_vec2() }, is_night)
@@ -82,10 +94,22 @@ impl Rasteriser {
 
     /// A part of the panel, by day or as it glows at night.
     pub(crate) fn image(&mut self, list: &DisplayList, part: Area, is_night: bool) -> RgbaImage {
+        self.reduced(list, part, is_night, 1)
+    }
+
+    /// Each of its pixels is `reduction` times as wide as the panel's.
+    pub(crate) fn reduced(
+        &mut self,
+        list: &DisplayList,
+        part: Area,
+        is_night: bool,
+        reduction: u32,
+    ) -> RgbaImage {
         (self.pixels_left, self.is_night) = (MOST_PIXELS, is_night);
         self.targets.retain(|(list, ..)| Arc::strong_count(list) > 1);
-        let size = part.size.abs().as_uvec2().clamp(UVec2::ONE, UVec2::splat(16_384));
-        let view = upside_down(size.y as f32) * Affine2::from_translation(-part.corner);
+        let size = (part.size.as_uvec2() / reduction).clamp(UVec2::ONE, UVec2::splat(16_384));
+        let shrunk = Affine2::from_scale(Vec2::ONE / reduction as f32);
+        let view = upside_down(size.y as f32) * shrunk * Affine2::from_translation(-part.corner);
         let pixels = self.layer(&list.commands, view, size).map(Pixmap::take_demultiplied);
         if self.pixels_left < 0.0 {
             self.problems.push(Error::invalid(
@@ -98,6 +122,12 @@ impl Rasteriser {
     /// `view` takes the commands to the pixels.
     fn layer(&mut self, commands: &[DrawCommand], view: Affine2, size: UVec2) -> Option<Pixmap> {
         let mut canvas = Pixmap::new(size.x, size.y)?;
+        self.draw_all(&mut canvas, commands, view);
+        Some(canvas)
+    }
+
+    fn draw_all(&mut self, canvas: &mut Pixmap, commands: &[DrawCommand], view: Affine2) {
+        let size = UVec2::new(canvas.width(), canvas.height());
         for command in commands {
             let [min, max] = command.bounds(view);
             let [min, max] = [min.floor().max(Vec2::ZERO), max.ceil().min(size.as_vec2())];
@@ -106,10 +136,9 @@ impl Rasteriser {
                 && (self.is_night || command.glow != Glow::AtNight)
             {
                 self.pixels_left -= (max - min).element_product();
-                self.draw(&mut canvas, command, view, [min, max]);
+                self.draw(canvas, command, view, [min, max]);
             }
         }
-        Some(canvas)
     }
 
     /// It touches only the pixels from `min` to `max`. What cannot be drawn is left out.
@@ -130,10 +159,16 @@ impl Rasteriser {
             Figure::Picture(picture, part) => {
                 let (pixmap, part) = self.tinted(picture, *part, tint)?;
                 let to_square = part.transform().inverse() * upside_down(pixmap.height() as f32);
-                let (edge, filter) = (skia::SpreadMode::Pad, skia::FilterQuality::Bilinear);
+                // A background needs no filter, which would take most of the time.
+                let is_background = command.transform == part.transform();
+                let filter = if is_background {
+                    skia::FilterQuality::Nearest
+                } else {
+                    skia::FilterQuality::Bilinear
+                };
                 paint.shader = skia::Pattern::new(
                     (*pixmap).as_ref(),
-                    edge,
+                    skia::SpreadMode::Pad,
                     filter,
                     f32::from(alpha) / 255.0,
                     skia_transform(to_square),
@@ -167,6 +202,14 @@ impl Rasteriser {
             }
             Figure::Caption(_) => {}
             Figure::Masked { mask, is_inverted, content } => {
+                if let Some([low, high]) = upright_rectangle(mask, view).filter(|_| !is_inverted) {
+                    return self.draw_clipped(
+                        canvas,
+                        content,
+                        view,
+                        [low.round().max(min), high.round().min(max)],
+                    );
+                }
                 let (view, size) = (Affine2::from_translation(-min) * view, (max - min).as_uvec2());
                 let (mut content, mask) =
                     (self.layer(content, view, size)?, self.layer(mask, view, size)?);
@@ -193,6 +236,25 @@ impl Rasteriser {
                     None,
                 );
             }
+        }
+        Some(())
+    }
+
+    /// Draws on a copy of the pixels from `min` to `max`, and puts that back. It is far quicker than a mask.
+    fn draw_clipped(
+        &mut self,
+        canvas: &mut Pixmap,
+        content: &[DrawCommand],
+        view: Affine2,
+        [min, max]: [Vec2; 2],
+    ) -> Option<()> {
+        let [left, top, right, bottom] = [min.x, min.y, max.x, max.y].map(|edge| edge as i32);
+        let mut copy = canvas.clone_rect(skia::IntRect::from_ltrb(left, top, right, bottom)?)?;
+        self.draw_all(&mut copy, content, Affine2::from_translation(-min) * view);
+        let width = canvas.width() as usize;
+        let rows = canvas.pixels_mut().chunks_mut(width).skip(top as usize);
+        for (row, drawn) in rows.zip(copy.pixels().chunks(copy.width() as usize)) {
+            row[left as usize..right as usize].copy_from_slice(drawn);
         }
         Some(())
     }

@@ -254,7 +254,7 @@ impl PageClient {
             }
         }
         let (told, displays) = (&mut self.told, session.flight.displays());
-        answer.displays = news(&mut told.displays, displays.infos());
+        answer.displays = news(&mut told.displays, self.painter.infos(&displays));
         answer.patches = self.painter.plan(displays, self.wants_glow);
         answer.explanation = news(&mut told.explanation, json!(session.flight.explain()));
 

@@ -13,6 +13,8 @@ class Frame {
   canvas = make("canvas");
   #view = make("div", { className: "view" }, this.canvas);
   #wheel = new Wheel();
+  /** In the display's own pixels, which may be more than the canvas has. */
+  #width = 0;
 
   /**
    * @param {string} name
@@ -42,6 +44,17 @@ class Frame {
     this.button = make("button", { onclick: () => open(Boolean(this.element.hidden)) }, title);
     this.#moveBy(bar);
     this.#operate(name, order);
+  }
+
+  /** @param {DisplayInfo} info */
+  resize({ size, sent_size: [width, height] }) {
+    const { canvas, element } = this;
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    if (this.#width === size[0]) return;
+    this.#width = size[0];
+    element.style.setProperty("--own-width", `${size[0]}px`);
+    element.style.width = `min(${size[0] + 2}px, 70%, ${(75 * size[0]) / Math.max(1, size[1])}vh)`;
   }
 
   /** @param {boolean} isOpen */
@@ -89,7 +102,7 @@ class Frame {
   #pixel({ clientX, clientY }) {
     const { left, bottom, width } = this.canvas.getBoundingClientRect();
     return [clientX - left, bottom - clientY].map((part) =>
-      Math.round((part * this.canvas.width) / width),
+      Math.round((part * this.#width) / width),
     );
   }
 }
@@ -104,6 +117,11 @@ export class Displays {
     this.#order = order;
   }
 
+  /** @returns {boolean} */
+  get isAnyOpen() {
+    return [...this.#frames.values()].some(({ element }) => !element.hidden);
+  }
+
   /** @param {string[]} sentences On what only X-Plane can draw. */
   showUndrawn(sentences) {
     const notes = sentences.map((text) => dim(`${text[0].toUpperCase()}${text.slice(1)}.`));
@@ -114,14 +132,11 @@ export class Displays {
   list(infos) {
     const old = this.#frames;
     this.#frames = new Map();
-    for (const { name, size } of infos) {
+    for (const info of infos) {
+      const { name, size } = info;
       const frame = old.get(name) ?? this.#add(name);
-      const [width, height] = size;
-      if (frame.canvas.width !== width || frame.canvas.height !== height) {
-        Object.assign(frame.canvas, { width, height });
-        frame.element.style.width = `min(${width + 2}px, 70%, ${(75 * width) / Math.max(1, height)}vh)`;
-      }
-      if (name !== PANEL) frame.show(width > 0 && height > 0);
+      frame.resize(info);
+      if (name !== PANEL) frame.show(Math.min(...size) > 0);
       this.#frames.set(name, frame);
       old.delete(name);
     }

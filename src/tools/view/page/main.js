@@ -47,6 +47,7 @@ const objects = new Objects(() => stage.redraw());
 const inspector = new Inspector((dataref) => datarefs.reveal(dataref));
 const trace = new Trace(order, (dataref) => datarefs.reveal(dataref));
 stage.isObjectShown = (object) => objects.isShown(object, stage.camera.seat !== null);
+stage.yieldsTime = () => displays.isAnyOpen;
 /** @type {Status | undefined} */
 let status;
 /** @type {DisplayInfo[]} */
@@ -63,7 +64,7 @@ function showDisplays(answer, bytes) {
     end -= 4 * width * height;
     const pixels = new ImageData(new Uint8ClampedArray(bytes, end, 4 * width * height), width);
     if (displays.paint(patch, pixels))
-      stage.paintPanel(patch, pixels, displayInfos[patch.display].size);
+      stage.paintPanel(patch, pixels, displayInfos[patch.display].sent_size);
   }
   if (answer.has_missed) pointer.miss();
   if (wantsGlow !== stage.showsPanelGlow()) order({ glow: (wantsGlow = !wantsGlow) });

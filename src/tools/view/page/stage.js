@@ -14,6 +14,8 @@ const NONE = [0, 0, 0, 0];
 export const EVERY_ALPHA = [0, 2];
 /** From this alpha up, a surface hides what is behind it. */
 const NEARLY_SOLID = 0.98;
+/** Milliseconds. After a slower picture, the next may wait so many times as long. */
+const [SLOW_PAINT, PATIENCE] = [100, 10];
 
 export class Stage {
   camera = new Camera();
@@ -31,6 +33,10 @@ export class Stage {
   highlighted = new Set();
   /** @type {number[]} The places of the panel by day, and of what glows on it. */
   #panelTextures = [];
+  /** @type {() => boolean} Whether something else on the page needs the time more. */
+  yieldsTime = () => false;
+  #lastPaint = { end: 0, length: 0 };
+  #timer = 0;
   #isDue = false;
   #gizmo;
 
@@ -72,7 +78,17 @@ export class Stage {
     const isInView = this.camera.frustum();
     const isSeen = (/** @type {Placed} */ { isVisible, centre, radius }) =>
       (isVisible || this.shows.ghosts) && isInView(centre, radius);
-    if (answer.manifest || answer.deformed.length > 0 || changed.some(isSeen)) this.redraw();
+    if (answer.manifest) this.redraw();
+    else if (answer.deformed.length > 0 || changed.some(isSeen)) this.#redrawForMotion();
+  }
+
+  /** Without a graphics card a picture takes so long that it would hold up the flat displays. */
+  #redrawForMotion() {
+    const { end, length } = this.#lastPaint;
+    const wait = end + PATIENCE * length - performance.now();
+    clearTimeout(this.#timer);
+    if (length < SLOW_PAINT || wait <= 0 || !this.yieldsTime()) this.redraw();
+    else this.#timer = setTimeout(() => this.redraw(), wait);
   }
 
   /** @param {Patch} patch @param {ImageData} pixels @param {number[]} size Of the whole panel. */
@@ -83,7 +99,7 @@ export class Stage {
     const isInView = this.camera.frustum();
     const isWorn = (/** @type {Placed} */ { material, centre, radius }) =>
       material.lit === this.#panelTextures[1] && isInView(centre, radius);
-    if (this.solids().some(isWorn)) this.redraw();
+    if (this.solids().some(isWorn)) this.#redrawForMotion();
   }
 
   /** @returns {boolean} Whether a surface shows what glows on the panel. */
@@ -229,6 +245,14 @@ export class Stage {
         this.draw(batch, EVERY_ALPHA, [0.1, 0.85, 0.6, batch.is_disabled ? 0.6 : 0.15]);
     }
     if (this.part) this.#mark(this.part);
+    if (this.yieldsTime()) this.#timePaint();
+  }
+
+  /** Reading a pixel waits until the picture is whole. */
+  #timePaint() {
+    const [{ gl }, start] = [this, performance.now()];
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+    this.#lastPaint = { end: performance.now(), length: performance.now() - start };
   }
 
   /** Draws a part over everything, with its pivots and axes. @param {Part} part */

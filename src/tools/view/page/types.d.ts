@@ -191,6 +191,7 @@ export interface Bounds {
 export interface DisplayInfo {
   name: string;
   size: [width: number, height: number];
+  sent_size: [width: number, height: number];
 }
 
 export interface Patch {
