@@ -229,6 +229,8 @@ pub(crate) struct InstrumentSummary<'a> {
     #[serde(rename = "type")]
     pub(crate) kind: &'a str,
     pub(crate) label: &'a str,
+    /// Of its centre, from the bottom left.
+    pub(crate) pixel: [f32; 2],
     /// Its own dataref or command, and then the datarefs of its conditions.
     pub(crate) names: IndexSet<&'a str>,
     pub(crate) takes_clicks: bool,
@@ -246,6 +248,7 @@ impl super::Scene {
                     let (line, kind, label) = (item.line, &item.kind, &item.label);
                     instruments.push(InstrumentSummary {
                         panel,
+                        pixel: self.panel().place(item).into(),
                         line,
                         kind,
                         label,

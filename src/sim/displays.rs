@@ -14,7 +14,7 @@ impl DisplaySnapshot {
     pub(crate) fn of(displays: &Displays) -> Self {
         let mut snapshot = Self::default();
         for (name, list) in displays {
-            let texts = list.texts().into_iter().map(|text| text.trim().into()).collect();
+            let texts = list.texts().into_iter().collect();
             snapshot.0.insert(name.clone(), (TileHashes::new(list), texts));
         }
         snapshot

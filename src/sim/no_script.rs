@@ -42,6 +42,12 @@ pub(super) fn draw_displays(_: &mut World) -> crate::scene::panel::Displays {
     Default::default()
 }
 
-pub(super) fn use_mouse(_: &mut World, _: &str, _: &str, _: glam::Vec2, _: i16) -> bool {
-    false
+pub(super) fn use_mouse(
+    _: &mut World,
+    _: &str,
+    _: &str,
+    _: glam::Vec2,
+    _: i16,
+) -> super::panel::MouseAnswer {
+    Default::default()
 }

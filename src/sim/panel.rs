@@ -20,6 +20,17 @@ pub struct PanelSpot {
     pub window: Option<String>,
 }
 
+/// What the scripts have made of an event of the mouse.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(not(feature = "scripts"), allow(dead_code))]
+pub(super) enum MouseAnswer {
+    #[default]
+    Unheard,
+    /// A handler was called, and has let the event go on.
+    Heard,
+    Consumed,
+}
+
 /// What a press on a display holds.
 pub(super) enum PanelGrip {
     Component,
@@ -33,11 +44,22 @@ impl PanelSpot {
 }
 
 impl Playback {
-    /// Has the aircraft's scripts draw now, for a picture of the [scene](Self::scene).
+    /// Has the aircraft's scripts draw now, for a picture of the [scene](Self::scene). As in X-Plane,
+    /// they do not draw before their first update, so time must have passed.
     pub fn draw_panel(&mut self) {
-        if self.has_scripts() {
+        if self.has_scripts() && self.time() > 0.0 {
             self.world.scripts.renew_time();
             self.world.scene.script_drawing = Arc::new(script::draw_displays(&mut self.world));
+        }
+    }
+
+    /// Somebody wants to see or touch a display, which scripts fill in their first frame.
+    pub(super) fn wake_displays(&mut self) {
+        if self.has_scripts()
+            && self.time() == 0.0
+            && let Err(error) = self.next_frame()
+        {
+            self.news.push(error.to_string());
         }
     }
 
@@ -57,15 +79,22 @@ impl Playback {
         );
     }
 
-    /// Returns whether a script's component has taken the event. A window is opened for it.
-    fn offer_to_scripts(&mut self, event: &str, spot: &PanelSpot, notches: i16) -> bool {
+    /// A window is opened for the event.
+    fn offer_to_scripts(&mut self, event: &str, spot: &PanelSpot, notches: i16) -> MouseAnswer {
         let pixel = Vec2::from(spot.pixel);
+        self.wake_displays();
         if let Some(window) = &spot.window {
             self.show_window(window, true);
         } else {
             let part = pixel / self.scene().panel().size().as_vec2();
-            self.simulate("sim/graphics/view/click_3d_x", f64::from(part.x));
-            self.simulate("sim/graphics/view/click_3d_y", f64::from(part.y));
+            for (name, part) in
+                [("sim/graphics/view/click_3d_x", part.x), ("sim/graphics/view/click_3d_y", part.y)]
+            {
+                // Otherwise each click would seem to have an effect.
+                if self.world.scripts.has_found(name) {
+                    self.simulate(name, f64::from(part));
+                }
+            }
         }
         script::use_mouse(self.operated(), event, spot.display(), pixel, notches)
     }
@@ -82,11 +111,14 @@ impl Playback {
     /// instrument. Returns whether anything has taken the click.
     pub fn press_panel(&mut self, spot: &PanelSpot) -> bool {
         self.release();
-        if self.offer_to_scripts("press", spot, 0) {
-            self.panel_grip = Some(PanelGrip::Component);
-        } else if let Some((control, half)) = self.instrument_at(spot) {
+        let answer = self.offer_to_scripts("press", spot, 0);
+        if let Some((control, half)) =
+            self.instrument_at(spot).filter(|_| answer < MouseAnswer::Consumed)
+        {
             self.press(&control, half);
             self.panel_grip = Some(PanelGrip::Instrument(control));
+        } else if answer > MouseAnswer::Unheard {
+            self.panel_grip = Some(PanelGrip::Component);
         }
         self.panel_grip.is_some()
     }
@@ -115,12 +147,13 @@ impl Playback {
 
     /// Turns the wheel at a spot, forwards if `notches` is positive. Returns whether anything has taken that.
     pub fn wheel_panel(&mut self, spot: &PanelSpot, notches: i16) -> bool {
-        if self.offer_to_scripts("wheel", spot, notches) {
+        let answer = self.offer_to_scripts("wheel", spot, notches);
+        if answer == MouseAnswer::Consumed {
             return true;
         }
         let knob =
             self.instrument_at(spot).filter(|(control, _)| control.manipulator().has_halves());
-        let Some((control, _)) = knob else { return false };
+        let Some((control, _)) = knob else { return answer == MouseAnswer::Heard };
         for _ in 0..notches.unsigned_abs() {
             self.press(&control, if notches > 0 { Half::Positive } else { Half::Negative });
             self.release();
@@ -149,7 +182,7 @@ mod tests {
         let keys = "DATAREF a/n; KEY_FRAME 0 0; KEY_FRAME 10 100";
         assert_passes(
             &[
-                &format!("gen_rheostat Knob; POS 100 -156; STEP1 2; STEP2 0; {keys}"),
+                &format!("gen_rheostat Knob; POS 100 -156; STEP1 20; STEP2 0; {keys}"),
                 &format!("gen_handle Lever; POS 300 -156; {keys}"),
                 &format!("gen_needle Bug; POS 500 -156; IS_DRAGGABLE 1; {keys}"),
                 "gen_rotary Four; POS 700 -156; ROTARY_TYPE RADIO; DATAREF a/n; KEY_FRAME 3 0; KEY_FRAME 4 1; SHOW_GREATER 5 a/n",
@@ -182,6 +215,28 @@ mod tests {
              { shows = 'Down 1 2 ;Move 21 2 ;Up 21 2 ;Wheel 5 5 -2;' },
              { click_panel = [4, 36], window = 'Keys' }, { shows = 'Down 1 9 ;Up 1 9 ;' }",
         );
+    }
+
+    #[test]
+    fn letters_side_by_side_are_one_text_and_what_is_off_the_panel_is_none() {
+        let main = "size = { 1024, 1024 } local font = loadFont('none.ttf') local page
+            function update() page = page or 'CO RTE' end
+            function onMouseDown() page = 'INIT' end
+            function draw()
+                for at = 1, #page do drawText(font, 12 * at, 50, page:sub(at, at), 20) end
+                drawText(font, 5000, 50, 'LOST', 20)
+            end";
+        assert_passes(
+            &[],
+            &[(MAIN, main)],
+            "{ shows = 'CO RTE' }, { click_panel = [1, 1] }, { shows = 'INIT' }",
+        );
+        let (_folder, scene) = with_panel(
+            &["gen_LED N; IMAGE lost; DIGITS 2; DATAREF a/n"],
+            &[(MAIN, main.as_bytes())],
+        );
+        let failure = first_failure(&mut with_scripts(scene), "{ shows = 'LOST' }").unwrap();
+        assert!(failure.ends_with("found \"CO RTE\""), "{failure}");
     }
 
     #[test]
@@ -218,12 +273,16 @@ mod tests {
         for (body, cause) in [
             ("while true do drawRectangle(0, 0, 1, 1) end", "at most 200000 drawing commands"),
             ("while true do drawMaskStart() end", "nest at most 64 deep"),
-            ("drawRectangle(0, 0, width, 5)", "main.lua:1"),
+            (
+                "drawRectangle(0, 0, width, 5)",
+                "main.lua:1: argument 3 of `drawRectangle` must be a number, not nil",
+            ),
+            ("drawRectangle(0, 0, 5, 5, 'red')", "a colour must be"),
         ] {
             let (_folder, scene) =
                 with_panel(&[], &[(MAIN, format!("function draw() {body} end").as_bytes())]);
             let mut playback = with_scripts(scene);
-            playback.draw_panel();
+            playback.next_frame().unwrap();
             let errors = playback.startup.log.errors();
             assert!(errors[0].error.to_string().contains(cause), "{errors:?}");
         }

@@ -49,18 +49,19 @@ export async function newPage(context) {
   return page;
 }
 
-/** `sizes` gets the length of each binary message. */
+/** `sizes` gets the length of each binary message, and `patches` each part of a display that is sent. */
 export async function open(context, url) {
-  const [page, sizes] = [await newPage(context), []];
+  const [page, sizes, patches] = [await newPage(context), [], []];
   page.on("websocket", (socket) =>
-    socket.on(
-      "framereceived",
-      ({ payload }) => typeof payload === "string" || sizes.push(payload.length),
+    socket.on("framereceived", ({ payload }) =>
+      typeof payload === "string"
+        ? patches.push(...JSON.parse(payload).patches)
+        : sizes.push(payload.length),
     ),
   );
   await page.goto(url);
   await page.locator("#title:not(:empty)").waitFor();
-  return { page, sizes };
+  return { page, sizes, patches };
 }
 
 export async function view(context, ...args) {

@@ -413,17 +413,20 @@ test("a script's window opens, takes a click and sends only what changed", async
       function onMouseDown() red = 1 return true end
       function draw() drawRectangle(0, 0, 40, 40, red, 1 - red, 0, 1) end`,
   });
-  const { page, sizes } = await view(context, at("P.acf"));
+  const { page, patches } = await view(context, at("P.acf"));
   await untilText(page, "#undrawn", /Only X-Plane can draw `g1000_PFD`/);
   await page.getByRole("button", { name: "Fuel", exact: true }).click();
   const canvas = page.getByLabel("Fuel", { exact: true }).locator("canvas");
   const corner = () =>
     canvas.evaluate((canvas) => canvas.getContext("2d").getImageData(5, 295, 1, 1).data.join());
   await until(corner, (colour) => colour === "0,255,0,255");
-  sizes.length = 0;
+  patches.length = 0;
   await canvas.click({ position: { x: 10, y: (await canvas.boundingBox()).height - 10 } });
   await until(corner, (colour) => colour === "255,0,0,255");
-  assert.equal(Math.max(...sizes), 64 * 64 * 4);
+  assert.deepEqual(
+    patches.map(({ rectangle }) => rectangle),
+    [[0, 236, 64, 64]],
+  );
   await page.getByLabel("Close Fuel").click();
   await canvas.waitFor({ state: "hidden" });
 });

@@ -132,17 +132,19 @@ fn print_all(scene: &Scene, contents: &Contents<'_>, out: &mut Output) -> io::Re
     });
     table(">slot|object|role|offset (m)|heading pitch roll|hidden by", rows).print(out)?;
     let rows = contents.instruments.iter().map(|instrument| {
-        let InstrumentSummary { panel, line, kind, label, names, takes_clicks } = instrument;
+        let InstrumentSummary { panel, line, kind, label, pixel: [x, y], names, takes_clicks } =
+            instrument;
         row![
             line,
             panel,
             kind,
             label,
+            format!("{x}, {y}"),
             if *takes_clicks { "yes" } else { "" },
             Vec::from_iter(names.clone()).join(" ")
         ]
     });
-    table(">line|panel|instrument|label|clicks|datarefs and commands", rows).print(out)?;
+    table(">line|panel|instrument|label|pixel|clicks|datarefs and commands", rows).print(out)?;
     for summary in &contents.objects {
         write!(out, "{}", if is_aircraft || scene.rig().is_some() { "\n" } else { "" })?;
         print(summary, out)?;

@@ -20,8 +20,9 @@ const MOST_PIXELS: f32 = 2e9;
 
 #[derive(Debug, Default)]
 pub(crate) struct Rasteriser {
-    /// There is none for one that cannot be read.
-    pictures: HashMap<Arc<Path>, Option<Arc<Pixmap>>>,
+    /// By their paths and their reductions. There is none for one that cannot be read.
+    pictures: HashMap<(Arc<Path>, u32), Option<Arc<Pixmap>>>,
+    reduction: u32,
     picture_bytes: usize,
     /// The pixels of the textures that scripts have drawn and still hold, by day or by night.
     targets: Vec<(Arc<DisplayList>, bool, Arc<Pixmap>)>,
@@ -97,7 +98,7 @@ impl Rasteriser {
         self.reduced(list, part, is_night, 1)
     }
 
-    /// Each of its pixels is `reduction` times as wide as the panel's.
+    /// Each of its pixels is `reduction` times as wide as the panel's. A reduced picture is for speed, and is not smoothed.
     pub(crate) fn reduced(
         &mut self,
         list: &DisplayList,
@@ -105,8 +106,9 @@ impl Rasteriser {
         is_night: bool,
         reduction: u32,
     ) -> RgbaImage {
-        (self.pixels_left, self.is_night) = (MOST_PIXELS, is_night);
-        self.targets.retain(|(list, ..)| Arc::strong_count(list) > 1);
+        self.targets
+            .retain(|(list, ..)| Arc::strong_count(list) > 1 && reduction == self.reduction);
+        (self.pixels_left, self.is_night, self.reduction) = (MOST_PIXELS, is_night, reduction);
         let size = (part.size.as_uvec2() / reduction).clamp(UVec2::ONE, UVec2::splat(16_384));
         let shrunk = Affine2::from_scale(Vec2::ONE / reduction as f32);
         let view = upside_down(size.y as f32) * shrunk * Affine2::from_translation(-part.corner);
@@ -159,9 +161,8 @@ impl Rasteriser {
             Figure::Picture(picture, part) => {
                 let (pixmap, part) = self.tinted(picture, *part, tint)?;
                 let to_square = part.transform().inverse() * upside_down(pixmap.height() as f32);
-                // A background needs no filter, which would take most of the time.
-                let is_background = command.transform == part.transform();
-                let filter = if is_background {
+                let is_plain = self.reduction > 1 || command.transform == part.transform();
+                let filter = if is_plain {
                     skia::FilterQuality::Nearest
                 } else {
                     skia::FilterQuality::Bilinear
@@ -266,10 +267,11 @@ impl Rasteriser {
         part: Area,
         tint: [u8; 3],
     ) -> Option<(Arc<Pixmap>, Area)> {
-        let whole = match picture {
-            PanelPicture::File(path) => self.load(path)?,
-            PanelPicture::Drawn(list) => self.target(list)?,
+        let (whole, reduction) = match picture {
+            PanelPicture::File(path) => (self.load(path)?, self.reduction as f32),
+            PanelPicture::Drawn(list) => (self.target(list)?, 1.0),
         };
+        let part = Area { corner: part.corner / reduction, size: part.size / reduction };
         if tint == [255; 3] {
             return Some((whole, part));
         }
@@ -306,7 +308,8 @@ impl Rasteriser {
     }
 
     fn load(&mut self, path: &Arc<Path>) -> Option<Arc<Pixmap>> {
-        if let Some(known) = self.pictures.get(path) {
+        let key = (Arc::clone(path), self.reduction);
+        if let Some(known) = self.pictures.get(&key) {
             return known.clone();
         }
         let decoded = match self.picture_bytes > PICTURE_MEMORY {
@@ -321,11 +324,16 @@ impl Rasteriser {
                         .premultiply();
                     pixel.0 = [colour.red(), colour.green(), colour.blue(), colour.alpha()];
                 }
+                if self.reduction > 1 {
+                    let [width, height] =
+                        [image.width(), image.height()].map(|side| side.div_ceil(self.reduction));
+                    image = image::imageops::thumbnail(&image, width, height);
+                }
                 self.picture_bytes += image.len();
                 let size = skia::IntSize::from_wh(image.width(), image.height())?;
                 Pixmap::from_vec(image.into_raw(), size).map(Arc::new)
             });
-        self.pictures.entry(Arc::clone(path)).or_insert(pixmap).clone()
+        self.pictures.entry(key).or_insert(pixmap).clone()
     }
 }
 
@@ -364,7 +372,7 @@ mod tests {
         let (_folder, scene) =
             with_panel(&[], &[(script, source.as_bytes()), (picture.to_str().unwrap(), &flag())]);
         let mut playback = with_scripts(scene);
-        playback.draw_panel();
+        playback.next_frame().unwrap();
         assert_eq!(playback.startup.log.errors(), []);
         assert_pixels(playback.scene(), false, pixels);
     }

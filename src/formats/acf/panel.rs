@@ -108,6 +108,11 @@ impl PanelItem {
         self.key("COMMAND")?.command()
     }
 
+    /// Whether it names a picture of X-Plane's own, unless the aircraft has one of that name.
+    pub(crate) fn has_stock_picture(&self) -> bool {
+        self.text("IMAGE").starts_with("gen_")
+    }
+
     pub(crate) fn is_group(&self) -> bool {
         self.kind == "GROUP"
     }
@@ -167,7 +172,7 @@ fn first_word(line: &str) -> (&str, &str) {
     line.split_once([' ', '\t']).map_or((line, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
-/// A key is in capitals, and so are a few of X-Plane's instruments, but their keys are indented.
+/// A key is in capitals, and so are a few of X-Plane's instruments, but an indented `POS` follows those.
 fn parse_items(lines: &[(u32, &str)]) -> PanelItem {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let close = |open: &mut Vec<PanelItem>| {
@@ -180,7 +185,9 @@ fn parse_items(lines: &[(u32, &str)]) -> PanelItem {
         (vec![PanelItem { kind: "GROUP".into(), ..PanelItem::default() }], 0);
     for (place, &(line, written)) in lines.iter().enumerate() {
         let (kind, label) = first_word(written);
-        let has_keys = lines.get(place + 1).is_some_and(|(_, next)| indent(next) > indent(written));
+        let has_keys = lines
+            .get(place + 1)
+            .is_some_and(|(_, next)| indent(next) > indent(written) && first_word(next).0 == "POS");
         if !kind.ends_with("GROUP") && !has_keys && kind == kind.to_uppercase() {
             if let Some(item) = open.last_mut() {
                 item.keys.push(PanelKey::parse(written, line));

@@ -49,7 +49,10 @@ fn manipulator_line(item: &PanelItem) -> Option<String> {
     }
     let dataref = item.dataref()?.split_whitespace().next()?;
     let (inverse, [least, most]) = (inverse(item), key_range(item, 0)?);
-    let [click, hold] = ["STEP1", "STEP2"].map(|key| item.number(key, 1.0));
+    // A step is in the units of the output, such as degrees.
+    let [lowest, highest] = key_range(item, 1)?;
+    let unit = if lowest < highest { (most - least) / (highest - lowest) } else { 1.0 };
+    let [click, hold] = ["STEP1", "STEP2"].map(|key| item.number(key, 1.0) * unit);
     let [first, second, last] =
         [0.0, 1.0, item.number("DIGITS", 2.0).max(2.0) - 1.0].map(|cell| inverse.sample(cell));
     let step = second - first;

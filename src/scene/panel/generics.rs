@@ -81,7 +81,8 @@ impl<'a> Painter<'a> {
     }
 
     fn caption(&mut self, text: String) {
-        if self.glow != Glow::AtNight {
+        let is_blank = self.state.panel.lacks_pictures(self.item) && !self.item.has_stock_picture();
+        if self.glow != Glow::AtNight && !is_blank {
             self.add(Figure::Caption(text), Affine2::IDENTITY);
         }
     }

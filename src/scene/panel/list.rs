@@ -50,7 +50,7 @@ pub(crate) enum Figure {
     Line(Vec<Vec2>, f32),
     /// It starts on the baseline at the origin, and an em is 1.
     Text(Arc<OutlineFont>, String),
-    /// What the pictures before it spell. It draws nothing.
+    /// What some pictures spell, with its place as for a text. It draws nothing.
     Caption(String),
     /// The content shows only where the mask is drawn, or if it is inverted only elsewhere.
     Masked {
@@ -141,29 +141,58 @@ impl DrawCommand {
         }
     }
 
-    fn add_texts<'a>(&'a self, texts: &mut Vec<&'a str>) {
-        let inner = match &self.figure {
-            _ if self.colour[3] == 0 => return,
-            Figure::Text(_, text) | Figure::Caption(text) => return texts.push(text),
-            Figure::Masked { content, .. } => content,
-            Figure::Picture(PanelPicture::Drawn(list), _) => &list.commands,
+    /// Adds each text that touches `clip`, with the transform from its ems to the display.
+    fn add_texts<'a>(
+        &'a self,
+        view: Affine2,
+        clip: [Vec2; 2],
+        texts: &mut Vec<(&'a str, Affine2)>,
+    ) {
+        let [min, max] = self.bounds(view);
+        let clip = [min.max(clip[0]), max.min(clip[1])];
+        let (inner, view) = match &self.figure {
+            _ if self.colour[3] == 0 || !clip[0].cmplt(clip[1]).all() => return,
+            Figure::Text(_, text) | Figure::Caption(text) => {
+                return texts.push((text, view * self.transform));
+            }
+            Figure::Masked { content, .. } => (content, view),
+            Figure::Picture(PanelPicture::Drawn(list), part) => {
+                (&list.commands, view * self.transform * part.transform().inverse())
+            }
             _ => return,
         };
         for command in inner {
-            command.add_texts(texts);
+            command.add_texts(view, clip, texts);
         }
     }
 }
 
 impl DisplayList {
-    /// Each text that it shows, in the order of drawing.
-    pub(crate) fn texts(&self) -> Vec<&str> {
-        let mut texts = Vec::new();
+    /// Each text that it shows, in the order of drawing. Screens with a grid draw letter by letter, so a
+    /// letter that follows another on its line joins it, with a space if a cell lies between them.
+    pub(crate) fn texts(&self) -> Vec<String> {
+        let mut pieces = Vec::new();
         for command in &self.commands {
-            command.add_texts(&mut texts);
+            command.add_texts(Affine2::IDENTITY, [Vec2::ZERO, self.size.as_vec2()], &mut pieces);
         }
-        texts.retain(|text| !text.trim().is_empty());
-        texts
+        let (mut texts, mut last_letter) = (Vec::<String>::new(), None::<Affine2>);
+        for (piece, place) in pieces {
+            let is_letter = piece.chars().count() == 1;
+            let step = last_letter
+                .filter(|_| is_letter)
+                .map(|last| last.inverse().transform_point2(place.translation));
+            match (
+                step.filter(|step| step.y.abs() < 0.1 && step.x > 0.0 && step.x < 2.0),
+                texts.last_mut(),
+            ) {
+                (Some(step), Some(text)) => {
+                    text.extend([if step.x > 1.0 { " " } else { "" }, piece])
+                }
+                _ => texts.push(piece.into()),
+            }
+            last_letter = is_letter.then_some(place);
+        }
+        texts.iter().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()).collect()
     }
 }
 

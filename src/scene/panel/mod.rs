@@ -118,10 +118,12 @@ impl Panel {
             .clone()
     }
 
-    /// Whether an instrument names pictures, none of which the aircraft has.
+    /// Whether an instrument names pictures, of which the aircraft has none that it could be seen with.
     pub(crate) fn lacks_pictures(&self, item: &PanelItem) -> bool {
+        let layers =
+            if matches!(item.generic(), Some("LED" | "text")) { &["-4"][..] } else { &LAYERS };
         !item.text("IMAGE").is_empty()
-            && LAYERS.iter().all(|layer| self.picture(item, layer).is_none())
+            && layers.iter().all(|layer| self.picture(item, layer).is_none())
     }
 
     /// The files of its background and of its instruments' pictures by day.
@@ -171,7 +173,7 @@ impl Panel {
 
     /// Where an instrument's centre lies, from the bottom left. Plane Maker counts from 768 pixels
     /// below the top of a panel of 1,024, and the same offset holds for taller ones.
-    fn place(&self, item: &PanelItem) -> Vec2 {
+    pub(crate) fn place(&self, item: &PanelItem) -> Vec2 {
         let [x, y] =
             item.key("POS").and_then(|key| key.numbers.first_chunk().copied()).unwrap_or([0.0; 2]);
         Vec2::new(x as f32, y as f32 + self.size().y.min(1024) as f32 - 768.0)

@@ -52,8 +52,7 @@ pub(super) struct Scripts {
     watchdog: Watchdog,
     chunks: Chunks,
     canvas: Canvas,
-    /// A component has taken the latest click on the panel.
-    has_taken_click: bool,
+    mouse_answer: super::panel::MouseAnswer,
     profiler: Option<Profiler>,
     /// The last line that failed to read a file of the aircraft, with that file.
     missing_file: Option<(SourceLine, String)>,

@@ -193,6 +193,7 @@ impl Playback {
     /// Checks that one of the texts on the panel, or in an open window, holds `text` now.
     pub fn expect_shown(&mut self, text: &str) -> Result<(), Failure> {
         const MOST_LISTED: usize = 12;
+        self.wake_displays();
         self.draw_panel();
         let displays = self.scene().displays();
         let mut shown = IndexSet::<_>::from_iter(displays.values().flat_map(DisplayList::texts));

@@ -2,7 +2,7 @@
 //!
 //! The page sends a JSON list of orders. The answer is a JSON [`Answer`], and then a binary message
 //! of 32-bit words: new geometry if there is a `manifest`, the batches that `moved`, the vertices of
-//! the buffers that were `deformed`, and the pixels of the displays' `patches`.
+//! the buffers that were `deformed`, and the pictures of the displays' `patches`.
 
 use std::collections::HashSet;
 use std::net::TcpStream;

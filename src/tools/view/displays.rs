@@ -7,6 +7,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use serde::Serialize;
 
 use crate::drawing::Rasteriser;
@@ -36,7 +37,7 @@ pub(super) struct DisplayInfo {
     sent_size: [u32; 2],
 }
 
-/// Pixels that follow in the binary message, as rows of RGBA from the top.
+/// A PNG that follows in the binary message, with its length after it.
 #[derive(Clone, Serialize)]
 pub(super) struct DisplayPatch {
     /// Its place among the displays.
@@ -119,12 +120,16 @@ impl DisplayPainter {
     pub(super) fn paint(&mut self, bytes: &mut Vec<u8>) -> Vec<String> {
         let start = Instant::now();
         for DisplayPatch { display, is_glow, area, reduction, .. } in self.unpainted.drain(..) {
-            bytes.extend_from_slice(&self.rasteriser.reduced(
-                &self.sent.lists[display],
-                area,
-                is_glow,
-                reduction,
+            let image =
+                self.rasteriser.reduced(&self.sent.lists[display], area, is_glow, reduction);
+            let before = bytes.len();
+            // Writing to memory cannot fail.
+            _ = image.write_with_encoder(PngEncoder::new_with_quality(
+                &mut *bytes,
+                CompressionType::Fast,
+                FilterType::Sub,
             ));
+            bytes.extend(((bytes.len() - before) as u32).to_le_bytes());
         }
         self.keep_pace(start.elapsed());
         self.rasteriser.problems.drain(..).map(|problem| problem.to_string()).collect()

@@ -180,8 +180,8 @@ fn restless(
 fn new_text(playback: &mut Playback, others: [Displays; 2]) -> Option<String> {
     let (now, others) = (playback.scene().displays(), others.iter().flat_map(Displays::values));
     let old = HashSet::<_>::from_iter(others.flat_map(DisplayList::texts));
-    let text = now.values().flat_map(DisplayList::texts).find(|text| !old.contains(text))?.trim();
-    playback.expect_shown(text).is_ok().then(|| text.into())
+    let text = now.values().flat_map(DisplayList::texts).find(|text| !old.contains(text))?;
+    playback.expect_shown(&text).is_ok().then_some(text)
 }
 
 /// Adds a test to a file, unless it would fail there.

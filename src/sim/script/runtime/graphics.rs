@@ -180,11 +180,8 @@ fn define_text(natives: Natives<'_>) -> Result<()> {
                     )?;
                 }
                 CanvasFont::Bitmap(font, page, page_height) => {
-                    canvas.add(
-                        Figure::Caption(line.into()),
-                        Affine2::from_translation(pen),
-                        ink,
-                    )?;
+                    let place = Area { corner: pen, size: Vec2::splat(height) };
+                    canvas.add(Figure::Caption(line.into()), place.transform(), ink)?;
                     for glyph in font.glyphs_of(line) {
                         let part = Area {
                             corner: Vec2::new(

@@ -12,6 +12,7 @@ use crate::Error;
 use crate::dataref::Ownership;
 use crate::formats::lua::runtime::is_in_section;
 use crate::scene::panel::{Displays, PANEL};
+use crate::sim::panel::MouseAnswer;
 use crate::sim::plugin::Phase;
 use crate::sim::script::RECORD_SIZE;
 use crate::sim::script::call::{self, Natives, lend};
@@ -74,24 +75,25 @@ pub(in crate::sim) fn draw_displays(world: &mut World) -> Displays {
     displays
 }
 
-/// `event` is one of those in `mouse.lua`. Returns whether a component has taken it.
+/// `event` is one of those in `mouse.lua`.
 pub(in crate::sim) fn use_mouse(
     world: &mut World,
     event: &str,
     display: &str,
     pixel: Vec2,
     notches: i16,
-) -> bool {
+) -> MouseAnswer {
     call_projects(world, "point_at_display", (event, display, pixel.x, pixel.y, notches));
-    std::mem::take(&mut world.scripts.has_taken_click)
+    std::mem::take(&mut world.scripts.mouse_answer)
 }
 
 fn define(natives: Natives<'_>, caller: Caller) -> Result<()> {
     natives.define("Guard", move |_, world, part: Function| {
         call::guard(world, caller.module, &part)
     })?;
-    natives.define("TakeClick", |_, world, ()| {
-        world.scripts.has_taken_click = true;
+    natives.define("AnswerMouse", |_, world, is_consumed: bool| {
+        let answer = if is_consumed { MouseAnswer::Consumed } else { MouseAnswer::Heard };
+        world.scripts.mouse_answer = answer.max(world.scripts.mouse_answer);
         Ok(())
     })?;
     natives.define("IsOwned", |_, world, LuaName(name)| {

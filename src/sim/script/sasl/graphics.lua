@@ -29,6 +29,7 @@ local USUAL_SIZE = 16
 ---@return number?, number?, number?, number?
 local function colour(red, green, blue, alpha)
     if type(red) == "table" then return red[1], red[2], red[3], red[4] end
+    if red and not tonumber(red) then error("a colour must be a table or numbers, not " .. type(red), 0) end
     return red, green, blue, alpha
 end
 
@@ -308,3 +309,32 @@ function api.measureText(id, text, size)
     return native.Measure(font.number, tostring(text), size or font.size)
 end
 api.measureBitmapText, api.measureTextI = api.measureText, api.measureText
+
+-- Each of these is given a check of the arguments that must be numbers, from the first to the last. One
+-- that starts with a picture or a font draws nothing without that.
+for name, range in pairs({
+    drawRectangle = { 1, 4 }, drawFrame = { 1, 4 }, drawCircle = { 1, 3 }, drawArc = { 1, 6 },
+    drawTexture = { 2, 5 }, drawTexturePart = { 2, 9 }, drawRotatedTexture = { 2, 6 }, drawText = { 2, 3 },
+}) do
+    local draw, first, last = api[name], range[1], range[2]
+    api[name] = function(...)
+        if first > 1 and not ... then return end
+        for place = first, last do
+            local value = select(place, ...)
+            if not tonumber(value or "") then
+                error(("argument %d of `%s` must be a number, not %s"):format(place, name, type(value)), 0)
+            end
+        end
+        return draw(...)
+    end
+end
+
+-- A name that SASL's manual lacks is probably mistyped.
+api.sasl.gl = setmetatable({}, {
+    __index = function(_, name)
+        if rawget(api, name) == nil and not native.IsInSection("sasl-functions", tostring(name)) then
+            native.Remark(("SASL is not known to have `sasl.gl.%s`, so it does nothing"):format(tostring(name)))
+        end
+        return api.sasl[name]
+    end,
+})

@@ -16,6 +16,7 @@ api.setInteractivity = function(is_on) is_interactive = is_on end
 ---@field x number in the units that the first of them lies in
 ---@field y number
 ---@field notches integer?
+---@field is_heard boolean? a handler has been called
 
 ---@type Pointer? what has taken the press
 local pressed
@@ -45,6 +46,7 @@ local function tell(pointer, name)
     local handler, is_consumed = rawget(component, name), false
     if type(handler) ~= "function" then return false end
     local x, y, parent_x, parent_y = locate(pointer)
+    pointer.is_heard = true
     api.run_as(component, function()
         is_consumed = handler(component, x or 0, y or 0, api.MB_LEFT, parent_x or 0, parent_y or 0, pointer.notches)
     end)
@@ -72,6 +74,18 @@ local function offer(pointer, component, name)
     return nil
 end
 
+-- Offers an event, and tells the host what came of it.
+---@param component table
+---@param name string
+---@param notches integer?
+---@return Pointer?
+local function send(component, name, x, y, notches)
+    local pointer = { path = {}, x = x, y = y, notches = notches }
+    local taken = offer(pointer, component, name)
+    if pointer.is_heard then native.AnswerMouse(taken ~= nil) end
+    return taken
+end
+
 ---@param root table
 ---@param event "open"|"close"|"press"|"move"|"release"|"wheel"
 ---@param display string
@@ -91,13 +105,11 @@ function api.point_at_display(root, event, display, x, y, notches)
     if event == "open" or event == "close" then
         if component ~= root then api.set(component.visible, event == "open") end
     elseif event == "wheel" and is_interactive then
-        local pointer = { path = {}, x = left + x, y = bottom + y, notches = notches }
-        if offer(pointer, component, "onMouseWheel") then native.TakeClick() end
+        send(component, "onMouseWheel", left + x, bottom + y, notches)
     elseif event == "press" and is_interactive then
-        local down = offer({ path = {}, x = left + x, y = bottom + y }, component, "onMouseDown")
-        local click = offer({ path = {}, x = left + x, y = bottom + y }, component, "onMouseClick")
+        local down = send(component, "onMouseDown", left + x, bottom + y)
+        local click = send(component, "onMouseClick", left + x, bottom + y)
         pressed, origin_x, origin_y, until_repeat = down or click, left, bottom, FIRST_REPEAT
-        if pressed then native.TakeClick() end
     end
 end
 

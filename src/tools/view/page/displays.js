@@ -2,6 +2,7 @@
 
 import { byId, dim, fill, make } from "./dom.js";
 import { Wheel } from "./operate.js";
+import { RAW_PIXELS } from "./textures.js";
 
 /** @import { DisplayInfo, Order, Patch } from "./types" */
 
@@ -9,7 +10,26 @@ const PANEL = "panel";
 /** How far each frame opens from the one before, in pixels. */
 const CASCADE = 28;
 
+/**
+ * The PNGs are the last of the bytes, and each is followed by its length.
+ * @param {number} count
+ * @param {ArrayBuffer} bytes
+ * @returns {Promise<ImageBitmap[]>}
+ */
+export function decodePatches(count, bytes) {
+  const pictures = [];
+  for (let end = bytes.byteLength - 4; pictures.length < count;) {
+    const length = new DataView(bytes).getUint32(end, true);
+    pictures.unshift(
+      createImageBitmap(new Blob([new Uint8Array(bytes, end - length, length)]), RAW_PIXELS),
+    );
+    end -= length + 4;
+  }
+  return Promise.all(pictures);
+}
+
 class Frame {
+  static #topmost = 0;
   canvas = make("canvas");
   #view = make("div", { className: "view" }, this.canvas);
   #wheel = new Wheel();
@@ -42,6 +62,7 @@ class Frame {
       this.#view,
     );
     this.button = make("button", { onclick: () => open(Boolean(this.element.hidden)) }, title);
+    this.element.onpointerdown = () => this.#raise();
     this.#moveBy(bar);
     this.#operate(name, order);
   }
@@ -59,8 +80,13 @@ class Frame {
 
   /** @param {boolean} isOpen */
   show(isOpen) {
+    if (isOpen && this.element.hidden) this.#raise();
     this.element.hidden = !isOpen;
     this.button.ariaPressed = `${isOpen}`;
+  }
+
+  #raise() {
+    this.element.style.zIndex = `${++Frame.#topmost}`;
   }
 
   /** @param {HTMLElement} bar */
@@ -158,11 +184,12 @@ export class Displays {
     return frame;
   }
 
-  /** @param {Patch} patch @param {ImageData} pixels @returns {boolean} Whether they are the panel's. */
+  /** @param {Patch} patch @param {ImageBitmap} pixels @returns {boolean} Whether they are the panel's. */
   paint({ display, is_glow: isGlow, rectangle: [left, top] }, pixels) {
     const [name, { canvas }] = [...this.#frames][display];
-    if (!isGlow)
-      canvas.getContext("2d", { willReadFrequently: true })?.putImageData(pixels, left, top);
+    const context = isGlow ? null : canvas.getContext("2d");
+    context?.clearRect(left, top, pixels.width, pixels.height);
+    context?.drawImage(pixels, left, top);
     return name === PANEL;
   }
 }

@@ -4,6 +4,8 @@
 
 /** Milliseconds between exchanges while nothing moves, which is how soon a reload shows. */
 const IDLE = 150;
+/** After an answer that took longer, the next is asked for at once, and made while the page is drawn. */
+const SLOW = 20;
 
 /** @param {Order | undefined} order @returns {boolean} */
 const isDrag = (order) =>
@@ -19,25 +21,25 @@ export class Link {
   #sentAt = Infinity;
 
   /**
-   * @param {(answer: Answer, words: ArrayBuffer) => boolean} hear Returns whether things move.
+   * @param {(answer: Answer, words: ArrayBuffer) => Promise<boolean>} hear Returns whether things move.
    * @param {() => void} close
    */
   constructor(hear, close) {
-    let text = "";
+    let [text, isSlow] = ["", false];
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => this.#send();
     this.#socket.onclose = () => {
       this.#sentAt = Infinity;
       close();
     };
-    this.#socket.onmessage = ({ data }) => {
+    this.#socket.onmessage = async ({ data }) => {
       if (typeof data === "string") {
-        [text, this.#sentAt] = [data, Infinity];
-      } else if (hear(JSON.parse(text), data) || this.#orders.length > 0) {
+        [text, isSlow, this.#sentAt] = [data, performance.now() - this.#sentAt > SLOW, Infinity];
+      } else if ((await hear(JSON.parse(text), data)) || this.#orders.length > 0) {
         // A hidden page gets no frames, so an order must not have to wait for one.
         this.#isWaiting = false;
         this.#frame = requestAnimationFrame(() => this.#send());
-        if (this.#orders.length > 0 && document.hidden) this.#send();
+        if (document.hidden ? this.#orders.length > 0 : isSlow && data.byteLength > 0) this.#send();
       } else {
         this.#isWaiting = false;
         this.#timer = setTimeout(() => this.#send(), IDLE);

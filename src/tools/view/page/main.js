@@ -2,7 +2,7 @@
 
 import { showPrinted, showReports } from "./console.js";
 import { Datarefs } from "./datarefs.js";
-import { Displays } from "./displays.js";
+import { Displays, decodePatches } from "./displays.js";
 import { byId } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { Link } from "./link.js";
@@ -24,6 +24,7 @@ function showTrouble(text, canAccept = false) {
 }
 
 addEventListener("error", ({ message }) => showTrouble(message));
+addEventListener("unhandledrejection", ({ reason }) => showTrouble(String(reason)));
 
 /** @type {Stage} */
 const stage = new Stage(/** @type {HTMLCanvasElement} */ (byId("canvas")), () =>
@@ -54,24 +55,22 @@ let status;
 let displayInfos = [];
 let wantsGlow = false;
 
-/** The pixels are the last of the bytes. @param {Answer} answer @param {ArrayBuffer} bytes */
-function showDisplays(answer, bytes) {
+/** @param {Answer} answer @param {ArrayBuffer} bytes */
+async function showDisplays(answer, bytes) {
+  const pictures = await decodePatches(answer.patches.length, bytes);
   if (answer.manifest) displays.showUndrawn(answer.manifest.undrawn);
   if (answer.displays) displays.list((displayInfos = answer.displays));
-  let end = bytes.byteLength;
-  for (const patch of [...answer.patches].reverse()) {
-    const [, , width, height] = patch.rectangle;
-    end -= 4 * width * height;
-    const pixels = new ImageData(new Uint8ClampedArray(bytes, end, 4 * width * height), width);
-    if (displays.paint(patch, pixels))
-      stage.paintPanel(patch, pixels, displayInfos[patch.display].sent_size);
+  for (const [index, patch] of answer.patches.entries()) {
+    if (displays.paint(patch, pictures[index]))
+      stage.paintPanel(patch, pictures[index], displayInfos[patch.display].sent_size);
+    pictures[index].close();
   }
   if (answer.has_missed) pointer.miss();
   if (wantsGlow !== stage.showsPanelGlow()) order({ glow: (wantsGlow = !wantsGlow) });
 }
 
-/** @param {Answer} answer @param {ArrayBuffer} bytes @returns {boolean} Whether things move. */
-function hear(answer, bytes) {
+/** @param {Answer} answer @param {ArrayBuffer} bytes @returns {Promise<boolean>} Whether things move. */
+async function hear(answer, bytes) {
   stage.hear(answer, bytes);
   datarefs.hear(answer);
   if (answer.manifest) {
@@ -80,7 +79,6 @@ function hear(answer, bytes) {
     trace.hasScripts = answer.manifest.has_scripts;
     toolbar.showManifest(answer.manifest);
   }
-  showDisplays(answer, bytes);
   if (answer.findings) showFindings(answer.findings);
   if (answer.layers !== undefined) showLayers(answer.layers);
   if (answer.gauges) showGauges(answer.gauges);
@@ -103,6 +101,7 @@ function hear(answer, bytes) {
       status.can_accept,
     );
   }
+  await showDisplays(answer, bytes);
   return Boolean(status?.is_playing || status?.sweep);
 }
 

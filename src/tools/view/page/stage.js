@@ -15,7 +15,7 @@ export const EVERY_ALPHA = [0, 2];
 /** From this alpha up, a surface hides what is behind it. */
 const NEARLY_SOLID = 0.98;
 /** Milliseconds. After a slower picture, the next may wait so many times as long. */
-const [SLOW_PAINT, PATIENCE] = [100, 10];
+const [SLOW_PAINT, PATIENCE] = [100, 20];
 
 export class Stage {
   camera = new Camera();
@@ -91,7 +91,7 @@ export class Stage {
     else this.#timer = setTimeout(() => this.redraw(), wait);
   }
 
-  /** @param {Patch} patch @param {ImageData} pixels @param {number[]} size Of the whole panel. */
+  /** @param {Patch} patch @param {ImageBitmap} pixels @param {number[]} size Of the whole panel. */
   paintPanel({ is_glow: isGlow, rectangle }, pixels, size) {
     const index = this.#panelTextures.at(Number(isGlow));
     if (index === undefined) return;

@@ -14,6 +14,8 @@ const MAX_ANISOTROPY = 0x84fe;
 /** @type {Record<string, [format: number, bytesPerBlock: number]>} */
 const S3TC = { DXT1: [0x83f1, 8], DXT3: [0x83f2, 16], DXT5: [0x83f3, 16] };
 const DDS_HEADER = 128;
+/** @type {ImageBitmapOptions} */
+export const RAW_PIXELS = { premultiplyAlpha: "none", colorSpaceConversion: "none" };
 
 export class Textures {
   /** @type {Map<string, Entry>} */
@@ -56,7 +58,7 @@ export class Textures {
    * Paints on one of the panel's textures. The server sends all of it whenever its size changes.
    * @param {number} index
    * @param {number[]} corner The top left one.
-   * @param {ImageData} pixels
+   * @param {ImageBitmap} pixels
    * @param {number[]} size Of the whole panel.
    */
   paint(index, [left, top], pixels, [width, height]) {
@@ -135,14 +137,13 @@ export class Textures {
   async #decode(response) {
     if (!response.ok) throw new Error(await response.text());
     if (response.headers.get("Content-Type") === "image/vnd-ms.dds") return response.arrayBuffer();
-    const raw = /** @type {const} */ ({ premultiplyAlpha: "none", colorSpaceConversion: "none" });
-    const image = await createImageBitmap(await response.blob(), raw);
+    const image = await createImageBitmap(await response.blob(), RAW_PIXELS);
     const most = this.#gl.getParameter(this.#gl.MAX_TEXTURE_SIZE);
     const [resizeWidth, resizeHeight] = [image.width, image.height].map((side) =>
       Math.min(side, most),
     );
     return Math.max(image.width, image.height) > most
-      ? createImageBitmap(image, { ...raw, resizeWidth, resizeHeight })
+      ? createImageBitmap(image, { ...RAW_PIXELS, resizeWidth, resizeHeight })
       : image;
   }
 

@@ -142,7 +142,8 @@ export class Toolbar {
     for (const [name, value] of Object.entries(status.choices)) {
       const list = select(name);
       if (document.activeElement === list) continue;
-      list.value = value ?? list.options[0]?.value;
+      const usual = [...list.options].find((option) => option.defaultSelected) ?? list.options[0];
+      list.value = value ?? usual?.value;
       // A clip may have been given by its number.
       if (list.selectedIndex < 0) list.selectedIndex = Number(value) + 1;
     }

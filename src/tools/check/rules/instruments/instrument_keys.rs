@@ -33,14 +33,15 @@ rule! {
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     for item in cx.panel().sections.items() {
         let inputs = Vec::from_iter(item.key_frames().map(|frame| frame[0]));
-        let is_in_order = inputs.is_sorted() || inputs.iter().rev().is_sorted();
+        let is_in_order = (inputs.is_sorted() || inputs.iter().rev().is_sorted())
+            && (inputs.len() < 2 || inputs.first() != inputs.last());
         if !is_in_order && item.kind != "gen_rotary" && item.dataref().is_some() {
             let inputs = Vec::from_iter(inputs.iter().map(f64::to_string)).join(", ");
             findings
                 .add(
                     (item.line, 1),
                     format!(
-                        "the key frames of {} have their inputs out of order: {inputs}",
+                        "the key frames of {} have inputs that neither rise nor fall: {inputs}",
                         quote(&item.label)
                     ),
                 )

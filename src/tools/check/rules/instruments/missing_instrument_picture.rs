@@ -4,7 +4,7 @@ rule! {
     /// An instrument names a picture that the aircraft does not have.
     ///
     /// The instrument is then invisible. `IMAGE dial` means `dial.png` and its layers `dial-1.png` to
-    /// `dial-4.png`, in `cockpit_3d/generic` or `cockpit/generic`. A name that starts with `gen_` is taken
+    /// `dial-4.png`, in `cockpit_3d/generic` or `cockpit/generic`. An LED or a text needs the fourth. A name that starts with `gen_` is taken
     /// to be one of X-Plane's own.
     "missing-instrument-picture", Warning,
     bad: "
@@ -28,15 +28,15 @@ rule! {
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     let (panel, mut told) = (cx.panel(), HashSet::new());
     for item in panel.sections.items().into_iter().filter(|item| item.generic().is_some()) {
-        let Some(image) = item.key("IMAGE").filter(|key| !key.text.starts_with("gen_")) else {
+        let Some(image) = item.key("IMAGE").filter(|_| !item.has_stock_picture()) else {
             continue;
         };
-        if told.insert(&image.text) && panel.lacks_pictures(item) {
+        if panel.lacks_pictures(item) && told.insert(&image.text) {
             findings
                 .add(
                     image.position,
                     format!(
-                        "cannot find the picture {}, nor any of its layers",
+                        "cannot find the picture {} that this instrument is drawn with",
                         quote(&image.text)
                     ),
                 )
