@@ -8,7 +8,7 @@ use objanim::glam::{Vec2, Vec3};
 use objanim::gltf::Model;
 use objanim::obj8::{Builder, Settings, Vertex};
 use objanim::plugin::{Command, Frame, Input, Phase, Plugin, Plugins, Setup, StartError};
-use objanim::scene::{Control, Feeds, Half, Playback, Scene, Startup};
+use objanim::scene::{Control, Feeds, Half, PanelSpot, Playback, Scene, Startup};
 use objanim::skeleton::spring::{Gust, Springs};
 use objanim::skeleton::{Activation, Character, Clip, Layer, Mesh, Mixer, ObjectSkeleton, Posture};
 use objanim::{Animator, Instances, Object, Pose, Registry, anim, check};
@@ -215,6 +215,21 @@ fn an_aircraft_is_operated() -> Outcome {
         );
     }
     assert!(startup.log.reports().is_empty());
+    Ok(())
+}
+
+#[test]
+fn a_panel_is_operated() -> Outcome {
+    let mut feeds = Feeds::default();
+    feeds.scripts = Some(true);
+    let mut playback = Playback::open(Scene::open(TRAINER, &Settings::default())?, &feeds)?;
+    playback.next_frame()?;
+    playback.draw_panel();
+    let (key, corner) = (PanelSpot { pixel: [970.0, 32.0], window: None }, PanelSpot::default());
+    assert!(playback.press_panel(&key) && !playback.wheel_panel(&corner, 1));
+    playback.release();
+    playback.next_frame()?;
+    assert!(playback.expect_shown("122.805").is_ok() && playback.expect_shown("122.800").is_err());
     Ok(())
 }
 

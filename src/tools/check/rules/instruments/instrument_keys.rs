@@ -11,8 +11,8 @@ rule! {
         --- plane.acf
         P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_needle Flaps
-          DATAREF sim/flightmodel2/wing/flap1_deg[0]
+        gen_needle Timer
+          DATAREF sim/time/total_running_time_sec
           KEY_FRAME 0 0 1
           KEY_FRAME 150 90 1
           KEY_FRAME 30 180
@@ -21,8 +21,8 @@ rule! {
         --- plane.acf
         P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_needle Flaps
-          DATAREF sim/flightmodel2/wing/flap1_deg[0]
+        gen_needle Timer
+          DATAREF sim/time/total_running_time_sec
           KEY_FRAME 0 0 1
           KEY_FRAME 15 90 1
           KEY_FRAME 30 180

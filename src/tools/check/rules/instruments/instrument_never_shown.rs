@@ -13,16 +13,16 @@ rule! {
         P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
         gen_LED Flaps
-          SHOW_GREATER 20 sim/flightmodel2/wing/flap1_deg[0]
-          SHOW_LESS 3 sim/flightmodel2/wing/flap1_deg[0]
+          SHOW_GREATER 20 sim/time/total_running_time_sec
+          SHOW_LESS 3 sim/time/total_running_time_sec
         PANEL_3D_END",
     good: "
         --- plane.acf
         P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
         gen_LED Flaps
-          SHOW_GREATER 20 sim/flightmodel2/wing/flap1_deg[0]
-          SHOW_LESS 30 sim/flightmodel2/wing/flap1_deg[0]
+          SHOW_GREATER 20 sim/time/total_running_time_sec
+          SHOW_LESS 30 sim/time/total_running_time_sec
         PANEL_3D_END",
     Aircraft(check),
 }

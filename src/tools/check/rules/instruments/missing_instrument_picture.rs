@@ -12,14 +12,14 @@ rule! {
         --- plane.acf
         P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_needle Flaps
+        gen_needle Timer
           IMAGE flaps
         PANEL_3D_END",
     good: "
         --- plane.acf
         P _obja/0/_v10_att_file_stl ../example.obj
         PANEL_3D_BEGIN
-        gen_needle Flaps
+        gen_needle Timer
           IMAGE gen_needle
         PANEL_3D_END",
     Aircraft(check),
