@@ -16,7 +16,7 @@ pub(super) struct SceneArgs {
     pub(super) without: Without,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(super) struct Without {
     /// Turn off a setting that IF lines test, such as SCENERY_SHADOWS; all are on by default
     #[arg(long = "without", value_name = "SETTING")]

@@ -189,7 +189,7 @@ impl Registry {
 
     /// Gives each slot of `later`, which began as a clone of this registry, the same number here.
     pub(crate) fn add_slots_of(&mut self, later: &Self) {
-        for slot in later.slots_after(0) {
+        for slot in later.slots_after(self.values().len()) {
             let (base, index) = later.parts(slot);
             self.element(base, index);
         }

@@ -28,7 +28,7 @@ pub(crate) use self::diagnostics::Diagnostic;
 pub use self::member::Member;
 pub(crate) use self::motion::{MotionLog, PartTravel};
 use self::panel::{Displays, Panel};
-pub(crate) use self::parts::{MovedPart, Parts};
+pub(crate) use self::parts::{KeyedPart, MovedPart, Parts};
 pub(crate) use self::pose_diff::PoseDiff;
 pub(crate) use self::summary::{Corners, InstrumentSummary, ObjectSummary, PartSummary, Placed};
 use crate::anim::{Bounds, Part, PosedDraw, Selector};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Member, PoseDiff, Scene};
+use super::{Control, Member, PoseDiff, Scene};
 use crate::anim::fold::{Folded, Mover, StepTransform};
 use crate::anim::{light_level, wrap};
 use crate::base::text::SourceLine;
@@ -20,6 +20,8 @@ pub(crate) struct Parts {
     by_slot: HashMap<Slot, Vec<usize>>,
     /// For each object, its animation, and the switches that have a draw directly under them.
     objects: Vec<(Folded, Vec<usize>)>,
+    /// By the line of a manipulator, the lines of the animations that carry its click spots.
+    carriers: HashMap<SourceLine, HashSet<u32>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -40,6 +42,17 @@ pub(crate) struct MovedPart {
     pub(crate) role: Role,
     /// In metres, in degrees, or as a part of the full light level. For a show or a hide it is 1.
     pub(crate) amount: f64,
+}
+
+/// A part that is plainly not meant to go far past its keys.
+#[derive(Debug, Clone)]
+pub(crate) struct KeyedPart {
+    pub(crate) slot: Slot,
+    pub(crate) at: SourceLine,
+    /// The values of its first and its last key.
+    pub(crate) keys: [f64; 2],
+    /// The values beyond which it is far past them. One is infinite where the part stops at its key.
+    pub(crate) bounds: [f64; 2],
 }
 
 impl Parts {
@@ -73,7 +86,12 @@ impl Parts {
         let folded = Folded::bound_to(object, registry);
         let mut carries_draw = vec![false; folded.movers.len() + 1];
         let (mut switches_of_draws, mut light_levels) = (HashSet::new(), HashSet::new());
+        let manipulators = object.manipulators();
         for draw in object.draws() {
+            if let Some(manipulator) = manipulators.of(&draw) {
+                let carriers = self.carriers.entry(at(manipulator.statement.line())).or_default();
+                carriers.extend(draw.animations().map(|animation| animation.statement().line()));
+            }
             let frame = folded.frame_of(&draw);
             carries_draw[frame.mover] = true;
             switches_of_draws.insert(frame.switch);
@@ -99,6 +117,32 @@ impl Parts {
             self.add(scene, switch.input.slot, line_of(switch.animation), reader);
         }
         self.objects.push((folded, switches_of_draws.into_iter().collect()));
+    }
+
+    /// Whether a part that has moved is the control itself: the line carries its click spot, or follows
+    /// the very dataref that it writes. What is shown, hidden or lit is something else.
+    pub(crate) fn is_own(
+        &self,
+        control: &Control,
+        part: &MovedPart,
+        follows_its_dataref: bool,
+    ) -> bool {
+        let place = SourceLine { path: control.path().into(), line: control.line() };
+        let is_carrier = part.at.path == place.path
+            && self.carriers.get(&place).is_some_and(|lines| lines.contains(&part.at.line));
+        matches!(part.role, Role::Rotate | Role::Translate) && (follows_its_dataref || is_carrier)
+    }
+
+    pub(crate) fn keyed(&self) -> Vec<KeyedPart> {
+        let mut keyed = Vec::new();
+        for (at, reader) in &self.lines {
+            let DatarefReader::Mover(object, index) = *reader else { continue };
+            let mover = &self.objects[object].0.movers[index];
+            if let Some([keys, bounds]) = key_bounds(mover) {
+                keyed.push(KeyedPart { slot: mover.input().slot, at: at.clone(), keys, bounds });
+            }
+        }
+        keyed
     }
 
     pub(crate) fn reads(&self, slot: Slot) -> bool {
@@ -167,6 +211,29 @@ fn travel(mover: &Mover, values: [f64; 2]) -> (Role, PoseDiff) {
             (Role::Translate, PoseDiff { metres, ..PoseDiff::default() })
         }
     }
+}
+
+/// A part is far past its keys once it has gone as far again as they reach. There are no bounds for what
+/// turns without end, nor for two keys close together, which only give a rate.
+fn key_bounds(mover: &Mover) -> Option<[[f64; 2]; 2]> {
+    let track = match &mover.transform {
+        StepTransform::Rotation(rotation) => &rotation.track,
+        StepTransform::Translation(translation) => {
+            translation.tracks.iter().find(|track| track.varies())?
+        }
+    };
+    let (first, last) = (track.keys().first()?.0, track.keys().last()?.0);
+    let (span, (_, whole)) = (last - first, travel(mover, [first, last]));
+    let has_ends = match track.keys().len() {
+        2 => (45.0..=180.0).contains(&whole.degrees) || whole.metres >= 0.05,
+        _ => whole.degrees < 350.0,
+    };
+    let bound = |key: f64, beyond: f64| match travel(mover, [key, key + beyond]).1 {
+        further if further.degrees >= 30.0 || further.metres >= 0.05 => key + beyond,
+        _ => beyond * f64::INFINITY,
+    };
+    (has_ends && span > 0.0 && mover.input().period.is_none())
+        .then(|| [[first, last], [bound(first, -span), bound(last, span)]])
 }
 
 /// Whether what follows each switch is visible. Switches are numbered from 1, as in a frame.

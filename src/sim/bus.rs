@@ -16,7 +16,7 @@ pub(super) type Handler = Arc<dyn Fn(&mut World, Phase) -> bool + Send + Sync>;
 /// Is told that somebody else has changed a dataref.
 pub(super) type Listener = Arc<dyn Fn(&mut World) + Send + Sync>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Bus {
     /// For each command, its handlers before the simulator's own action, and after it.
     chains: HashMap<Slot, [Vec<Handler>; 2]>,

@@ -10,7 +10,7 @@ const SETTLING_SECONDS: f64 = 1.0;
 /// A longer way to a still picture is played in longer frames.
 const MOST_FRAMES_TO_A_STILL: f64 = 36_000.0;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct FrameClock {
     pub(super) fps: f64,
     /// The time of the latest frame, once there has been one.

@@ -1,8 +1,8 @@
 //! Who is at the other end of each dataref and command of an aircraft whose scripts have run.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use indexmap::IndexMap;
 
@@ -13,6 +13,7 @@ use crate::base::finder::Finder;
 use crate::base::spelling::Speller;
 use crate::base::text::{SourceLine, quote};
 use crate::dataref::{Description, Ownership, is_stock, split_index};
+use crate::formats::lua::flow::DataFlow;
 use crate::formats::lua::syntax::Script;
 use crate::formats::sounds;
 use crate::obj8::{Directive, Role};
@@ -53,6 +54,7 @@ pub(crate) struct Connections {
     /// The scripts that may not have done all that they would in X-Plane.
     pub(super) suspects: OnceLock<Vec<(PathBuf, Arc<Script>)>>,
     pub(super) trees: Arc<ScriptTrees>,
+    pub(super) flows: Mutex<HashMap<Arc<Path>, Arc<DataFlow>>>,
 }
 
 impl Connections {
@@ -160,6 +162,9 @@ impl Connections {
             self.describe(split_index(key).0).filter(|whole| whole.ownership != Ownership::Nobody);
         Some(match (self.endpoint(key), whole) {
             (Endpoint::Unhandled, _) => format!("nothing handles the command {quoted}"),
+            (Endpoint::Sound, _) => format!(
+                "no script handles the command {quoted}, and only a sound is attached to it"
+            ),
             (Endpoint::Missing, Some(whole)) if self.describe(key).is_none() => {
                 format!("{quoted} lies past the end of its dataref, which is a {}", whole.ty)
             }

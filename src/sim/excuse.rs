@@ -69,7 +69,7 @@ impl Connections {
         Some(target.text().into())
     }
 
-    fn tree(&self, path: &Path, source: Vec<u8>) -> Arc<Script> {
+    pub(super) fn tree(&self, path: &Path, source: Vec<u8>) -> Arc<Script> {
         self.trees.parse(&path.canonicalize().unwrap_or_default(), source)
     }
 

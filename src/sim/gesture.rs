@@ -36,7 +36,7 @@ impl Playback {
             let value = super::grip::read(self.scene().registry(), *target);
             (value - target.range[1]).abs() < (value - target.range[0]).abs()
         });
-        let mut gestures = match manipulator.action {
+        let mut gestures = match &manipulator.action {
             _ if !control.takes_clicks() => return Vec::new(),
             Action::Panel | Action::Absorb => return Vec::new(),
             _ if manipulator.has_halves() => {
@@ -54,6 +54,16 @@ impl Playback {
         };
         if is_near_end {
             gestures.reverse();
+        }
+        // A knob that goes round may be at its start again at both ends, and its script may ignore a jump.
+        if let (
+            Gesture::Drag([along, lift]),
+            Action::DragAxis { .. } | Action::DragRotate { .. },
+            Some(target),
+        ) = (gestures[0], &manipulator.action, manipulator.targets().first())
+        {
+            let a_little = (1.2 / (target.range[1] - target.range[0]).abs()).clamp(0.001, 0.125);
+            gestures.push(Gesture::Drag([along * (a_little * 1e3).ceil() / 1e3, lift]));
         }
         gestures
     }

@@ -15,7 +15,7 @@ const MOST_PRINTED_LINES: usize = 10_000;
 #[derive(Debug, Clone, Default)]
 pub struct ScriptLog(Arc<Mutex<Entries>>);
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 struct Entries {
     /// By place, so that a message with a changing number in it is still one error.
     faults: IndexMap<String, ScriptFault>,
@@ -80,6 +80,11 @@ impl ScriptLog {
             (severity, fault.error.followed_by(&(stack + &times)))
         };
         self.faults().into_iter().map(report).collect()
+    }
+
+    /// One with the same entries, which shares nothing with this.
+    pub(super) fn copy(&self) -> Self {
+        Self(Arc::new(self.entries().clone().into()))
     }
 
     pub(crate) fn faults(&self) -> Vec<ScriptFault> {

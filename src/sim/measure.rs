@@ -7,6 +7,8 @@ use std::time::Duration;
 use super::Playback;
 use crate::base::file;
 use crate::base::text::SourceLine;
+use crate::formats::lua::syntax::StatementKind;
+use crate::project::Package;
 
 /// For each script, how often each line ran. Of the statements on one line, the busiest counts.
 #[derive(Debug, Clone, Default)]
@@ -22,6 +24,28 @@ pub(crate) struct FunctionCost {
 }
 
 impl LineCounts {
+    /// Adds each line of the aircraft's scripts that could have run.
+    pub(crate) fn add_idle_lines(&mut self, aircraft: &Path) {
+        let programs = Package::around(aircraft).unwrap_or_default().programs;
+        for file in programs.files() {
+            let has_runtime =
+                programs.find(&file.path).is_some_and(|(program, _)| program.runtime.is_some());
+            if has_runtime && !programs.is_unloaded(&file.path) {
+                let statements = file.script().statements();
+                let code = statements.filter(|statement| {
+                    !matches!(statement.kind, StatementKind::Label(_) | StatementKind::Do(_))
+                });
+                self.add(&file.path, code.map(|statement| (statement.line, 0)));
+            }
+        }
+    }
+
+    /// The lines that have run, and all that can.
+    pub(crate) fn totals(&self) -> [usize; 2] {
+        let counts = || self.0.values().flat_map(BTreeMap::values);
+        [counts().filter(|&&count| count > 0).count(), counts().count()]
+    }
+
     pub(crate) fn add(&mut self, script: &Path, counts: impl IntoIterator<Item = (u32, u64)>) {
         let lines = self.0.entry(file::in_real_folder(script)).or_default();
         for (line, count) in counts {

@@ -2,8 +2,10 @@
 //! controls, plugins, scripts and links.
 
 mod bus;
+mod checkpoint;
 mod clock;
 mod connections;
+mod dependence;
 mod displays;
 mod excuse;
 mod feeds;
@@ -21,6 +23,7 @@ mod playback;
 pub mod plugin;
 mod pointer;
 mod published;
+mod recorded_run;
 mod recorder;
 mod replay;
 #[cfg_attr(not(feature = "scripts"), path = "no_script.rs")]
@@ -35,6 +38,7 @@ mod trace;
 mod udp;
 mod world;
 
+pub(crate) use self::checkpoint::StartedPlaybacks;
 pub(crate) use self::clock::{USUAL_FPS, frame_times};
 pub(crate) use self::connections::{Connections, Endpoint};
 pub(crate) use self::displays::{DisplaySnapshot, DisplayTile};
@@ -49,6 +53,7 @@ pub use self::panel::PanelSpot;
 pub use self::playback::Playback;
 pub(crate) use self::pointer::{Drag, Pointer};
 pub(crate) use self::published::Published;
+pub(crate) use self::recorded_run::{RecordedRun, RunDifferences};
 pub(crate) use self::snapshot::{SlotChanges, Snapshot};
 pub use self::startup::Startup;
 pub(crate) use self::trace::{NameUsage, Suspicion, Trace, Tracing};

@@ -6,7 +6,7 @@ use crate::{Error, ErrorKind};
 #[derive(Debug, Default)]
 pub(crate) struct FileCache;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Scripts {}
 
 impl Scripts {
@@ -18,8 +18,24 @@ impl Scripts {
     pub(super) fn clear_mirrors(&mut self) {}
     pub(super) fn skip_random_number(&mut self) {}
 
+    pub(super) fn random_state(&self) -> u64 {
+        0
+    }
+
+    pub(super) fn save_heaps(&self) -> Option<SavedHeaps> {
+        Some(SavedHeaps)
+    }
+
     pub(super) fn line_counts(&self) -> LineCounts {
         LineCounts::default()
+    }
+}
+
+pub(super) struct SavedHeaps;
+
+impl SavedHeaps {
+    pub(super) fn restore(&self) -> bool {
+        true
     }
 }
 

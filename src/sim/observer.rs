@@ -11,13 +11,13 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::step::{Expectations, NamedValues, Step};
 use super::{
-    DisplaySnapshot, DisplayTile, Playback, ScriptFault, SlotChanges, Snapshot, Trace, Tracing,
-    Value,
+    DisplaySnapshot, DisplayTile, NameUsage, Playback, RecordedRun, RunDifferences, ScriptFault,
+    SlotChanges, Snapshot, Trace, Tracing, Value,
 };
 use crate::Error;
 use crate::base::text::SourceLine;
-use crate::dataref::Slot;
-use crate::scene::{MovedPart, Parts};
+use crate::dataref::{Ownership, Slot};
+use crate::scene::{Control, MovedPart, Parts};
 
 /// An error that had come so often before an action comes in each frame, and is not its doing.
 const RECURRING: usize = 100;
@@ -35,6 +35,8 @@ pub(crate) struct Effect {
     pub(crate) to: Value,
     pub(crate) by: Option<SourceLine>,
     distance: f64,
+    /// Its value in each frame since it began, and whether the control was pressed then.
+    pub(crate) course: Vec<(f64, bool)>,
 }
 
 #[derive(Debug, Default)]
@@ -48,13 +50,19 @@ pub(crate) struct Observation {
     pub(crate) errors: Vec<ScriptFault>,
     /// The line that undid a change of the action's before a frame could show it.
     pub(crate) undone_by: Option<SourceLine>,
+    /// The lines that ran at once, and the datarefs that they read.
+    pub(crate) handler_reads: IndexSet<(String, SourceLine)>,
+    /// Something other than the control's own part has moved.
+    moves_other_part: bool,
+    /// A value of the simulator's has changed, or one that no part reads and that scripts compute later.
+    has_consequence: bool,
     trace: Trace,
 }
 
 impl Observation {
-    /// Whether a pilot could see an effect.
-    pub(crate) fn is_visible(&self) -> bool {
-        !self.parts.is_empty() || !self.displays.is_empty()
+    /// Whether there is an effect beyond the control's own part and datarefs.
+    pub(crate) fn reaches_beyond(&self) -> bool {
+        self.moves_other_part || self.has_consequence || !self.displays.is_empty()
     }
 
     /// What the scripts were seen to do meanwhile.
@@ -79,18 +87,18 @@ pub(crate) enum Activity {
 pub(crate) struct Observer {
     pub(crate) seen: Observation,
     parts: Arc<Parts>,
-    /// What changes in each frame of a run in which nothing is touched, if that is known.
-    pub(crate) untouched: Arc<[SlotChanges]>,
+    /// A run in which nothing is touched, if there is one.
+    pub(crate) untouched: Arc<RecordedRun>,
+    /// What depends on random numbers. It is unrelated once the action has led to other ones, which is by no design.
+    pub(crate) random: Option<Arc<RunDifferences>>,
     /// What each value would be without the action.
     pub(crate) expected: Snapshot,
     /// What changes by itself. It counts only if the action changes it at once.
     pub(crate) unrelated: HashSet<Slot>,
-    /// The displays in that run, by the frames after which they were drawn.
-    pub(crate) untouched_displays: Arc<HashMap<usize, DisplaySnapshot>>,
     /// The tiles that change by themselves, or by chance.
     pub(crate) unrelated_tiles: HashSet<DisplayTile>,
-    /// The action presses a key that is drawn on the panel, and would look pressed even if it were dead.
-    pub(crate) is_key_on_panel: bool,
+    /// What the action operates.
+    pub(crate) control: Option<Control>,
     direct: IndexSet<Slot>,
     /// Each effect's expected and actual value in the latest frame.
     latest: HashMap<Slot, [f64; 2]>,
@@ -130,6 +138,10 @@ impl Observer {
         changed.retain(|&slot| !playback.is_idle(slot));
         self.direct.extend(changed.iter().chain(trace.changed_by.keys()));
         changed.retain(|slot| !trace.changed_by.contains_key(slot));
+        for (name, uses) in &trace.names {
+            let reads = uses.iter().filter(|(usage, ..)| *usage == NameUsage::Read);
+            self.seen.handler_reads.extend(reads.map(|(_, line, _)| (name.clone(), line.clone())));
+        }
         self.seen.trace.merge(trace);
         changed
     }
@@ -137,21 +149,37 @@ impl Observer {
     /// Runs the next frame, and looks at it.
     pub(crate) fn next_frame(&mut self, playback: &mut Playback) -> Result<Activity, Error> {
         playback.next_frame()?;
-        if let Some(changes) = self.untouched.get(playback.frame()) {
+        if let Some(changes) = self.untouched.frames.get(playback.frame()) {
             self.expected.apply(changes);
+        }
+        let random_state = self.untouched.random_states.get(&playback.frame());
+        if let Some(random) =
+            self.random.take_if(|_| random_state != Some(&playback.world.scripts.random_state()))
+        {
+            self.ignore(&random);
         }
         let activity = self.look(playback);
         // Making the list takes long, and one change tells enough.
-        let shows_own_key = self.is_key_on_panel && playback.is_pressed();
+        let is_key_on_panel = self
+            .control
+            .as_ref()
+            .is_some_and(|control| control.is_instrument() && control.fires_commands());
+        // Such a key would look pressed even if it were dead.
+        let shows_own_key = is_key_on_panel && playback.is_pressed();
         let is_new =
             self.seen.displays.is_empty() && !shows_own_key && self.displays_differ(playback);
         Ok(if is_new { Activity::New } else { activity })
     }
 
+    pub(crate) fn ignore(&mut self, RunDifferences { slots, tiles }: &RunDifferences) {
+        self.unrelated.extend(slots);
+        self.unrelated_tiles.extend(tiles.iter().cloned());
+    }
+
     /// It is false if the untouched run was not drawn after this frame.
     pub(crate) fn displays_differ(&mut self, playback: &Playback) -> bool {
-        let untouched = Arc::clone(&self.untouched_displays);
-        untouched.get(&playback.frame()).is_some_and(|expected| {
+        let untouched = Arc::clone(&self.untouched);
+        untouched.displays.get(&playback.frame()).is_some_and(|expected| {
             self.look_at_displays(&DisplaySnapshot::of(&playback.scene().displays()), expected)
         })
     }
@@ -199,6 +227,12 @@ impl Observer {
                 }
             }
         }
+        let mut has_consequence = false;
+        for (slot, effect) in &mut self.seen.effects {
+            effect.course.push((playback.scene().registry().get(*slot), playback.is_pressed()));
+            has_consequence |= !self.direct.contains(slot) && !self.parts.reads(*slot);
+        }
+        self.seen.has_consequence |= has_consequence;
         let mut undone = self.direct.iter().filter(|&slot| !self.seen.effects.contains_key(slot));
         self.seen.undone_by =
             undone.find_map(|slot| Some(self.seen.trace.changed_by.get(slot)?.0.clone()));
@@ -216,8 +250,18 @@ impl Observer {
     fn add_effect(&mut self, slot: Slot, [from, value]: [f64; 2], playback: &Playback) {
         let (registry, seen) = (playback.scene().registry(), &mut self.seen);
         let effect = seen.effects.entry(slot).or_insert_with(|| {
+            let owner = playback.world.ownership(&registry.name(slot));
+            seen.has_consequence |=
+                matches!(owner, Some(Ownership::Simulator | Ownership::Presumed));
             let by = seen.trace.changed_by.get(&slot).map(|(line, _)| line.clone());
-            Effect { name: registry.name(slot), from: None, to: 0.0.into(), by, distance: 0.0 }
+            Effect {
+                name: registry.name(slot),
+                from: None,
+                to: 0.0.into(),
+                by,
+                distance: 0.0,
+                course: Vec::new(),
+            }
         });
         if registry.bytes(&effect.name).is_some() {
             effect.to = playback.read(&effect.name);
@@ -230,6 +274,14 @@ impl Observer {
         for part in
             self.parts.moved(slot, [&|slot| self.expected.get(slot), &|slot| registry.get(slot)])
         {
+            let is_own = self.control.as_ref().is_some_and(|control| {
+                self.parts.is_own(
+                    control,
+                    &part,
+                    control.names().iter().any(|name| registry.find(name) == Some(slot)),
+                )
+            });
+            seen.moves_other_part |= !is_own;
             let known = seen.parts.entry(part.id).or_insert_with(|| part.clone());
             known.amount = known.amount.max(part.amount);
         }

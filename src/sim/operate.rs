@@ -175,6 +175,10 @@ impl Playback {
         self.world.set_tracing(tracing);
     }
 
+    pub(crate) fn trace(&self) -> &Trace {
+        &self.world.trace
+    }
+
     /// What has been traced since the last call.
     pub(crate) fn take_trace(&mut self) -> Trace {
         std::mem::take(&mut self.world.trace)

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::script::{self, FileCache};
+use super::simulator::Simulator;
 use super::{Playback, ScriptLog, Tracing, Value, World, simulator};
 use crate::Error;
 use crate::base::text::quote;
@@ -55,6 +56,14 @@ impl Playback {
         self.resolve_plugins_names()?;
         self.world.scene.update();
         Ok(())
+    }
+
+    /// The simulator starts afresh, and the scripts hear of that but keep their variables.
+    pub(super) fn start_new_flight(&mut self, state: State) {
+        let world = self.operated();
+        world.simulator = Simulator::new(&mut world.scene.registry);
+        simulator::enter(world, state, &[]);
+        script::call_back(world, "flight_start");
     }
 
     /// Those of its project, whether or not it has been started.

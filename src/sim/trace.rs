@@ -60,8 +60,6 @@ pub(crate) struct Trace {
     pub(crate) changed_by: HashMap<Slot, (SourceLine, f64)>,
     /// Each with what it is about.
     pub(crate) suspicions: IndexSet<(Suspicion, SourceLine, String)>,
-    /// How many reads and writes were traced, as a measure of the scripts' work.
-    pub(crate) accesses: usize,
     /// Every script that was compiled.
     pub(crate) scripts: IndexSet<Arc<Path>>,
     /// Each script that was running, or waiting for another, when an error came.
@@ -104,7 +102,6 @@ impl Trace {
         }
         self.changed_by.extend(other.changed_by);
         self.suspicions.extend(other.suspicions);
-        self.accesses += other.accesses;
         self.scripts.extend(other.scripts);
         self.interrupted.extend(other.interrupted);
         self.unfinished.extend(other.unfinished);

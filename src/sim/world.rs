@@ -43,6 +43,7 @@ impl From<&str> for Value {
 }
 
 /// A scene's datarefs and commands, with all that owns them. Scripts are lent it while they run.
+#[derive(Clone)]
 pub(super) struct World {
     pub(super) scene: Scene,
     pub(super) lists: Arc<Lists>,

@@ -39,7 +39,10 @@ fn a_control_is_told_with_its_handler_its_changes_and_its_parts() {
     let control = &result.json()["controls"][0];
     assert_eq!(result.status, 0);
     assert_eq!((&control["object"], &control["line"]), (&json!("objects/a.obj"), &json!(12)));
-    assert_eq!((&control["verdict"], &control["handlers"]), (&json!("works"), &json!([at(2)])));
+    assert_eq!(
+        (&control["verdict"], &control["handlers"]),
+        (&json!("moves_only_itself"), &json!([at(2)]))
+    );
     assert_eq!(
         control["values"],
         json!([{ "name": "a/door", "from": 0.0, "to": 0.5, "by": at(3) }])
@@ -115,7 +118,7 @@ fn each_way_of_being_unconnected_has_its_verdict() {
         controls.iter().map(|control| control["verdict"].as_str().unwrap()).collect();
     assert_eq!(
         verdicts.join(" "),
-        "dead dead dead dead fails unverified no_effect_seen left_to_simulator left_to_simulator passive"
+        "dead dead dead dead fails unverified no_effect_seen left_to_simulator sound_only passive"
     );
     assert!(controls.iter().all(|control| control["moves"] == false));
 
@@ -148,25 +151,194 @@ fn a_control_that_needs_power_or_is_at_its_end_is_tried_again() {
 }
 
 #[test]
-fn controls_that_share_a_start_are_not_blamed_for_each_other() {
-    let folder = Folder::new();
-    let parts: Vec<_> = (0..80)
-        .map(|n| part(&format!("a/lamp{n}"), &format!("toggle hand 1 0 a/switch{n}")))
-        .collect();
-    // Every third lamp latches, so that putting its switch back does not restore it.
-    let script = "local switches, lamps = {}, {}\n\
-        for n = 0, 79 do switches[n], lamps[n] = createGlobalPropertyi('a/switch' .. n), createGlobalPropertyi('a/lamp' .. n) end\n\
-        function update() for _ = 1, 25 do for n = 0, 79 do\n\
-          set(lamps[n], math.max(get(switches[n]), n % 3 == 0 and get(lamps[n]) or 0))\n\
-        end end end";
-    folder
-        .aircraft(&parts.join("; "), &[])
-        .file("plane/plugins/sasl/data/modules/main.lua", script);
-    let report = folder.run("wiring plane/P.acf --format json").json();
-    assert!(report["quiet_seconds"].as_f64().unwrap() < 5.0);
-    for (n, control) in report["controls"].as_array().unwrap().iter().enumerate() {
-        assert_eq!(control["changes"], json!([format!("a/switch{n}"), format!("a/lamp{n}")]));
+fn a_control_works_after_its_guard_and_so_does_the_guard() {
+    let script = "guard, spent = create_dataref('a/guard', 'number', print), create_dataref('a/spent', 'number')\n\
+        create_dataref('a/visor', 'number', print)\n\
+        create_command('a/fire', '', function() if guard == 1 then spent = 1 end end)";
+    let parts = [
+        part("a/visor", "toggle hand 1 0 a/visor Visor"),
+        part("a/guard", "toggle hand 1 0 a/guard Guard"),
+        part("none", "command hand a/fire Fire"),
+        part("a/spent", "none"),
+    ];
+    let [visor, guard, fire] = &controls(&aircraft(&parts, script))[..] else { panic!() };
+    assert_eq!(visor["verdict"], "moves_only_itself");
+    assert_eq!(
+        (&guard["verdict"], &guard["reason"]),
+        (&json!("works"), &json!("`Fire` acts only after it"))
+    );
+    assert_eq!((&fire["verdict"], &fire["after"]), (&json!("works"), &json!(["click Guard"])));
+}
+
+#[test]
+fn a_setup_is_found_through_a_local_variable_and_may_need_a_setup_itself() {
+    let script = "local is_armed, is_ready = false, false spent = create_dataref('a/spent', 'number')\n\
+        create_command('x/arm', '', function() is_armed, lamp = true, 1 end)\n\
+        lamp, lit = create_dataref('a/lamp', 'number'), create_dataref('a/lit', 'number')\n\
+        create_command('m/ready', '', function() if is_armed then is_ready, lit = true, 1 end end)\n\
+        create_command('a/fire', '', function() if is_ready then spent = 1 end end)";
+    let parts = [button("a/fire"), button("m/ready"), button("x/arm"), part("a/spent", "none")];
+    let fire = &controls(&aircraft(&parts, script))[0];
+    assert_eq!(
+        (&fire["verdict"], &fire["after"]),
+        (&json!("works"), &json!(["click x arm", "click m ready"]))
+    );
+}
+
+#[test]
+fn a_late_effect_is_blamed_on_the_right_one_of_the_switches_that_wait_together() {
+    let parts = ["a/first", "a/second", "a/third"]
+        .map(|name| part(name, &format!("toggle hand 1 0 {name}")));
+    let folder = aircraft(&parts, "");
+    for (name, seconds) in [("first", 99), ("second", 3), ("third", 99)] {
+        folder.module(name, format!(
+            "on, hot = create_dataref('a/{name}', 'number', function() end), create_dataref('a/{name}_hot', 'number') local time = 0\n\
+            function after_physics() time = time + on * SIM_PERIOD if time > {seconds} then hot = 1 end end"
+        ));
     }
+    let verdicts =
+        Vec::from_iter(controls(&folder).iter().map(|control| control["verdict"].clone()));
+    assert_eq!(verdicts, ["no_effect_seen", "works", "no_effect_seen"]);
+}
+
+#[test]
+fn a_knob_whose_script_ignores_a_jump_works_and_a_noisy_needle_counts() {
+    let script = "knob, needle = create_dataref('a/knob', 'number', function() end), create_dataref('a/needle', 'number')\n\
+        function after_physics() needle = math.random() + (math.abs(knob) < 10 and knob or 0) end";
+    let parts = [part("a/knob", "drag_axis hand 0 1 0 -360 720 a/knob"), part("a/needle", "none")];
+    assert_eq!(controls(&aircraft(&parts, script))[0]["verdict"], "works");
+}
+
+#[test]
+fn a_toggle_in_every_phase_is_unreliable_but_a_trim_that_runs_while_held_is_not() {
+    let script = "lamp, trim = create_dataref('a/lamp', 'number'), create_dataref('a/trim', 'number')\n\
+        create_command('a/flip', '', function() lamp = 1 - lamp end)\n\
+        create_command('a/run', '', function() trim = trim + 0.1 end)";
+    let folder = aircraft(
+        &[part("a/trim", "command hand a/flip"), part("a/lamp", "command hand a/run")],
+        script,
+    );
+    let [flip, run] = &controls(&folder)[..] else { panic!() };
+    assert_eq!([&flip["verdict"], &run["verdict"]], ["unreliable", "works"]);
+    assert_eq!(folder.run("wiring plane/P.acf").status, 1);
+}
+
+#[test]
+fn exploring_finds_an_error_that_takes_three_presses_and_saves_just_those() {
+    let script = "local page = 1 create_command('a/idle', '', function() end)\n\
+        create_command('a/next', '', function(phase) if phase == 0 then page = page % 4 + 1 end end)\n\
+        function after_physics() if page == 4 then error('no such page') end end";
+    let folder = aircraft(&[button("a/next"), button("a/idle")], script);
+    let result = folder.run("wiring plane/P.acf --format json --write-tests seen.test.toml");
+    let steps = result.json()["script_errors"][0]["flight"]["steps"].to_string();
+    assert_eq!(
+        (result.status, steps.matches("a next").count(), steps.matches("a idle").count()),
+        (1, 3, 0),
+        "{steps}"
+    );
+    assert!(folder.run("test seen.test.toml").out.contains("no such page"));
+    folder.module("m", script.replace("page == 4", "page == 5"));
+    assert_eq!(folder.run("test seen.test.toml").status, 0);
+}
+
+#[test]
+fn exploring_finds_each_way_in_which_a_value_goes_wrong_and_saves_a_test_until_it_is_mended() {
+    let each_frame =
+        |line: &str| format!("function after_physics() if presses >= 2 then {line} end end");
+    for (fault, wrong, right, presses) in [
+        ("not_a_number", each_frame("x = 0 / 0 echo = x"), each_frame("x = 0"), 2),
+        ("unbounded", each_frame("echo = echo * 3 + 1"), each_frame("echo = 1"), 2),
+        (
+            "swings",
+            each_frame("echo = echo + (1 - echo) * 40 * SIM_PERIOD"),
+            each_frame("echo = 1"),
+            2,
+        ),
+        ("past_keys", each_frame("x = presses"), each_frame("x = 1"), 3),
+        (
+            "not_a_number",
+            "function flight_start() x = flown and 0 / 0 or 0 flown = true end".into(),
+            String::new(),
+            0,
+        ),
+    ] {
+        let start = "echo, x = create_dataref('a/echo', 'number'), create_dataref('a/x', 'number') presses, flown = 0, false\n\
+            create_command('a/next', '', function(phase) if phase == 0 then presses = presses + 1 end end)\n";
+        let folder =
+            aircraft(&[part("a/x", "command hand a/next Next")], &format!("{start}{wrong}"));
+        let report =
+            folder.run("wiring plane/P.acf --format json --write-tests seen.test.toml").json();
+        let [value] = &report["bad_values"].as_array().unwrap()[..] else {
+            panic!("{wrong}: {report}")
+        };
+        let steps = value["flight"]["steps"].to_string();
+        assert_eq!((&value["fault"], &value["by"]["line"]), (&json!(fault), &json!(3)), "{value}");
+        assert_eq!(steps.matches("click").count(), presses, "{value}");
+        assert_eq!(value["name"], if wrong.contains(" x = ") { "a/x" } else { "a/echo" });
+        assert_eq!(folder.run("test seen.test.toml").status, 1, "{wrong}");
+        folder.module("m", format!("{start}{right}"));
+        assert_eq!(folder.run("test seen.test.toml").status, 0, "{right}");
+    }
+}
+
+#[test]
+fn a_flag_that_is_toggled_in_each_frame_and_a_part_that_stops_at_its_key_are_no_faults() {
+    let script = "flag, x = create_dataref('a/flag', 'number'), create_dataref('a/x', 'number')\n\
+        function after_physics() flag, x = 1 - flag, x + 1 end";
+    let stops = "ANIM_begin; ANIM_rotate_begin 0 0 1 a/x; ANIM_rotate_key 0 0; ANIM_rotate_key 1 90; \
+        ANIM_rotate_key 2 90; ANIM_rotate_end; TRIS 0 3; ANIM_end";
+    let result = aircraft(&[stops.into()], script).run("wiring plane/P.acf --format json --strict");
+    assert_eq!((result.status, &result.json()["bad_values"]), (0, &json!([])));
+}
+
+#[test]
+fn controls_are_tried_after_a_sequence_that_the_user_names() {
+    let script = "code, door = create_dataref('a/code', 'number', print), create_dataref('a/door', 'number')\n\
+        create_command('a/open', '', function() if code == 42 then door = 1 end end)";
+    let folder = aircraft(&[button("a/open"), part("a/door", "none")], script);
+    let sequences =
+        "unlock = [{ write = { 'a/code' = 42 } }]\nwrong = [{ expect = { 'a/code' = 1 } }]";
+    folder.file(
+        "list.test.toml",
+        format!("object = 'plane/P.acf'\ntest = []\n[sequence]\n{sequences}"),
+    );
+    assert_eq!(controls(&folder)[0]["verdict"], "no_effect_seen");
+    let after = |name: &str| {
+        folder.run(&format!("wiring plane/P.acf --format json --after list.test.toml {name}"))
+    };
+    assert_eq!(after("unlock").json()["controls"][0]["verdict"], "works");
+    after("wrong").assert_tells(1, "expected a/code = 1, but got 0");
+    after("unlok").assert_tells(1, "did you mean `unlock`");
+}
+
+#[test]
+fn a_baseline_accepts_the_faults_of_a_folder_and_keeps_those_of_check() {
+    let folder = aircraft(&[button("a/old")], "");
+    folder.file("plane/Q.acf", folder.read("plane/P.acf"));
+    let github = folder.run("wiring . --format github");
+    assert!(
+        github.status == 1 && github.out.contains("line=12,col=1,title=wiring/dead::`a old`"),
+        "{github:?}"
+    );
+    assert_eq!(
+        folder.run("wiring . --format json").json()["aircraft"].as_array().unwrap().len(),
+        2
+    );
+    assert_eq!(
+        folder.run("wiring . --format sarif").json()["runs"][0]["results"][0]["ruleId"],
+        "wiring/dead"
+    );
+
+    folder.run("check plane --scripts --write-baseline known.json");
+    assert_eq!(folder.run("wiring . --write-baseline known.json").status, 0);
+    assert!(String::from_utf8_lossy(&folder.read("known.json")).contains("unhandled-command"));
+    assert_eq!(folder.run("wiring . --baseline known.json").status, 0);
+    folder.aircraft(&[button("a/new"), button("a/old")].join("; "), &["_obja/0/_obj_flags 2048"]);
+    let result = folder.run("wiring plane/P.acf --baseline known.json --format concise");
+    assert!(
+        result.status == 1 && result.out.contains("a/new") && !result.out.contains("a/old"),
+        "{result:?}"
+    );
 }
 
 #[test]
@@ -224,5 +396,5 @@ fn a_module_that_fails_to_load_leaves_the_others_to_be_traced() {
         create_command('a/open', '', function() door = 1 end)";
     let folder = aircraft(&[part("a/door", "command hand a/open Door")], script);
     folder.module("broken", "error('at once')");
-    assert_eq!(controls(&folder)[0]["verdict"], "works");
+    assert_eq!(controls(&folder)[0]["moves"], true);
 }

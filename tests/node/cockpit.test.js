@@ -305,8 +305,12 @@ test("the trace does not say that a switch works while its script fails, and its
     /^Parts moved, but its script has failed: .*trainer.lua/,
   );
   for (const selector of ["#trace p", "#steps form", "#console h2"]) {
-    const { y, height } = await cockpit.page.locator(selector).boundingBox();
-    assert.ok(y + height < 640, selector);
+    // The trace is rebuilt while it is watched, so an element is found and measured in one go.
+    const { bottom, height } = await cockpit.page.evaluate(
+      (selector) => document.querySelector(selector).getBoundingClientRect().toJSON(),
+      selector,
+    );
+    assert.ok(height > 0 && bottom < 640, selector);
   }
 });
 

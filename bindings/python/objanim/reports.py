@@ -49,6 +49,8 @@ class ControlReport:
     """The datarefs that it changed."""
     moves: bool
     """Whether a part moved, appeared or lit up."""
+    after: list[str]
+    """What had to be done first, such as `click Guard`."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ class WiringReport:
     notes: list[str]
     """What bears on every verdict, such as a plugin that could not be run."""
     passed: bool
-    """Whether no control is dead, and no script has an error of its own."""
+    """Whether no control is dead or unreliable, and no script has an error of its own."""
+    findings: list[Finding]
+    """All that is wrong, including the values that went wrong while exploring."""
 
 
 @dataclass(frozen=True)

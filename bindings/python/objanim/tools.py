@@ -78,7 +78,9 @@ def wiring(
     *,
     controls: str | Sequence[str] = (),
     state: State | None = None,
+    after: tuple[StrPath, str] | None = None,
     thorough: bool = False,
+    seed: int = 0,
     xplane: StrPath | None = None,
     datarefs: Paths = (),
     write_tests: StrPath | None = None,
@@ -87,17 +89,20 @@ def wiring(
     """Runs the scripts of an aircraft's `.acf`, operates each control, and tells what it does.
 
     With `controls`, it operates only those whose tooltip, command or dataref holds such a text.
+    `after` is a test file and the name of a sequence in it, which is done first.
     """
     options = {
         "xplane": xplane_folder(xplane),
         "datarefs": path_list(datarefs),
         "state": state,
         "controls": name_list(controls),
+        "after": after,
         "thorough": thorough,
+        "seed": seed,
         "write_tests": write_tests,
         "force": force,
     }
-    report, notes, passed = json.loads(_native.wiring(aircraft, options))
+    report, findings, notes, passed = json.loads(_native.wiring(aircraft, options))
     folder = Path(aircraft).parent
     tried = [
         _from_json(ControlReport, control, path=folder / control["object"], kind=control["type"])
@@ -107,7 +112,7 @@ def wiring(
         ScriptError(error["message"], folder / error["path"], error["line"])
         for error in report["script_errors"]
     ]
-    return WiringReport(tried, errors, notes, passed)
+    return WiringReport(tried, errors, notes, passed, [_from_json(Finding, it) for it in findings])
 
 
 def diff(

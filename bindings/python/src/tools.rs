@@ -58,7 +58,9 @@ pub(crate) struct WiringArguments {
     datarefs: Vec<PathBuf>,
     state: Option<String>,
     controls: Vec<String>,
+    after: Option<(PathBuf, String)>,
     thorough: bool,
+    seed: u64,
     write_tests: Option<PathBuf>,
     force: bool,
 }
@@ -70,13 +72,15 @@ pub(crate) fn wiring(python: Python<'_>, path: PathBuf, given: WiringArguments) 
     options.datarefs = given.datarefs;
     options.state = given.state.as_deref().map(state_named).transpose()?;
     options.controls = given.controls;
+    options.after = given.after;
     options.thorough = given.thorough;
+    options.seed = given.seed;
     options.write_tests = given.write_tests;
     options.force = given.force;
     python.detach(|| {
-        let scene = objanim::scene::Scene::open(path, &Default::default())?;
+        let scene = objanim::scene::Scene::open(&path, &Default::default())?;
         let report = objanim::wiring::run(&scene, &options)?;
-        Ok(json!([report, report.notes(), report.passes()]).to_string())
+        Ok(json!([report, report.findings(&path), report.notes(), report.passes()]).to_string())
     })
 }
 

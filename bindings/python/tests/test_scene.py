@@ -157,3 +157,17 @@ def test_an_expectation_that_is_not_met_or_proves_nothing_is_an_assertion_error(
         scene.fired("sim/starters/engage_starter_1")
     with pytest.raises(objanim.Error, match="together with `within`"):
         scene.expect({volts: {"near": 20}})
+
+
+def test_a_key_on_the_panel_changes_its_text_and_its_picture(objs, tmp_path):
+    scene = objanim.open(objs / "trainer/Trainer.acf", state="parked", scripts=True)
+    scene.run(0.5)
+    scene.shows("122.800")
+    scene.render(tmp_path / "before.png", panel=True)
+    scene.click_panel(970, 32)
+    scene.run(0.5)
+    scene.shows("122.805")
+    with pytest.raises(AssertionError, match="122.805"):
+        scene.shows("122.800")
+    scene.render(tmp_path / "after.png", panel=True)
+    assert (tmp_path / "before.png").read_bytes() != (tmp_path / "after.png").read_bytes()

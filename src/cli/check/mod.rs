@@ -1,5 +1,6 @@
 //! `objanim check`
 
+mod baseline;
 mod diff;
 mod github;
 mod json;
@@ -9,11 +10,12 @@ mod text;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub(super) use self::baseline::write_baseline;
 use super::output::{self, Output};
 use super::{Abort, Status};
 use crate::base::text::plural;
-use crate::project::gate::{Gate, OutputKind};
-use crate::tools::check::{Baseline, Checker, Config, Finding, Fixing, Progress, Summary};
+use crate::project::gate::Gate;
+use crate::tools::check::{Checker, Config, Finding, Fixing, Progress, Summary};
 use crate::{Error, Severity};
 
 /// Find the mistakes in objects, aircraft and scenery packs
@@ -116,7 +118,7 @@ pub(super) struct CheckArgs {
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum FindingFormat {
+pub(super) enum FindingFormat {
     /// With the source line and help
     #[default]
     Text,
@@ -147,6 +149,37 @@ trait FindingPrinter {
     fn file(&mut self, findings: &[Finding], out: &mut Output) -> io::Result<()>;
 
     fn finish(&mut self, summary: &Summary, out: &mut Output) -> io::Result<()>;
+}
+
+impl FindingFormat {
+    fn printer(self, listing: text::ShownFindings) -> Box<dyn FindingPrinter> {
+        match self {
+            Self::Text => Box::new(text::Text { listing, is_concise: false }),
+            Self::Concise => Box::new(text::Text { listing, is_concise: true }),
+            Self::Json => Box::new(json::JsonPrinter::default()),
+            Self::Sarif => Box::new(sarif::Sarif::default()),
+            Self::Github => Box::new(github::Github(listing)),
+        }
+    }
+
+    /// Prints findings that are all at hand, and in the order of their files.
+    pub(super) fn print(
+        self,
+        findings: &[Finding],
+        summary: &Summary,
+        out: &mut Output,
+    ) -> io::Result<()> {
+        let mut printer = self.printer(text::ShownFindings {
+            notes: false,
+            selected: Vec::new(),
+            is_folded: false,
+        });
+        printer.start(out)?;
+        for in_file in findings.chunk_by(|a, b| a.path == b.path) {
+            printer.file(in_file, out)?;
+        }
+        printer.finish(summary, out)
+    }
 }
 
 impl CheckArgs {
@@ -192,14 +225,7 @@ impl CheckArgs {
         // Asking for a rule by name is asking to see its notes.
         let selected = self.select.clone();
         let listing = text::ShownFindings { notes: self.notes, selected, is_folded: !self.all };
-        match self.format {
-            _ if self.diff => Box::new(diff::PatchPrinter),
-            FindingFormat::Text => Box::new(text::Text { listing, is_concise: false }),
-            FindingFormat::Concise => Box::new(text::Text { listing, is_concise: true }),
-            FindingFormat::Json => Box::new(json::JsonPrinter::default()),
-            FindingFormat::Sarif => Box::new(sarif::Sarif::default()),
-            FindingFormat::Github => Box::new(github::Github(listing)),
-        }
+        if self.diff { Box::new(diff::PatchPrinter) } else { self.format.printer(listing) }
     }
 
     fn write_baseline(
@@ -211,27 +237,20 @@ impl CheckArgs {
         let inputs =
             self.paths.iter().chain(&self.datarefs).chain(&self.plugin).chain(&self.config);
         let gate = Gate::new(self.force).reading(inputs.map(PathBuf::as_path));
-        gate.admit(path, OutputKind::Baseline)?;
-        let mut baseline = Baseline::new(path);
-        let mut old = Baseline::open(path).unwrap_or_else(|_| baseline.clone());
-        let replaced = Some(old.len()).filter(|_| path.exists());
-        for (checker, paths) in checkers {
-            old.forget_checked(checker, paths);
-        }
-        let summary = run_all(checkers, &output::progress("Checking"), |findings| {
-            for finding in &findings {
-                baseline.add(finding);
+        write_baseline(path, &gate, out, |baseline, old| {
+            for (checker, paths) in checkers {
+                old.forget_checked(paths, |rule| checker.runs(rule));
             }
-        });
-        if summary.unreadable_paths > 0 {
-            return Err(Abort::usage("a path cannot be read, so no baseline was written"));
-        }
-        baseline.merge(old);
-        baseline.save_through(&gate)?;
-        let replaced = replaced.map(|count| format!(", in place of {count}")).unwrap_or_default();
-        let (count, path) = (plural(baseline.len(), "finding"), path.display());
-        out.line(format_args!("Saved {count} in {path}{replaced}"))?;
-        Ok(Status::Fine)
+            let summary = run_all(checkers, &output::progress("Checking"), |findings| {
+                for finding in &findings {
+                    baseline.add(finding);
+                }
+            });
+            if summary.unreadable_paths > 0 {
+                return Err(Abort::usage("a path cannot be read, so no baseline was written"));
+            }
+            Ok(())
+        })
     }
 
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Abort> {

@@ -172,7 +172,7 @@ fn render(finding: &Finding, more: Option<String>, is_folded: bool, renderer: &R
 pub(super) fn totals(summary: &Summary, lists_notes: bool, out: &mut Output) -> io::Result<()> {
     let kinds = [
         (
-            summary.files > 0 || summary.characters + summary.scripts == 0,
+            summary.files > 0 || summary.aircraft + summary.characters + summary.scripts == 0,
             plural(summary.files, "object"),
         ),
         (summary.aircraft > 0, format!("{} aircraft", summary.aircraft)),

@@ -11,21 +11,23 @@ use crate::cli::output::{BOLD, Output, style};
 use crate::cli::table::{SCREENFUL, row, table};
 use crate::project::State;
 use crate::sim::Value;
-use crate::tools::wiring::{ControlReport, DatarefReport, Report, ValueChange, Verdict};
+use crate::tools::wiring::{
+    ControlReport, DatarefReport, FailingFlight, Report, ValueChange, Verdict,
+};
 
 /// How many handlers, datarefs or parts are listed without `--all`.
 const FEW: usize = 4;
 
 /// Each verdict with its heading, and its words in the last line.
-const SECTIONS: [(Verdict, &str, &str); 7] = [
+const SECTIONS: [(Verdict, &str, &str); 11] = [
     (Verdict::Dead, "Dead controls", "dead"),
     (Verdict::Fails, "Controls that make a script fail", "failing"),
+    (Verdict::Unreliable, "Controls whose outcome depends on the frames", "unreliable"),
+    (Verdict::SoundOnly, "Controls that only make a sound", "with only a sound"),
+    (Verdict::Undone, "Controls that a script puts back", "undone"),
     (Verdict::Unverified, "Controls that depend on something that was not run", "unverified"),
-    (
-        Verdict::NoEffectSeen,
-        "Connected, but no effect seen; these may need power, or a guard opened",
-        "with no effect seen",
-    ),
+    (Verdict::NoEffectSeen, "Connected, but no effect seen", "with no effect seen"),
+    (Verdict::MovesOnlyItself, "Controls that move only themselves", "moving only themselves"),
     (
         Verdict::LeftToSimulator,
         "Left to X-Plane, whose action for these is not imitated",
@@ -47,10 +49,11 @@ impl WiringPrinter<'_> {
         for (verdict, heading, _) in SECTIONS {
             if verdict == Verdict::Unverified {
                 self.script_errors(false)?;
+                self.bad_values()?;
                 self.unpublished(datarefs)?;
                 self.script_errors(true)?;
             }
-            let severity = (verdict <= Verdict::Fails).then_some(Severity::Error);
+            let severity = (verdict <= Verdict::Unreliable).then_some(Severity::Error);
             self.heading(heading, report.count(verdict), severity)?;
             let controls = report.controls.iter().filter(|control| control.verdict == verdict);
             let is_brief = !self.is_whole
@@ -66,16 +69,19 @@ impl WiringPrinter<'_> {
             .iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, words)| format!("{count} {words}"));
-        let moving = report.controls.iter().filter(|control| control.moves).count();
-        let total = plural(report.controls.len(), "control");
-        match report.controls.is_empty() {
-            true => writeln!(self.out, "This aircraft has no control to operate."),
-            false => writeln!(
+        if report.controls.is_empty() {
+            writeln!(self.out, "This aircraft has no control to operate.")?;
+        } else {
+            let total = plural(report.controls.len(), "control");
+            writeln!(self.out, "Operated {total}: {}.", Vec::from_iter(counts).join(", "))?;
+        }
+        match (100 * report.lines_run).checked_div(report.lines) {
+            Some(share) => writeln!(
                 self.out,
-                "Operated {total}: {}.\n{moving} moved a part. Each was watched until nothing new had happened for {} s.",
-                Vec::from_iter(counts).join(", "),
-                report.quiet_seconds
+                "Exploring ran {share}% of the scripts' {}.",
+                plural(report.lines, "line")
             ),
+            None => Ok(()),
         }
     }
 
@@ -96,17 +102,17 @@ impl WiringPrinter<'_> {
     fn briefly<'a>(&mut self, controls: impl Iterator<Item = &'a ControlReport>) -> io::Result<()> {
         let mut groups = IndexMap::<_, Vec<_>>::new();
         for control in controls {
-            let name = control.names.first().filter(|name| *name != title(control));
+            let name = control.names.first().filter(|name| *name != control.title());
             let handler = control.handlers.first().map(ToString::to_string);
             let reason = control.reason.as_deref().unwrap_or_default();
             // A reason that names a line stands in its own row.
             let (group, remark) = if control.blames_line {
-                ("Undone or unread by a script", reason.into())
+                ("Left unanswered by a script", reason.into())
             } else {
                 (reason, handler.unwrap_or_default())
             };
             let place = format!("  {}:{}", control.object, control.line);
-            let row = row![place, title(control), name.map_or("", String::as_str), remark];
+            let row = row![place, control.title(), name.map_or("", String::as_str), remark];
             groups.entry(group).or_default().push(row);
         }
         groups.sort_by(|_, a, _, b| a.len().cmp(&b.len()));
@@ -132,9 +138,31 @@ impl WiringPrinter<'_> {
         for error in errors {
             let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
             self.out.line(format_args!("  {}{line}: {}", error.path, error.message))?;
+            error.flight.iter().try_for_each(|flight| self.flight(flight))?;
             writeln!(self.out)?;
         }
         Ok(())
+    }
+
+    fn bad_values(&mut self) -> io::Result<()> {
+        let values = &self.report.bad_values;
+        self.heading("Values that go wrong", values.len(), Some(Severity::Warning))?;
+        for value in values {
+            self.out.line(format_args!("  {}", value.message))?;
+            self.list("written by", &value.by)?;
+            self.list("part", &value.part)?;
+            self.flight(&value.flight)?;
+            writeln!(self.out)?;
+        }
+        Ok(())
+    }
+
+    fn flight(
+        &mut self,
+        FailingFlight { state, fps, steps, .. }: &FailingFlight,
+    ) -> io::Result<()> {
+        self.list("start", [format!("{}, at {fps} frames a second", state.name())])?;
+        WiringPrinter { is_whole: true, out: self.out, ..*self }.list("steps", steps)
     }
 
     fn unpublished(&mut self, datarefs: &[DatarefReport]) -> io::Result<()> {
@@ -154,16 +182,20 @@ impl WiringPrinter<'_> {
 
     fn control(&mut self, control: &ControlReport) -> io::Result<()> {
         let place = format!("{}:{}, {}", control.object, control.line, control.kind);
-        writeln!(self.out, "  {}  {}", self.out.paint(BOLD, title(control)), printable(&place))?;
+        writeln!(self.out, "  {}  {}", self.out.paint(BOLD, control.title()), printable(&place))?;
         let [acts, answered] =
             if control.fires_commands { ["fires", "handled by"] } else { ["writes", "read by"] };
-        if control.names != [title(control)] {
+        if control.names != [control.title()] {
             self.list(acts, &control.names)?;
         }
         self.list(answered, &control.handlers)?;
         let has_effect = control.verdict != Verdict::NoEffectSeen;
-        self.list(if has_effect { "but" } else { "seen" }, &control.reason)?;
-        self.list("tried in", (control.state == State::Flying).then_some("flight"))?;
+        self.list(
+            if control.verdict >= Verdict::NoEffectSeen { "seen" } else { "but" },
+            &control.reason,
+        )?;
+        self.list("state", (control.state != State::Parked).then_some(control.state.name()))?;
+        self.list("after", &control.after)?;
         if has_effect {
             self.list("changes", control.values.iter().map(describe))?;
         }
@@ -215,12 +247,6 @@ impl WiringPrinter<'_> {
         }
         Ok(())
     }
-}
-
-/// Its tooltip, or else its first name.
-fn title(control: &ControlReport) -> &str {
-    let tooltip = Some(control.tooltip.trim()).filter(|tooltip| !matches!(*tooltip, "" | "none"));
-    tooltip.or(control.names.first().map(String::as_str)).unwrap_or("(no tooltip)")
 }
 
 fn describe(change: &ValueChange) -> String {

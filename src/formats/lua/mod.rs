@@ -1,6 +1,7 @@
 //! Lua scripts in LuaJIT's dialect, and what can be read from one without running it.
 
 pub(crate) mod declarations;
+pub(crate) mod flow;
 mod lexer;
 mod parser;
 pub(crate) mod runtime;

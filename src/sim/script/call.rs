@@ -29,10 +29,11 @@ const DEEPEST_NESTING: usize = 32;
 scoped_thread_local!(static mut LENT: World);
 
 /// That of one module, with its own globals and limits.
+#[derive(Clone)]
 pub(super) struct Interpreter {
     pub(super) file: PathBuf,
     /// Both are `None` once it is stopped.
-    lua: Option<Lua>,
+    pub(super) lua: Option<Lua>,
     pub(super) mirror: Option<Mirror>,
     /// Something in it was cut short by a limit of the sandbox, so what that would define is absent.
     pub(super) is_cut_short: bool,
@@ -86,6 +87,15 @@ impl Interpreter {
         }
     }
 
+    /// Of an XLua module.
+    pub(super) fn has_global(&self, name: &str) -> bool {
+        let has = |table: &Table| {
+            table.raw_get::<Option<Function>>(name).is_ok_and(|function| function.is_some())
+        };
+        self.mirror.as_ref().is_some_and(|mirror| has(&mirror.globals))
+            || self.lua.as_ref().is_some_and(|lua| has(&lua.globals()))
+    }
+
     pub(super) fn stop(&mut self) {
         (self.mirror, self.lua, self.memory) = (None, None, 0);
     }
@@ -116,6 +126,13 @@ impl Scripts {
         for interpreter in &mut self.interpreters {
             interpreter.random.next();
         }
+    }
+
+    /// It is the same in two runs if they have drawn the same random numbers.
+    pub(in crate::sim) fn random_state(&self) -> u64 {
+        self.interpreters
+            .iter()
+            .fold(0, |all, interpreter| all.rotate_left(1) ^ interpreter.random.0[0])
     }
 
     /// Gives every module its whole time again.

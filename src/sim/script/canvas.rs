@@ -35,11 +35,13 @@ struct Bulk {
     depth: usize,
 }
 
+#[derive(Clone)]
 pub(super) struct CanvasTexture {
     picture: PanelPicture,
     bulk: Bulk,
 }
 
+#[derive(Clone)]
 enum SheetKind {
     Display,
     /// With the transform to go back to.
@@ -48,13 +50,14 @@ enum SheetKind {
     UnderMask(Vec<DrawCommand>, bool),
 }
 
+#[derive(Clone)]
 struct Sheet {
     kind: SheetKind,
     commands: Vec<DrawCommand>,
     bulk: Bulk,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Canvas {
     pub(super) textures: Vec<CanvasTexture>,
     pub(super) fonts: Vec<CanvasFont>,

@@ -18,7 +18,7 @@ use crate::sim::{LineCounts, World};
 /// The interpreter knows a chunk as this and its number.
 const MARK: char = '\u{1}';
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Chunks {
     all: Vec<NamedChunk>,
     /// The latest of each name.
@@ -31,6 +31,7 @@ pub(super) struct Chunks {
     pub(super) trees: Arc<ScriptTrees>,
 }
 
+#[derive(Clone)]
 pub(super) struct NamedChunk {
     /// As messages name it.
     name: String,

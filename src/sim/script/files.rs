@@ -27,7 +27,7 @@ pub(crate) struct FileCache {
     pub(super) chunks: Mutex<HashMap<(PathBuf, bool), Arc<Chunk>>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct SandboxFiles {
     /// The aircraft's folder as the user named it, for messages.
     pub(super) shown: PathBuf,

@@ -4,7 +4,7 @@
 //! the last. A call into the host for each would take most of the frame. So a module looks in these
 //! tables first, and the host brings them up to date whenever other code has run.
 
-use mlua::{Lua, LuaString, Nil, Result, Table};
+use mlua::{Lua, LuaString, Nil, Result, Table, Value};
 
 use crate::Registry;
 use crate::dataref::Slot;
@@ -12,10 +12,11 @@ use crate::dataref::Slot;
 /// A single number's key is its handle, and an element's is `handle + (index + 1) * ELEMENT_STRIDE`.
 pub(super) const ELEMENT_STRIDE: f64 = 16_777_216.0;
 
+#[derive(Clone)]
 pub(super) struct Mirror {
-    /// By key: what the dataref reads.
+    /// By key: what the dataref reads, or else false.
     pub(super) values: Table,
-    /// By key: what the module last wrote, as long as nobody has changed the dataref since.
+    /// By key: what the module last wrote, as long as nobody has changed the dataref since. Else it is NaN.
     pub(super) written: Table,
     /// XLua's globals. One that is a dataref may hold a copy of its value, and then `names` has its
     /// name by key, so that the copy can be taken away when the value changes.
@@ -27,6 +28,8 @@ pub(super) struct Mirror {
     keys: Vec<Vec<f64>>,
     /// By a slot's number, its place among the entries.
     positions: Vec<Option<u32>>,
+    /// The two tables have every handle below this. Without gaps Luau keeps them as arrays, which are quicker.
+    handles: u32,
 }
 
 impl Mirror {
@@ -39,6 +42,7 @@ impl Mirror {
             entries: Vec::new(),
             keys: Vec::new(),
             positions: Vec::new(),
+            handles: 0,
         })
     }
 
@@ -50,6 +54,11 @@ impl Mirror {
         registry: &Registry,
         written: Option<f64>,
     ) -> Result<()> {
+        while key < ELEMENT_STRIDE && f64::from(self.handles) <= key {
+            self.values.raw_set(self.handles, false)?;
+            self.written.raw_set(self.handles, f64::NAN)?;
+            self.handles += 1;
+        }
         let value = registry.get(slot);
         self.positions.resize(self.positions.len().max(slot.index() + 1), None);
         let position = *self.positions[slot.index()].get_or_insert_with(|| {
@@ -89,8 +98,13 @@ impl Mirror {
         let (slot, known) = &mut self.entries[position];
         *known = registry.get(*slot);
         for &key in &self.keys[position] {
-            self.values.raw_set(key, registry.is_wanted(*slot).then_some(*known))?;
-            self.written.raw_set(key, Nil)?;
+            let value = if registry.is_wanted(*slot) {
+                Value::Number(*known)
+            } else {
+                Value::Boolean(false)
+            };
+            self.values.raw_set(key, value)?;
+            self.written.raw_set(key, f64::NAN)?;
             if let Some(name) = self.names.raw_get::<Option<LuaString>>(key)? {
                 self.globals.raw_set(name, Nil)?;
             }
@@ -103,6 +117,7 @@ impl Mirror {
         self.entries.clear();
         self.keys.clear();
         self.positions.clear();
+        self.handles = 0;
         self.names.for_each(|_: f64, name: LuaString| self.globals.raw_set(name, Nil))?;
         self.values.clear().and(self.written.clear())
     }

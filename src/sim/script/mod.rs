@@ -8,6 +8,7 @@ mod canvas;
 mod chunks;
 mod dialect;
 mod files;
+mod heap;
 mod mirror;
 mod profile;
 mod random;
@@ -25,6 +26,7 @@ use self::canvas::Canvas;
 use self::chunks::Chunks;
 pub(crate) use self::files::FileCache;
 use self::files::SandboxFiles;
+pub(super) use self::heap::SavedHeaps;
 use self::profile::Profiler;
 use self::runtime::Runtime;
 pub(super) use self::runtime::{call_back, draw_displays, run_timers, use_mouse};
@@ -40,8 +42,8 @@ const MOST_HELD: isize = 256 << 20;
 /// What a name, a timer or a handler is taken to cost, in bytes.
 const RECORD_SIZE: isize = 1024;
 
-/// All that the scripts of one aircraft share. Without scripts it is empty.
-#[derive(Default)]
+/// All that the scripts of one aircraft share. Without scripts it is empty. A clone shares its interpreters.
+#[derive(Clone, Default)]
 pub(super) struct Scripts {
     files: SandboxFiles,
     runtimes: Vec<Runtime>,

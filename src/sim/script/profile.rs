@@ -10,6 +10,7 @@ use mlua::Lua;
 
 use crate::sim::{FunctionCost, World};
 
+#[derive(Clone)]
 pub(super) struct Profiler {
     last_stop: Instant,
     /// By the interpreter's name for the chunk, and the function's line in its translation.

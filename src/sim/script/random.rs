@@ -5,7 +5,8 @@ use std::f64::consts::{E, PI};
 /// The degree, the feedback shift and the step of each generator.
 const GENERATORS: [[u32; 3]; 4] = [[63, 31, 18], [58, 19, 28], [55, 24, 7], [47, 21, 8]];
 
-pub(super) struct Tausworthe([u64; 4]);
+#[derive(Clone)]
+pub(super) struct Tausworthe(pub(super) [u64; 4]);
 
 impl Tausworthe {
     pub(super) fn new(mut seed: f64) -> Self {

@@ -10,7 +10,7 @@ use mlua::{BString, Lua, LuaOptions, LuaString, Result, StdLib, Table, Value};
 
 use super::call::{Natives, lend};
 use super::random::Tausworthe;
-use super::{RECORD_SIZE, Scripts, chunks, report};
+use super::{RECORD_SIZE, Scripts, chunks, heap, report};
 use crate::base::text;
 use crate::formats::lua::runtime::names_in;
 use crate::sim::World;
@@ -65,6 +65,7 @@ pub(super) fn open(world: &mut World, name: &str, file: std::path::PathBuf) -> R
         | StdLib::MATH
         | StdLib::DEBUG;
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
+    heap::install(&lua)?;
     let table = lua.create_table()?;
     define(Natives { lua: &lua, table: &table }, name, world.scripts.interpreters.len())?;
     table.set(

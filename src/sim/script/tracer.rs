@@ -28,7 +28,7 @@ impl World {
 
     /// The running line does what is no error, but is hardly what its author meant.
     pub(super) fn suspect(&mut self, lua: &Lua, suspicion: Suspicion, about: &str) {
-        if self.tracing == Tracing::Everything
+        if (self.tracing == Tracing::Everything || suspicion == Suspicion::NotFinite)
             && let Some(line) = self.running_line(lua)
         {
             self.trace.suspect(suspicion, line, about);
@@ -61,7 +61,6 @@ impl World {
         if self.tracing == Tracing::Everything
             && let Some(line) = self.running_line(lua)
         {
-            self.trace.accesses += 1;
             let element = slot.map(|slot| self.scene.registry.parts(slot).1);
             self.trace.add(split_index(name).0, usage, line, element);
         }

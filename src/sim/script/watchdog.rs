@@ -17,7 +17,7 @@ use super::{call, lock, report};
 const TICK: Duration = Duration::from_millis(25);
 
 /// Its thread starts with the first interpreter of an aircraft, and ends when this is dropped.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Watchdog {
     /// By the number of their module.
     interrupts: Arc<Mutex<Vec<InterruptHandle>>>,

@@ -33,7 +33,7 @@ end
 local pairs, ipairs = pairs, ipairs
 
 -- The host keeps these true: what a dataref reads, and what need not be written to it again.
----@type table<number, number>, table<number, number>, number
+---@type table<number, number|false>, table<number, number>, number
 local known_values, known_writes, element_stride = native.values, native.written, native.element_stride
 local get_number, set_number = native.GetNumber, native.SetNumber
 -- A global that is a dataref keeps a copy of its value, which the host removes when that changes.

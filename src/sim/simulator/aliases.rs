@@ -47,7 +47,7 @@ struct AliasLink {
 }
 
 /// Links that an override or a failure parts.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Parting {
     condition: Condition,
     group: usize,
@@ -56,7 +56,7 @@ struct Parting {
     was_parted: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Aliases {
     /// By a slot's number: its place in the next two lists.
     places: Vec<Option<u32>>,

@@ -36,7 +36,7 @@ struct FollowerRow {
 static TABLE: LazyLock<IndexMap<String, FollowerRow>> =
     LazyLock::new(|| names::table(include_str!("followers.toml")));
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Follower {
     input: Slot,
     output: Slot,
@@ -48,7 +48,7 @@ struct Follower {
 }
 
 /// The followers of one row. Most of the time they rest, and then only their inputs are looked at.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Followers {
     elements: Vec<Follower>,
     actuator: Option<Actuator>,

@@ -29,7 +29,7 @@ struct SlotMemory {
 }
 
 /// What lasts from one frame to the next.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Ledger {
     pub(super) aliases: Aliases,
     slots: Vec<SlotMemory>,
@@ -59,7 +59,7 @@ pub(super) struct Consumer {
 }
 
 /// Overrides, flags and failures, of which any one is enough. Each has the value at which it counts.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Condition(Vec<(Slot, f64)>);
 
 impl Consumer {

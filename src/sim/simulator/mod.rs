@@ -27,7 +27,7 @@ use self::systems::Systems;
 use crate::Registry;
 use crate::dataref::{Slot, Source};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Simulator {
     pub(super) clocks: Vec<Vec<Slot>>,
     /// How far the time of day has been put forward, in seconds.

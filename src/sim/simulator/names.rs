@@ -13,7 +13,7 @@ pub(crate) const FAILURES: &str = "sim/operation/failures/rel_";
 /// Declares a struct of slots, each with its name, and `bind`, which finds them for one `#`.
 macro_rules! datarefs {
     (struct $group:ident { $($(#[$doc:meta])* $field:ident: $name:literal,)* }) => {
-        #[derive(Debug)]
+        #[derive(Debug, Clone)]
         struct $group { $($(#[$doc])* $field: crate::dataref::Slot,)* }
 
         impl $group {

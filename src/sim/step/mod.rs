@@ -16,6 +16,7 @@ pub use self::expect::Expected;
 pub use self::perform::Failure;
 use super::{Gesture, Half, PanelSpot, Playback, Value};
 use crate::formats::toml_file::string;
+use crate::project::State;
 use crate::scene::Label;
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -57,6 +58,8 @@ pub(crate) enum Step {
     },
     /// A text on the panel holds this.
     Shows(String),
+    /// The simulator begins another flight, with the scripts still loaded.
+    NewFlight(State),
     /// A test file puts the steps of this sequence in its place.
     Do(String),
 }
@@ -91,6 +94,25 @@ impl Step {
 
     pub(crate) fn operate_panel(spot: PanelSpot, gesture: Gesture, hold: f64) -> Self {
         Self::OperatePanel { spot, gesture, hold, while_held: Expectations::default() }
+    }
+
+    /// A few words on what the hand does in it, if anything.
+    pub(crate) fn in_words(&self) -> Option<String> {
+        Some(match self {
+            Self::Operate { label, gesture, .. } => format!("{} {}", gesture.verb(), label.text),
+            Self::OperatePanel { spot, gesture, .. } => {
+                format!(
+                    "{} {} at {}, {}",
+                    gesture.verb(),
+                    spot.display(),
+                    spot.pixel[0],
+                    spot.pixel[1]
+                )
+            }
+            Self::Begin(name) => format!("press {name}"),
+            Self::Write(values) => format!("write {}", values.0[0].0),
+            _ => return None,
+        })
     }
 
     /// Whether it can find something wrong.
@@ -152,6 +174,7 @@ impl fmt::Display for Step {
                     Gesture::Click(_) => {}
                 }
             }
+            Self::NewFlight(state) => fields.push(format!("new_flight = {}", string(state.name()))),
             Self::Do(name) => fields.push(format!("do = {}", string(name))),
             Self::Until { values, timeout } => {
                 fields.push(format!("until = {values}, timeout = {timeout}"))
@@ -212,6 +235,7 @@ mod tests {
             r#"{ drag_panel = [1, 2], window = "MCDU", by = [30, -4] }"#,
             r#"{ wheel_panel = [1, 2], by = -2 }"#,
             r#"{ shows = "118.90" }"#,
+            r#"{ new_flight = "cold" }"#,
             r#"{ do = "start" }"#,
             r#"{ end = "a/horn" }"#,
             r#"{ write = { "a/b[1]" = -2.5, "a/c" = "ON", "a/d" = 1e300 } }"#,

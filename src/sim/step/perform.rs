@@ -159,6 +159,7 @@ impl Playback {
                     self.simulate(name.get_ref(), value.clone());
                 }
             }
+            Step::NewFlight(state) => self.start_new_flight(*state),
             Step::Frames(_)
             | Step::Seconds(_)
             | Step::Expect(_)

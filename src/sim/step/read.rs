@@ -7,6 +7,7 @@ use toml::Spanned;
 
 use super::{Expectations, NamedValues, Step};
 use crate::formats::toml_file::{Amount, CommandName, Finite, PlainOr};
+use crate::project::State;
 use crate::scene::Label;
 use crate::sim::{Gesture, Half, PanelSpot, Value};
 
@@ -79,6 +80,7 @@ pub(super) struct StepTable {
     wheel_panel: Option<[Finite; 2]>,
     shows: Option<String>,
     fired: Option<CommandName>,
+    new_flight: Option<State>,
     #[serde(rename = "do")]
     sequence: Option<String>,
 
@@ -158,12 +160,13 @@ impl TryFrom<StepTable> for Step {
                 timeout: Amount::or(table.timeout, USUAL_TIMEOUT),
             }),
             table.fired.map(|name| Self::Fired(name.0)),
+            table.new_flight.map(Self::NewFlight),
             table.sequence.map(Self::Do),
         ];
         let mut steps = steps.into_iter().flatten();
         let (Some(step), None) = (steps.next(), steps.next()) else {
             return Err(
-                "a step has exactly one of `click`, `drag`, `wheel`, `click_panel`, `drag_panel`, `wheel_panel`, `press`, `begin`, `end`, `write`, `sim`, `frames`, `seconds`, `expect`, `until`, `fired`, `shows` and `do`",
+                "a step has exactly one of `click`, `drag`, `wheel`, `click_panel`, `drag_panel`, `wheel_panel`, `press`, `begin`, `end`, `write`, `sim`, `frames`, `seconds`, `expect`, `until`, `fired`, `shows`, `new_flight` and `do`",
             );
         };
         let is_on_control = matches!(step, Self::Operate { .. });

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checker, Finding};
+use super::Finding;
 use crate::base::file;
 use crate::project::gate::{Fence, Gate, OutputKind, mark};
 use crate::{Error, ErrorKind, Severity};
@@ -75,14 +75,13 @@ impl Baseline {
         Ok(Self { counts, ..Self::new(path) })
     }
 
-    /// Drops what this check will find again if it is still there, and what is about files that are gone.
-    /// The findings of other files and of other rules stay accepted.
-    pub(crate) fn forget_checked(&mut self, checker: &Checker, paths: &[&Path]) {
+    /// Drops what a run of some rules on `paths` will find again if it is still there, and what is about files that
+    /// are gone. The findings of other files and of other rules stay accepted.
+    pub(crate) fn forget_checked(&mut self, paths: &[&Path], is_run: impl Fn(&str) -> bool) {
         let checked = Fence::around(paths);
         self.counts.retain(|key, _| {
             let path = self.folder.join(&key.path);
-            let is_on = checker.rules.iter().any(|(rule, _)| rule.name() == key.rule);
-            path.exists() && !(is_on && checked.contains(&path))
+            path.exists() && !(is_run(&key.rule) && checked.contains(&path))
         });
     }
 
@@ -128,7 +127,7 @@ impl Baseline {
     }
 
     /// Uses up one acceptance, if the finding has one left.
-    pub(super) fn take(&mut self, finding: &Finding) -> bool {
+    pub(crate) fn take(&mut self, finding: &Finding) -> bool {
         let key = self.key(finding);
         self.counts.get_mut(&key).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
     }

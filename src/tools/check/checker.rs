@@ -94,6 +94,10 @@ impl Checker {
         })
     }
 
+    pub(crate) fn runs(&self, rule: &str) -> bool {
+        self.rules.iter().any(|(own, _)| own.name() == rule)
+    }
+
     pub(crate) fn xplane(&self) -> &XPlane {
         &self.xplane
     }

@@ -6,10 +6,12 @@ use serde::Serialize;
 
 use super::Rule;
 use super::fix::Fix;
+use super::inspect::quote_sources;
 use crate::Severity;
+use crate::base::file;
 use crate::formats::link::FileLink;
 use crate::obj8::mend::Respelling;
-use crate::obj8::{Animation, Argument, Key, Lod, Reference, Statement};
+use crate::obj8::{Animation, Argument, Key, Lod, Reference, SourceText, Statement};
 
 /// One thing that a rule found, at one place.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -65,6 +67,42 @@ fn is_zero(count: &usize) -> bool {
 }
 
 impl Finding {
+    /// Column 0 is the first word of the line.
+    pub(crate) fn new(
+        path: PathBuf,
+        (line, column): (u32, u32),
+        rule: &'static str,
+        severity: Severity,
+        message: String,
+    ) -> Self {
+        Self {
+            path,
+            line,
+            column,
+            rule,
+            severity,
+            message,
+            help: None,
+            source: String::new(),
+            end_column: column,
+            names: Vec::new(),
+            unlisted: 0,
+            fix: None,
+            others: Vec::new(),
+            cause: None,
+            topic: None,
+        }
+    }
+
+    /// Puts findings in order, and reads their files to give each the text of its line.
+    pub(crate) fn quote_from_files(findings: &mut [Self]) {
+        findings.sort_by(|a, b| a.path.cmp(&b.path));
+        for in_file in findings.chunk_by_mut(|a, b| a.path == b.path) {
+            let bytes = file::read(&in_file[0].path).unwrap_or_default();
+            quote_sources(&SourceText::new(&bytes), in_file);
+        }
+    }
+
     pub(super) fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
         self
@@ -204,24 +242,15 @@ impl Findings<'_> {
         place: impl Into<LineColumn>,
         message: impl Into<String>,
     ) -> &mut Finding {
-        let (LineColumn(line, column), at) = (place.into(), self.list.len());
-        self.list.push(Finding {
-            path: self.path.into(),
-            line,
-            column,
-            rule: self.rule.name(),
-            severity: self.severity,
-            message: message.into(),
-            help: None,
-            source: String::new(),
-            end_column: column,
-            names: Vec::new(),
-            unlisted: 0,
-            fix: None,
-            others: Vec::new(),
-            cause: None,
-            topic: None,
-        });
+        let LineColumn(line, column) = place.into();
+        let at = self.list.len();
+        self.list.push(Finding::new(
+            self.path.into(),
+            (line, column),
+            self.rule.name(),
+            self.severity,
+            message.into(),
+        ));
         &mut self.list[at]
     }
 }

@@ -79,7 +79,7 @@ impl Summary {
         }
     }
 
-    pub(super) fn add(&mut self, finding: &Finding, strict: bool) {
+    pub(crate) fn add(&mut self, finding: &Finding, strict: bool) {
         *self.counts.entry((finding.severity, finding.rule)).or_default() += 1 + finding.unlisted;
         for member in finding.members() {
             if let Some(fix) = &member.fix {

@@ -7,8 +7,6 @@ use serde::Serialize;
 
 use super::Outcome;
 use crate::Error;
-use crate::formats::lua::syntax::StatementKind;
-use crate::project::Package;
 use crate::project::gate::{Gate, OutputKind};
 use crate::sim::LineCounts;
 
@@ -55,20 +53,4 @@ pub fn write_lcov(scripts: &[ScriptCoverage], path: &Path, force: bool) -> Resul
         _ = writeln!(text, "LF:{}\nLH:{}\nend_of_record", script.lines.len(), script.lines_run());
     }
     Gate::new(force).write(path, OutputKind::Coverage, text.into())
-}
-
-/// Adds each line of the aircraft's scripts that could have run.
-pub(super) fn add_idle_lines(aircraft: &Path, counts: &mut LineCounts) {
-    let programs = Package::around(aircraft).unwrap_or_default().programs;
-    for file in programs.files() {
-        let has_runtime =
-            programs.find(&file.path).is_some_and(|(program, _)| program.runtime.is_some());
-        if has_runtime && !programs.is_unloaded(&file.path) {
-            let statements = file.script().statements();
-            let code = statements.filter(|statement| {
-                !matches!(statement.kind, StatementKind::Label(_) | StatementKind::Do(_))
-            });
-            counts.add(&file.path, code.map(|statement| (statement.line, 0)));
-        }
-    }
 }

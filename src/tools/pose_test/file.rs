@@ -41,8 +41,9 @@ pub(super) enum ScriptErrors {
 pub(super) struct Test {
     pub(super) name: Option<String>,
     pub(super) set: IndexMap<Spanned<String>, Finite>,
-    /// These two take the place of the file's.
+    /// These three take the place of the file's.
     pub(super) state: Option<State>,
+    pub(super) fps: Option<Positive>,
     pub(super) script_errors: Option<ScriptErrors>,
     /// These two are added to the file's.
     pub(super) plugins: Vec<Spanned<String>>,
@@ -74,7 +75,8 @@ impl Test {
     /// Why its keys do not make a test, if they do not.
     pub(super) fn conflict(&self, steps: &[PlannedStep<'_>]) -> Option<&'static str> {
         let expects_pose = self.turned.is_some() || self.moved.is_some() || self.hidden.is_some();
-        let expects_values = steps.iter().any(|(step, _)| step.get_ref().expects());
+        let expects_values = steps.iter().any(|(step, _)| step.get_ref().expects())
+            || !steps.is_empty() && self.script_errors == Some(ScriptErrors::Fail);
         if !expects_pose && !expects_values && self.only.is_none() && self.within.is_none() {
             return Some(
                 "a test needs one of `turned`, `moved`, `hidden`, `only` and `within`, or a step with `expect`, `until`, `fired` or `shows`",

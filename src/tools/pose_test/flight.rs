@@ -6,8 +6,9 @@ use super::file::{ScriptErrors, Test, TestFile};
 use super::steps::{self, PlannedStep};
 use super::trial::{TestRun, TestedObjects, find_slots};
 use crate::formats::toml_file::Toml;
+use crate::project::State;
 use crate::sim::step::Failure;
-use crate::sim::{Feeds, LineCounts, Playback, Startup, USUAL_FPS};
+use crate::sim::{Feeds, LineCounts, Playback, ScriptLog, Startup, Tracing, USUAL_FPS};
 use crate::{Error, Severity};
 
 pub(super) struct TestPlan<'a, 'subject> {
@@ -16,6 +17,13 @@ pub(super) struct TestPlan<'a, 'subject> {
     pub(super) test: &'a Spanned<Test>,
     pub(super) steps: &'a [PlannedStep<'a>],
     pub(super) subject: &'a TestedObjects<'subject>,
+}
+
+#[derive(Default)]
+pub(super) struct TestResult {
+    pub(super) failures: Vec<Failure>,
+    pub(super) printed: Vec<String>,
+    pub(super) line_counts: LineCounts,
 }
 
 impl TestPlan<'_, '_> {
@@ -51,18 +59,24 @@ impl TestPlan<'_, '_> {
         failures.into_iter().chain(stopped).collect()
     }
 
-    pub(super) fn run_flight(
-        &self,
-        mut startup: Startup,
-    ) -> Result<(Vec<Failure>, LineCounts), Error> {
+    /// Tests for which this is the same have the same start, and may share a checkpoint.
+    pub(super) fn plain_start(&self) -> Option<(Option<State>, Option<u64>)> {
+        let test = self.test.get_ref();
+        let is_plain = test.set.is_empty() && test.start.0.is_empty() && !self.feeds().is_timed();
+        is_plain.then(|| (test.state, test.fps.map(|fps| fps.0.to_bits())))
+    }
+
+    /// A playback with a log of its own, just before the first step.
+    pub(super) fn start(&self, startup: &Startup, tracing: Tracing) -> Result<Playback, Error> {
         let (file, test, feeds) = (self.file, self.test.get_ref(), self.feeds());
         let blame = |error| self.toml.blame(self.test, error);
+        let mut startup = Startup { log: ScriptLog::default(), tracing, ..startup.clone() };
         startup.state = test.state.unwrap_or(startup.state);
         startup
             .values
             .extend(test.start.0.iter().map(|(name, value)| (name.to_string(), value.clone())));
         let mut playback = Playback::new(self.subject.scene.clone());
-        playback.set_fps(file.fps.map_or(USUAL_FPS, |fps| fps.0));
+        playback.set_fps(test.fps.or(file.fps).map_or(USUAL_FPS, |fps| fps.0));
         playback.open_plugins(&feeds).map_err(blame)?;
         for (name, value) in &test.set {
             playback.scene_mut().set(name.get_ref(), value.0);
@@ -70,23 +84,33 @@ impl TestPlan<'_, '_> {
         playback.start(&startup).map_err(|error| self.toml.blame(&file.object, error))?;
         playback.news().for_each(drop);
         playback.open_timelines(&feeds).map_err(blame)?;
+        Ok(playback)
+    }
+
+    pub(super) fn run_flight(&self, playback: &mut Playback) -> Result<TestResult, Error> {
+        let (file, test) = (self.file, self.test.get_ref());
         let slips = playback
             .news()
             .map(|slip| Failure::new(self.test, "a use for each column of its timelines", slip));
         let mut failures = Vec::from_iter(slips);
-        if feeds.is_timed() {
-            playback.step(0.0).map_err(blame)?;
+        if self.feeds().is_timed() {
+            playback.step(0.0).map_err(|error| self.toml.blame(self.test, error))?;
         }
-        let stopped = self.fly(&mut playback, &mut failures).err();
+        let stopped = self.fly(playback, &mut failures).err();
 
-        let mut reports = startup.log.reports();
+        let mut reports = playback.startup.log.reports();
         let fails_on_errors =
             test.script_errors.unwrap_or(file.script_errors) == ScriptErrors::Fail;
         reports.retain(|(severity, _)| *severity == Severity::Error && fails_on_errors);
         let script_errors = reports
             .iter()
             .map(|(_, error)| Failure::new(self.test, "no error in a script", error.to_string()));
-        Ok((script_errors.chain(failures).chain(stopped).collect(), playback.line_counts()))
+        let failures = script_errors.chain(failures).chain(stopped).collect();
+        Ok(TestResult {
+            failures,
+            printed: playback.startup.log.take_printed(),
+            line_counts: playback.line_counts(),
+        })
     }
 
     /// An error stops the test.

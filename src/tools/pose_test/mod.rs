@@ -13,7 +13,9 @@ mod steps;
 mod sweep;
 mod trial;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -21,14 +23,16 @@ use toml::Spanned;
 
 pub use self::coverage::{ScriptCoverage, coverage, write_lcov};
 use self::file::TestFile;
-use self::flight::TestPlan;
+use self::flight::{TestPlan, TestResult};
 use self::trial::TestedObjects;
 use crate::Error;
 use crate::base::text::{self, LineCursor};
 use crate::formats::toml_file::Toml;
+use crate::project::State;
 use crate::scene::Scene;
 pub use crate::sim::step::Failure;
-use crate::sim::{Feeds, LineCounts, Playback, ScriptLog, Startup, Tracing};
+use crate::sim::step::Step;
+use crate::sim::{Feeds, LineCounts, Playback, StartedPlaybacks, Startup, Tracing};
 
 /// How tests are run. Each field is a flag of the command.
 #[derive(Debug, Clone, Default)]
@@ -114,25 +118,39 @@ impl Options {
         let startup = feeds.startup(&scene).map_err(|error| toml.blame(&file.object, error))?;
         let startup = Startup { counts_lines: coverage, ..startup };
         let subject = TestedObjects::new(&scene);
+        let started = Mutex::new(HashMap::<_, Arc<StartedPlaybacks>>::new());
         let outcomes = numbered.into_par_iter().map_init(
             || None,
             |at_rest, (spanned, number, line, cursor)| {
                 let test = spanned.get_ref();
-                let log = ScriptLog::default();
                 let steps = &steps::plan(toml, &file.sequence, &test.steps)?;
                 let plan = TestPlan { toml, file, test: spanned, steps, subject: &subject };
-                let (mut failures, line_counts) = if !startup.scripts && plan.is_pose_alone() {
+                let TestResult { mut failures, printed, line_counts } = if !startup.scripts
+                    && plan.is_pose_alone()
+                {
                     let playback = at_rest.get_or_insert_with(|| Playback::new(scene.clone()));
-                    (plan.run_pose(playback), LineCounts::default())
+                    TestResult { failures: plan.run_pose(playback), ..TestResult::default() }
                 } else {
-                    let fly =
-                        |log, tracing| plan.run_flight(Startup { log, tracing, ..startup.clone() });
-                    let flown = fly(log.clone(), Tracing::Off)?;
+                    let start = || plan.start(&startup, Tracing::Off);
+                    // The counts of lines are not put back with the rest.
+                    let flown = match plan.plain_start().filter(|_| startup.scripts && !coverage) {
+                        Some(key) => {
+                            let shared = Arc::clone(
+                                started
+                                    .lock()
+                                    .unwrap_or_else(PoisonError::into_inner)
+                                    .entry(key)
+                                    .or_default(),
+                            );
+                            shared.with(start, |playback| plan.run_flight(playback))?
+                        }
+                        None => plan.run_flight(&mut start()?)?,
+                    };
                     // Tracing is slow, so only a test that has failed is flown again to see who wrote what.
-                    if flown.0.is_empty() || !startup.scripts {
+                    if flown.failures.is_empty() || !startup.scripts {
                         flown
                     } else {
-                        fly(ScriptLog::default(), Tracing::Changes)?
+                        plan.run_flight(&mut plan.start(&startup, Tracing::Changes)?)?
                     }
                 };
                 for failure in &mut failures {
@@ -149,15 +167,28 @@ impl Options {
                 }
                 let name = test.name.clone().unwrap_or_else(|| format!("test {number}"));
                 let path = toml.path.display().to_string();
-                Ok(Outcome { path, line, name, failures, printed: log.take_printed(), line_counts })
+                Ok(Outcome { path, line, name, failures, printed, line_counts })
             },
         );
         let mut outcomes: Vec<Outcome> = outcomes.collect::<Result<_, Error>>()?;
         if coverage && startup.scripts {
-            coverage::add_idle_lines(scene.path(), &mut outcomes[0].line_counts);
+            outcomes[0].line_counts.add_idle_lines(scene.path());
         }
         Ok(outcomes)
     }
+}
+
+/// The steps of a sequence in a test file, and the state that the file starts in.
+pub(crate) fn sequence(path: &Path, name: &str) -> Result<(Vec<Step>, Option<State>), Error> {
+    let toml = Toml::read(path)?;
+    let file: TestFile = toml.parse()?;
+    if let Some(feed) = file.plugins.iter().chain(&file.timelines).next() {
+        return Err(toml
+            .blame(feed, "`wiring` cannot start from a sequence that needs plugins or timelines"));
+    }
+    let call = [Spanned::new(0..0, Step::Do(name.into()))];
+    let planned = steps::plan(&toml, &file.sequence, &call)?;
+    Ok((planned.into_iter().map(|(step, _)| step.get_ref().clone()).collect(), file.state))
 }
 
 fn unrunnable(path: &Path, error: &Error) -> Outcome {

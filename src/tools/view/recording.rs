@@ -71,22 +71,7 @@ impl Recording {
 
     /// A few words for each step.
     pub(super) fn describe(&self) -> Vec<String> {
-        let describe = |(step, _): &(Step, _)| match step {
-            Step::Operate { label, gesture, .. } => {
-                Some(format!("{} {}", gesture.verb(), label.text))
-            }
-            Step::OperatePanel { spot, gesture, .. } => Some(format!(
-                "{} {} at {}, {}",
-                gesture.verb(),
-                spot.display(),
-                spot.pixel[0],
-                spot.pixel[1]
-            )),
-            Step::Begin(name) => Some(format!("press {name}")),
-            Step::Write(values) => Some(format!("write {}", values.0[0].0)),
-            _ => None,
-        };
-        self.steps.iter().filter_map(describe).collect()
+        self.steps.iter().filter_map(|(step, _)| step.in_words()).collect()
     }
 
     /// Adds a test to the file at `path`, which is made if need be. `scene` has not been started,

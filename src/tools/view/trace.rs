@@ -86,6 +86,7 @@ impl LiveTrace {
             return;
         }
         let mut observer = Observer::new(playback, Arc::clone(&self.parts));
+        observer.control = Some(control.clone());
         for (slot, &times) in &self.changed_at {
             let is_own_effect =
                 earlier.is_some_and(|touch| touch.observer.seen.effects.contains_key(slot));
@@ -193,7 +194,12 @@ impl LiveTrace {
     /// What the control that was touched last has caused so far.
     pub(super) fn report(&self, playback: &Playback) -> Option<ControlReport> {
         let Touch { control, observer, .. } = self.touch.as_ref()?;
-        Some(self.report.control(control, &observer.seen, playback.startup.state))
+        Some(self.report.control(
+            control,
+            &observer.seen,
+            playback.startup.state,
+            &Default::default(),
+        ))
     }
 
     /// A switch can move although the script behind it fails in each frame, or has stopped.

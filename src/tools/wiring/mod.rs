@@ -4,6 +4,9 @@
 //! every value in every frame. An effect of a control is then whatever differs from the baseline in
 //! a run in which that control is operated. A clock or a gyro runs alike in both.
 //!
+//! A control whose effects stay with itself is tried in the other states, and then after each of a few
+//! other controls. Last, random flights look for the errors that take more than one control.
+//!
 //! ```
 //! # #[cfg(feature = "scripts")] {
 //! use objanim::scene::Scene;
@@ -16,33 +19,43 @@
 //! # Ok::<(), objanim::Error>(())
 //! ```
 
+mod bad_value;
 mod baseline;
 mod dataref;
+mod explore;
+mod findings;
+mod late;
+mod reliability;
 mod report;
+mod setup;
+mod survey;
 pub(crate) mod test_file;
 mod trial;
 mod verdict;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use self::baseline::{ControlRun, SETTLING_FRAMES};
+pub use self::bad_value::ValueFault;
 pub use self::dataref::DatarefReport;
+use self::explore::Explorer;
+pub(crate) use self::findings::RULE_PREFIX;
 pub use self::report::{
-    ControlReport, DisplayChange, PartChange, Place, Report, ScriptError, ValueChange,
+    ControlReport, DisplayChange, FailingFlight, PartChange, Place, Report, ScriptError,
+    ValueChange, ValueReport,
 };
-use self::trial::{Patience, Trial, Tried};
+use self::survey::Survey;
 pub use self::verdict::Verdict;
+use super::pose_test;
 use crate::Error;
 use crate::project::State;
 use crate::project::gate::{Gate, OutputKind};
-use crate::scene::{Control, Parts, Scene};
-use crate::sim::{Feeds, Startup, Trace};
+use crate::scene::{Control, Scene};
+use crate::sim::{Feeds, Startup};
 
 /// X-Plane's lowest rate at which time does not slow down, so scripts are written to bear it.
 const FPS: f64 = 20.0;
+/// The rounds of flights in an exploration, unless it is thorough.
+const ROUNDS: usize = 3;
 
 /// What [`run`] tries. Each field is a flag of the command.
 #[derive(Debug, Clone, Default)]
@@ -52,12 +65,16 @@ pub struct Options {
     pub xplane: Option<PathBuf>,
     /// Lists of the names of plugins that are not there.
     pub datarefs: Vec<PathBuf>,
-    /// Without one, a control that moves nothing while parked is tried again in flight, with power.
+    /// Without one, a control that does nothing while parked is tried again in flight, and cold.
     pub state: Option<State>,
+    /// A test file, and a sequence in it that is done before each control is tried.
+    pub after: Option<(PathBuf, String)>,
     /// Only the controls whose tooltip or name holds one of these are operated. Empty means all.
     pub controls: Vec<String>,
-    /// Whether to watch each control as long as on a small aircraft, however long that takes.
+    /// Whether to explore ten times as long.
     pub thorough: bool,
+    /// Another one gives other flights.
+    pub seed: u64,
     /// A file in which to save what was seen as step tests.
     pub write_tests: Option<PathBuf>,
     /// Whether that may replace a test file.
@@ -78,8 +95,8 @@ pub fn run(scene: &Scene, options: &Options) -> Result<Report, Error> {
     run_with_progress(scene, options, &|_, _| {})
 }
 
-/// Is told the state and the number of controls to try in it, each time that one is done.
-type TrialProgress<'a> = &'a (dyn Fn(State, usize) + Sync);
+/// Is told the name of a stage and the number of controls to try in it, each time that one is done.
+type TrialProgress<'a> = &'a (dyn Fn(&'static str, usize) + Sync);
 
 pub(crate) fn run_with_progress(
     scene: &Scene,
@@ -100,84 +117,41 @@ pub(crate) fn run_with_progress(
     let feeds =
         Feeds { scripts: Some(true), state: options.state, xplane, datarefs, ..Feeds::default() };
     let startup = feeds.startup(scene)?;
-    let (baseline, mut connections) = ControlRun::record(scene, &startup)?;
-    let work = connections.trace.accesses / SETTLING_FRAMES * controls.len();
-    let patience = if options.thorough { Patience::FULL } else { Patience::for_work(work) };
-    // A test starts afresh for each control.
-    let shares_starts = (patience != Patience::FULL || !connections.trace.stopped.is_empty())
-        && options.write_tests.is_none();
-    let survey = Survey { parts: Arc::new(Parts::new(scene)), patience, shares_starts, progress };
-    let mut tries = survey.run(&controls, &baseline, &startup, &mut connections.trace)?;
-
-    let is_still = |&index: &usize| {
-        let (control, seen) = (&controls[index], &tries[index].seen);
-        let is_connected = control.keys().any(|key| connections.fault(&key).is_none());
-        !seen.is_visible() && seen.errors.is_empty() && is_connected && control.takes_clicks()
-    };
-    let still: Vec<_> = (0..controls.len()).filter(is_still).collect();
-    if options.state.is_none() && !still.is_empty() {
-        let startup = Startup { state: State::Flying, ..startup };
-        let (baseline, in_flight) = ControlRun::record(scene, &startup)?;
-        connections.trace.merge(in_flight.trace);
-        connections.faults.extend(in_flight.faults);
-        let again: Vec<_> = still.iter().map(|&index| controls[index].clone()).collect();
-        let again = survey.run(&again, &baseline, &startup, &mut connections.trace)?;
-        for (index, tried) in still.into_iter().zip(again) {
-            if tried.worth() > tries[index].worth() {
-                tries[index] = tried;
-            }
+    let (sequence, state) = match &options.after {
+        Some((path, name)) => {
+            let (steps, files_state) = pose_test::sequence(path, name)?;
+            (steps, options.state.or(files_state).or(Some(State::Parked)))
         }
+        None => (Vec::new(), options.state),
+    };
+    let states = state.map_or(vec![State::Parked, State::Flying, State::Cold], |state| vec![state]);
+    let mut survey = Survey::start(
+        scene,
+        &controls,
+        &Startup { state: states[0], ..startup },
+        &sequence,
+        progress,
+    )?;
+    for &state in &states[1..] {
+        survey.try_again(state)?;
     }
-    let mut report = Report::new(connections, patience.quiet as f64 / FPS);
+    survey.try_setups()?;
+
+    let Survey { mut report, tries, baselines, parts, .. } = survey;
     report.add(&controls, &tries);
+    let faults =
+        report.connections.faults.iter().chain(tries.iter().flat_map(|tried| &tried.seen.errors));
+    let known = faults.map(|fault| fault.error.identity()).collect();
+    let rounds = if options.thorough { 10 * ROUNDS } else { ROUNDS };
+    let (found, lines) = Explorer::new(&baselines[0], &controls, parts.keyed(), &states)?.run(
+        rounds,
+        options.seed,
+        known,
+    )?;
+    report.add_exploration(&found, &lines);
     if let Some(path) = &options.write_tests {
-        report.tests_written = test_file::write(&report, (&controls, &tries), scene, path, &gate)?;
+        report.tests_written =
+            test_file::write(&report, (&controls, &tries), &found, scene, path, &gate)?;
     }
     Ok(report)
-}
-
-struct Survey<'a> {
-    parts: Arc<Parts>,
-    patience: Patience,
-    /// Whether a control may follow another without a fresh start, if that one left no trace.
-    shares_starts: bool,
-    progress: TrialProgress<'a>,
-}
-
-impl Survey<'_> {
-    /// Adds to `trace` what the scripts did meanwhile.
-    fn run(
-        &self,
-        controls: &[Control],
-        baseline: &ControlRun,
-        startup: &Startup,
-        trace: &mut Trace,
-    ) -> Result<Vec<Tried>, Error> {
-        let settling = if self.patience == Patience::FULL {
-            SETTLING_FRAMES
-        } else {
-            baseline.frames_to_set_switches(controls)
-        };
-        // The batches are fixed, so that the result does not depend on the number of cores.
-        let batch_size = if self.shares_starts { 32 } else { 1 };
-        let batches = controls.par_chunks(batch_size).with_max_len(1).map(|batch| {
-            let (mut tries, mut reusable) = (Vec::new(), None);
-            for control in batch {
-                let mut trial =
-                    reusable.map_or_else(|| Trial::start(baseline, startup, settling), Ok)?;
-                let tried = trial.operate(control, &self.parts, self.patience)?;
-                reusable = (self.shares_starts && trial.undo(control, &tried, self.patience)?)
-                    .then_some(trial);
-                tries.push(tried);
-                (self.progress)(startup.state, controls.len());
-            }
-            Ok(tries)
-        });
-        let mut tries: Vec<_> =
-            batches.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect();
-        for tried in &mut tries {
-            trace.merge(tried.seen.take_trace());
-        }
-        Ok(tries)
-    }
 }

@@ -8,14 +8,17 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::trial::Tried;
-use super::{DatarefReport, Verdict};
+use super::bad_value::BadValue;
+use super::explore::{Discovery, Symptom};
+use super::trial::{Circumstances, Tried};
+use super::{DatarefReport, ValueFault, Verdict};
 use crate::base::text::{SourceLine, quote};
 use crate::obj8::Role;
 use crate::project::State;
 use crate::scene::Control;
 use crate::scene::panel::PANEL;
-use crate::sim::{Cause, Connections, NameUsage, Observation, ScriptFault, Value};
+use crate::sim::step::Step;
+use crate::sim::{Cause, Connections, LineCounts, NameUsage, Observation, ScriptFault, Value};
 
 /// A line of a file, which is spelt from the aircraft's folder.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -47,6 +50,8 @@ pub struct ControlReport {
     pub verdict: Verdict,
     /// The state in which its changes and its parts were seen.
     pub state: State,
+    /// What had to be done first, such as `click Guard`.
+    pub after: Vec<String>,
     /// Why it has that verdict, unless it works.
     pub reason: Option<String>,
     /// The handlers of its commands. For a dataref, its write handler, or else the lines that read it.
@@ -95,6 +100,32 @@ pub struct ScriptError {
     pub message: String,
     /// It may come only from what the sandbox lacks.
     pub is_sandbox_limit: bool,
+    /// There is one if only exploring found it.
+    pub flight: Option<FailingFlight>,
+}
+
+/// A value that went wrong while exploring.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct ValueReport {
+    pub fault: ValueFault,
+    pub name: String,
+    pub message: String,
+    /// The line of a script that wrote it.
+    pub by: Option<Place>,
+    /// The line of the part that it drives too far.
+    pub part: Option<Place>,
+    pub flight: FailingFlight,
+}
+
+/// How to bring a fault about.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct FailingFlight {
+    pub state: State,
+    pub fps: f64,
+    /// As a test file has them.
+    pub steps: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -104,7 +135,11 @@ pub struct Report {
     /// Each name that objects use and the simulator lacks.
     pub datarefs: Vec<DatarefReport>,
     pub script_errors: Vec<ScriptError>,
-    /// How long each control was watched after its last effect.
+    pub bad_values: Vec<ValueReport>,
+    /// How many lines of the scripts ran while exploring, and how many there are.
+    pub lines_run: usize,
+    pub lines: usize,
+    /// How long a control was watched for a first effect.
     pub quiet_seconds: f64,
     /// How many tests were saved.
     #[serde(skip)]
@@ -115,15 +150,24 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn new(connections: Connections, quiet_seconds: f64) -> Self {
-        let (controls, datarefs, script_errors) = Default::default();
-        Self { controls, datarefs, script_errors, quiet_seconds, tests_written: 0, connections }
+        let (controls, datarefs, script_errors, bad_values) = Default::default();
+        Self {
+            controls,
+            datarefs,
+            script_errors,
+            bad_values,
+            lines_run: 0,
+            lines: 0,
+            quiet_seconds,
+            tests_written: 0,
+            connections,
+        }
     }
 
     pub(super) fn add(&mut self, controls: &[Control], tries: &[Tried]) {
-        let judged = controls
-            .iter()
-            .zip(tries)
-            .map(|(control, tried)| self.control(control, &tried.seen, tried.state));
+        let judged = controls.iter().zip(tries).map(|(control, tried)| {
+            self.control(control, &tried.seen, tried.state, &tried.circumstances)
+        });
         self.controls = judged.collect();
         self.datarefs = self.custom_datarefs();
         let mut told = HashSet::new();
@@ -133,9 +177,27 @@ impl Report {
         self.script_errors = errors.map(|fault| self.script_error(fault)).collect();
     }
 
-    /// Whether no control is dead, and no script has an error of its own.
+    pub(super) fn add_exploration(&mut self, found: &[Discovery], lines: &LineCounts) {
+        for Discovery { symptom, flight } in found {
+            let steps = flight.steps().iter().map(ToString::to_string).collect();
+            let flight = FailingFlight { state: flight.state, fps: flight.fps, steps };
+            match symptom.clone() {
+                Symptom::Error(fault) => {
+                    self.script_errors
+                        .push(ScriptError { flight: Some(flight), ..self.script_error(&fault) });
+                }
+                Symptom::Value(BadValue { fault, name, message, by, part, .. }) => {
+                    let [by, part] = [by, part].map(|line| Some(self.place(&line?)));
+                    self.bad_values.push(ValueReport { fault, name, message, by, part, flight });
+                }
+            }
+        }
+        [self.lines_run, self.lines] = lines.totals();
+    }
+
+    /// Whether no control is dead or unreliable, and no script has an error of its own.
     pub fn passes(&self) -> bool {
-        self.count(Verdict::Dead) == 0
+        self.count(Verdict::Dead) + self.count(Verdict::Unreliable) == 0
             && self.script_errors.iter().all(|error| error.is_sandbox_limit)
     }
 
@@ -182,6 +244,7 @@ impl Report {
             line: error.line(),
             message: error.message().into(),
             is_sandbox_limit: *cause == Cause::Sandbox,
+            flight: None,
         }
     }
 
@@ -190,6 +253,7 @@ impl Report {
         control: &Control,
         seen: &Observation,
         state: State,
+        circumstances: &Circumstances,
     ) -> ControlReport {
         let mut handlers = Vec::new();
         for key in control.keys() {
@@ -205,7 +269,8 @@ impl Report {
         }
         let fault = self.fault(control);
         let handled = fault.is_none();
-        let judgement = fault.unwrap_or_else(|| self.judge(control, seen, &handlers));
+        let judgement =
+            fault.unwrap_or_else(|| self.judge(control, seen, &handlers, circumstances));
         let values = seen.effects.values().map(|change| ValueChange {
             name: change.name.clone(),
             from: change.from,
@@ -229,6 +294,7 @@ impl Report {
             moves: !seen.parts.is_empty(),
             verdict: judgement.verdict,
             state,
+            after: circumstances.after.iter().filter_map(Step::in_words).collect(),
             reason: judgement.reason,
             handlers,
             values: values.collect(),
@@ -242,6 +308,14 @@ impl Report {
             fires_commands: control.fires_commands(),
             blames_line: judgement.blames_line,
         }
+    }
+}
+
+impl ControlReport {
+    /// Its tooltip, or else its first name.
+    pub(crate) fn title(&self) -> &str {
+        let tooltip = Some(self.tooltip.trim()).filter(|tooltip| !matches!(*tooltip, "" | "none"));
+        tooltip.or(self.names.first().map(String::as_str)).unwrap_or("(no tooltip)")
     }
 }
 

@@ -2,22 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
+use super::explore::{Discovery, Symptom};
 use super::trial::Tried;
-use super::{FPS, Report};
+use super::{FPS, Report, ScriptError};
 use crate::Error;
 use crate::formats::toml_file::string;
 use crate::project::State;
 use crate::project::gate::{Gate, OutputKind};
 use crate::scene::{Control, Label, Scene};
+use crate::sim::Cause;
 use crate::sim::step::Step;
 
 pub(crate) const ALLOW_ERRORS: &str = "# A script fails even while nothing is touched. Remove this line once it is mended.\n\
     script_errors = \"allow\"\n";
 
-/// Writes one test for each control that changed a dataref, and returns how many.
+/// Writes one test for each control that changed a dataref, and a failing one for each fault that
+/// exploring has `found`. Returns how many there are.
 pub(super) fn write(
     report: &Report,
     (controls, tries): (&[Control], &[Tried]),
+    found: &[Discovery],
     scene: &Scene,
     path: &Path,
     gate: &Gate,
@@ -26,14 +30,30 @@ pub(super) fn write(
              # it records what the aircraft does, which may not be what it should do.\n";
     let allowance = if report.connections.has_errors() { ALLOW_ERRORS } else { "" };
     let mut tests = Vec::new();
-    for (control, Tried { state, seen, steps }) in controls.iter().zip(tries) {
-        let has_failed = seen.errors.iter().any(|fault| fault.cause == crate::sim::Cause::Script);
+    for (control, Tried { state, seen, steps, .. }) in controls.iter().zip(tries) {
+        let has_failed = seen.errors.iter().any(|fault| fault.cause == Cause::Script);
         if !has_failed && steps.iter().any(|step| matches!(step, Step::Expect(_) | Step::Shows(_)))
         {
             let Label { text, nth } = scene.label(control);
             let name = nth.map_or(text.clone(), |nth| format!("{text} ({nth})"));
             tests.push(test(&name, *state, "", steps));
         }
+    }
+    for Discovery { symptom, flight } in found {
+        let (mut keys, mut steps) = (format!("fps = {}\n", flight.fps), flight.steps());
+        let name = match symptom {
+            Symptom::Error(fault) if fault.cause != Cause::Script => continue,
+            Symptom::Error(fault) => {
+                let ScriptError { path, line, .. } = report.script_error(fault);
+                keys += "script_errors = \"fail\"\n";
+                format!("no error at {path}:{}", line.unwrap_or(1))
+            }
+            Symptom::Value(value) => {
+                steps.push(value.expectation());
+                format!("{} stays within bounds", value.name)
+            }
+        };
+        tests.push(test(&name, flight.state, &keys, &steps));
     }
     if tests.is_empty() {
         return Err(Error::invalid(

@@ -2,9 +2,12 @@
 
 use serde::Serialize;
 
+use super::trial::Circumstances;
 use super::{Place, Report};
-use crate::base::text::quote;
+use crate::base::text::{SourceLine, quote};
 use crate::dataref::{Access, Ownership, split_index};
+use crate::formats::lua::flow::Outlet;
+use crate::obj8::Role;
 use crate::scene::Control;
 use crate::sim::{Endpoint, NameUsage, Observation, simulator};
 
@@ -17,13 +20,21 @@ pub enum Verdict {
     Dead,
     /// Operating it makes a script fail.
     Fails,
+    /// Its outcome depends on the frame rate, or on how many frames it is held.
+    Unreliable,
+    /// Only a sound is attached to its command, or depends on its dataref.
+    SoundOnly,
+    /// A script puts its dataref back.
+    Undone,
     /// It leads nowhere here, but something that was not run may supply it.
     Unverified,
-    /// It is connected, but at most its own dataref changed.
+    /// It is connected, but nothing came of it.
     NoEffectSeen,
-    /// It fires a command of the simulator's that the stand-in does not imitate, or plays a sound.
+    /// It moves its own part, and nothing else depends on it.
+    MovesOnlyItself,
+    /// It fires a command of the simulator's that the stand-in does not imitate.
     LeftToSimulator,
-    /// It moved a part, or changed a display or another dataref than its own.
+    /// It changed another part, a display, a value beyond its own, or what another control does.
     Works,
     /// It is only meant to take clicks, or to pass them to a device.
     Passive,
@@ -41,9 +52,24 @@ impl Verdict {
         Judgement { verdict: self, reason: Some(reason.into()), blames_line: false }
     }
 
+    fn blaming(self, reason: String) -> Judgement {
+        Judgement { blames_line: true, ..self.because(reason) }
+    }
+
     fn plainly(self) -> Judgement {
         Judgement { verdict: self, reason: None, blames_line: false }
     }
+}
+
+/// The line of a script that takes back what a control writes, so that nothing is left after the release.
+fn undoing_line<'a>(control: &Control, seen: &'a Observation) -> Option<&'a SourceLine> {
+    if control.fires_commands() || control.kind() == "push" {
+        return None;
+    }
+    let Some(effect) = seen.effects.values().next() else { return seen.undone_by.as_ref() };
+    let is_back =
+        effect.course.iter().all(|&(value, is_pressed)| is_pressed || Some(value) == effect.from);
+    effect.by.as_ref().filter(|_| is_back && seen.effects.len() == 1)
 }
 
 impl Report {
@@ -68,6 +94,9 @@ impl Report {
             }
             faults.push(match connections.excuse(&key) {
                 Some(excuse) => (Verdict::Unverified, format!("{fault}; {excuse}")),
+                None if connections.endpoint(&key) == Endpoint::Sound => {
+                    (Verdict::SoundOnly, fault)
+                }
                 None => (Verdict::Dead, fault),
             });
         }
@@ -76,12 +105,44 @@ impl Report {
         Some(worst.because(Vec::from_iter(faults.into_iter().map(|(_, fault)| fault)).join("; ")))
     }
 
+    /// If the scripts can make no more than a sound of what a control has changed, this gives the line of that sound.
+    pub(super) fn dead_end(&self, seen: &Observation) -> Option<Option<SourceLine>> {
+        let (connections, mut sound) = (&self.connections, None);
+        for effect in seen.effects.values() {
+            // What is lit, shown or on the panel may show in other conditions.
+            let mut uses =
+                connections.object_uses.get(split_index(&effect.name).0).into_iter().flatten();
+            let is_plain = uses.all(|(role, _)| {
+                matches!(role, Role::Rotate | Role::Translate | Role::Manipulator)
+            });
+            let (outlet, line) = connections.outlet(&effect.name);
+            let has_handler = effect.by.is_some()
+                || !connections.trace.lines(&effect.name, NameUsage::Handle).is_empty();
+            if !is_plain || has_handler || outlet == Outlet::Other {
+                return None;
+            }
+            sound = sound.or(line);
+        }
+        (!seen.effects.is_empty()).then_some(sound)
+    }
+
+    /// Whether something here could answer the control.
+    pub(super) fn may_act(&self, control: &Control) -> bool {
+        let is_answered =
+            |key: String| match (self.connections.endpoint(&key), key.strip_prefix("CMND=")) {
+                (Endpoint::Simulator, Some(command)) => simulator::imitates(command),
+                (endpoint, _) => matches!(endpoint, Endpoint::Simulator | Endpoint::Script),
+            };
+        control.takes_clicks() && control.keys().any(is_answered)
+    }
+
     /// For a control whose names all lead somewhere.
     pub(super) fn judge(
         &self,
         control: &Control,
         seen: &Observation,
         handlers: &[Place],
+        circumstances: &Circumstances,
     ) -> Judgement {
         let (names, is_command) = (control.names(), control.fires_commands());
         if let Some(fault) = seen.errors.first() {
@@ -92,7 +153,7 @@ impl Report {
         }
         if names.is_empty() {
             let has_acted =
-                control.kind() == "display" && (seen.is_visible() || !seen.effects.is_empty());
+                control.kind() == "display" && (seen.reaches_beyond() || !seen.effects.is_empty());
             return if has_acted { Verdict::Works } else { Verdict::Passive }.plainly();
         }
         let may_be_read_only = |name: &&String| {
@@ -104,37 +165,82 @@ impl Report {
             return Verdict::Unverified
                 .because(format!("only X-Plane's lists can tell whether {name} takes a write"));
         }
-        let leads_to =
-            |endpoint| control.keys().any(|key| self.connections.endpoint(&key) == endpoint);
-        let is_own =
-            |changed: &str| names.iter().any(|name| split_index(name).0 == split_index(changed).0);
-        let changes_others = seen.effects.values().any(|effect| !is_own(&effect.name));
-        let sets_simulator = !seen.effects.is_empty() && leads_to(Endpoint::Simulator);
-        if changes_others || sets_simulator || seen.is_visible() {
+        if let Some(reason) = &circumstances.unreliability {
+            return Verdict::Unreliable.because(reason);
+        }
+        if seen.reaches_beyond() {
             return Verdict::Works.plainly();
         }
-        if leads_to(Endpoint::Sound) {
-            return Verdict::LeftToSimulator.because("no script handles it, but it plays a sound");
+        if let Some(other) = &circumstances.enables {
+            return Verdict::Works.because(format!("{other} acts only after it"));
         }
         if is_command && handlers.is_empty() && !names.iter().any(|name| simulator::imitates(name))
         {
             return Verdict::LeftToSimulator.plainly();
         }
-        let blaming =
-            |reason| Judgement { blames_line: true, ..Verdict::NoEffectSeen.because(reason) };
-        match (&seen.undone_by, self.places(&names[0], NameUsage::Find).first()) {
-            (Some(line), _) if seen.effects.is_empty() && !is_command => {
-                blaming(format!("{} writes its dataref back at once", self.place(line)))
+        if let Some(line) = undoing_line(control, seen) {
+            return Verdict::Undone
+                .blaming(format!("{} writes its dataref back at once", self.place(line)));
+        }
+        if seen.effects.is_empty() {
+            Verdict::NoEffectSeen.because("nothing changed")
+        } else {
+            self.judge_readers(seen)
+        }
+    }
+
+    /// For a control that has changed only datarefs of its own.
+    fn judge_readers(&self, seen: &Observation) -> Judgement {
+        let has_part = !seen.parts.is_empty();
+        match self.dead_end(seen) {
+            Some(Some(sound)) => {
+                let verdict = if has_part { Verdict::MovesOnlyItself } else { Verdict::SoundOnly };
+                return verdict
+                    .blaming(format!("only the sound at {} depends on it", self.place(&sound)));
             }
-            _ if seen.effects.is_empty() => Verdict::NoEffectSeen.because("nothing changed"),
-            _ if !handlers.is_empty() => {
-                Verdict::NoEffectSeen.because("only its own dataref changed")
+            Some(None) if has_part => {
+                return Verdict::MovesOnlyItself.because("no script uses what it changes");
             }
-            (_, Some(finder)) => blaming(format!(
-                "only its own dataref changed, which {finder} names but was not seen to read"
-            )),
-            (_, None) => Verdict::NoEffectSeen
-                .because("only its own dataref changed, and no script asks for that"),
+            Some(None) => return Verdict::NoEffectSeen.because("no script uses what it changes"),
+            None => {}
+        }
+        for effect in seen.effects.values() {
+            let (name, trace) = (quote(&effect.name), &self.connections.trace);
+            let is_its_own = |at: &&SourceLine| {
+                effect.by.as_ref() == Some(at)
+                    || seen.handler_reads.iter().any(|(_, own)| own == *at)
+            };
+            let mut readers = trace.lines(&effect.name, NameUsage::Read);
+            readers.retain(|at| !is_its_own(at));
+            if let (false, (Outlet::Other, Some(line))) =
+                (readers.is_empty(), self.connections.outlet(&effect.name))
+            {
+                return Verdict::NoEffectSeen.blaming(format!(
+                    "{} depends on {name}, but nothing came of that",
+                    self.place(&line)
+                ));
+            }
+            if let Some(reader) = readers.first() {
+                return Verdict::NoEffectSeen.blaming(format!(
+                    "{} reads {name}, but nothing came of that",
+                    self.place(reader)
+                ));
+            }
+            let is_elsewhere =
+                |at: &&SourceLine| effect.by.as_ref().is_none_or(|writer| writer.path != at.path);
+            if let Some(finder) =
+                trace.lines(&effect.name, NameUsage::Find).into_iter().find(is_elsewhere)
+            {
+                return Verdict::NoEffectSeen.blaming(format!(
+                    "{} names {name}, but was not seen to read it",
+                    self.place(finder)
+                ));
+            }
+        }
+        if has_part {
+            Verdict::MovesOnlyItself.because("no script was seen to read what it changes")
+        } else {
+            Verdict::NoEffectSeen.because("nothing was seen to read what it changes")
         }
     }
 }
@@ -147,8 +253,9 @@ mod tests {
     #[test]
     fn a_switch_is_judged_by_what_its_script_makes_of_it() {
         for (script, verdict, reason) in [
-            ("function after_physics() on = 0 end", NoEffectSeen, "writes its dataref back"),
-            ("function heard() lamp = on end", Works, ""),
+            ("function after_physics() on = 0 end", Undone, "writes its dataref back"),
+            ("function after_physics() lamp = on end", Works, ""),
+            ("function heard() lamp = on end", NoEffectSeen, "nothing was seen to read"),
             ("function heard() lamp = on.x end", Fails, "m0.lua:2"),
             ("function heard() require('ffi').C.beep() end", Unverified, "native code"),
         ] {

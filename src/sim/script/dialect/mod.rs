@@ -6,7 +6,7 @@
 mod explain;
 mod goto;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ const LONGEST_SOURCE: usize = 2 << 20;
 /// The translation's own names start with `_L`. These are the helpers that `library/code.lua` returns.
 /// Naming `setfenv` keeps Luau from giving the same closure twice.
 const PROLOGUE: &str = "local _Ltext, _Literator, _Lmethod, _Lforeign, _Lgetfenv, _Ltail, _Lthree = ... \
-                        local _ = setfenv return ";
+                        local _ = setfenv ";
 
 /// Luau obeys these in a table's metatable, and LuaJIT does not. So a script gets other names.
 const LUAU_METAMETHODS: [&[u8]; 4] = [b"__len", b"__iter", b"__namecall", b"__type"];
@@ -64,11 +64,7 @@ impl Chunk {
         let script = parse(source);
         script.error.clone().map_or(Ok(()), Err)?;
         let Translator { code, lines, statements, node_lines, .. } = Translator::of(&script);
-        // Luau has short cuts for globals that never change. No script's environment allows them, and
-        // trying them in vain takes longer than a plain lookup.
-        let globals: HashSet<_> = script.expressions().filter_map(Expression::global).collect();
-        let compiler = Compiler::new().set_mutable_globals(globals);
-        let compiler = compiler.set_coverage_level(counts_lines.into());
+        let compiler = Compiler::new().set_coverage_level(counts_lines.into());
         let compiled = stacker::maybe_grow(4 << 20, 16 << 20, || compiler.compile(&code));
         let bytecode = compiled.map_err(|error| {
             let cause = super::report::cause(&error);
@@ -103,6 +99,11 @@ impl Chunk {
     }
 }
 
+/// Whether a global can keep its name in the translation.
+fn is_spelt_alike(name: &[u8]) -> bool {
+    !name.is_empty() && name.is_ascii() && !name.starts_with(b"_L")
+}
+
 impl<'a> Translator<'a> {
     fn of(script: &'a Script) -> Self {
         let mut translator = Self {
@@ -114,7 +115,14 @@ impl<'a> Translator<'a> {
             node_lines: vec![[0; 2]; script.expressions().len()],
             jumps: Jumps::default(),
         };
-        translator.function(0);
+        // Luau has short cuts for globals that are never assigned to. No script's environment allows them, and
+        // trying them in vain takes several times as long as a plain lookup.
+        let globals = BTreeSet::from_iter(script.expressions().filter_map(Expression::global));
+        translator.put("if false then ");
+        for name in globals.into_iter().filter(|name| is_spelt_alike(name.as_bytes())) {
+            translator.put(name).put("=nil ");
+        }
+        translator.put("end return ").function(0);
         translator
     }
 
@@ -252,9 +260,7 @@ impl<'a> Translator<'a> {
             NodeKind::String(ref bytes) => self.string(bytes),
             NodeKind::Key => self.string(name),
             NodeKind::Local(variable) => self.variables(&[variable]),
-            NodeKind::Global if name.is_ascii() && !name.starts_with(b"_L") => {
-                self.put(node.text())
-            }
+            NodeKind::Global if is_spelt_alike(name) => self.put(node.text()),
             NodeKind::Global => self.put("_Lgetfenv(1)[").string(name).put("]"),
             NodeKind::Function(function) => self.function(function),
             NodeKind::Table(ref fields) => {

@@ -11,7 +11,6 @@ mod graphics;
 mod sasl;
 mod timers;
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -23,7 +22,7 @@ pub(in crate::sim) use self::sasl::{draw_displays, use_mouse};
 use self::timers::Timer;
 pub(in crate::sim) use self::timers::run_timers;
 use super::call::{self, Callback, Natives, lend};
-use super::sandbox;
+use super::{heap, sandbox};
 use crate::Error;
 use crate::dataref::{Publisher, Scope, Slot};
 use crate::sim::{Cause, World};
@@ -32,14 +31,14 @@ use crate::sim::{Cause, World};
 const MOST_MODULES: usize = 256;
 
 /// One plugin that runs scripts. Those hold a dataref, a command or a timer as its position here.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Runtime {
     is_sasl: bool,
     /// Of its folder.
     name: String,
     modules: Vec<Module>,
     /// For each module, the function of its interface through which it is called.
-    entries: BTreeMap<usize, Callback>,
+    entries: IndexMap<usize, Callback>,
     datarefs: IndexMap<String, DatarefRecord>,
     commands: IndexMap<Slot, CommandRecord>,
     timers: Vec<Timer>,
@@ -73,6 +72,8 @@ impl Caller {
     }
 
     fn callback(self, function: Function) -> Callback {
+        // It fails only for want of memory, which stops the script at its next step.
+        _ = heap::add_callback(&function);
         Callback { module: self.module, function }
     }
 
@@ -104,9 +105,14 @@ fn enter(world: &mut World, entry: &Callback, target: impl IntoLua, arguments: i
 
 /// Calls the function of this name in each module that has one.
 pub(in crate::sim) fn call_back(world: &mut World, name: &str) {
-    let entries = world.scripts.runtimes.iter().flat_map(|runtime| runtime.entries.values());
-    for entry in Vec::from_iter(entries.cloned()) {
-        enter(world, &entry, name, ());
+    for runtime in 0..world.scripts.runtimes.len() {
+        for place in 0..world.scripts.runtimes[runtime].entries.len() {
+            let Runtime { is_sasl, entries, .. } = &world.scripts.runtimes[runtime];
+            // Most modules have one callback of the two in a frame, and a look is much quicker than a call.
+            if *is_sasl || world.scripts.interpreters[entries[place].module].has_global(name) {
+                enter(world, &entries[place].clone(), name, ());
+            }
+        }
     }
 }
 

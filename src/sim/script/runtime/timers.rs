@@ -10,6 +10,7 @@ use crate::sim::script::call::{Callback, Natives};
 /// As a delay it stops a timer, and as an interval it means that the timer fires once.
 const NEVER: f64 = -1.0;
 
+#[derive(Clone)]
 pub(super) struct Timer {
     owner: Caller,
     callback: Callback,

@@ -8,7 +8,7 @@ local get_number, set_number = native.GetNumber, native.SetNumber
 local type, rawget = type, rawget
 
 -- The host keeps these true: what a dataref reads, and what need not be written to it again.
----@type table<integer, number>, table<integer, number>
+---@type table<integer, number|false>, table<integer, number>
 local known_values, known_writes = native.values, native.written
 
 ---@class Property

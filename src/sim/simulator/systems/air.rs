@@ -39,7 +39,7 @@ const METRES_PER_FOOT: f64 = 0.3048;
 const METRES_A_SECOND_PER_KNOT: f64 = 0.514_444;
 const FEET_PER_INCH_OF_MERCURY: f64 = 925.0;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Air {
     names: AirNames,
     /// Each with the failures that freeze it.

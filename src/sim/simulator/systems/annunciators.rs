@@ -41,7 +41,7 @@ enum LampLimit {
     Between(f64, f64),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Lamp {
     slot: Slot,
     /// Any one of them is enough.
@@ -51,7 +51,7 @@ struct Lamp {
     was_triggered: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Annunciators {
     names: AnnunciatorNames,
     lamps: Vec<Lamp>,

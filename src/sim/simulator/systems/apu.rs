@@ -23,7 +23,7 @@ const ON: f64 = 1.0;
 const START: f64 = 2.0;
 const RUNNING_CELSIUS: f64 = 400.0;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Apu {
     names: ApuNames,
     /// The seconds that it takes to spool up, to spool down and to open its door.

@@ -34,7 +34,7 @@ datarefs! {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct BleedAir {
     names: BleedNames,
     /// Each with its duct, counted from the left.

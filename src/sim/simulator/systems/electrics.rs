@@ -75,7 +75,7 @@ struct PowerSource {
     amps: Slot,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Electrics {
     names: ElectricsNames,
     buses: Vec<BusNames>,

@@ -54,14 +54,14 @@ pub(super) enum EngineKind {
 }
 
 /// Each is a part of the red line.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct EngineSpeeds {
     light_off: f64,
     cranking: f64,
     idle: f64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Engine {
     names: EngineNames,
     kind: EngineKind,

@@ -70,7 +70,7 @@ pub(super) struct Running {
     pub(super) throttle: f64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Thermometer {
     reading: Slot,
     is_overridden: Slot,
@@ -79,7 +79,7 @@ struct Thermometer {
     seconds: f64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct EngineGauges {
     names: GaugeNames,
     kind: EngineKind,

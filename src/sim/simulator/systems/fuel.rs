@@ -47,7 +47,7 @@ datarefs! {
 const ALL_TANKS: f64 = 4.0;
 const AFT_TANKS: f64 = 5.0;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Tank {
     names: TankNames,
     /// The position of a selector that picks it: 1 on the left, 2 in the middle and 3 on the right.
@@ -56,7 +56,7 @@ struct Tank {
 }
 
 /// The way to one engine.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct FuelLine {
     names: FuelLineNames,
     /// The selector and the firewall valve of its side.
@@ -65,7 +65,7 @@ struct FuelLine {
     pump: Consumer,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Fuel {
     names: FuelNames,
     tanks: Vec<Tank>,

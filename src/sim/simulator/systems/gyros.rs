@@ -35,7 +35,7 @@ pub(super) const LOW_SUCTION: f64 = 0.4;
 const SECONDS_TO_SPIN_UP: f64 = 10.0;
 
 /// The pilot's or the copilot's.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct GyroSide {
     names: GyroSideNames,
     engine_percent: Slot,
@@ -44,7 +44,7 @@ struct GyroSide {
     gyros: [GyroNames; 3],
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Gyros {
     sides: [GyroSide; 2],
     normal_suction: f64,

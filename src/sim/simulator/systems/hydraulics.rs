@@ -18,14 +18,14 @@ datarefs! {
 const SECONDS_TO_PRESSURISE: f64 = 3.0;
 const SECONDS_TO_LEAK: f64 = 30.0;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 enum PumpDrive {
     /// A dataref, with the value above which the pump turns.
     Above(Slot, f64),
     Electric(Consumer),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct HydraulicPump {
     drive: PumpDrive,
     switch: Slot,
@@ -35,14 +35,14 @@ struct HydraulicPump {
     pressure: f64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Hydraulics {
     systems: [HydraulicNames; 3],
     pumps: Vec<HydraulicPump>,
 }
 
 /// It needs only what the `.acf` assigns to it: a bus, the pressure of a system, both or neither.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(in crate::sim::simulator) struct Actuator {
     motor: Consumer,
     pressures: Vec<Slot>,

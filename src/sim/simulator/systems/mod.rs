@@ -19,6 +19,8 @@ mod timer;
 
 use std::fmt::Debug;
 
+use dyn_clone::DynClone;
+
 pub(super) use self::hydraulics::Actuator;
 pub(super) use self::radios::{link_frequencies, next_channel};
 use super::frame::SystemFrame;
@@ -28,12 +30,13 @@ use crate::sim::World;
 
 const KILOGRAMS_PER_POUND: f64 = 0.453_592_37;
 
-trait AircraftSystem: Debug + Send + Sync {
+trait AircraftSystem: Debug + DynClone + Send + Sync {
     fn update(&mut self, frame: &mut SystemFrame<'_>);
 }
+dyn_clone::clone_trait_object!(AircraftSystem);
 
 /// In the order in which they run.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Systems(Vec<Box<dyn AircraftSystem>>);
 
 impl Systems {

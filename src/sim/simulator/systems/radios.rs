@@ -59,7 +59,7 @@ pub(in crate::sim::simulator) fn next_channel(khz: f64, step: f64) -> f64 {
     khz - khz % 1000.0 + next.rem_euclid(1000.0)
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Transponder {
     names: TransponderNames,
     consumer: Consumer,

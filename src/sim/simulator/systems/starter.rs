@@ -37,7 +37,7 @@ datarefs! {
 const BOTH: f64 = 3.0;
 const START: f64 = 4.0;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 enum StarterDrive {
     Electric(Consumer),
     /// With the pressure in its duct.
@@ -46,7 +46,7 @@ enum StarterDrive {
     Hand,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Starter {
     names: StarterNames,
     drive: StarterDrive,

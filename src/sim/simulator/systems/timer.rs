@@ -20,7 +20,7 @@ datarefs! {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct PanelTimer(TimerNames);
 
 impl PanelTimer {

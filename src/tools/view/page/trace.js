@@ -28,7 +28,8 @@ function step(title, rows) {
  */
 function outcome(explanation, hasScripts) {
   const { verdict, reason, moves, displays, values, errors, is_watching: isWatching } = explanation;
-  const isBroken = verdict === "dead" || verdict === "fails";
+  const isBroken = ["dead", "fails", "sound_only", "undone"].includes(verdict);
+  const isVisible = moves || displays.length > 0;
   if (verdict === "passive") return ["dim", "This manipulator only takes the click."];
   if (hasScripts && isBroken) return ["error", `The chain breaks here: ${reason}.`];
   if (hasScripts && verdict === "unverified") return ["warning", `The chain ends here: ${reason}.`];
@@ -37,7 +38,7 @@ function outcome(explanation, hasScripts) {
       "error",
       `${moves ? "Parts moved, but its" : "Its"} script has failed: ${errors.own[0]}.`,
     ];
-  if (moves || displays.length > 0) return ["works", "It works."];
+  if (hasScripts ? verdict === "works" && isVisible : isVisible) return ["works", "It works."];
   if (isWatching) return ["dim", "Watching for effects…"];
   if (verdict === "left_to_simulator")
     return [
@@ -46,6 +47,7 @@ function outcome(explanation, hasScripts) {
     ];
   if (!hasScripts && values.length === 0)
     return ["warning", "Nothing changed. No scripts are running."];
+  if (verdict === "moves_only_itself") return ["warning", `It moves only itself: ${reason}.`];
   if (verdict === "no_effect_seen") return ["warning", `No effect was seen: ${reason}.`];
   return ["warning", "Datarefs changed, but no part moved."];
 }

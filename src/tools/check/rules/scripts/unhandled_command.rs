@@ -5,7 +5,7 @@ rule! {
     ///
     /// The control does nothing, although it may still move through `CMND=`. It needs `--scripts`. It
     /// is only a note if a compiled plugin, a well-known separate plugin or a script that failed could
-    /// handle the command. A command that plays a sound counts as handled.
+    /// handle the command. A sound that the command plays is no handler.
     "unhandled-command", Warning,
     bad: "
         ATTR_manip_command hand acme/wipers Wipers
