@@ -11,7 +11,7 @@ use crate::Registry;
 use crate::base::file;
 use crate::base::finder::Finder;
 use crate::base::spelling::Speller;
-use crate::base::text::{SourceLine, quote};
+use crate::base::text::{self, SourceLine, quote};
 use crate::dataref::{Description, Ownership, is_stock, split_index};
 use crate::formats::lua::flow::DataFlow;
 use crate::formats::lua::syntax::Script;
@@ -76,6 +76,19 @@ impl Connections {
                 } else if reference.statement.directive() != Directive::ManipNoop {
                     let line = reference.statement.line();
                     add_use(reference.name, reference.role, member.path(), line);
+                }
+            }
+            let mut statements = member.object().statements();
+            if let Some(statement) =
+                statements.find(|statement| statement.directive() == Directive::ParticleSystem)
+            {
+                let path = member.path().with_file_name(statement.text(0).replace('\\', "/"));
+                for (text, line) in
+                    text::lines(&file::read_text(&path).unwrap_or_default()).zip(1..)
+                {
+                    if let Some(name) = text.trim().strip_prefix("DREF ") {
+                        add_use(name.trim(), Role::Effect, &path, line);
+                    }
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, PoisonError};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Connections, NameUsage};
 use crate::base::file;
@@ -22,42 +22,43 @@ impl Connections {
     }
 
     /// By script.
-    fn lines_of(&self, key: &str, usages: &[NameUsage]) -> IndexMap<Arc<Path>, Vec<u32>> {
+    fn lines_of(&self, keys: &[String], usages: &[NameUsage]) -> IndexMap<Arc<Path>, Vec<u32>> {
         let mut lines = IndexMap::<_, Vec<_>>::new();
-        for at in usages.iter().flat_map(|&usage| self.trace.lines(key, usage)) {
-            lines.entry(Arc::clone(&at.path)).or_default().push(at.line);
+        for key in keys {
+            let usages = usages
+                .iter()
+                .filter(|&&usage| usage == NameUsage::Handle || !key.starts_with("CMND="));
+            for at in usages.flat_map(|&usage| self.trace.lines(key, usage)) {
+                lines.entry(Arc::clone(&at.path)).or_default().push(at.line);
+            }
         }
         lines
     }
 
-    /// The most that scripts can do with a dataref, and where. The callbacks of components count only in a script
-    /// that was seen to read it, so a copy of a switch in a closed window does not.
-    pub(crate) fn outlet(&self, name: &str) -> (Outlet, Option<SourceLine>) {
-        let (readers, mut most) = (self.lines_of(name, &[NameUsage::Read]), (Outlet::None, None));
-        for (path, lines) in self.lines_of(name, &SOURCES) {
-            let (outlet, line) = self
-                .flow(&path)
-                .outlet(&lines, readers.contains_key(&path))
-                .unwrap_or((Outlet::Other, lines[0]));
-            if outlet > most.0 {
-                most = (outlet, Some(SourceLine { path, line }));
+    /// The most that scripts can do with some commands and datarefs, other than change those, and where. The callbacks of
+    /// components count only in a script that was seen to read one, so a copy of a switch in a closed window does not.
+    pub(crate) fn outlet(&self, keys: &[String]) -> (Outlet, Option<SourceLine>) {
+        let [readers, sources, handlers] = [&[NameUsage::Read][..], &SOURCES, &[NameUsage::Handle]]
+            .map(|usages| self.lines_of(keys, usages));
+        let mut most = (Outlet::None, None);
+        for path in IndexSet::<_>::from_iter(handlers.keys().chain(sources.keys())) {
+            let [lines, starts] =
+                [&sources, &handlers].map(|lines| lines.get(path).map_or(&[][..], Vec::as_slice));
+            let found = self.flow(path).outlet(lines, starts, keys, readers.contains_key(path));
+            if let Some((outlet, line)) = found.filter(|&(outlet, _)| outlet > most.0) {
+                most = (outlet, Some(SourceLine { path: Arc::clone(path), line }));
             }
         }
         most
     }
 
-    /// The lines that decide whether anything comes of a dataref or a command, each with the first line of its function.
+    /// The lines that decide whether anything comes of some datarefs and commands, each with the first line of its function.
     /// There is a list for each script, with the nearest first.
-    pub(crate) fn conditions(&self, key: &str) -> Vec<Vec<[SourceLine; 2]>> {
-        let is_command = key.starts_with("CMND=");
-        let usages: [&[_]; 3] = if is_command {
-            [&[], &[], &[NameUsage::Handle]]
-        } else {
-            [&SOURCES, &[NameUsage::Write], &[NameUsage::Handle]]
-        };
-        let by_usage = usages.map(|usages| self.lines_of(key, usages));
+    pub(crate) fn conditions(&self, keys: &[String]) -> Vec<Vec<[SourceLine; 2]>> {
+        let usages = [&SOURCES[..], &[NameUsage::Write], &[NameUsage::Handle]];
+        let by_usage = usages.map(|usages| self.lines_of(keys, usages));
         let mut conditions = Vec::new();
-        for path in self.lines_of(key, &usages.concat()).keys() {
+        for path in self.lines_of(keys, &usages.concat()).keys() {
             let [sources, writes, handlers] =
                 by_usage.each_ref().map(|lines| lines.get(path).map_or(&[][..], Vec::as_slice));
             let lines = self.flow(path).conditions(sources, writes, handlers).into_iter();

@@ -65,6 +65,11 @@ impl Observation {
         self.moves_other_part || self.has_consequence || !self.displays.is_empty()
     }
 
+    /// Those of the control, and the names of its effects.
+    pub(crate) fn keys_with(&self, control: &Control) -> Vec<String> {
+        control.keys().chain(self.effects.values().map(|effect| effect.name.clone())).collect()
+    }
+
     /// What the scripts were seen to do meanwhile.
     pub(crate) fn take_trace(&mut self) -> Trace {
         let changed_by = std::mem::take(&mut self.trace.changed_by);

@@ -1,12 +1,14 @@
 //! Operating an aircraft between frames.
 
+use indexmap::IndexMap;
+
 use super::grip::{Grip, GripEffect};
 use super::plugin::Phase;
 use super::{Half, Playback, Trace, Tracing, Value};
 use crate::Error;
 use crate::base::spelling::Speller;
-use crate::base::text::quote;
-use crate::dataref::{Description, NameParts, Ownership, PublishError};
+use crate::base::text::{SourceLine, quote};
+use crate::dataref::{Description, NameParts, Ownership, PublishError, Slot};
 use crate::scene::Control;
 
 /// Each of these acts at once. Parts move at the next [`step`](Self::step) or
@@ -173,6 +175,10 @@ impl Playback {
 
     pub(crate) fn set_tracing(&mut self, tracing: Tracing) {
         self.world.set_tracing(tracing);
+    }
+
+    pub(crate) fn not_finite(&self) -> &IndexMap<Slot, (f64, Option<SourceLine>)> {
+        &self.world.not_finite
     }
 
     pub(crate) fn trace(&self) -> &Trace {

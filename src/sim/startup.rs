@@ -61,7 +61,17 @@ impl Playback {
     /// The simulator starts afresh, and the scripts hear of that but keep their variables.
     pub(super) fn start_new_flight(&mut self, state: State) {
         let world = self.operated();
-        world.simulator = Simulator::new(&mut world.scene.registry);
+        let registry = &mut world.scene.registry;
+        for slot in Vec::from_iter(registry.slots_after(0)) {
+            let name = registry.name(slot);
+            let is_of_flight = ["sim/cockpit", "sim/flightmodel", "sim/operation/failures/"]
+                .iter()
+                .any(|start| name.starts_with(start));
+            if is_of_flight && !registry.is_plugins(slot) && registry.get(slot) != 0.0 {
+                registry.supply_rounded(slot, 0.0);
+            }
+        }
+        world.simulator = Simulator::new(registry);
         simulator::enter(world, state, &[]);
         script::call_back(world, "flight_start");
     }

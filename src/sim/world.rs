@@ -5,12 +5,14 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::bus::Bus;
 use super::script::Scripts;
 use super::simulator::Simulator;
 use super::{ScriptLog, Trace, Tracing};
 use crate::Registry;
-use crate::base::text;
+use crate::base::text::{self, SourceLine};
 use crate::dataref::{
     Access, Description, Ownership, PublishError, Slot, Type, is_stock, is_under, split_index,
 };
@@ -58,6 +60,8 @@ pub(super) struct World {
     pub(super) log: ScriptLog,
     pub(super) tracing: Tracing,
     pub(super) trace: Trace,
+    /// The datarefs to which a script has last written NaN or infinity, which they do not store, in that order.
+    pub(super) not_finite: IndexMap<Slot, (f64, Option<SourceLine>)>,
 }
 
 /// Who owns a dataref, an element of an array, or a `CMND=` command.
@@ -106,6 +110,7 @@ impl World {
             log: ScriptLog::default(),
             tracing: Tracing::Off,
             trace: Trace::default(),
+            not_finite: IndexMap::new(),
         }
     }
 

@@ -282,6 +282,51 @@ fn exploring_finds_each_way_in_which_a_value_goes_wrong_and_saves_a_test_until_i
 }
 
 #[test]
+fn exploring_finds_the_errors_that_need_a_failure_a_pause_or_a_slow_timer_in_few_steps() {
+    for (script, cause) in [
+        (
+            "f = find_dataref('sim/operation/failures/rel_genera0') function after_physics() if f == 6 then oops() end end",
+            "rel_genera0",
+        ),
+        (
+            "paused = find_dataref('sim/time/paused') function go() if paused == 1 then oops() end end",
+            "paused",
+        ),
+        ("function go() run_after_time(function() oops() end, 30) end", "click"),
+    ] {
+        let folder = aircraft(
+            &[button("a/go")],
+            &format!("{script} create_command('a/go', '', go or function() end)"),
+        );
+        let report = folder.run("wiring plane/P.acf --format json").json();
+        let steps = &report["script_errors"][0]["flight"]["steps"];
+        assert!(
+            steps.to_string().contains(cause) && steps.as_array().unwrap().len() <= 8,
+            "{script}: {steps}"
+        );
+    }
+}
+
+#[test]
+fn a_new_flight_puts_the_switches_into_its_state() {
+    let steps = "{ new_flight = 'cold' }, { frames = 2 }, { expect = { 'sim/cockpit2/electrical/bus_volts[0]' = 0 } },
+        { new_flight = 'parked' }, { frames = 2 }, { expect = { 'sim/cockpit2/electrical/bus_volts[0]' = { min = 20 } } }";
+    aircraft(&[], "").assert_passes("state = 'flying'", steps);
+}
+
+#[test]
+fn a_switch_that_a_particle_system_reads_does_not_move_only_itself() {
+    let parts = ["PARTICLE_SYSTEM smoke.pss".into(), part("a/smoke", "toggle hand 1 0 a/smoke")];
+    let folder = aircraft(&parts, "create_dataref('a/smoke', 'number', function() end)");
+    assert_eq!(controls(&folder)[0]["verdict"], "moves_only_itself");
+    folder.file("plane/objects/smoke.pss", "A\n1000\nPARTICLE_SYSTEM\n DREF a/smoke\n");
+    assert_eq!(
+        controls(&folder)[0]["reason"],
+        "objects/smoke.pss:4 depends on it, but nothing came of that"
+    );
+}
+
+#[test]
 fn a_flag_that_is_toggled_in_each_frame_and_a_part_that_stops_at_its_key_are_no_faults() {
     let script = "flag, x = create_dataref('a/flag', 'number'), create_dataref('a/x', 'number')\n\
         function after_physics() flag, x = 1 - flag, x + 1 end";
@@ -308,7 +353,7 @@ fn controls_are_tried_after_a_sequence_that_the_user_names() {
     };
     assert_eq!(after("unlock").json()["controls"][0]["verdict"], "works");
     after("wrong").assert_tells(1, "expected a/code = 1, but got 0");
-    after("unlok").assert_tells(1, "did you mean `unlock`");
+    after("unlok").assert_tells(2, "did you mean `unlock`");
 }
 
 #[test]

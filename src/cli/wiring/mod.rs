@@ -56,7 +56,7 @@ pub(super) struct WiringArgs {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "control", "dataref"], group = "written")]
     write_baseline: Option<PathBuf>,
 
-    /// Let --write-tests or --write-baseline replace a file that exists
+    /// Let --write-tests or --write-baseline replace a file that they would otherwise leave alone
     #[arg(long, requires = "written")]
     force: bool,
 

@@ -36,6 +36,8 @@ struct Transfer {
 pub(crate) struct DataFlow {
     transfers: Vec<Transfer>,
     globals: IndexSet<String>,
+    /// The dataref that a variable stands for.
+    bindings: HashMap<usize, String>,
     /// The transfers on each line, and those that read and assign each variable.
     by_line: HashMap<u32, Vec<usize>>,
     readers: HashMap<usize, Vec<usize>>,
@@ -55,6 +57,28 @@ impl DataFlow {
                 flow.functions[function].1 =
                     node.parent().is_some_and(|parent| matches!(parent.kind, NodeKind::Table(_)));
             }
+        }
+        let mut bindings = Vec::new();
+        for (number, variable) in script.variables.iter().enumerate() {
+            bindings
+                .extend(variable.values.iter().flatten().map(|&value| (number, script.at(value))));
+        }
+        for (target, value) in script.assignments() {
+            bindings.extend(flow.variable(target).zip(value));
+        }
+        for node in script.expressions() {
+            if let Some(("defineProperty", &[name, value])) = node.call() {
+                bindings.extend(
+                    node.at(name).string().map(|name| (flow.global(script, name), node.at(value))),
+                );
+            }
+        }
+        for (variable, value) in
+            bindings.into_iter().filter(|(_, value)| value.binds_dataref().is_some())
+        {
+            flow.bindings.extend(
+                value.argument(0).and_then(Expression::string).map(|name| (variable, name.into())),
+            );
         }
         for (number, function) in script.functions.iter().enumerate() {
             flow.add_block(script, function.body, number, None);
@@ -203,9 +227,26 @@ impl DataFlow {
         lines.iter().filter_map(|line| self.by_line.get(line)).flatten().copied()
     }
 
-    /// The transfers that the values on some lines reach, the nearest first.
-    fn reached(&self, lines: &[u32], enters_callbacks: bool) -> IndexSet<usize> {
-        let (mut reached, mut next) = (IndexSet::from_iter(self.on_lines(lines)), 0);
+    /// Those of the functions that start on some lines.
+    fn in_functions(&self, starts: &[u32]) -> Vec<usize> {
+        let is_inside = |&number: &usize| {
+            let function = self.transfers[number].function;
+            function > 0 && starts.contains(&self.functions[function].0)
+        };
+        if starts.is_empty() {
+            Vec::new()
+        } else {
+            (0..self.transfers.len()).filter(is_inside).collect()
+        }
+    }
+
+    /// The transfers that some reach, the nearest first.
+    fn reached(
+        &self,
+        first: impl Iterator<Item = usize>,
+        enters_callbacks: bool,
+    ) -> IndexSet<usize> {
+        let (mut reached, mut next) = (IndexSet::from_iter(first), 0);
         while let Some(transfer) = reached.get_index(next).map(|&number| &self.transfers[number]) {
             let readers =
                 transfer.assigns.iter().filter_map(|variable| self.readers.get(variable)).flatten();
@@ -218,16 +259,30 @@ impl DataFlow {
         reached
     }
 
-    /// The most that the values on some lines can do, with the first line that does it.
-    pub(crate) fn outlet(&self, lines: &[u32], enters_callbacks: bool) -> Option<(Outlet, u32)> {
-        let reached = self
-            .reached(lines, enters_callbacks)
-            .into_iter()
-            .rev()
-            .map(|number| &self.transfers[number]);
-        reached
-            .max_by_key(|transfer| transfer.outlet)
-            .map(|transfer| (transfer.outlet, transfer.lines[0]))
+    /// The most that the values on `lines` and the functions that start at `handlers` can do, with the first line that does it.
+    /// To change one of the datarefs that are their `own` is to do nothing.
+    pub(crate) fn outlet(
+        &self,
+        lines: &[u32],
+        handlers: &[u32],
+        own: &[String],
+        enters_callbacks: bool,
+    ) -> Option<(Outlet, u32)> {
+        let (handling, mut most) = (self.in_functions(handlers), None);
+        let is_own = |variable| self.bindings.get(variable).is_some_and(|name| own.contains(name));
+        for number in
+            self.reached(self.on_lines(lines).chain(handling.iter().copied()), enters_callbacks)
+        {
+            let Transfer { reads, assigns, outlet, lines, .. } = &self.transfers[number];
+            let only_returns = reads.is_empty() && assigns.is_empty() && handling.contains(&number);
+            let outlet = if only_returns || !assigns.is_empty() && assigns.iter().all(is_own) {
+                Outlet::None
+            } else {
+                *outlet
+            };
+            most = most.filter(|&(known, _)| known >= outlet).or(Some((outlet, lines[0])));
+        }
+        most
     }
 
     /// The other lines that decide whether anything comes of the values on `lines`, of the `writes`, and of the functions
@@ -239,11 +294,8 @@ impl DataFlow {
         handlers: &[u32],
     ) -> IndexMap<u32, u32> {
         const MOST_TRANSFERS: usize = 200;
-        let reached = self.reached(lines, true);
-        let handling = (0..self.transfers.len()).filter(|&number| {
-            let function = self.transfers[number].function;
-            function > 0 && handlers.contains(&self.functions[function].0)
-        });
+        let (reached, handling) =
+            (self.reached(self.on_lines(lines), true), self.in_functions(handlers).into_iter());
         let outlets = reached
             .iter()
             .copied()
@@ -309,12 +361,17 @@ mod tests {
                 Outlet::Other,
             ),
             ("function f() if get(switch) == 0 then return end end", Outlet::Other),
+            ("if get(switch) > 1 then set(switch, 0) end", Outlet::None),
             ("last = helper(switch)", Outlet::Other),
             ("shared = get(switch)", Outlet::Other),
             ("last[1] = get(switch)", Outlet::Other),
             ("components = { lamp { state = function() return get(switch) end } }", Outlet::None),
         ] {
-            assert_eq!(flow(body).outlet(&[1], false).unwrap().0, outlet, "{body}");
+            assert_eq!(
+                flow(body).outlet(&[1], &[], &["a/switch".into()], false).unwrap().0,
+                outlet,
+                "{body}"
+            );
         }
     }
 

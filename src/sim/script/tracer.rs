@@ -28,7 +28,7 @@ impl World {
 
     /// The running line does what is no error, but is hardly what its author meant.
     pub(super) fn suspect(&mut self, lua: &Lua, suspicion: Suspicion, about: &str) {
-        if (self.tracing == Tracing::Everything || suspicion == Suspicion::NotFinite)
+        if self.tracing == Tracing::Everything
             && let Some(line) = self.running_line(lua)
         {
             self.trace.suspect(suspicion, line, about);

@@ -150,10 +150,18 @@ impl Playback {
                 shown(&actual)
             )));
         }
+        let slot = registry.find(name);
+        if let (Some((value, line)), Expected::Between(..) | Expected::Near(..)) =
+            (slot.and_then(|slot| self.not_finite().get(&slot)), expected)
+        {
+            let see = line
+                .as_ref()
+                .map(|at| format!("{}:{}: the line that writes it", at.path.display(), at.line));
+            return Err(Failure { see, ..fail(value.to_string()) });
+        }
         if expected.is_met_by(&actual) {
             return Ok(());
         }
-        let slot = registry.find(name);
         let has_owner =
             self.describe(name).is_some_and(|owned| owned.ownership != Ownership::Nobody)
                 || slot.is_some_and(|slot| registry.is_supplied(slot));

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use crate::base::text::{SourceLine, quote, rounded};
-use crate::dataref::{Slot, split_index};
+use crate::dataref::Slot;
 use crate::scene::KeyedPart;
+use crate::sim::Playback;
 use crate::sim::step::{Expected, NamedValues, Step};
-use crate::sim::{Playback, Suspicion};
 
 /// Nothing in an aircraft is this large, not even the time in milliseconds.
 const HUGE: f64 = 1e14;
@@ -89,10 +89,9 @@ impl<'a> ValueWatch<'a> {
         let mut found = Vec::new();
         let mut add = |fault, slot: Slot, words: String, bounds, part: Option<&SourceLine>| {
             if self.spoilt.insert((fault, slot)) {
-                let (name, by) = (
-                    registry.name(slot),
-                    trace.changed_by.get(&slot).map(|(line, _)| line.clone()),
-                );
+                let name = registry.name(slot);
+                let by = playback.not_finite().get(&slot).and_then(|(_, line)| line.clone());
+                let by = by.or_else(|| Some(trace.changed_by.get(&slot)?.0.clone()));
                 found.push(BadValue {
                     fault,
                     message: format!("{} {words}", quote(&name)),
@@ -103,12 +102,12 @@ impl<'a> ValueWatch<'a> {
                 });
             }
         };
+        for (&slot, (value, _)) in playback.not_finite() {
+            add(ValueFault::NotANumber, slot, format!("becomes {value}"), [-HUGE, HUGE], None);
+        }
         for slot in registry.slots_after(0) {
             let value = registry.get(slot);
-            if !value.is_finite() {
-                add(ValueFault::NotANumber, slot, format!("becomes {value}"), [-HUGE, HUGE], None);
-            }
-            if !value.is_finite() || !registry.is_plugins(slot) || self.random.contains(&slot) {
+            if !registry.is_plugins(slot) || self.random.contains(&slot) {
                 continue;
             }
             let course = Vec::from_iter(
@@ -141,7 +140,7 @@ impl<'a> ValueWatch<'a> {
                 registry.is_plugins(*slot)
                     && !playback.scene().has_control_of(&registry.name(*slot))
             };
-            if value.is_finite() && (value < *low || value > *high) && is_scripts() {
+            if (value < *low || value > *high) && is_scripts() {
                 let [value, first, last] = [value, *first, *last].map(|number| rounded(number, 3));
                 let words = format!(
                     "reaches {value}, but the keys of its part go only from {first} to {last}"
@@ -149,15 +148,6 @@ impl<'a> ValueWatch<'a> {
                 add(ValueFault::PastKeys, *slot, words, [*low, *high], Some(at));
             }
         }
-
-        // The first line to write no number is where the others have it from.
-        let origin = |value: &BadValue| {
-            trace.suspicions.iter().position(|(suspicion, _, name)| {
-                *suspicion == Suspicion::NotFinite
-                    && split_index(name).0 == split_index(&value.name).0
-            })
-        };
-        found.sort_by_cached_key(|value| origin(value).unwrap_or(usize::MAX));
         let mut faults = HashSet::new();
         found.retain(|value| value.fault == ValueFault::PastKeys || faults.insert(value.fault));
         found

@@ -6,6 +6,7 @@
 //! the machine.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -19,7 +20,8 @@ use crate::scene::{Control, KeyedPart};
 use crate::sim::simulator::{FAILED, failures};
 use crate::sim::step::Step;
 use crate::sim::{
-    Gesture, LineCounts, Playback, ScriptFault, StartedPlaybacks, Startup, Tracing, USUAL_FPS,
+    Gesture, LineCounts, Playback, ScriptFault, StartedPlaybacks, Startup, Trace, Tracing,
+    USUAL_FPS,
 };
 
 /// A round has so many flights, which run side by side.
@@ -28,8 +30,9 @@ const NEW_ACTIONS: usize = 40;
 /// The most flights with which the actions before one fault are cut down, and the most faults for which that is done.
 const MOST_CUTS: usize = 24;
 const MOST_FAULTS: usize = 24;
-/// How long the pilot now and then does nothing.
-const WAIT: Step = Step::Seconds(3.0);
+/// How long the pilot now and then does nothing, in seconds. Some flights end with a wait for slow timers.
+const WAIT: f64 = 3.0;
+const LONG_WAIT: f64 = 40.0;
 
 /// Steps that stay together, such as a pause and its end.
 type Action = Vec<Step>;
@@ -59,16 +62,29 @@ impl ExploredFlight {
         self.actions.concat()
     }
 
+    /// What took time to show still gets it, in a wait at the end.
+    fn leave_out(&mut self, actions: Range<usize>) {
+        let wait = self.actions.pop_if(|last| matches!(last[..], [Step::Seconds(_)]));
+        let seconds = |step: Step| match step {
+            Step::Frames(frames) => f64::from(frames) / self.fps,
+            Step::Seconds(seconds) | Step::Operate { hold: seconds, .. } => seconds,
+            _ => 0.0,
+        };
+        let lost: f64 = self.actions.drain(actions).chain(wait).flatten().map(seconds).sum();
+        self.actions.push(vec![Step::Seconds(lost.ceil())]);
+    }
+
     fn cut_to(&self, actions: usize) -> Self {
         Self { actions: self.actions[..actions].into(), ..*self }
     }
 }
 
 impl Symptom {
+    /// A value that is wrong in several ways is one fault.
     fn identity(&self) -> String {
         match self {
             Self::Error(fault) => fault.error.identity(),
-            Self::Value(value) => format!("{:?} {}", value.fault, value.name),
+            Self::Value(value) => value.name.clone(),
         }
     }
 }
@@ -87,6 +103,7 @@ impl<'a> Explorer<'a> {
         baseline: &'a ControlRun<'a>,
         controls: &'a [Control],
         parts: Vec<KeyedPart>,
+        trace: &Trace,
         states: &'a [State],
     ) -> Result<Self, Error> {
         let playback = baseline.fresh(&baseline.setup, FPS, Tracing::Off)?;
@@ -94,35 +111,49 @@ impl<'a> Explorer<'a> {
         let mut controls =
             Vec::from_iter(controls.iter().map(|control| (control, playback.gestures(control))));
         controls.retain(|(control, gestures)| !gestures.is_empty() && !control.names().is_empty());
-        let failures = failures(registry).into_iter().map(|slot| registry.name(slot)).collect();
+        let mut failures =
+            Vec::from_iter(failures(registry).into_iter().map(|slot| registry.name(slot)));
+        // Half of the failures that come are among those that scripts name.
+        let named =
+            Vec::from_iter(failures.iter().filter(|&name| trace.names.contains_key(name)).cloned());
+        failures.extend(named.into_iter().cycle().take(failures.len()));
         Ok(Self { baseline, states, controls, parts, failures })
     }
 
-    /// Controls that lie together in the file mostly belong together, so one near the `last` is often taken.
     fn action(&self, last: &mut usize, random: &mut Rng) -> Action {
         let set = |name: &str, value: f64| Step::Sim([(name, value.into())].into_iter().collect());
-        let for_a_moment =
-            |name| vec![set(name, 1.0), Step::Frames(3), set(name, 0.0), Step::Frames(1)];
-        let count = self.controls.len();
-        *last = match random.usize(..60) {
-            0..=2 if !self.failures.is_empty() => {
-                return vec![
-                    set(&self.failures[random.usize(..self.failures.len())], FAILED),
-                    Step::Frames(2),
-                ];
+        match random.usize(..60) {
+            0..3 if !self.failures.is_empty() => vec![
+                set(&self.failures[random.usize(..self.failures.len())], FAILED),
+                Step::Frames(2),
+            ],
+            kind @ 3..7 => {
+                let name = if kind < 5 { "sim/time/paused" } else { "sim/time/is_in_replay" };
+                let meanwhile =
+                    if kind % 2 == 0 { self.operation(last, random) } else { Vec::new() };
+                [
+                    vec![set(name, 1.0), Step::Frames(3)],
+                    meanwhile,
+                    vec![set(name, 0.0), Step::Frames(1)],
+                ]
+                .concat()
             }
-            3 => return for_a_moment("sim/time/paused"),
-            4 => return for_a_moment("sim/time/is_in_replay"),
-            5 => {
-                return vec![
-                    Step::NewFlight(self.states[random.usize(..self.states.len())]),
-                    Step::Frames(10),
-                ];
-            }
-            6 => return vec![WAIT],
-            _ if count == 0 => return vec![Step::Frames(3)],
-            7..33 => random.usize(..count),
-            _ => (*last + 3 * count + random.usize(..7) - 3) % count,
+            7 => vec![
+                Step::NewFlight(self.states[random.usize(..self.states.len())]),
+                Step::Frames(10),
+            ],
+            8 => vec![Step::Seconds(WAIT)],
+            _ => self.operation(last, random),
+        }
+    }
+
+    /// Controls that lie together in the file mostly belong together, so one near the `last` is often taken.
+    fn operation(&self, last: &mut usize, random: &mut Rng) -> Action {
+        let count @ 1.. = self.controls.len() else { return vec![Step::Frames(3)] };
+        *last = if random.bool() {
+            random.usize(..count)
+        } else {
+            (*last + 3 * count + random.usize(..7) - 3) % count
         };
         let (control, gestures) = &self.controls[*last];
         let hold = if control.acts_while_held() {
@@ -130,12 +161,8 @@ impl<'a> Explorer<'a> {
         } else {
             0.0
         };
-        let step = Step::operate(
-            self.baseline.scene.label(control),
-            gestures[random.usize(..gestures.len())],
-            hold,
-        );
-        vec![step, Step::Frames(2)]
+        let gesture = gestures[random.usize(..gestures.len())];
+        vec![Step::operate(self.baseline.scene.label(control), gesture, hold), Step::Frames(2)]
     }
 
     fn plan(&self, kept: &[ExploredFlight], random: &mut Rng) -> ExploredFlight {
@@ -157,7 +184,11 @@ impl<'a> Explorer<'a> {
             };
             flight.actions.extend(std::iter::repeat_n(action, times));
         }
-        flight.actions.push(vec![WAIT]);
+        flight.actions.push(vec![Step::Seconds(if flight.fps == FPS && random.bool() {
+            LONG_WAIT
+        } else {
+            WAIT
+        })]);
         flight
     }
 
@@ -253,15 +284,15 @@ impl<'a> Explorer<'a> {
             if length == 0 || last <= 1 {
                 break;
             }
-            shorter.actions.drain(start..last.min(start + length));
-            // What took time to show still gets some.
-            shorter.actions.push(vec![Step::Seconds(1.0)]);
+            shorter.leave_out(start..last.min(start + length));
             let settle = || {
                 let mut playback = self.start(&shorter, Tracing::Off, false)?;
                 self.fly(&mut playback, &shorter.cut_to(1), 0, None).map(|_| playback)
             };
             match settled.with(settle, |playback| self.seek(playback, &shorter, 1, &identity))? {
-                Some(found) if found.flight.actions.len() <= last => *discovery = found,
+                Some(found) if found.flight.steps().len() < discovery.flight.steps().len() => {
+                    *discovery = found
+                }
                 _ => start += length,
             }
         }

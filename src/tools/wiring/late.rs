@@ -28,8 +28,7 @@ pub(super) struct IdleControl<'a> {
 pub(super) fn groups<'a>(idle: &[IdleControl<'a>], trace: &Trace) -> Vec<Vec<IdleControl<'a>>> {
     let (mut groups, mut first_free) = (Vec::<Vec<_>>::new(), HashMap::new());
     for member in idle {
-        let effects = member.tried.seen.effects.values().map(|effect| effect.name.clone());
-        let mut shared = Vec::from_iter(member.control.keys().chain(effects));
+        let mut shared = member.tried.seen.keys_with(member.control);
         let lines = shared.iter().flat_map(|name| {
             [NameUsage::Read, NameUsage::Handle].map(|usage| trace.lines(name, usage))
         });

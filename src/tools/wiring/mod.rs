@@ -119,7 +119,8 @@ pub(crate) fn run_with_progress(
     let startup = feeds.startup(scene)?;
     let (sequence, state) = match &options.after {
         Some((path, name)) => {
-            let (steps, files_state) = pose_test::sequence(path, name)?;
+            let (steps, files_state) =
+                pose_test::sequence(path, name).map_err(Error::into_usage)?;
             (steps, options.state.or(files_state).or(Some(State::Parked)))
         }
         None => (Vec::new(), options.state),
@@ -143,11 +144,9 @@ pub(crate) fn run_with_progress(
         report.connections.faults.iter().chain(tries.iter().flat_map(|tried| &tried.seen.errors));
     let known = faults.map(|fault| fault.error.identity()).collect();
     let rounds = if options.thorough { 10 * ROUNDS } else { ROUNDS };
-    let (found, lines) = Explorer::new(&baselines[0], &controls, parts.keyed(), &states)?.run(
-        rounds,
-        options.seed,
-        known,
-    )?;
+    let (found, lines) =
+        Explorer::new(&baselines[0], &controls, parts.keyed(), &report.connections.trace, &states)?
+            .run(rounds, options.seed, known)?;
     report.add_exploration(&found, &lines);
     if let Some(path) = &options.write_tests {
         report.tests_written =

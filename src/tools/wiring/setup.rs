@@ -91,10 +91,7 @@ impl<'a> SetupFinder<'a> {
         for (rank, other) in names.into_iter().flat_map(writers) {
             add(other, rank);
         }
-        let keys = control.keys().chain(seen.effects.values().map(|effect| effect.name.clone()));
-        for conditions in
-            IndexSet::<_>::from_iter(keys).iter().flat_map(|key| self.connections.conditions(key))
-        {
+        for conditions in self.connections.conditions(&seen.keys_with(control)) {
             let mut nearer = IndexSet::new();
             for [line, function] in &conditions {
                 let handled = self

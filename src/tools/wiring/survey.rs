@@ -108,7 +108,7 @@ impl<'a> Survey<'a> {
     fn is_open(&self, control: &Control, tried: &Tried) -> bool {
         !tried.is_decided()
             && self.report.may_act(control)
-            && self.report.dead_end(&tried.seen).is_none()
+            && !self.report.is_dead_end(control, &tried.seen)
     }
 
     fn undecided(&self) -> Vec<usize> {
@@ -197,13 +197,10 @@ impl<'a> Survey<'a> {
             is_fresh.fill(false);
             for (first, index, mut tried) in better {
                 self.report.connections.trace.merge(tried.seen.take_trace());
-                // Two buttons that only move one visor up and down do not serve each other.
-                let is_apart = tried
-                    .seen
-                    .effects
-                    .keys()
-                    .all(|slot| !self.tries[first].seen.effects.contains_key(slot));
-                if tried.seen.reaches_beyond() || is_apart {
+                // A switch has no effect just because a guard or an opposite button can take it back.
+                let known = [first, index].map(|control| &self.tries[control].seen.effects);
+                let is_new = |slot| known.iter().all(|effects| !effects.contains_key(slot));
+                if tried.seen.effects.keys().any(is_new) || !tried.seen.displays.is_empty() {
                     let label = self.baselines[0].scene.label(&self.controls[index]).text;
                     self.tries[first].circumstances.enables.get_or_insert(quote(&label));
                 }

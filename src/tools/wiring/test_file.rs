@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::explore::{Discovery, Symptom};
 use super::trial::Tried;
-use super::{FPS, Report, ScriptError};
+use super::{FPS, Report, ScriptError, ValueFault};
 use crate::Error;
 use crate::formats::toml_file::string;
 use crate::project::State;
@@ -30,10 +30,15 @@ pub(super) fn write(
              # it records what the aircraft does, which may not be what it should do.\n";
     let allowance = if report.connections.has_errors() { ALLOW_ERRORS } else { "" };
     let mut tests = Vec::new();
-    for (control, Tried { state, seen, steps, .. }) in controls.iter().zip(tries) {
-        let has_failed = seen.errors.iter().any(|fault| fault.cause == Cause::Script);
-        if !has_failed && steps.iter().any(|step| matches!(step, Step::Expect(_) | Step::Shows(_)))
-        {
+    for (control, Tried { state, seen, steps, circumstances, .. }) in controls.iter().zip(tries) {
+        // Such a test would fail once the fault is mended.
+        let is_faulty = seen.errors.iter().any(|fault| fault.cause == Cause::Script)
+            || circumstances.unreliability.is_some()
+            || seen
+                .effects
+                .values()
+                .any(|effect| report.bad_values.iter().any(|bad| bad.name == effect.name));
+        if !is_faulty && steps.iter().any(|step| matches!(step, Step::Expect(_) | Step::Shows(_))) {
             let Label { text, nth } = scene.label(control);
             let name = nth.map_or(text.clone(), |nth| format!("{text} ({nth})"));
             tests.push(test(&name, *state, "", steps));
@@ -50,7 +55,13 @@ pub(super) fn write(
             }
             Symptom::Value(value) => {
                 steps.push(value.expectation());
-                format!("{} stays within bounds", value.name)
+                let aim = match value.fault {
+                    ValueFault::NotANumber => "is a number",
+                    ValueFault::Unbounded => "does not grow without bound",
+                    ValueFault::Swings => "does not swing",
+                    ValueFault::PastKeys => "stays near the keys of its part",
+                };
+                format!("{} {aim}", value.name)
             }
         };
         tests.push(test(&name, flight.state, &keys, &steps));

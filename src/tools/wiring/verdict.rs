@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::trial::Circumstances;
-use super::{Place, Report};
+use super::{Place, Report, ScriptError};
 use crate::base::text::{SourceLine, quote};
 use crate::dataref::{Access, Ownership, split_index};
 use crate::formats::lua::flow::Outlet;
@@ -105,25 +105,23 @@ impl Report {
         Some(worst.because(Vec::from_iter(faults.into_iter().map(|(_, fault)| fault)).join("; ")))
     }
 
-    /// If the scripts can make no more than a sound of what a control has changed, this gives the line of that sound.
-    pub(super) fn dead_end(&self, seen: &Observation) -> Option<Option<SourceLine>> {
-        let (connections, mut sound) = (&self.connections, None);
-        for effect in seen.effects.values() {
-            // What is lit, shown or on the panel may show in other conditions.
-            let mut uses =
-                connections.object_uses.get(split_index(&effect.name).0).into_iter().flatten();
-            let is_plain = uses.all(|(role, _)| {
-                matches!(role, Role::Rotate | Role::Translate | Role::Manipulator)
-            });
-            let (outlet, line) = connections.outlet(&effect.name);
-            let has_handler = effect.by.is_some()
-                || !connections.trace.lines(&effect.name, NameUsage::Handle).is_empty();
-            if !is_plain || has_handler || outlet == Outlet::Other {
-                return None;
-            }
-            sound = sound.or(line);
-        }
-        (!seen.effects.is_empty()).then_some(sound)
+    /// Whether nothing but a sound can come of what a control has changed, in any conditions.
+    pub(super) fn is_dead_end(&self, control: &Control, seen: &Observation) -> bool {
+        !seen.effects.is_empty()
+            && self.other_use(seen).is_none()
+            && self.connections.outlet(&seen.keys_with(control)).0 < Outlet::Other
+    }
+
+    /// A line outside the scripts that may light, show or emit something by one of the effects.
+    fn other_use(&self, seen: &Observation) -> Option<&SourceLine> {
+        let uses = seen
+            .effects
+            .values()
+            .filter_map(|effect| self.connections.object_uses.get(split_index(&effect.name).0));
+        let other = uses
+            .flatten()
+            .find(|(role, _)| !matches!(role, Role::Rotate | Role::Translate | Role::Manipulator));
+        other.map(|(_, line)| line)
     }
 
     /// Whether something here could answer the control.
@@ -182,65 +180,45 @@ impl Report {
             return Verdict::Undone
                 .blaming(format!("{} writes its dataref back at once", self.place(line)));
         }
+        if let Some(error) = self.sandbox_error_in(handlers).filter(|_| seen.parts.is_empty()) {
+            return Verdict::Unverified.because(format!(
+                "its script could not run to its end: {}:{}",
+                error.path,
+                error.line.unwrap_or(1)
+            ));
+        }
         if seen.effects.is_empty() {
             Verdict::NoEffectSeen.because("nothing changed")
         } else {
-            self.judge_readers(seen)
+            self.judge_readers(control, seen)
         }
     }
 
+    /// One that comes in the script of a handler although nothing is touched.
+    fn sandbox_error_in(&self, handlers: &[Place]) -> Option<ScriptError> {
+        let mut errors = self.connections.faults.iter().map(|fault| self.script_error(fault));
+        errors.find(|error| {
+            error.is_sandbox_limit && handlers.iter().any(|handler| handler.path == error.path)
+        })
+    }
+
     /// For a control that has changed only datarefs of its own.
-    fn judge_readers(&self, seen: &Observation) -> Judgement {
-        let has_part = !seen.parts.is_empty();
-        match self.dead_end(seen) {
-            Some(Some(sound)) => {
-                let verdict = if has_part { Verdict::MovesOnlyItself } else { Verdict::SoundOnly };
-                return verdict
-                    .blaming(format!("only the sound at {} depends on it", self.place(&sound)));
-            }
-            Some(None) if has_part => {
-                return Verdict::MovesOnlyItself.because("no script uses what it changes");
-            }
-            Some(None) => return Verdict::NoEffectSeen.because("no script uses what it changes"),
-            None => {}
+    fn judge_readers(&self, control: &Control, seen: &Observation) -> Judgement {
+        let (outlet, line) = self.connections.outlet(&seen.keys_with(control));
+        if let Some(line) =
+            line.as_ref().filter(|_| outlet == Outlet::Other).or(self.other_use(seen))
+        {
+            return Verdict::NoEffectSeen
+                .blaming(format!("{} depends on it, but nothing came of that", self.place(line)));
         }
-        for effect in seen.effects.values() {
-            let (name, trace) = (quote(&effect.name), &self.connections.trace);
-            let is_its_own = |at: &&SourceLine| {
-                effect.by.as_ref() == Some(at)
-                    || seen.handler_reads.iter().any(|(_, own)| own == *at)
-            };
-            let mut readers = trace.lines(&effect.name, NameUsage::Read);
-            readers.retain(|at| !is_its_own(at));
-            if let (false, (Outlet::Other, Some(line))) =
-                (readers.is_empty(), self.connections.outlet(&effect.name))
-            {
-                return Verdict::NoEffectSeen.blaming(format!(
-                    "{} depends on {name}, but nothing came of that",
-                    self.place(&line)
-                ));
+        match (line, seen.parts.is_empty()) {
+            (Some(sound), has_no_part) => {
+                let verdict =
+                    if has_no_part { Verdict::SoundOnly } else { Verdict::MovesOnlyItself };
+                verdict.blaming(format!("only the sound at {} depends on it", self.place(&sound)))
             }
-            if let Some(reader) = readers.first() {
-                return Verdict::NoEffectSeen.blaming(format!(
-                    "{} reads {name}, but nothing came of that",
-                    self.place(reader)
-                ));
-            }
-            let is_elsewhere =
-                |at: &&SourceLine| effect.by.as_ref().is_none_or(|writer| writer.path != at.path);
-            if let Some(finder) =
-                trace.lines(&effect.name, NameUsage::Find).into_iter().find(is_elsewhere)
-            {
-                return Verdict::NoEffectSeen.blaming(format!(
-                    "{} names {name}, but was not seen to read it",
-                    self.place(finder)
-                ));
-            }
-        }
-        if has_part {
-            Verdict::MovesOnlyItself.because("no script was seen to read what it changes")
-        } else {
-            Verdict::NoEffectSeen.because("nothing was seen to read what it changes")
+            (None, true) => Verdict::NoEffectSeen.because("nothing reads what it changes"),
+            (None, false) => Verdict::MovesOnlyItself.because("nothing else reads what it changes"),
         }
     }
 }
@@ -255,9 +233,20 @@ mod tests {
         for (script, verdict, reason) in [
             ("function after_physics() on = 0 end", Undone, "writes its dataref back"),
             ("function after_physics() lamp = on end", Works, ""),
-            ("function heard() lamp = on end", NoEffectSeen, "nothing was seen to read"),
+            ("function heard() lamp = on end", NoEffectSeen, "m0.lua:2 depends on it"),
+            (
+                "function heard() run_after_time(print, 99) end",
+                NoEffectSeen,
+                "m0.lua:2 depends on it",
+            ),
+            ("function heard() end", NoEffectSeen, "nothing reads"),
             ("function heard() lamp = on.x end", Fails, "m0.lua:2"),
             ("function heard() require('ffi').C.beep() end", Unverified, "native code"),
+            (
+                "function after_physics() if on then require('ffi').C.beep() end end",
+                Unverified,
+                "to its end",
+            ),
         ] {
             let names = "lamp = create_dataref('a/lamp', 'number') on = create_dataref('a/on', 'number', heard or function() end)";
             let (_folder, scene) = aircraft(
@@ -268,6 +257,26 @@ mod tests {
             let told = control.reason.as_deref().unwrap_or_default();
             assert!(control.verdict == verdict && told.contains(reason), "{script}: {control:?}");
         }
+    }
+
+    #[test]
+    fn a_switch_that_only_clicks_is_not_saved_by_the_guard_that_puts_it_back() {
+        let script = "local guard, switch, last = createGlobalPropertyi('a/guard'), createGlobalPropertyi('a/switch'), 0
+            function update()
+                if get(switch) ~= last then playSample(1) end
+                last = get(switch)
+                if get(guard) == 0 then set(switch, 0) end
+            end";
+        let (folder, scene) = aircraft(
+            "ATTR_manip_toggle hand 1 0 a/guard; TRIS 0 3; ATTR_manip_toggle hand 1 0 a/switch; TRIS 0 3",
+            &[],
+        );
+        let modules = folder.path().join("plugins/sasl/data/modules");
+        std::fs::create_dir_all(&modules)
+            .and_then(|()| std::fs::write(modules.join("main.lua"), script))
+            .unwrap();
+        let controls = crate::wiring::run(&scene, &Default::default()).unwrap().controls;
+        assert_eq!([controls[0].verdict, controls[1].verdict], [Works, SoundOnly], "{controls:?}");
     }
 
     #[test]

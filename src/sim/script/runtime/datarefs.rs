@@ -267,6 +267,11 @@ impl Caller {
         let Some(slot) = slot else { return Ok(()) };
         if !value.is_finite() {
             world.suspect(lua, Suspicion::NotFinite, &record.name);
+            if !world.not_finite.contains_key(&slot) {
+                world.not_finite.insert(slot, (value, world.running_line(lua)));
+            }
+        } else if !world.not_finite.is_empty() {
+            world.not_finite.shift_remove(&slot);
         }
         let registry = &mut world.scene.registry;
         let before = registry.get(slot);
