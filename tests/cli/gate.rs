@@ -6,7 +6,7 @@ use crate::folder::{Folder, dds, own, run};
 
 /// Every command line with an output, and each file that it writes. Those with `true` make the same
 /// output again, and may replace their own.
-const OUTPUTS: [(&str, &[&str], bool); 13] = [
+const OUTPUTS: [(&str, &[&str], bool); 14] = [
     ("export objects/door.obj -o o.glb", &["o.glb"], true),
     ("export .scripted/door.glb -o o.obj", &["o.obj"], true),
     ("export plugin.toml -o o.lua", &["o.lua"], true),
@@ -23,11 +23,13 @@ const OUTPUTS: [(&str, &[&str], bool); 13] = [
     ("check objects --write-baseline o.json", &["o.json"], true),
     ("test .scripted --coverage o.info", &["o.info"], true),
     ("run objects/door.obj --seconds 0.1 --record o.csv", &["o.csv"], false),
+    ("wiring plane/P.acf --write-baseline o.json", &["o.json"], true),
     ("wiring plane/P.acf --write-tests o.test.toml", &["o.test.toml"], false),
 ];
 
 /// The flags that take a path, and only read it.
-const INPUTS: [&str; 8] = [
+const INPUTS: [&str; 9] = [
+    "--after",
     "--baseline",
     "--config",
     "--datarefs",

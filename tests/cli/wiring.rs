@@ -186,6 +186,25 @@ fn a_setup_is_found_through_a_local_variable_and_may_need_a_setup_itself() {
 }
 
 #[test]
+fn a_switch_that_only_clicks_is_not_saved_by_the_guard_that_puts_it_back() {
+    let script = "local guard = createGlobalPropertyi('a/guard')
+        local switch = createGlobalPropertyi('a/switch')
+        local last = 0
+        function update()
+            if get(switch) ~= last then playSample(1) end
+            last = get(switch)
+            if get(guard) == 0 then set(switch, 0) end
+        end";
+    let folder = aircraft(
+        &["a/guard", "a/switch"].map(|name| part("none", &format!("toggle hand 1 0 {name}"))),
+        "",
+    );
+    folder.file("plane/plugins/sasl/data/modules/main.lua", script);
+    let [guard, switch] = &controls(&folder)[..] else { panic!() };
+    assert_eq!([&guard["verdict"], &switch["verdict"]], ["works", "sound_only"]);
+}
+
+#[test]
 fn a_late_effect_is_blamed_on_the_right_one_of_the_switches_that_wait_together() {
     let parts = ["a/first", "a/second", "a/third"]
         .map(|name| part(name, &format!("toggle hand 1 0 {name}")));
@@ -204,7 +223,11 @@ fn a_late_effect_is_blamed_on_the_right_one_of_the_switches_that_wait_together()
 #[test]
 fn a_knob_whose_script_ignores_a_jump_works_and_a_noisy_needle_counts() {
     let script = "knob, needle = create_dataref('a/knob', 'number', function() end), create_dataref('a/needle', 'number')\n\
-        function after_physics() needle = math.random() + (math.abs(knob) < 10 and knob or 0) end";
+        local last, course = 0, 0\n\
+        function after_physics()\n\
+            if math.abs(knob - last) < 10 then course = course + knob - last end\n\
+            last, needle = knob, course + math.random()\n\
+        end";
     let parts = [part("a/knob", "drag_axis hand 0 1 0 -360 720 a/knob"), part("a/needle", "none")];
     assert_eq!(controls(&aircraft(&parts, script))[0]["verdict"], "works");
 }

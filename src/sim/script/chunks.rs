@@ -93,7 +93,10 @@ impl Chunks {
     /// How often each statement of the scripts has run.
     pub(super) fn line_counts(&self) -> LineCounts {
         let mut counts = LineCounts::default();
-        for (number, function) in &self.loaded {
+        // A module that was stopped has taken its counts with it.
+        let running =
+            self.loaded.iter().filter(|(_, function)| function.weak_lua().try_upgrade().is_some());
+        for (number, function) in running {
             let NamedChunk { path: Some(path), code: Some(code), .. } = &self.all[*number] else {
                 continue;
             };

@@ -35,14 +35,14 @@ const WAIT: f64 = 3.0;
 const LONG_WAIT: f64 = 40.0;
 
 /// Steps that stay together, such as a pause and its end.
-type Action = Vec<Step>;
+type PilotAction = Vec<Step>;
 
 #[derive(Debug, Clone)]
 pub(super) struct ExploredFlight {
     pub(super) state: State,
     pub(super) fps: f64,
     /// The first lets the scripts settle, and does the user's sequence.
-    actions: Vec<Action>,
+    actions: Vec<PilotAction>,
 }
 
 #[derive(Debug, Clone)]
@@ -120,7 +120,7 @@ impl<'a> Explorer<'a> {
         Ok(Self { baseline, states, controls, parts, failures })
     }
 
-    fn action(&self, last: &mut usize, random: &mut Rng) -> Action {
+    fn action(&self, last: &mut usize, random: &mut Rng) -> PilotAction {
         let set = |name: &str, value: f64| Step::Sim([(name, value.into())].into_iter().collect());
         match random.usize(..60) {
             0..3 if !self.failures.is_empty() => vec![
@@ -148,7 +148,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Controls that lie together in the file mostly belong together, so one near the `last` is often taken.
-    fn operation(&self, last: &mut usize, random: &mut Rng) -> Action {
+    fn operation(&self, last: &mut usize, random: &mut Rng) -> PilotAction {
         let count @ 1.. = self.controls.len() else { return vec![Step::Frames(3)] };
         *last = if random.bool() {
             random.usize(..count)

@@ -260,26 +260,6 @@ mod tests {
     }
 
     #[test]
-    fn a_switch_that_only_clicks_is_not_saved_by_the_guard_that_puts_it_back() {
-        let script = "local guard, switch, last = createGlobalPropertyi('a/guard'), createGlobalPropertyi('a/switch'), 0
-            function update()
-                if get(switch) ~= last then playSample(1) end
-                last = get(switch)
-                if get(guard) == 0 then set(switch, 0) end
-            end";
-        let (folder, scene) = aircraft(
-            "ATTR_manip_toggle hand 1 0 a/guard; TRIS 0 3; ATTR_manip_toggle hand 1 0 a/switch; TRIS 0 3",
-            &[],
-        );
-        let modules = folder.path().join("plugins/sasl/data/modules");
-        std::fs::create_dir_all(&modules)
-            .and_then(|()| std::fs::write(modules.join("main.lua"), script))
-            .unwrap();
-        let controls = crate::wiring::run(&scene, &Default::default()).unwrap().controls;
-        assert_eq!([controls[0].verdict, controls[1].verdict], [Works, SoundOnly], "{controls:?}");
-    }
-
-    #[test]
     fn a_key_that_changes_only_a_display_works_and_a_clock_on_it_is_no_effect() {
         let script = "size = { 1024, 1024 } local font, page, frames = loadFont('none.ttf'), 'MENU', 0
             registerCommandHandler(createCommand('a/next', ''), 0, function() page = 'FUEL' end)
