@@ -11,7 +11,8 @@
 #define OK(call) CHECK((call) == OBJANIM_OK)
 #define NEAR(found, expected) CHECK(fabs((found) - (expected)) < 1e-4)
 
-static _Atomic size_t allocations;
+/* Of this thread. Those that have loaded an object may still allocate while they end. */
+static _Thread_local size_t allocations;
 
 #define COUNTED(type, name, parameters, arguments) \
     type __real_##name parameters; \
