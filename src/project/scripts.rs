@@ -48,6 +48,13 @@ impl ScriptTrees {
         self.trees().values().cloned().collect()
     }
 
+    /// The tree that was last made of a file, or else one of its present text.
+    pub(crate) fn open(&self, path: &Path) -> Arc<Script> {
+        let real = path.canonicalize().unwrap_or_default();
+        let known = self.trees().get(&real).cloned();
+        known.unwrap_or_else(|| self.parse(&real, file::read_text(path).unwrap_or_default().into()))
+    }
+
     pub(crate) fn parse(&self, path: &Path, source: Vec<u8>) -> Arc<Script> {
         if let Some(known) = self.trees().get(path).filter(|known| known.source == source) {
             return Arc::clone(known);

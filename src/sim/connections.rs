@@ -64,6 +64,7 @@ impl Connections {
         let folder = scene.path().parent().unwrap_or(Path::new("")).into();
         let trees = Arc::clone(&playback.startup.trees);
         let mut connections = Self { folder, trees, ..Self::default() };
+        let finder = Finder::default();
         let mut add_use = |name: &str, role, path: &Path, line| {
             let uses = connections.object_uses.entry(split_index(name).0.into()).or_default();
             uses.push((role, SourceLine { path: path.into(), line }));
@@ -78,17 +79,15 @@ impl Connections {
                     add_use(reference.name, reference.role, member.path(), line);
                 }
             }
-            let mut statements = member.object().statements();
-            if let Some(statement) =
-                statements.find(|statement| statement.directive() == Directive::ParticleSystem)
-            {
-                let path = member.path().with_file_name(statement.text(0).replace('\\', "/"));
-                for (text, line) in
-                    text::lines(&file::read_text(&path).unwrap_or_default()).zip(1..)
-                {
-                    if let Some(name) = text.trim().strip_prefix("DREF ") {
-                        add_use(name.trim(), Role::Effect, &path, line);
-                    }
+            let folder = member.path().parent().unwrap_or(Path::new(""));
+            let particles = member.object().global(Directive::ParticleSystem);
+            let Some(found) = particles.and_then(|line| finder.find(folder, line.text(0))) else {
+                continue;
+            };
+            let system = file::read_text(&found.path).unwrap_or_default();
+            for (text, line) in text::lines(&system).zip(1..) {
+                if let Some(name) = text.trim().strip_prefix("DREF ") {
+                    add_use(name.trim(), Role::Effect, &found.path, line);
                 }
             }
         }
@@ -107,9 +106,7 @@ impl Connections {
                     add_use(name, role, scene.path(), key.position.0);
                 }
             }
-            let sounds = aircraft
-                .sound_file(&Finder::default())
-                .and_then(|path| file::read_text(&path).ok());
+            let sounds = aircraft.sound_file(&finder).and_then(|path| file::read_text(&path).ok());
             let names = sounds::names(&sounds.unwrap_or_default()).into_iter();
             connections
                 .sound_commands

@@ -6,7 +6,6 @@ use std::sync::{Arc, PoisonError};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Connections, NameUsage};
-use crate::base::file;
 use crate::base::text::SourceLine;
 use crate::formats::lua::flow::{DataFlow, Outlet};
 
@@ -15,14 +14,16 @@ const SOURCES: [NameUsage; 3] = [NameUsage::Create, NameUsage::Find, NameUsage::
 impl Connections {
     fn flow(&self, path: &Arc<Path>) -> Arc<DataFlow> {
         let mut flows = self.flows.lock().unwrap_or_else(PoisonError::into_inner);
-        let analyse = || {
-            DataFlow::new(&self.tree(path, file::read_text(path).unwrap_or_default().into())).into()
-        };
+        let analyse = || DataFlow::new(&self.trees.open(path)).into();
         Arc::clone(flows.entry(Arc::clone(path)).or_insert_with(analyse))
     }
 
     /// By script.
-    fn lines_of(&self, keys: &[String], usages: &[NameUsage]) -> IndexMap<Arc<Path>, Vec<u32>> {
+    pub(crate) fn lines_of(
+        &self,
+        keys: &[String],
+        usages: &[NameUsage],
+    ) -> IndexMap<Arc<Path>, Vec<u32>> {
         let mut lines = IndexMap::<_, Vec<_>>::new();
         for key in keys {
             let usages = usages

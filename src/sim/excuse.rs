@@ -62,15 +62,11 @@ impl Connections {
             return None;
         }
         let created = *self.trace.lines(&format!("CMND={command}"), NameUsage::Create).first()?;
-        let script = self.tree(&created.path, file::read_text(&created.path).ok()?.into());
+        let script = self.trees.open(&created.path);
         let (target, _) = script.assignments().into_iter().find(|(target, value)| {
             target.line == created.line && value.is_some_and(|value| value.call().is_some())
         })?;
         Some(target.text().into())
-    }
-
-    pub(super) fn tree(&self, path: &Path, source: Vec<u8>) -> Arc<Script> {
-        self.trees.parse(&path.canonicalize().unwrap_or_default(), source)
     }
 
     /// Each of the author's scripts, with its text.
@@ -103,10 +99,7 @@ impl Connections {
                 suspects.extend(named);
                 next += 1;
             }
-            suspects
-                .into_iter()
-                .map(|(path, source)| (path.clone(), self.tree(&path, source)))
-                .collect()
+            suspects.into_iter().map(|(path, _)| (path.clone(), self.trees.open(&path))).collect()
         })
     }
 }

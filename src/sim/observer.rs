@@ -50,8 +50,8 @@ pub(crate) struct Observation {
     pub(crate) errors: Vec<ScriptFault>,
     /// The line that undid a change of the action's before a frame could show it.
     pub(crate) undone_by: Option<SourceLine>,
-    /// The lines that ran at once, and the datarefs that they read.
-    pub(crate) handler_reads: IndexSet<(String, SourceLine)>,
+    /// The datarefs that scripts read at once, in that order.
+    pub(crate) handler_reads: IndexSet<String>,
     /// Something other than the control's own part has moved.
     moves_other_part: bool,
     /// A value of the simulator's has changed, or one that no part reads and that scripts compute later.
@@ -144,8 +144,9 @@ impl Observer {
         self.direct.extend(changed.iter().chain(trace.changed_by.keys()));
         changed.retain(|slot| !trace.changed_by.contains_key(slot));
         for (name, uses) in &trace.names {
-            let reads = uses.iter().filter(|(usage, ..)| *usage == NameUsage::Read);
-            self.seen.handler_reads.extend(reads.map(|(_, line, _)| (name.clone(), line.clone())));
+            if uses.iter().any(|(usage, ..)| *usage == NameUsage::Read) {
+                self.seen.handler_reads.insert(name.clone());
+            }
         }
         self.seen.trace.merge(trace);
         changed

@@ -247,6 +247,17 @@ fn a_toggle_in_every_phase_is_unreliable_but_a_trim_that_runs_while_held_is_not(
 }
 
 #[test]
+fn a_control_that_fails_is_saved_as_a_test_that_fails_until_it_is_mended() {
+    let script = "x = create_dataref('a/x', 'number')\n\
+        create_command('a/go', '', function() x = 1 pages.first() end)";
+    let folder = aircraft(&[button("a/go")], script);
+    folder.run("wiring plane/P.acf --write-tests seen.test.toml");
+    assert!(folder.run("test seen.test.toml").out.contains("pages"));
+    folder.module("m", script.replace("x = 1 pages.first()", "x = 2"));
+    assert_eq!(folder.run("test seen.test.toml").status, 0);
+}
+
+#[test]
 fn exploring_finds_an_error_that_takes_three_presses_and_saves_just_those() {
     let script = "local page = 1 create_command('a/idle', '', function() end)\n\
         create_command('a/next', '', function(phase) if phase == 0 then page = page % 4 + 1 end end)\n\

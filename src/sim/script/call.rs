@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Table};
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, LuaString, Result, Table};
 use scoped_tls_hkt::scoped_thread_local;
 
 use super::mirror::Mirror;
@@ -40,6 +40,7 @@ pub(super) struct Interpreter {
     pub(super) random: Tausworthe,
     /// Of the present frame. Once it is 0 it stays so, so that `pcall` cannot outlast it.
     pub(super) time_left: Duration,
+    names: Vec<(&'static str, LuaString)>,
     runaways: u8,
     memory: usize,
 }
@@ -87,17 +88,19 @@ impl Interpreter {
         }
     }
 
-    /// Of an XLua module.
-    pub(super) fn has_global(&self, name: &str) -> bool {
-        let has = |table: &Table| {
-            table.raw_get::<Option<Function>>(name).is_ok_and(|function| function.is_some())
-        };
-        self.mirror.as_ref().is_some_and(|mirror| has(&mirror.globals))
-            || self.lua.as_ref().is_some_and(|lua| has(&lua.globals()))
+    /// Making a Lua string takes longer than most callbacks do, so each is made once.
+    pub(super) fn intern(&mut self, name: &'static str) -> Option<LuaString> {
+        if let Some((_, known)) = self.names.iter().find(|(text, _)| *text == name) {
+            return Some(known.clone());
+        }
+        let interned = self.lua.as_ref()?.create_string(name).ok()?;
+        self.names.push((name, interned.clone()));
+        Some(interned)
     }
 
     pub(super) fn stop(&mut self) {
         (self.mirror, self.lua, self.memory) = (None, None, 0);
+        self.names.clear();
     }
 
     /// Gives its next call the time that loading a whole project needs.
@@ -115,6 +118,7 @@ impl Scripts {
             is_cut_short: false,
             random: Tausworthe::new(0.0),
             time_left: TIME_LIMIT,
+            names: Vec::new(),
             runaways: 0,
             memory: 0,
         });

@@ -22,6 +22,8 @@ pub(super) struct Mirror {
     /// name by key, so that the copy can be taken away when the value changes.
     pub(super) globals: Table,
     pub(super) names: Table,
+    /// Lua's own globals, which a module sees behind its own.
+    outer_globals: Table,
     /// Each slot with its value in `values`.
     entries: Vec<(Slot, f64)>,
     /// For each entry, the keys that name its slot.
@@ -39,11 +41,19 @@ impl Mirror {
             written: lua.create_table()?,
             globals: lua.create_table()?,
             names: lua.create_table()?,
+            outer_globals: lua.globals(),
             entries: Vec::new(),
             keys: Vec::new(),
             positions: Vec::new(),
             handles: 0,
         })
+    }
+
+    /// Of an XLua module.
+    pub(super) fn has_global(&self, name: &LuaString) -> bool {
+        [&self.globals, &self.outer_globals]
+            .iter()
+            .any(|table| table.raw_get(name).unwrap_or(false))
     }
 
     /// The module has just read a dataref, or has written `written` to it.

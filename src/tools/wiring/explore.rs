@@ -106,13 +106,13 @@ impl<'a> Explorer<'a> {
         trace: &Trace,
         states: &'a [State],
     ) -> Result<Self, Error> {
-        let playback = baseline.fresh(&baseline.setup, FPS, Tracing::Off)?;
-        let registry = playback.scene().registry();
-        let mut controls =
-            Vec::from_iter(controls.iter().map(|control| (control, playback.gestures(control))));
+        let (mut controls, mut failures) = baseline.fly(|playback| {
+            let registry = playback.scene().registry();
+            let controls = controls.iter().map(|control| (control, playback.gestures(control)));
+            let failures = failures(registry).into_iter().map(|slot| registry.name(slot));
+            Ok((Vec::from_iter(controls), Vec::from_iter(failures)))
+        })?;
         controls.retain(|(control, gestures)| !gestures.is_empty() && !control.names().is_empty());
-        let mut failures =
-            Vec::from_iter(failures(registry).into_iter().map(|slot| registry.name(slot)));
         // Half of the failures that come are among those that scripts name.
         let named =
             Vec::from_iter(failures.iter().filter(|&name| trace.names.contains_key(name)).cloned());
@@ -296,14 +296,16 @@ impl<'a> Explorer<'a> {
                 _ => start += length,
             }
         }
-        if let Symptom::Value(_) = discovery.symptom
-            && let Some(traced) = self.seek(
-                &mut self.start(&discovery.flight, Tracing::Changes, false)?,
-                &discovery.flight,
-                0,
-                &identity,
-            )?
-        {
+        Ok(())
+    }
+
+    /// Flies again with a trace, which tells the line that wrote a bad value.
+    fn find_writer(&self, discovery: &mut Discovery) -> Result<(), Error> {
+        let Discovery { symptom: symptom @ Symptom::Value(_), flight } = &*discovery else {
+            return Ok(());
+        };
+        let mut playback = self.start(flight, Tracing::Changes, false)?;
+        if let Some(traced) = self.seek(&mut playback, flight, 0, &symptom.identity())? {
             *discovery = traced;
         }
         Ok(())
@@ -347,11 +349,10 @@ impl<'a> Explorer<'a> {
             }
         }
         found.sort_by_key(|discovery| matches!(discovery.symptom, Symptom::Value(_)));
-        found
-            .par_iter_mut()
-            .take(MOST_FAULTS)
-            .with_max_len(1)
-            .try_for_each(|discovery| self.shorten(discovery))?;
+        found.par_iter_mut().take(MOST_FAULTS).with_max_len(1).try_for_each(|discovery| {
+            self.shorten(discovery)?;
+            self.find_writer(discovery)
+        })?;
         lines.add_idle_lines(self.baseline.scene.path());
         Ok((found, lines))
     }

@@ -11,7 +11,7 @@ use super::baseline::ControlRun;
 use super::trial::{Patience, Tried, gesture_step};
 use crate::Error;
 use crate::scene::{Control, Parts};
-use crate::sim::{NameUsage, Observation, Trace};
+use crate::sim::{Connections, NameUsage, Observation};
 
 /// Their presses and waits must fit into the baseline.
 const MOST_IN_A_GROUP: usize = 16;
@@ -25,15 +25,15 @@ pub(super) struct IdleControl<'a> {
 }
 
 /// Those in one group have no dataref, command or script in common.
-pub(super) fn groups<'a>(idle: &[IdleControl<'a>], trace: &Trace) -> Vec<Vec<IdleControl<'a>>> {
+pub(super) fn groups<'a>(
+    idle: &[IdleControl<'a>],
+    connections: &Connections,
+) -> Vec<Vec<IdleControl<'a>>> {
     let (mut groups, mut first_free) = (Vec::<Vec<_>>::new(), HashMap::new());
     for member in idle {
         let mut shared = member.tried.seen.keys_with(member.control);
-        let lines = shared.iter().flat_map(|name| {
-            [NameUsage::Read, NameUsage::Handle].map(|usage| trace.lines(name, usage))
-        });
-        let scripts = Vec::from_iter(lines.flatten().map(|line| line.path.display().to_string()));
-        shared.extend(scripts);
+        let scripts = connections.lines_of(&shared, &[NameUsage::Read, NameUsage::Handle]);
+        shared.extend(scripts.keys().map(|path| path.display().to_string()));
         let mut place =
             shared.iter().filter_map(|name| first_free.get(name).copied()).max().unwrap_or(0);
         while groups.get(place).is_some_and(|group| group.len() == MOST_IN_A_GROUP) {

@@ -83,8 +83,7 @@ impl<'a> SetupFinder<'a> {
         };
         let writers =
             |name: &str| self.writers.get(name).into_iter().flatten().take(MOST_WRITERS).copied();
-        let mut names =
-            Vec::from_iter(seen.handler_reads.iter().rev().map(|(name, _)| name.as_str()));
+        let mut names = Vec::from_iter(seen.handler_reads.iter().rev().map(String::as_str));
         if seen.effects.is_empty() {
             names.extend(control.names().iter().map(|name| split_index(name).0));
         }

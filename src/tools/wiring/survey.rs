@@ -74,7 +74,7 @@ impl<'a> Survey<'a> {
                 idle.push(IdleControl { index: place, control, tried });
             }
         }
-        let groups = late::groups(&idle, &self.report.connections.trace);
+        let groups = late::groups(&idle, &self.report.connections);
         let late = self.in_parallel("with a longer wait", &groups, |group| {
             let suspects = late::suspects(group, baseline, &self.parts)?.into_iter();
             suspects
@@ -166,34 +166,36 @@ impl<'a> Survey<'a> {
         Ok(better)
     }
 
-    /// A control that acts only after another may itself be what a third needs, so this goes in rounds.
-    pub(super) fn try_setups(&mut self) -> Result<(), Error> {
-        let mut is_fresh = vec![true; self.controls.len()];
-        for _ in 0..LONGEST_SETUP {
-            let finder = SetupFinder::new(self.controls, &self.tries, &self.report.connections);
-            let (mut followers, mut ranks) = (BTreeMap::<_, Vec<_>>::new(), HashMap::new());
-            for index in self.undecided() {
-                for (rank, first) in finder
-                    .candidates(index)
-                    .into_iter()
-                    .enumerate()
-                    .filter(|(_, first)| is_fresh[*first])
-                {
+    /// Tries each undecided control after the `fresh` ones that may let it act. Returns the tries that tell more, each
+    /// with the first control and the second. The most promising first control comes first.
+    fn try_pairs(&self, is_fresh: &[bool]) -> Result<Vec<(usize, usize, Tried)>, Error> {
+        let finder = SetupFinder::new(self.controls, &self.tries, &self.report.connections);
+        let (mut followers, mut ranks) = (BTreeMap::<_, Vec<_>>::new(), HashMap::new());
+        for index in self.undecided() {
+            for (rank, first) in finder.candidates(index).into_iter().enumerate() {
+                if is_fresh[first] {
                     followers.entry(first).or_default().push(index);
                     ranks.insert((first, index), rank);
                 }
             }
-            let followers = Vec::from_iter(followers);
-            let results =
-                self.in_parallel("after other controls", &followers, |(first, others)| {
-                    self.try_after(*first, others)
-                })?;
-            let mut better = Vec::new();
-            for ((first, _), found) in followers.iter().zip(results) {
-                better.extend(found.into_iter().map(|(index, tried)| (*first, index, tried)));
-            }
-            better.sort_by_key(|(first, index, _)| ranks[&(*first, *index)]);
+        }
+        let followers = Vec::from_iter(followers);
+        let results = self.in_parallel("after other controls", &followers, |(first, others)| {
+            self.try_after(*first, others)
+        })?;
+        let mut better = Vec::new();
+        for ((first, _), found) in followers.iter().zip(results) {
+            better.extend(found.into_iter().map(|(index, tried)| (*first, index, tried)));
+        }
+        better.sort_by_key(|(first, index, _)| ranks[&(*first, *index)]);
+        Ok(better)
+    }
 
+    /// A control that acts only after another may itself be what a third needs, so this goes in rounds.
+    pub(super) fn try_setups(&mut self) -> Result<(), Error> {
+        let mut is_fresh = vec![true; self.controls.len()];
+        for _ in 0..LONGEST_SETUP {
+            let better = self.try_pairs(&is_fresh)?;
             is_fresh.fill(false);
             for (first, index, mut tried) in better {
                 self.report.connections.trace.merge(tried.seen.take_trace());

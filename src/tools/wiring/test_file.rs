@@ -1,5 +1,6 @@
 //! Saves what was seen as step tests.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::explore::{Discovery, Symptom};
@@ -10,14 +11,16 @@ use crate::formats::toml_file::string;
 use crate::project::State;
 use crate::project::gate::{Gate, OutputKind};
 use crate::scene::{Control, Label, Scene};
-use crate::sim::Cause;
 use crate::sim::step::Step;
+use crate::sim::{Cause, ScriptFault};
 
 pub(crate) const ALLOW_ERRORS: &str = "# A script fails even while nothing is touched. Remove this line once it is mended.\n\
     script_errors = \"allow\"\n";
 
-/// Writes one test for each control that changed a dataref, and a failing one for each fault that
-/// exploring has `found`. Returns how many there are.
+const FAIL_ON_ERRORS: &str = "script_errors = \"fail\"\n";
+
+/// Writes one test for each control that changed a dataref, and a failing one for each error that a
+/// control caused and each fault that exploring has `found`. Returns how many there are.
 pub(super) fn write(
     report: &Report,
     (controls, tries): (&[Control], &[Tried]),
@@ -29,11 +32,17 @@ pub(super) fn write(
     let comment = "# What each control did when `objanim wiring` operated it. Read each test before you rely on it:\n\
              # it records what the aircraft does, which may not be what it should do.\n";
     let allowance = if report.connections.has_errors() { ALLOW_ERRORS } else { "" };
-    let mut tests = Vec::new();
+    let (mut tests, mut tested_errors) = (Vec::new(), HashSet::new());
     for (control, Tried { state, seen, steps, circumstances, .. }) in controls.iter().zip(tries) {
+        if let Some(fault) = seen.errors.iter().find(|fault| fault.cause == Cause::Script) {
+            if tested_errors.insert(fault.error.identity()) {
+                let actions = Vec::from_iter(steps.iter().filter_map(without_expectations));
+                tests.push(test(&no_error(report, fault), *state, FAIL_ON_ERRORS, &actions));
+            }
+            continue;
+        }
         // Such a test would fail once the fault is mended.
-        let is_faulty = seen.errors.iter().any(|fault| fault.cause == Cause::Script)
-            || circumstances.unreliability.is_some()
+        let is_faulty = circumstances.unreliability.is_some()
             || seen
                 .effects
                 .values()
@@ -49,9 +58,8 @@ pub(super) fn write(
         let name = match symptom {
             Symptom::Error(fault) if fault.cause != Cause::Script => continue,
             Symptom::Error(fault) => {
-                let ScriptError { path, line, .. } = report.script_error(fault);
-                keys += "script_errors = \"fail\"\n";
-                format!("no error at {path}:{}", line.unwrap_or(1))
+                keys += FAIL_ON_ERRORS;
+                no_error(report, fault)
             }
             Symptom::Value(value) => {
                 steps.push(value.expectation());
@@ -78,6 +86,23 @@ pub(super) fn write(
     };
     let file = [comment, lists, &header(scene, path, FPS)?, allowance, &tests.concat()].concat();
     gate.write(path, OutputKind::Test, file.into()).map(|()| tests.len())
+}
+
+/// The name of the test for an error.
+fn no_error(report: &Report, fault: &ScriptFault) -> String {
+    let ScriptError { path, line, .. } = report.script_error(fault);
+    format!("no error at {path}:{}", line.unwrap_or(1))
+}
+
+/// What was seen beside an error may change once that is mended.
+fn without_expectations(step: &Step) -> Option<Step> {
+    match step {
+        Step::Expect(_) | Step::Shows(_) => None,
+        Step::Operate { label, gesture, hold, .. } => {
+            Some(Step::operate(label.clone(), *gesture, *hold))
+        }
+        other => Some(other.clone()),
+    }
 }
 
 /// The keys that come before the tests of a file at `path`.

@@ -104,12 +104,16 @@ fn enter(world: &mut World, entry: &Callback, target: impl IntoLua, arguments: i
 }
 
 /// Calls the function of this name in each module that has one.
-pub(in crate::sim) fn call_back(world: &mut World, name: &str) {
+pub(in crate::sim) fn call_back(world: &mut World, name: &'static str) {
     for runtime in 0..world.scripts.runtimes.len() {
         for place in 0..world.scripts.runtimes[runtime].entries.len() {
             let Runtime { is_sasl, entries, .. } = &world.scripts.runtimes[runtime];
+            let interpreter = &mut world.scripts.interpreters[entries[place].module];
+            let (Some(name), Some(mirror)) = (interpreter.intern(name), &interpreter.mirror) else {
+                continue;
+            };
             // Most modules have one callback of the two in a frame, and a look is much quicker than a call.
-            if *is_sasl || world.scripts.interpreters[entries[place].module].has_global(name) {
+            if *is_sasl || mirror.has_global(&name) {
                 enter(world, &entries[place].clone(), name, ());
             }
         }
