@@ -79,7 +79,7 @@ pub use {
 /// Whatever a path names, loaded and posed, and what plays it through time.
 #[cfg(feature = "tools")]
 pub mod scene {
-    pub use crate::project::State;
+    pub use crate::project::{Parking, State};
     pub use crate::sim::step::Expected;
     pub use crate::sim::{Feeds, Half, PanelSpot, Playback, ScriptLog, Startup, Value};
     pub use crate::still_scene::*;

@@ -46,6 +46,12 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    pub(crate) fn corners(self) -> [Vec3; 8] {
+        let is_high =
+            |corner: usize| glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0);
+        std::array::from_fn(|corner| Vec3::select(is_high(corner), self.max, self.min))
+    }
+
     /// Its extent along each axis.
     pub fn size(self) -> Vec3 {
         self.max - self.min

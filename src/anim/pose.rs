@@ -97,6 +97,11 @@ impl Pose {
         });
     }
 
+    /// So many copies of the same object.
+    pub(crate) fn instances(&self, registry: &Registry, count: usize) -> super::Instances {
+        super::Instances::new(Arc::clone(&self.program), registry, count)
+    }
+
     /// How many draws there are.
     pub fn len(&self) -> usize {
         self.program.outputs.len()

@@ -15,7 +15,7 @@ use super::{Abort, Status, within};
 use crate::anim::PosedDraw;
 use crate::base::text::{plural, rounded};
 use crate::obj8::{Draw, DrawKind};
-use crate::scene::{ChangedPart, Corners, Member, Scene, Skinned};
+use crate::scene::{ChangedPart, Corners, Member, Placement, Scene, Skinned};
 use crate::sim::Playback;
 use crate::skeleton::Cycle;
 
@@ -25,6 +25,7 @@ use crate::skeleton::Cycle;
 Examples:
   objanim eval objs/landing_gear.obj --set 'sim/flightmodel2/gear/deploy_ratio[0]=0.75'
   objanim eval cockpit.obj --values parked.json --format json
+  objanim eval objs/airfield --time 20
   objanim eval objs/crew.glb --clip Wave --time 0.5
   objanim eval objs/crew_walk.toml --set crew/speed=2 --time 1")]
 pub(super) struct EvalArgs {
@@ -49,7 +50,7 @@ pub(super) struct EvalArgs {
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
 
-    /// The time in the clip, or the time since a rig or an aircraft started [default: 1 with scripts, otherwise 0]
+    /// The time in the clip, or the time since a rig, an aircraft or an airport started [default: 1 with scripts, once jetways have docked, otherwise 0]
     #[arg(long, value_name = "SECONDS", value_parser = within(0.0, 1e9))]
     time: Option<f64>,
 
@@ -68,6 +69,11 @@ pub(super) struct EvalArgs {
 
 #[derive(Serialize)]
 struct JsonPose<'a> {
+    /// The longitude and the latitude of an airport's origin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    placements: Option<Vec<Placement<'a>>>,
     draws: Vec<JsonDraw<'a>>,
     bounds: Option<Corners>,
     #[serde(flatten)]
@@ -83,6 +89,9 @@ pub(super) struct JsonDraw<'a> {
     object: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     slot: Option<u32>,
+    /// Its place among an airport's placements.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    placement: Option<usize>,
     line: u32,
     kind: DrawKind,
     lod: usize,
@@ -102,12 +111,18 @@ pub(super) struct JsonDraw<'a> {
 }
 
 impl<'a> JsonDraw<'a> {
-    fn new(member: &'a Member, draw: &Draw<'a>, posed: PosedDraw) -> Self {
+    fn new(
+        member: &'a Member,
+        placement: Option<usize>,
+        draw: &Draw<'a>,
+        posed: PosedDraw,
+    ) -> Self {
         let statement = draw.statement();
         let whole = |name| Some(statement.argument(name)?.value.number()? as u32);
         Self {
             object: member.label(),
             slot: member.attachment().map(|attachment| attachment.slot),
+            placement,
             line: statement.line(),
             kind: draw.kind(),
             lod: draw.lod(),
@@ -124,7 +139,19 @@ impl<'a> JsonDraw<'a> {
 
     /// Every draw of a scene that is drawn at `distance`.
     pub(super) fn all(scene: &'a Scene, distance: Option<f64>) -> Vec<Self> {
-        scene.draws(distance).map(|(member, draw, posed)| Self::new(member, &draw, posed)).collect()
+        let (mut all, mut placements) = (Vec::new(), 0..);
+        for member in scene.members() {
+            for copy in 0..member.copy_count() {
+                let is_scenery = member.is_placed() && member.attachment().is_none();
+                let placement = is_scenery.then(|| placements.next()).flatten();
+                for (draw, posed) in member.draws_of(copy) {
+                    if distance.is_none_or(|distance| draw.is_drawn_at(distance)) {
+                        all.push(Self::new(member, placement, &draw, posed));
+                    }
+                }
+            }
+        }
+        all
     }
 }
 
@@ -133,7 +160,7 @@ impl EvalArgs {
         if self.distance.is_some_and(|distance| distance.is_nan() || distance < 0.0) {
             return Err(Abort::usage("--distance must be 0 or more"));
         }
-        let (mut scene, status) = self.source.open_with(&self.more)?;
+        let (mut scene, status) = self.source.open(&self.more, &self.systems)?;
         let rest = scene.members().to_vec();
         if let Some(clip) = &self.clip {
             scene.play_clip(clip, Cycle::Once)?;
@@ -142,8 +169,11 @@ impl EvalArgs {
         self.pose(&mut playback)?;
         let scene = playback.scene();
         match self.format {
+            OutputFormat::Text if scene.airport().is_some() => self.print_placements(scene, out)?,
             OutputFormat::Text => self.print(scene, &rest, playback.is_started, out)?,
             OutputFormat::Json => out.json(JsonPose {
+                origin: scene.airport().map(|airport| airport.plane.origin.into()),
+                placements: scene.airport().map(|_| scene.placements().collect()),
                 draws: JsonDraw::all(scene, self.distance),
                 bounds: scene.bounds(self.distance).map(Corners::from),
                 character: JsonCharacter::of(scene),
@@ -155,7 +185,8 @@ impl EvalArgs {
 
     fn pose(&self, playback: &mut Playback) -> Result<(), Abort> {
         let rig = playback.scene().rig();
-        let is_played = rig.is_some() || playback.is_started;
+        let is_played =
+            rig.is_some() || playback.is_started || playback.scene().airport().is_some();
         if self.vertices && rig.is_none() || self.time.is_some() && !is_played {
             return Err(Abort::usage(
                 "--time and --vertices are for a model or a rig, and --time also goes with --scripts or --state; `objanim run` plays an object",
@@ -170,6 +201,39 @@ impl EvalArgs {
             playback.scene_mut().update();
         }
         Ok(())
+    }
+
+    /// Those that have values of their own come first.
+    fn print_placements(&self, scene: &Scene, out: &mut Output) -> io::Result<()> {
+        let mut placements = Vec::from_iter(scene.placements());
+        let objects = plural(placements.chunk_by(|a, b| a.member == b.member).count(), "object");
+        let boxes = placements.iter().filter(|placement| !placement.found).count();
+        let count = plural(placements.len(), "placement");
+        out.line(format_args!(
+            "{}: {count} of {objects}; {boxes} not found",
+            scene.path().display()
+        ))?;
+        placements.sort_by_key(|placement| (placement.values.is_empty(), !placement.found));
+        let rows = placements.iter().map(
+            |Placement { object, found, longitude, latitude, heading, values, .. }| {
+                let values = values.iter().filter(|(_, value)| **value != 0.0);
+                let values = Vec::from_iter(
+                    values.map(|(name, value)| format!("{name}={}", rounded(*value, 2))),
+                );
+                let [longitude, latitude] =
+                    [longitude, latitude].map(|degrees| format!("{degrees:.6}"));
+                row![
+                    object,
+                    longitude,
+                    latitude,
+                    format!("{heading:.1}°"),
+                    if *found { "" } else { "not found" },
+                    values.join(" ")
+                ]
+            },
+        );
+        table("object|>longitude|>latitude|>heading|file|own values", rows)
+            .print_start(self.all, out)
     }
 
     fn print(

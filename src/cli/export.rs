@@ -113,6 +113,7 @@ impl ExportArgs {
         let options = Options {
             feeds: self.feeds.to_feeds(),
             settings: self.source.without.settings(),
+            airport: self.source.airport.to_options(&self.feeds.systems),
             seconds: self.seconds,
             time: self.time,
             fps: self.fps,
@@ -136,7 +137,7 @@ impl ExportArgs {
         let mut status = Status::Fine;
         let report = convert_with(&self.source.file, &self.output, &options, || {
             let scene;
-            (scene, status) = self.source.open()?;
+            (scene, status) = self.source.open(&[], &self.feeds.systems)?;
             Ok(scene)
         })?;
         output::tell_some(Severity::Warning, &report.warnings);

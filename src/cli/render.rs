@@ -7,8 +7,10 @@ use super::feeds::FeedArgs;
 use super::output::{self, Output};
 use super::source::SceneArgs;
 use super::{Abort, Status, explained, within};
+use crate::base::file::has_extension;
 use crate::base::text::plural;
 use crate::project::State;
+use crate::project::assets::tiles_in;
 use crate::tools::catalogue;
 use crate::tools::render::{
     LARGEST_SIDE, Options, View, angles, picture_with_progress, thumbnails_with_progress,
@@ -23,6 +25,7 @@ Examples:
   objanim render objs/landing_gear.obj -o gear.gif --sweep 'sim/flightmodel2/gear/deploy_ratio[0]'
   objanim render objs/crew_scarf.toml -o scarf.gif --timeline objs/crew.csv
   objanim render objs/trainer/Trainer.acf -o cockpit.png --view pilot --manipulators
+  objanim render objs/airfield -o gate.png --view 'Gate 1'
   objanim render objs -o thumbnails --catalogue")]
 pub(super) struct RenderArgs {
     #[command(flatten)]
@@ -32,7 +35,7 @@ pub(super) struct RenderArgs {
     #[arg(value_name = "MORE")]
     more: Vec<PathBuf>,
 
-    /// The .png or .gif to write. If FILE is a folder, this is the folder for the thumbnails
+    /// The .png or .gif to write. For the thumbnails of a folder, it is a folder too
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
 
@@ -48,7 +51,7 @@ pub(super) struct RenderArgs {
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
 
-    /// front, back, left, right, top, bottom, front-left and the like; BEARING,ELEVATION in degrees; auto; or pilot or another seat of an aircraft [default: front-left; auto for a folder]
+    /// front, back, left, right, top, bottom, front-left and the like; BEARING,ELEVATION in degrees; auto; pilot or another seat of an aircraft; or an airport's stand, or LON,LAT,HEIGHT [default: front-left; auto for a folder or an airport]
     #[arg(long, value_parser = View::from_str, allow_hyphen_values = true)]
     view: Option<View>,
 
@@ -128,7 +131,10 @@ fn color(text: &str) -> Result<[u8; 4], &'static str> {
 
 impl RenderArgs {
     fn is_of_folder(&self) -> bool {
-        self.source.file.is_dir() && self.more.is_empty()
+        let is_picture =
+            ["png", "gif"].iter().any(|extension| has_extension(&self.output, extension));
+        let is_airport = is_picture && !tiles_in(&self.source.file).is_empty();
+        self.source.file.is_dir() && self.more.is_empty() && !is_airport
     }
 
     fn options(&self) -> Options {
@@ -165,8 +171,11 @@ impl RenderArgs {
             if self.catalogue {
                 return Err(Abort::usage("--catalogue is for a folder"));
             }
-            let (scene, status) = self.source.open_with(&self.more)?;
+            let (scene, status) = self.source.open(&self.more, &self.feeds.systems)?;
             let mut options = self.options();
+            if scene.airport().is_some() {
+                options.view = self.view.clone().unwrap_or(View::Best);
+            }
             options.feeds.default_state = scene.aircraft().map(|_| State::Parked);
             let problems = picture_with_progress(&scene, &self.output, &options, &progress);
             bar.finish_and_clear();

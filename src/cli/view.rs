@@ -5,26 +5,30 @@ use std::path::PathBuf;
 
 use super::feeds::{FeedArgs, LinkArgs};
 use super::output::{self, Output};
-use super::source::Without;
+use super::source::{AirportArgs, Without};
 use super::{Abort, Status, interrupt};
 use crate::Severity;
 use crate::tools::view::{Subject, Viewer};
 
-/// Show objects, an aircraft, a model or a rig in the browser, operate them, and reload them when they are saved
+/// Show objects, an aircraft, an airport, a model or a rig in the browser, operate them, and reload them when they are saved
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   objanim view objs/trainer/Trainer.acf
+  objanim view objs/airfield --park objs/trainer/Trainer.acf
   objanim view objs/landing_gear.obj
   objanim view objs/gear_handle.obj --plugin objs/acme.toml
   objanim view Plane.acf --connect localhost")]
 pub(super) struct ViewArgs {
-    /// Objects and aircraft, and at most one model or rig
+    /// Objects and aircraft, and at most one model or rig; or one .dsf or scenery pack
     #[arg(required = true)]
     paths: Vec<PathBuf>,
 
     #[command(flatten)]
     without: Without,
+
+    #[command(flatten)]
+    airport: AirportArgs,
 
     #[command(flatten)]
     feeds: FeedArgs,
@@ -50,6 +54,7 @@ impl ViewArgs {
         let subject = Subject {
             paths: self.paths.clone(),
             settings: self.without.settings(),
+            airport: self.airport.to_options(&self.feeds.systems),
             feeds: self.feeds.to_feeds(),
             livery: self.livery.clone(),
         };

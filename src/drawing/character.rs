@@ -13,31 +13,19 @@ impl Drawing {
         for mesh in rig.meshes().filter(|mesh| !mesh.triangles().is_empty()).map(Mesh::shaded) {
             let geometry = &mesh.geometry;
             let vertices = geometry.positions.iter().zip(&geometry.normals).zip(&geometry.uvs);
-            self.batches.push(Batch {
-                origin: BatchOrigin::Mesh {
-                    view,
-                    joint: mesh.joint(),
-                    primitive: mesh.primitive(),
-                },
-                buffer: self.buffers.len(),
-                indices: 0..3 * mesh.triangles().len(),
-                shape: Topology::Triangles,
-                material: Material::of_mesh(&mesh, model, textures),
-                lod: 0.0..f64::INFINITY,
-                is_disabled: false,
-                is_click_spot: false,
-                has_manipulator: false,
-                reaches_panel: false,
-                is_always_lit: false,
-            });
-            self.buffers.push(MeshBuffer {
+            let buffer = MeshBuffer {
                 vertices: vertices
                     .map(|((&position, &normal), &uv)| DrawnVertex { position, normal, uv })
                     .collect(),
                 indices: mesh.triangles().as_flattened().into(),
                 deformer: (mesh.is_skinned() || !geometry.morphs.is_empty()).then(|| mesh.clone()),
                 view,
-            });
+            };
+            let origin =
+                BatchOrigin::Mesh { view, joint: mesh.joint(), primitive: mesh.primitive() };
+            let material = Material::of_mesh(&mesh, model, textures);
+            self.batches.push(Batch::whole(origin, (self.buffers.len(), &buffer), material));
+            self.buffers.push(buffer);
         }
     }
 
@@ -69,6 +57,7 @@ impl BatchOrigin {
         match self {
             Self::Draw { member, .. } => scene.carrier(member),
             Self::Mesh { joint, .. } => Some(joint),
+            Self::Ground(_) => None,
         }
     }
 }

@@ -27,6 +27,8 @@ pub(crate) struct Material {
     pub(crate) is_two_sided: bool,
     /// It lies on another surface, and must win over it.
     pub(crate) is_decal: bool,
+    /// It is paint on an airport's ground: it covers what was draped before it, and hides nothing else.
+    pub(crate) is_draped: bool,
     pub(crate) finish: Finish,
 }
 
@@ -62,6 +64,7 @@ impl Default for Material {
             alpha: Alpha::Cutoff(0.0),
             is_two_sided: false,
             is_decal: false,
+            is_draped: false,
             finish: Finish::default(),
         }
     }
@@ -72,6 +75,7 @@ pub(super) struct ObjectMaterials {
     day: Option<usize>,
     lit: Option<usize>,
     draped: Option<usize>,
+    is_placed: bool,
     alpha: Alpha,
     finish: Finish,
 }
@@ -128,6 +132,7 @@ impl ObjectMaterials {
             day,
             lit,
             draped,
+            is_placed: member.is_placed(),
             alpha: object.global(Directive::GlobalNoBlend).map_or(Alpha::Blend, cutoff),
             finish,
         }
@@ -150,6 +155,7 @@ impl ObjectMaterials {
             is_plain: false,
             alpha: no_blend.map_or(self.alpha, cutoff),
             is_two_sided: get(Group::Culling).is_some(),
+            is_draped: is_draped && self.is_placed,
             is_decal: is_draped || get(Group::PolygonOffset).is_some(),
             finish: if is_draped { Finish::default() } else { Finish { shininess, ..self.finish } },
             ..Material::default()

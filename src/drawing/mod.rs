@@ -1,17 +1,19 @@
 //! A scene as plain things to draw, for pictures, the viewer and exports alike.
 
 mod character;
+mod ground;
 mod image_writer;
 mod material;
 mod panel;
+mod shot;
 mod texture;
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 pub(crate) use image_writer::ImageWriter;
 use indexmap::{IndexMap, IndexSet};
 use material::ObjectMaterials;
@@ -19,17 +21,17 @@ pub(crate) use material::{Alpha, Material};
 pub(crate) use panel::{PanelPlane, Rasteriser};
 use rayon::prelude::*;
 use serde::Serialize;
+pub(crate) use shot::{BatchCopy, LodChoice, Shot};
 pub(crate) use texture::Texture;
 
 use crate::Object;
-use crate::anim::{Bounds, PosedDraw};
+use crate::anim::Bounds;
 use crate::base::finder::Finder;
 use crate::formats::acf::Livery;
 use crate::obj8::{ColoredVertex, Draw, DrawKind, Group, Section};
 use crate::rig::Rig;
-use crate::scene::Scene;
-use crate::scene::panel::DisplayList;
-use crate::skeleton::{Mesh, Posture, View};
+use crate::scene::{Member, Scene};
+use crate::skeleton::{Mesh, View};
 
 /// What does not change as a scene moves.
 #[derive(Debug, Default)]
@@ -43,6 +45,9 @@ pub(crate) struct Drawing {
     /// The places among the textures of an aircraft's panel by day, and of what glows on it at night.
     /// Whoever draws paints them.
     pub(crate) panel_textures: Option<[usize; 2]>,
+    /// Of an airport: the box that a picture of the whole shows, and what each piece of its ground is.
+    pub(crate) extent: Option<Bounds>,
+    pub(crate) ground_names: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -95,35 +100,52 @@ pub(crate) struct Batch {
     pub(crate) reaches_panel: bool,
     /// What glows on the panel is added to its own texture, also by day.
     pub(crate) is_always_lit: bool,
+    /// In an airport, its copies if they can never change. Every shot shares them.
+    pub(crate) still: Option<Arc<[BatchCopy]>>,
+}
+
+impl Batch {
+    /// All the triangles of a buffer, at any distance.
+    fn whole(
+        origin: BatchOrigin,
+        (number, buffer): (usize, &MeshBuffer),
+        material: Material,
+    ) -> Self {
+        Self {
+            origin,
+            buffer: number,
+            indices: 0..buffer.indices.len(),
+            shape: Topology::Triangles,
+            material,
+            lod: 0.0..f64::INFINITY,
+            is_disabled: false,
+            is_click_spot: false,
+            has_manipulator: false,
+            reaches_panel: false,
+            is_always_lit: false,
+            still: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum BatchOrigin {
-    Draw { member: usize, draw: usize },
-    Mesh { view: View, joint: usize, primitive: usize },
+    Draw {
+        member: usize,
+        draw: usize,
+    },
+    Mesh {
+        view: View,
+        joint: usize,
+        primitive: usize,
+    },
+    /// A place among the ground's names.
+    Ground(usize),
 }
 
 impl BatchOrigin {
     pub(crate) fn member(self) -> Option<usize> {
         if let Self::Draw { member, .. } = self { Some(member) } else { None }
-    }
-}
-
-/// Where the batches of a drawing are at one moment.
-#[derive(Debug, Clone)]
-pub(crate) struct Shot {
-    pub(crate) batches: Vec<PosedDraw>,
-    /// Of the character's skeleton that is shown.
-    posture: Option<(View, Posture)>,
-    /// Whoever wants the panel drawn adds it.
-    pub(crate) panel: DisplayList,
-}
-
-impl Shot {
-    pub(crate) fn deforms_as(&self, other: &Self) -> bool {
-        let [own, other] = [self, other]
-            .map(|shot| shot.posture.as_ref().map(|(view, posture)| (view, posture.local())));
-        own == other
     }
 }
 
@@ -149,15 +171,14 @@ impl Drawing {
             .map(|(number, (object, materials))| MeshBuffer::of_object(number, object, materials))
             .unzip();
         drawing.buffers = buffers;
+        if let Some(airport) = scene.airport() {
+            drawing.add_ground(airport, &mut textures);
+        }
         for (index, member) in scene.members().iter().enumerate() {
             let batches = files.get_index_of(member.path()).map_or(&[][..], |file| &batches[file]);
-            let own = |&(draw, ref batch): &(usize, Batch)| Batch {
-                origin: BatchOrigin::Draw { member: index, draw },
-                is_click_spot: batch.is_click_spot && member.takes_clicks(),
-                ..batch.clone()
-            };
-            drawing.batches.extend(batches.iter().map(own));
+            drawing.add_member(index, member, batches);
         }
+        drawing.batches.sort_by_key(|batch| !batch.material.is_draped);
         let facing = scene.rig().filter(|it| it.model().is_some()).map(|it| it.placement().z_axis);
         drawing.front = facing.map_or(0.0, |it| it.x.atan2(-it.z).to_degrees());
         for (view, rig) in scene.rig().into_iter().flat_map(Rig::skeletons) {
@@ -165,6 +186,27 @@ impl Drawing {
         }
         drawing.textures = Vec::from_iter(textures);
         drawing
+    }
+
+    /// `batches` are those of its file, each with the number of its draw.
+    fn add_member(&mut self, index: usize, member: &Member, batches: &[(usize, Batch)]) {
+        let (draws, mut by_animation) = (Vec::from_iter(member.object().draws()), HashMap::new());
+        for &(draw, ref batch) in batches {
+            let still = member.is_still(&draws[draw]).then(|| {
+                let nearest = draws[draw].animations().next().map(|animation| animation.index());
+                Arc::clone(
+                    by_animation
+                        .entry(nearest)
+                        .or_insert_with(|| BatchCopy::all(member, draw, false)),
+                )
+            });
+            self.batches.push(Batch {
+                origin: BatchOrigin::Draw { member: index, draw },
+                is_click_spot: batch.is_click_spot && member.takes_clicks(),
+                still,
+                ..batch.clone()
+            });
+        }
     }
 
     /// Replaces each texture for which the livery has a picture.
@@ -192,107 +234,12 @@ impl Drawing {
             .unwrap_or(0.0)
     }
 
-    pub(crate) fn shot(&self, scene: &Scene) -> Shot {
-        let place = |batch: &Batch| match batch.origin {
-            BatchOrigin::Draw { member, draw } => {
-                scene.members()[member].posed_draw(draw).map(|posed| PosedDraw {
-                    light_level: posed.light_level.or(batch.is_always_lit.then_some(1.0)),
-                    ..posed
-                })
-            }
-            BatchOrigin::Mesh { view, joint, .. } => scene.rig().map(|rig| {
-                let visible = view == rig.view();
-                let rig = rig.seen_in(view);
-                let is_rigid = self.buffers[batch.buffer].deformer.is_none();
-                let own =
-                    if is_rigid { rig.mixer().posture().matrices()[joint] } else { Mat4::IDENTITY };
-                PosedDraw { matrix: rig.placement() * own, visible, light_level: None }
-            }),
-        };
-        Shot {
-            panel: DisplayList::default(),
-            batches: self.batches.iter().filter_map(place).collect(),
-            posture: scene
-                .rig()
-                .map(|rig| (rig.view(), rig.seen_in(rig.view()).mixer().posture().clone())),
-        }
-    }
-
-    /// A buffer's vertices, deformed as they are in a shot.
-    pub(crate) fn vertices(&self, buffer: usize, shot: &Shot) -> Cow<'_, [DrawnVertex]> {
-        let MeshBuffer { vertices, deformer, view, .. } = &self.buffers[buffer];
-        let posture = shot.posture.as_ref().filter(|(shown, _)| shown == view);
-        let Some((mesh, (_, posture))) = deformer.as_ref().zip(posture) else {
-            return vertices.into();
-        };
-        let deformed = mesh.positions(posture).zip(mesh.normals(posture)).zip(vertices);
-        deformed
-            .map(|((position, normal), it)| DrawnVertex { position, normal, uv: it.uv })
-            .collect()
-    }
-
-    /// The batches that can be seen from so many metres away, each with its number.
-    pub(crate) fn seen<'a>(
-        &'a self,
-        shot: &'a Shot,
-        distance: f64,
-    ) -> impl Iterator<Item = (usize, &'a Batch, &'a PosedDraw)> {
-        let all = self
-            .batches
-            .iter()
-            .zip(&shot.batches)
-            .enumerate()
-            .map(|(index, (batch, posed))| (index, batch, posed));
-        all.filter(move |(_, batch, posed)| {
-            posed.visible && !batch.is_disabled && batch.lod.contains(&distance)
-        })
-    }
-
-    /// The batches on which a click would operate a control, whether or not they are drawn.
-    pub(crate) fn click_spots<'a>(
-        &'a self,
-        shot: &'a Shot,
-        distance: f64,
-    ) -> impl Iterator<Item = (&'a Batch, &'a PosedDraw)> {
-        self.batches.iter().zip(&shot.batches).filter(move |(batch, posed)| {
-            posed.visible
-                && batch.is_click_spot
-                && batch.has_manipulator
-                && batch.lod.contains(&distance)
-        })
-    }
-
-    /// Where a batch's corners are in a shot. A shared one may come more than once.
-    pub(crate) fn points(&self, index: usize, shot: &Shot) -> impl Iterator<Item = Vec3> {
-        let (batch, matrix) = (&self.batches[index], shot.batches[index].matrix);
-        let (vertices, indices) = (
-            self.vertices(batch.buffer, shot),
-            &self.buffers[batch.buffer].indices[batch.indices.clone()],
-        );
-        distinct(indices)
-            .map(move |index| matrix.transform_point3(vertices[index].position))
-            .filter(|point| point.is_finite())
-    }
-
-    /// The batches to aim a camera at. Lights often stand far off, so they count only by themselves.
-    pub(crate) fn subject(&self, shot: &Shot, distance: f64) -> Vec<usize> {
-        let (lights, solids): (Vec<_>, Vec<_>) = self
-            .seen(shot, distance)
-            .map(|it| it.0)
-            .partition(|&it| self.batches[it].shape == Topology::Lights);
-        if solids.is_empty() { lights } else { solids }
-    }
-
     /// The box around a batch before it is moved or deformed.
     pub(crate) fn own_bounds(&self, batch: &Batch) -> Option<Bounds> {
         let MeshBuffer { vertices, indices, .. } = &self.buffers[batch.buffer];
         Bounds::around(
             distinct(&indices[batch.indices.clone()]).map(|index| vertices[index].position),
         )
-    }
-
-    pub(crate) fn bounds(&self, batches: &[usize], shot: &Shot) -> Option<Bounds> {
-        Bounds::around(batches.iter().flat_map(|&it| self.points(it, shot)))
     }
 }
 
@@ -362,6 +309,7 @@ impl MeshBuffer {
                 is_click_spot: manipulator.is_some(),
                 reaches_panel: false,
                 is_always_lit: false,
+                still: None,
                 has_manipulator: manipulator.is_some_and(|line| {
                     line.directive().section() == Section::Sets(Group::Manipulator)
                 }),

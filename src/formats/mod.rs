@@ -8,6 +8,7 @@ pub(crate) mod link;
 pub(crate) mod lua;
 pub(crate) mod picture;
 pub(crate) mod sam;
+pub(crate) mod scenery;
 pub(crate) mod sounds;
 pub(crate) mod texture_header;
 pub(crate) mod threshold;

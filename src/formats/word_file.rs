@@ -13,6 +13,9 @@ pub(crate) struct Word {
     pub(crate) range: Range<usize>,
 }
 
+/// A line and a column, and what is wrong there.
+pub(crate) type Mistake = ((u32, u32), String);
+
 impl Word {
     pub(crate) fn starts_comment(&self) -> bool {
         self.text.starts_with('#') || self.text.starts_with("//")

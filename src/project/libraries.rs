@@ -1,7 +1,8 @@
 //! The names that scenery libraries export: those of one pack, and those installed in X-Plane.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::base::file;
 use crate::base::finder::{Finder, normalized};
@@ -36,7 +37,8 @@ pub(super) fn exports_in(folder: &Path, finder: &Finder) -> HashMap<String, Vec<
 
 #[derive(Debug, Default)]
 pub(crate) struct InstalledLibraries {
-    names: HashSet<String>,
+    /// By key: the folder of the first library that exports it, and the path from there.
+    files: HashMap<String, (Arc<Path>, String)>,
     /// In lower case.
     libraries: HashSet<String>,
     /// Whether X-Plane's own libraries were found.
@@ -53,14 +55,22 @@ impl InstalledLibraries {
             ("Global Scenery", false),
             ("Resources/default scenery", true),
         ] {
-            for pack in xplane.join(place).read_dir().into_iter().flatten().flatten() {
-                if disabled.contains(&Path::new(place).join(pack.file_name())) {
+            let packs = xplane.join(place).read_dir().into_iter().flatten().flatten();
+            for pack in BTreeSet::from_iter(packs.map(|pack| pack.file_name())) {
+                let inside = Path::new(place).join(pack);
+                if disabled.contains(&inside) {
                     continue;
                 }
-                for (name, exports) in exports_in(&pack.path(), &finder) {
-                    if is_default || exports.iter().any(|export| !export.is_backup) {
+                let folder = Arc::<Path>::from(xplane.join(inside));
+                for (name, exports) in exports_in(&folder, &finder) {
+                    if let Some(export) =
+                        best(&exports).filter(|export| is_default || !export.is_backup)
+                    {
                         installed.libraries.insert(library_of(&name));
-                        installed.names.insert(name);
+                        installed
+                            .files
+                            .entry(name)
+                            .or_insert((Arc::clone(&folder), export.file.written.clone()));
                         installed.has_default_scenery |= is_default;
                     }
                 }
@@ -69,8 +79,29 @@ impl InstalledLibraries {
         installed
     }
 
+    /// Those that a pack lies inside, as the demo airport that comes with a library does.
+    pub(crate) fn around(pack: &Path) -> Self {
+        const DEEPEST: usize = 3;
+        let (mut around, finder) =
+            (Self { has_default_scenery: true, ..Self::default() }, Finder::default());
+        for folder in pack.ancestors().skip(1).take(DEEPEST).map(Arc::<Path>::from) {
+            for (name, exports) in exports_in(&folder, &finder) {
+                around
+                    .files
+                    .entry(name)
+                    .or_insert((Arc::clone(&folder), exports[0].file.written.clone()));
+            }
+        }
+        around
+    }
+
     pub(crate) fn exports(&self, name: &str) -> bool {
-        self.names.contains(&key(name)) || !self.has_default_scenery && is_default_library(name)
+        self.files.contains_key(&key(name)) || !self.has_default_scenery && is_default_library(name)
+    }
+
+    pub(super) fn file(&self, name: &str, finder: &Finder) -> Option<PathBuf> {
+        let (folder, written) = self.files.get(&key(name))?;
+        Some(finder.find(folder, written)?.path)
     }
 
     pub(crate) fn has_library_of(&self, name: &str) -> bool {
@@ -78,14 +109,9 @@ impl InstalledLibraries {
     }
 }
 
-/// What the libraries that a pack lies inside export, as with the demo airport that comes with one.
-pub(crate) fn exports_around(pack: &Path) -> impl Fn(&str) -> bool + use<> {
-    const DEEPEST: usize = 3;
-    let (finder, mut names) = (Finder::default(), HashSet::new());
-    for folder in pack.ancestors().skip(1).take(DEEPEST) {
-        names.extend(exports_in(folder, &finder).into_keys());
-    }
-    move |name| names.contains(&key(name))
+/// X-Plane picks among the exports of one name at random. Here the first for summer serves.
+pub(super) fn best(exports: &[LibraryExport]) -> Option<&LibraryExport> {
+    exports.iter().min_by_key(|export| (export.is_backup, !export.is_in_summer))
 }
 
 /// Whether a name is under X-Plane's own prefix.

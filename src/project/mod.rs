@@ -1,5 +1,6 @@
 //! Which files belong together: folders, settings, packages and the X-Plane folder.
 
+pub(crate) mod assets;
 mod changeable;
 mod declarations;
 mod excludes;
@@ -22,8 +23,8 @@ pub(crate) use excludes::Excludes;
 pub(crate) use object::{limit_work, load_object};
 pub(crate) use resolve::Resolved;
 pub(crate) use root::{Package, Roots, is_root};
-pub use settings::State;
 pub(crate) use settings::{Lists, Project};
+pub use settings::{Parking, State};
 pub(crate) use usage::{object_header, plain};
 pub(crate) use walk::Walk;
 pub(crate) use xplane::XPlane;

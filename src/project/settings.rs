@@ -21,6 +21,8 @@ pub(crate) struct Project {
     pub(crate) xplane: Option<PathBuf>,
     /// Whether the commands that pose an aircraft run its scripts.
     pub(crate) scripts: bool,
+    /// The aircraft to park in an airport.
+    pub(crate) park: Vec<Parking>,
     pub(crate) excludes: Excludes,
     pub(crate) check: CheckTable,
     /// Each name of a rule or a group in `check`, with its line.
@@ -67,12 +69,34 @@ impl State {
     }
 }
 
+/// An aircraft to park in an airport. It is made from `STAND=FILE.acf`, or from `FILE.acf`.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub struct Parking {
+    /// Without one, the aircraft is parked at each stand that has a jetway.
+    pub(crate) stand: Option<String>,
+    pub(crate) aircraft: PathBuf,
+}
+
+impl From<String> for Parking {
+    fn from(text: String) -> Self {
+        match text.split_once('=') {
+            Some((stand, file)) => {
+                Self { stand: Some(stand.trim().into()), aircraft: file.trim().into() }
+            }
+            None => Self { stand: None, aircraft: text.into() },
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SettingsFile {
     xplane: Option<PathBuf>,
     #[serde(default)]
     scripts: bool,
+    #[serde(default)]
+    park: Vec<Parking>,
     #[serde(default)]
     check: CheckTable,
 }
@@ -95,9 +119,11 @@ pub(crate) struct CheckTable {
 impl Project {
     pub(crate) fn open(path: &Path) -> Result<Self, Error> {
         let toml = Toml::read(path)?;
-        let SettingsFile { mut xplane, scripts, mut check } = toml.parse()?;
+        let SettingsFile { mut xplane, scripts, mut park, mut check } = toml.parse()?;
         let paths = check.datarefs.iter_mut().chain(&mut check.plugins).chain(&mut check.baseline);
-        for path in paths.chain(&mut xplane) {
+        for path in
+            paths.chain(&mut xplane).chain(park.iter_mut().map(|parking| &mut parking.aircraft))
+        {
             *path = toml.beside(&path);
         }
         let mut excludes = Excludes::default();
@@ -109,7 +135,7 @@ impl Project {
         let rule_names =
             names.map(|name| (name.to_string(), toml.line(name.span().start))).collect();
         let path = Some(path.into());
-        Ok(Self { path, xplane, scripts, excludes, check, rule_names, ..Self::default() })
+        Ok(Self { path, xplane, scripts, park, excludes, check, rule_names, ..Self::default() })
     }
 
     /// The nearest `objanim.toml` at or above `path`, or else the defaults. The X-Plane folder is the

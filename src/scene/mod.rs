@@ -1,6 +1,7 @@
 //! Whatever a path names, loaded and evaluated alike for every command.
 
 mod aircraft;
+pub(crate) mod airport;
 mod change;
 mod character;
 mod control;
@@ -19,12 +20,15 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Mat4;
 
+use self::airport::{Airport, CopyId};
+pub use self::airport::{AirportOptions, Placement};
 pub(crate) use self::change::ChangedPart;
 pub(crate) use self::character::{CharacterSummary, LayerState, PosedJoint, Share, Skinned};
 pub use self::control::Control;
 use self::control::Controls;
 pub(crate) use self::control::Label;
 pub(crate) use self::diagnostics::Diagnostic;
+use self::member::Copies;
 pub use self::member::Member;
 pub(crate) use self::motion::{MotionLog, PartTravel};
 use self::panel::{Displays, Panel};
@@ -49,6 +53,9 @@ pub struct Scene {
     rig: Option<Rig>,
     /// The first, if several were joined.
     aircraft: Option<Aircraft>,
+    airport: Option<Arc<Airport>>,
+    /// The placement whose own values the registry shows.
+    pub(crate) focus: Option<CopyId>,
     pub(crate) specification: Arc<Specification>,
     problems: Vec<Problem>,
     /// Why the aircraft's cockpit is not among its objects, if it should be.
@@ -73,16 +80,40 @@ pub struct Problem {
 }
 
 impl Scene {
-    /// Loads an object, an aircraft's `.acf` with every object that it attaches, a glTF model or a
-    /// rig. Objects are evaluated with every dataref at 0, and a character is in its rest pose.
+    /// Loads an object, an aircraft's `.acf` with every object that it attaches, a glTF model, a rig, a `.dsf` or a
+    /// scenery pack. Objects are evaluated with every dataref at 0, and a character is in its rest pose.
     pub fn open(path: impl AsRef<Path>, settings: &Settings) -> Result<Self, Error> {
+        Self::open_with(path, settings, &AirportOptions::default())
+    }
+
+    /// The same, with options for a `.dsf` or a pack.
+    pub fn open_with(
+        path: impl AsRef<Path>,
+        settings: &Settings,
+        options: &AirportOptions,
+    ) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut scene = Self {
+        let mut scene = Self::empty(path);
+        if Self::is_airport(path) {
+            scene.add_airport(settings, options)?;
+        } else if options.origin.is_some() || !options.park.is_empty() {
+            return Err(Error::usage("only a .dsf or a pack has an origin, and stands to park at")
+                .in_file(path));
+        } else {
+            scene.join(path, settings)?;
+        }
+        Ok(scene)
+    }
+
+    fn empty(path: &Path) -> Self {
+        Self {
             path: path.into(),
             registry: Registry::new(),
             members: Vec::new(),
             rig: None,
             aircraft: None,
+            airport: None,
+            focus: None,
             specification: Arc::default(),
             problems: Vec::new(),
             lost_cockpit: None,
@@ -90,8 +121,7 @@ impl Scene {
             controls: Arc::default(),
             panel: Arc::default(),
             script_drawing: Arc::default(),
-        };
-        scene.join(path, settings).map(|()| scene)
+        }
     }
 
     /// Whether a path is taken for a model or a rig.
@@ -104,8 +134,9 @@ impl Scene {
         first: &Path,
         others: &[PathBuf],
         settings: &Settings,
+        options: &AirportOptions,
     ) -> Result<Self, Error> {
-        let mut scene = Self::open(first, settings)?;
+        let mut scene = Self::open_with(first, settings, options)?;
         for path in others {
             scene.join(path, settings)?;
         }
@@ -120,7 +151,12 @@ impl Scene {
 
     /// Adds what another path names. There is room for one character.
     pub(crate) fn join(&mut self, path: &Path, settings: &Settings) -> Result<(), Error> {
-        if file::has_extension(path, "acf") {
+        if self.airport.is_some() || file::has_extension(path, "dsf") {
+            return Err(Error::usage(
+                "an airport is shown by itself, with the aircraft that are parked in it",
+            )
+            .in_file(path));
+        } else if file::has_extension(path, "acf") {
             self.add_aircraft(path, settings)?;
         } else if !Self::is_character(path) {
             self.add(path, Arc::new(crate::project::load_object(path, settings)?), None);
@@ -171,7 +207,9 @@ impl Scene {
     /// Every file that it was loaded from.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         let model = self.models().flat_map(|model| &model.paths);
-        self.members.iter().map(Member::path).chain(model.map(|path| &**path)).chain([&*self.path])
+        let airport = self.airport.iter().flat_map(|airport| &airport.paths).map(PathBuf::as_path);
+        let others = model.map(|path| &**path).chain(airport).chain([&*self.path]);
+        self.members.iter().map(Member::path).chain(others)
     }
 
     /// The values that drive it.
@@ -288,7 +326,7 @@ impl Scene {
     /// Each file among its objects, once.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Member> {
         let mut seen = std::collections::HashSet::new();
-        self.members.iter().filter(move |member| seen.insert(member.path()))
+        self.members.iter().filter(move |member| !member.is_missing() && seen.insert(member.path()))
     }
 
     /// Each draw with its object and its present place, of the LODs that are drawn at `distance`
@@ -309,7 +347,7 @@ impl Scene {
         let shown = self.rig.iter().map(|rig| rig.seen_in(rig.view()));
         let meshes = shown
             .flat_map(|rig| rig.meshes().filter_map(|mesh| Bounds::around(rig.positions(mesh))));
-        let draws = self.draws(distance).filter_map(|(_, draw, posed)| Bounds::seen(&draw, &posed));
-        draws.chain(meshes).reduce(Bounds::union)
+        let objects = self.members.iter().filter_map(|member| member.bounds(distance));
+        objects.chain(meshes).reduce(Bounds::union)
     }
 }

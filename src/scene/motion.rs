@@ -1,14 +1,13 @@
 //! Sums up what moved over a run, in memory that does not grow with its length.
 
-use std::ops::Range;
-
 use glam::Vec3;
 
+use super::airport::CopyId;
 use super::{Member, PoseDiff, Scene};
 use crate::anim::PosedDraw;
 use crate::anim::analysis::travel::outermost;
 use crate::dataref::Slot;
-use crate::obj8::Animation;
+use crate::obj8::{Animation, Draw};
 
 pub(crate) struct MotionLog {
     /// Each dataref in use, with its least and its greatest value.
@@ -18,8 +17,8 @@ pub(crate) struct MotionLog {
 
 /// What one part did. A part is a run of draws under one animation.
 pub(crate) struct PartTravel {
-    pub(crate) member: usize,
-    draws: Range<usize>,
+    pub(crate) placement: CopyId,
+    first_draw: usize,
     /// The lines of its first and last draw.
     pub(crate) lines: [u32; 2],
     /// Its outermost points, which stand for all of it in each frame.
@@ -43,19 +42,27 @@ impl MotionLog {
     /// Starts from the scene as it is.
     pub(crate) fn new(scene: &Scene) -> Self {
         let registry = scene.registry();
-        let ranges = registry.wanted().map(|slot| (slot, [registry.get(slot); 2])).collect();
+        let ranges = registry.wanted().map(|slot| (slot, [f64::MAX, f64::MIN])).collect();
         let travels =
             scene.members().iter().enumerate().flat_map(|(index, member)| parts(index, member));
         Self { ranges, travels: travels.collect() }
     }
 
     pub(crate) fn add(&mut self, scene: &Scene, time: f64) {
-        for (slot, [min, max]) in &mut self.ranges {
-            let value = scene.registry().get(*slot);
-            (*min, *max) = (min.min(value), max.max(value));
+        let registry = scene.registry();
+        let widen =
+            |[min, max]: &mut [f64; 2], value: f64| (*min, *max) = (min.min(value), max.max(value));
+        for (slot, range) in &mut self.ranges {
+            widen(range, registry.get(*slot));
         }
         for travel in &mut self.travels {
-            if let Some(now) = scene.members()[travel.member].posed_draw(travel.draws.start) {
+            let (member, copy) = (&scene.members()[travel.placement.member], travel.placement.copy);
+            for (slot, value) in member.own_values(copy, registry) {
+                if let Ok(at) = self.ranges.binary_search_by_key(&slot, |range| range.0) {
+                    widen(&mut self.ranges[at].1, value);
+                }
+            }
+            if let Some(now) = member.draw_of(copy, travel.first_draw) {
                 travel.add(now, time);
             }
         }
@@ -63,7 +70,8 @@ impl MotionLog {
 
     /// The innermost dataref of a part that changed during the run.
     pub(crate) fn cause<'a>(&self, travel: &PartTravel, scene: &'a Scene) -> Option<&'a str> {
-        let draw = scene.members()[travel.member].object().draws().nth(travel.draws.start)?;
+        let draw =
+            scene.members()[travel.placement.member].object().draws().nth(travel.first_draw)?;
         let is_relevant =
             |animation: &Animation<'_>| animation.is_switch() == travel.moving.is_none();
         draw.animations().filter(is_relevant).filter_map(Animation::dataref).find(|name| {
@@ -76,27 +84,33 @@ impl MotionLog {
 }
 
 fn parts(index: usize, member: &Member) -> Vec<PartTravel> {
-    let draws: Vec<_> = member.draws().enumerate().collect();
-    let owner = |draw: &crate::obj8::Draw<'_>| draw.animations().next().map(Animation::index);
-    let parts = draws.chunk_by(|a, b| owner(&a.1.0) == owner(&b.1.0)).map(|run| {
-        let ((start, (first, posed)), (_, (last, _))) = (&run[0], &run[run.len() - 1]);
-        let points = run.iter().flat_map(|(_, (draw, _))| draw.points());
-        PartTravel {
-            member: index,
-            draws: *start..start + run.len(),
-            lines: [first, last].map(|draw| draw.statement().line()),
-            extremes: outermost(points, |point| *point),
-            first: *posed,
-            rested: *posed,
-            last: *posed,
-            distance: 0.0,
-            turned: 0.0,
-            sharpest_turn: 0.0,
-            moving: None,
-            switches: 0,
+    let draws = Vec::from_iter(
+        member.object().draws().enumerate().filter(|(_, draw)| !member.is_still(draw)),
+    );
+    let owner = |draw: &Draw<'_>| draw.animations().next().map(Animation::index);
+    let mut parts = Vec::new();
+    for run in draws.chunk_by(|a, b| owner(&a.1) == owner(&b.1)) {
+        let ((start, first), (_, last)) = (&run[0], &run[run.len() - 1]);
+        let extremes = outermost(run.iter().flat_map(|(_, draw)| draw.points()), |point| *point);
+        for copy in 0..member.copy_count() {
+            let Some(posed) = member.draw_of(copy, *start) else { continue };
+            parts.push(PartTravel {
+                placement: CopyId { member: index, copy },
+                first_draw: *start,
+                lines: [first, last].map(|draw| draw.statement().line()),
+                extremes: extremes.clone(),
+                first: posed,
+                rested: posed,
+                last: posed,
+                distance: 0.0,
+                turned: 0.0,
+                sharpest_turn: 0.0,
+                moving: None,
+                switches: 0,
+            });
         }
-    });
-    parts.collect()
+    }
+    parts
 }
 
 impl PartTravel {

@@ -2,11 +2,10 @@
 
 use super::{Member, Scene};
 use crate::obj8::Object;
-use crate::rig::Prop;
 
 impl Scene {
     /// Whether it can [take the objects](Self::take_objects_of) of the same files as they are now.
-    /// A rig is built on the animations of its own objects, so those must be as they were.
+    /// A rig is built on the animations of its own objects, so those must be as they were. An airport starts afresh.
     pub(crate) fn can_take_objects_of(&self, newer: &Self) -> bool {
         let structure = |object: &Object| {
             let lines = object.animations().flat_map(|animation| animation.statements());
@@ -19,21 +18,18 @@ impl Scene {
             let props = scene.rig.iter().flat_map(|rig| &rig.props);
             Vec::from_iter(props.map(|prop| structure(&prop.object)))
         };
-        props(self) == props(newer)
+        self.airport.is_none() && props(self) == props(newer)
     }
 
     /// Binds the objects of `newer` to its own registry, so that all that feeds it runs on.
     pub(crate) fn take_objects_of(&mut self, newer: &Self) {
         self.members.clear();
         for member in &newer.members {
-            let prop = Prop {
-                path: member.path().into(),
-                label: member.label.clone(),
-                object: member.object.clone(),
-                placement: member.placement,
-                joint: None,
-            };
-            self.members.push(Member::new(prop, member.attachment().cloned(), &mut self.registry));
+            self.members.push(Member::new(
+                member.prop(),
+                member.attachment().cloned(),
+                &mut self.registry,
+            ));
         }
         self.aircraft.clone_from(&newer.aircraft);
         self.problems.clone_from(&newer.problems);

@@ -92,7 +92,7 @@ impl Member {
             counts: counts(object, manipulators.len()),
             lods,
             textures: object.states().filter_map(texture).collect(),
-            bounds: self.bounds().map(Corners::from),
+            bounds: self.bounds(None).map(Corners::from),
             settings: object.settings_tested(),
             datarefs: named(object, false),
             commands: named(object, true),

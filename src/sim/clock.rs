@@ -71,7 +71,11 @@ impl Playback {
 
     /// When a still picture is taken unless the user says.
     pub(crate) fn still_time(&self) -> f64 {
-        if self.has_scripts() { SETTLING_SECONDS } else { 0.0 }
+        match &self.world.airport {
+            Some(airport) => airport.docking_time(),
+            None if self.has_scripts() => SETTLING_SECONDS,
+            None => 0.0,
+        }
     }
 
     /// Plays from 0 to `end` seconds.

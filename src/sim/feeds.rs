@@ -126,6 +126,9 @@ impl Playback {
     /// Loads and starts all that `feeds` names, as the commands do. Warnings become
     /// [news](Self::news).
     pub fn open(mut scene: Scene, feeds: &Feeds) -> Result<Self, Error> {
+        // The stand-in puts the gear of a parked aircraft down.
+        let parked = scene.has_parked_aircraft().then_some(State::Parked);
+        let feeds = &Feeds { default_state: feeds.default_state.or(parked), ..feeds.clone() };
         let clip =
             feeds.clip.as_ref().map(|clip| scene.play_clip(clip, Cycle::Loop)).transpose()?;
         let startup = feeds.startup(&scene)?;

@@ -1,6 +1,7 @@
 //! Everything that runs: the [`World`], the frame, the stand-in simulator, the hand that operates
 //! controls, plugins, scripts and links.
 
+mod airport;
 mod bus;
 mod checkpoint;
 mod clock;

@@ -171,6 +171,9 @@ impl Playback {
                 script::call_back(world, "after_replay");
             }
         }
+        if let Some(airport) = &mut world.airport {
+            airport.update(&mut world.scene, world.time);
+        }
         self.plugins.run(&mut world.scene.registry, world.time, world.elapsed);
         world.deliver_writes();
         self.hold_control();

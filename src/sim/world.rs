@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::airport::AirportMotion;
 use super::bus::Bus;
 use super::script::Scripts;
 use super::simulator::Simulator;
@@ -55,6 +56,7 @@ pub(super) struct World {
     pub(super) time: f64,
     pub(super) elapsed: f64,
     pub(super) simulator: Simulator,
+    pub(super) airport: Option<AirportMotion>,
     pub(super) bus: Bus,
     pub(super) scripts: Scripts,
     pub(super) log: ScriptLog,
@@ -100,6 +102,7 @@ impl World {
     pub(super) fn new(mut scene: Scene) -> Self {
         Self {
             simulator: Simulator::new(&mut scene.registry),
+            airport: AirportMotion::new(&mut scene),
             scene,
             lists: Arc::default(),
             compiled_plugin: None,

@@ -40,7 +40,7 @@ test("a slider, a typed value and a command change the picture, and only changes
     () => find(page, isRed),
     ({ y }) => y < rest.y - 40,
   );
-  assert.deepEqual(sizes.filter(Boolean), [19 * 4]);
+  assert.deepEqual(sizes.filter(Boolean), [23 * 4]);
   await type(page, "acme/door", "-40");
   await untilColor(page, 0, (pixels) => pixels === 0);
   await page.click("#reset");

@@ -9,7 +9,7 @@
 
 from . import _native
 from .errors import Error, ExistsError, ScriptError
-from .parts import Control, Draw, Object, Part, Pose
+from .parts import Control, Draw, Object, Part, Placement, Pose
 from .reports import (
     Change,
     CheckReport,
@@ -44,6 +44,7 @@ __all__ = [
     "OptimizeReport",
     "Outcome",
     "Part",
+    "Placement",
     "Pose",
     "Saving",
     "Scene",

@@ -8,6 +8,7 @@ from .errors import StrPath
 
 State = Literal["zero", "cold", "parked", "flying"]
 Paths = StrPath | Sequence[StrPath]
+Parking = StrPath | Mapping[str, StrPath] | None
 
 
 def xplane_folder(given: StrPath | None) -> StrPath | None:
@@ -20,6 +21,12 @@ def name_list(names: str | Sequence[str]) -> Sequence[str]:
 
 def path_list(paths: Paths) -> Sequence[StrPath]:
     return [paths] if isinstance(paths, str | os.PathLike) else paths
+
+
+def parking_list(park: Parking) -> list[str]:
+    if isinstance(park, Mapping):
+        return [f"{stand}={os.fspath(aircraft)}" for stand, aircraft in park.items()]
+    return [os.fspath(park)] if park else []
 
 
 def feed_arguments(

@@ -38,6 +38,25 @@ class Draw:
     """Those that move, show or hide it, the nearest first."""
     triangles: NDArray[np.uint32] = field(repr=False)
     """A row for each triangle, with three rows of the object's vertices, clockwise."""
+    placement: int | None = None
+    """In an airport, its place among `Scene.placements()`."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """One object at one place in an airport, at one moment."""
+
+    object: str
+    """As the scenery names it."""
+    found: bool
+    """Whether its file was found and read. Otherwise a box stands for it."""
+    longitude: float
+    latitude: float
+    heading: float
+    """In degrees clockwise from true north."""
+    position: list[float]
+    values: dict[str, float] = field(default_factory=dict)
+    """The datarefs for which it has values of its own."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""An object, an aircraft or a character, to pose, play and operate."""
+"""An object, an aircraft, an airport or a character, to pose, play and operate."""
 
 import json
 import math
@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 
 from . import _native
-from .arguments import Paths, State, feed_arguments, name_list
+from .arguments import Parking, Paths, State, feed_arguments, name_list, parking_list
 from .errors import Error, ScriptError, StrPath
-from .parts import Control, Draw, Floats, Object, Part, Pose
+from .parts import Control, Draw, Floats, Object, Part, Placement, Pose
 
 Expected = float | str | Mapping[str, float]
 Expectations = Mapping[str, Expected | Sequence[Expected]]
@@ -29,16 +29,21 @@ def open(
     timelines: Paths = (),
     xplane: StrPath | None = None,
     datarefs: Paths = (),
+    origin: tuple[float, float] | None = None,
+    park: Parking = None,
     fps: float = 60,
     errors: Literal["raise", "allow"] = "raise",
 ) -> "Scene":
-    """Opens an OBJ8 object, an aircraft's `.acf`, a glTF model or a rig.
+    """Opens an OBJ8 object, an aircraft's `.acf`, a `.dsf` or a pack, a glTF model or a rig.
 
     `scripts` runs an aircraft's XLua and SASL scripts, in a sandbox. By default its `objanim.toml`
     decides. `state` is how the stand-in simulator starts, by default parked with scripts and
     otherwise at zero. `start` has values of the simulator's datarefs that replace the state's.
     `clip`, `plugins` and `timelines` play the scene, as with `objanim run`. `xplane` is the X-Plane
     folder, by default `XPLANE_DIR`, and `datarefs` are lists of the names of absent plugins.
+
+    In an airport, `origin` is the longitude and the latitude at which X and Z are 0. `park` has
+    an `.acf` for each stand's name, or is one `.acf` for every stand that has a jetway.
 
     An error in one of the files, and later in a script, is raised. With `errors="allow"` it is only
     added to `Scene.errors`.
@@ -47,10 +52,9 @@ def open(
         raise Error('`errors` must be "raise" or "allow"')
     if not 0 < fps < math.inf:
         raise Error("`fps` must be above 0")
-    if Path(path).is_dir():
-        raise Error("this is a folder; name an object in it, or an aircraft's .acf", path)
     feeds = feed_arguments(scripts, state, start, None, clip, plugins, timelines, xplane, datarefs)
-    return Scene(_native.Scene(path, feeds, fps), errors == "raise")
+    airport = {"origin": origin, "park": parking_list(park)}
+    return Scene(_native.Scene(path, feeds, airport, fps), errors == "raise")
 
 
 def _matrices(buffer: bytearray) -> Floats:
@@ -87,9 +91,10 @@ class Scene:
             index_tables.append(np.frombuffer(indices, np.uint32))
         self.draws: list[Draw] = []
         """Those of every object and LOD, in the order of a `Pose`."""
-        for member, line, text, lod, (first_index, count), datarefs in described["draws"]:
-            triangles = index_tables[member][first_index : first_index + count].reshape(-1, 3)
-            self.draws.append(Draw(self.objects[member], line, text, lod, datarefs, triangles))
+        for member, line, text, lod, (first, count), datarefs, placement in described["draws"]:
+            triangles = index_tables[member][first : first + count].reshape(-1, 3)
+            draw = Draw(self.objects[member], line, text, lod, datarefs, triangles, placement)
+            self.draws.append(draw)
         self.joints: list[str] = described["joints"]
         """The names of a character's joints."""
         self.controls = [Control(Path(path), *rest) for path, *rest in described["controls"]]
@@ -109,6 +114,10 @@ class Scene:
     def errors(self) -> list[Error]:
         """Those in its files, and then each that a script has raised so far."""
         return [*self._file_errors, *self._script_errors()]
+
+    def placements(self) -> list[Placement]:
+        """Those of an airport, as they are now."""
+        return [Placement(**fields) for fields in json.loads(self._native.placements())]
 
     def take_printed(self) -> list[str]:
         """The lines that scripts have printed since the last call."""

@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from . import _native
-from .arguments import Paths, State, feed_arguments, name_list, path_list, xplane_folder
+from .arguments import (
+    Parking,
+    Paths,
+    State,
+    feed_arguments,
+    name_list,
+    parking_list,
+    path_list,
+    xplane_folder,
+)
 from .errors import Error, ScriptError, StrPath
 from .reports import (
     Change,
@@ -44,13 +53,15 @@ def check(
     ignore: str | Sequence[str] = (),
     xplane: StrPath | None = None,
     datarefs: Paths = (),
+    park: Parking = None,
     fix: bool = False,
     unsafe_fixes: bool = False,
 ) -> CheckReport:
     """Checks objects, aircraft and folders, each under the `objanim.toml` nearest to it.
 
     A file that cannot be read is a finding. `select` and `ignore` name rules or groups of them.
-    `fix` mends what has only one reading, and with `unsafe_fixes` it makes guesses too.
+    `fix` mends what has only one reading, and with `unsafe_fixes` it makes guesses too. `park` is as
+    for `open`.
     """
     if not paths:
         raise Error("name a path")
@@ -62,6 +73,7 @@ def check(
         "scripts": scripts,
         "select": name_list(select),
         "ignore": name_list(ignore),
+        "park": parking_list(park),
         "fix": fix,
         "unsafe_fixes": unsafe_fixes,
     }
@@ -137,6 +149,8 @@ def export(
     plugins: Paths = (),
     timelines: Paths = (),
     xplane: StrPath | None = None,
+    origin: tuple[float, float] | None = None,
+    park: Parking = None,
     seconds: float | None = None,
     distance: float | None = None,
     dataref: str | None = None,
@@ -156,6 +170,7 @@ def export(
     """Writes an object as a `.glb` and back, a character as a `.obj`, or a plugin as a `.lua`."""
     options = {
         "feeds": feed_arguments(scripts, state, None, values, clip, plugins, timelines, xplane, ()),
+        "airport": {"origin": origin, "park": parking_list(park)},
         "seconds": seconds,
         "distance": distance,
         "dataref": dataref,

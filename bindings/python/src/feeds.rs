@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use objanim::scene::{Feeds, State, Value};
+use objanim::scene::{AirportOptions, Feeds, Parking, State, Value};
 use pyo3::prelude::*;
 
 use crate::error::{Failure, Result};
@@ -51,6 +51,23 @@ impl TryFrom<FeedArguments> for Feeds {
         feeds.xplane = given.xplane;
         feeds.datarefs = given.datarefs;
         Ok(feeds)
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct AirportArguments {
+    origin: Option<[f64; 2]>,
+    park: Vec<String>,
+}
+
+impl AirportArguments {
+    pub(crate) fn into_options(self, feeds: &Feeds) -> AirportOptions {
+        let mut options = AirportOptions::default();
+        options.origin = self.origin;
+        options.xplane.clone_from(&feeds.xplane);
+        options.park = self.park.into_iter().map(Parking::from).collect();
+        options
     }
 }
 

@@ -1,5 +1,6 @@
 //! A scene that is played and operated. Arrays go to Python as bytes, and descriptions as JSON.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -11,7 +12,7 @@ use pyo3::types::PyByteArray;
 use serde_json::json;
 
 use crate::error::{self, Failure, Result};
-use crate::feeds::{DatarefValue, FeedArguments};
+use crate::feeds::{AirportArguments, DatarefValue, FeedArguments};
 
 #[pyclass(frozen)]
 pub(crate) struct Scene {
@@ -79,10 +80,20 @@ impl Scene {
 #[pymethods]
 impl Scene {
     #[new]
-    fn open(python: Python<'_>, path: PathBuf, feeds: FeedArguments, fps: f64) -> Result<Self> {
+    fn open(
+        python: Python<'_>,
+        path: PathBuf,
+        feeds: FeedArguments,
+        airport: AirportArguments,
+        fps: f64,
+    ) -> Result<Self> {
         let feeds = Feeds::try_from(feeds)?;
+        let airport = airport.into_options(&feeds);
         let mut playback = python.detach(|| {
-            Playback::open(objanim::scene::Scene::open(path, &Default::default())?, &feeds)
+            Playback::open(
+                objanim::scene::Scene::open_with(path, &Default::default(), &airport)?,
+                &feeds,
+            )
         })?;
         playback.set_fps(fps);
         Ok(Self { playback: Mutex::new(playback), log: feeds.log })
@@ -96,13 +107,18 @@ impl Scene {
             scene.problems().iter().filter(|problem| problem.severity == Severity::Error);
         let mut errors: Vec<_> = problems.map(|problem| error::to_json(&problem.error)).collect();
         let (mut objects, mut draws) = (Vec::new(), Vec::new());
+        let mut first_placements = HashMap::new();
+        for (index, placement) in scene.placements().enumerate() {
+            first_placements.entry(placement.member).or_insert(index);
+        }
         for (number, member) in scene.members().iter().enumerate() {
             let (path, object) = (member.path().to_string_lossy(), member.object());
             let faults =
                 object.faults().iter().filter(|fault| fault.kind.severity() == Severity::Error);
             errors.extend(faults.map(|fault| json!([fault.message, path, fault.line])));
             objects.push(path);
-            for draw in object.draws() {
+            let each = object.draws().count();
+            for (index, (draw, _)) in member.draws().enumerate() {
                 let (line, is_mesh) = (draw.statement(), draw.kind() == DrawKind::Tris);
                 let indices =
                     if is_mesh { [line.number(0) as usize, draw.indices().len()] } else { [0; 2] };
@@ -114,7 +130,8 @@ impl Scene {
                     line.to_string(),
                     draw.lod(),
                     indices,
-                    datarefs
+                    datarefs,
+                    first_placements.get(&number).map(|first| first + index / each)
                 ]));
             }
         }
@@ -137,6 +154,10 @@ impl Scene {
             "controls": Vec::from_iter(controls),
         })
         .to_string()
+    }
+
+    fn placements(&self) -> String {
+        json!(Vec::from_iter(self.updated().scene().placements())).to_string()
     }
 
     fn names(&self) -> Vec<String> {

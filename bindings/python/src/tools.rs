@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::error::{self, Failure, Result};
-use crate::feeds::{FeedArguments, state_named};
+use crate::feeds::{AirportArguments, FeedArguments, state_named};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -18,6 +18,7 @@ pub(crate) struct CheckArguments {
     scripts: Option<bool>,
     select: Vec<String>,
     ignore: Vec<String>,
+    park: Vec<String>,
     fix: bool,
     unsafe_fixes: bool,
 }
@@ -36,6 +37,7 @@ pub(crate) fn check(
             config.xplane = given.xplane.clone().or(config.xplane);
             config.datarefs.extend_from_slice(&given.datarefs);
             config.scripts = given.scripts.unwrap_or(config.scripts);
+            config.park.extend(given.park.iter().cloned().map(Into::into));
             config.select_only(&given.select);
             config.ignore.extend_from_slice(&given.ignore);
             config.fixing = given.fix.then_some(fixing);
@@ -108,6 +110,7 @@ pub(crate) fn diff(
 #[pyo3(from_item_all)]
 pub(crate) struct ExportArguments {
     feeds: FeedArguments,
+    airport: AirportArguments,
     seconds: Option<f64>,
     distance: Option<f64>,
     dataref: Option<String>,
@@ -135,6 +138,7 @@ pub(crate) fn export(
 
     let mut options = Options::default();
     options.feeds = given.feeds.try_into()?;
+    options.airport = given.airport.into_options(&options.feeds);
     options.seconds = given.seconds;
     options.distance = given.distance;
     options.outside_textures = given.outside_textures;

@@ -83,6 +83,10 @@ impl Instances {
         self.len == 0
     }
 
+    pub(crate) fn reads(&self, slot: Slot) -> bool {
+        self.layout.input(slot).is_some()
+    }
+
     /// Drops the last instances, or adds new ones at the origin with no values of their own.
     pub fn resize(&mut self, len: usize) {
         for dropped in len..self.len.min(len.next_multiple_of(LANES)) {

@@ -52,6 +52,10 @@ pub(super) struct CheckArgs {
     #[arg(long, conflicts_with = "scripts")]
     no_scripts: bool,
 
+    /// Park an aircraft at a stand, or without a stand at each one that has a SAM jetway, and report the jetways that cannot reach it
+    #[arg(long, value_name = "[STAND=]FILE.acf")]
+    park: Vec<crate::project::Parking>,
+
     /// Read the settings from this file rather than from the nearest objanim.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -201,6 +205,7 @@ impl CheckArgs {
         config.xplane = self.xplane.clone().or(config.xplane.take()).or_else(above);
         config.datarefs.extend_from_slice(&self.datarefs);
         config.plugins.extend_from_slice(&self.plugin);
+        config.park.extend_from_slice(&self.park);
         config.select_only(&self.select);
         config.ignore.extend_from_slice(&self.ignore);
         config.severity.extend_from_slice(&self.severity);

@@ -17,13 +17,14 @@ use crate::scene::{
 use crate::sim::{Published, Value};
 use crate::tools::cost::Measure;
 
-/// List what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips. For a folder, rank its objects by what they cost
+/// List what a file holds: counts, LODs, textures, datarefs, manipulators, joints and clips. For a folder or a .dsf, rank its objects by what they cost
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   objanim info objs/gear_handle.obj
   objanim info cockpit.obj --format csv > cockpit.csv
-  objanim info objs --sort draws")]
+  objanim info objs --sort draws
+  objanim info objs/airfield --from 'Gate 1'")]
 pub(super) struct InfoArgs {
     #[command(flatten)]
     source: SceneArgs,
@@ -38,6 +39,10 @@ pub(super) struct InfoArgs {
     /// What the objects of a folder are ranked by
     #[arg(long, value_enum, default_value_t)]
     sort: Measure,
+
+    /// Add what is drawn of an airport from a stand or a point, and the objects whose LODs would save most
+    #[arg(long, value_name = "STAND|LON,LAT[,HEIGHT]", allow_hyphen_values = true)]
+    from: Option<String>,
 
     /// List every object of a folder, rather than the first 30
     #[arg(long)]
@@ -63,10 +68,13 @@ struct Contents<'a> {
 
 impl InfoArgs {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Abort> {
-        if self.source.file.is_dir() {
+        if Scene::is_airport(&self.source.file) {
             return self.rank(out);
         }
-        let (scene, status) = self.source.open()?;
+        if self.from.is_some() {
+            return Err(Abort::usage("--from is for a .dsf or a scenery pack"));
+        }
+        let (scene, status) = self.source.open(&[], &self.systems)?;
         let mut playback = systems::open(scene, &self.systems.to_feeds())?;
         if playback.is_started {
             playback.play_to(self.time.unwrap_or(playback.still_time()))?;

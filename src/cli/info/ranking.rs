@@ -1,20 +1,24 @@
-//! `objanim info FOLDER`
+//! `objanim info` of a folder or a tile
 
 use std::io;
 
 use super::InfoArgs;
 use crate::Severity;
-use crate::base::text::{byte_size, escape_csv_formula};
+use crate::base::text::{byte_size, escape_csv_formula, plural};
 use crate::cli::output::{self, Output, TableFormat};
 use crate::cli::table::{row, table};
 use crate::cli::{Abort, Status};
-use crate::tools::cost::{Cost, Figures, Ranking};
+use crate::tools::cost::{Cost, Figures, Ranking, Sight};
 
 impl InfoArgs {
     pub(super) fn rank(&self, out: &mut Output) -> Result<Status, Abort> {
-        let (settings, xplane) =
-            (self.source.without.settings(), self.systems.lists.xplane.as_deref());
-        let ranking = Ranking::new(&self.source.file, &settings, xplane, self.sort)?;
+        let (settings, airport) =
+            (self.source.without.settings(), self.source.airport.to_options(&self.systems));
+        let mut ranking = Ranking::new(&self.source.file, &settings, &airport, self.sort)?;
+        if let Some(viewpoint) = &self.from {
+            ranking.look_from(viewpoint)?;
+        }
+        output::tell_some(Severity::Warning, &ranking.warnings);
         output::tell_some(Severity::Error, &ranking.errors);
         match self.format {
             TableFormat::Text => print(&ranking, self.all, out)?,
@@ -27,22 +31,67 @@ impl InfoArgs {
 
 fn print(ranking: &Ranking, all: bool, out: &mut Output) -> io::Result<()> {
     out.line(ranking.totals())?;
-    let rows = ranking.objects.iter().map(|Cost { path, figures, texture_bytes, .. }| {
-        let Figures { vertices, triangles, draws, lods, obstacles, .. } = figures;
-        let textures = byte_size(*texture_bytes);
-        row![vertices, triangles, draws, textures, lods, path.display(), obstacles.join(", ")]
-    });
-    let headings = ">vertices|>triangles|>draws|>textures|>LODs|object|not instanced because of";
+    if let Some(placed) = &ranking.placed {
+        out.line(placed)?;
+    }
+    if let Some(sight) = &ranking.sight {
+        return print_sight(sight, all, out);
+    }
+    let rows =
+        ranking.objects.iter().map(|Cost { path, figures, texture_bytes, placements, .. }| {
+            let Figures { vertices, triangles, draws, lods, obstacles, .. } = figures;
+            let [count, in_all] = [1, *vertices]
+                .map(|each| placements.map_or(String::new(), |count| (count * each).to_string()));
+            let textures = byte_size(*texture_bytes);
+            row![
+                in_all,
+                count,
+                vertices,
+                triangles,
+                draws,
+                textures,
+                lods,
+                path.display(),
+                obstacles.join(", ")
+            ]
+        });
+    let headings = ">vertices as placed|>placements|>vertices|>triangles|>draws|>textures|>LODs|object|not instanced because of";
     table(headings, rows).print_start(all, out)
 }
 
-fn write_csv(ranking: &Ranking, out: &mut Output) -> io::Result<()> {
-    let rows = ranking.objects.iter().map(|Cost { path, figures, texture_bytes, .. }| {
-        let Figures { vertices, triangles, draws, transforms, lods, file_bytes, .. } = figures;
-        let path = escape_csv_formula(&path.to_string_lossy());
-        let counts = row![path, vertices, triangles, draws, transforms, lods, file_bytes];
-        [counts, row![texture_bytes, figures.instanced, figures.obstacles.join("; ")]].concat()
+fn print_sight(sight: &Sight, all: bool, out: &mut Output) -> io::Result<()> {
+    out.line(format_args!(
+        "From {}: {} with {} vertices, {} and {} of textures.",
+        sight.from,
+        plural(sight.placements, "placement"),
+        sight.vertices,
+        plural(sight.draws, "draw"),
+        byte_size(sight.texture_bytes)
+    ))?;
+    let rows = sight.savings.iter().map(|saving| {
+        row![
+            saving.vertices,
+            saving.draws,
+            saving.placements,
+            format!("{} m", saving.beyond),
+            saving.path.display()
+        ]
     });
+    table(">vertices saved|>draws saved|>placements|>if its LODs ended at|object", rows)
+        .print_start(all, out)
+}
+
+fn write_csv(ranking: &Ranking, out: &mut Output) -> io::Result<()> {
+    let rows =
+        ranking.objects.iter().map(|Cost { path, figures, texture_bytes, placements, .. }| {
+            let Figures { vertices, triangles, draws, transforms, lods, file_bytes, .. } = figures;
+            let path = escape_csv_formula(&path.to_string_lossy());
+            let mut row = row![path, vertices, triangles, draws, transforms, lods, file_bytes];
+            row.extend(row![texture_bytes, figures.instanced, figures.obstacles.join("; ")]);
+            row.extend(placements.map(|count| count.to_string()));
+            row
+        });
     let headings = "path,vertices,triangles,draws,transforms,lods,file_bytes,texture_bytes,instanced,obstacles";
-    out.csv(headings, rows.collect())
+    let placements = if ranking.placed.is_some() { ",placements" } else { "" };
+    out.csv(&[headings, placements].concat(), rows.collect())
 }

@@ -20,7 +20,7 @@ use super::source::SceneArgs;
 use super::systems::{self, tell_news};
 use super::{Abort, Status, interrupt, within};
 use crate::project::gate::Gate;
-use crate::scene::Scene;
+use crate::scene::{Placement, Scene};
 use crate::sim::{Playback, frame_times};
 
 /// Play the animation frame by frame, driven by plugins, timelines or a running X-Plane
@@ -77,6 +77,8 @@ pub(super) struct RunArgs {
 #[derive(Serialize)]
 struct JsonFrame<'a> {
     time: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    placements: Option<Vec<Placement<'a>>>,
     draws: Vec<JsonDraw<'a>>,
     #[serde(flatten)]
     character: Option<JsonCharacter<'a>>,
@@ -91,7 +93,7 @@ impl RunArgs {
                 "--dataref, --part and --joint choose columns of --format csv",
             ));
         }
-        let (scene, status) = self.source.open()?;
+        let (scene, status) = self.source.open(&[], &self.feeds.systems)?;
         let mut feeds = self.feeds.to_feeds().or_first_clip(&scene);
         if self.profile {
             feeds.scripts = Some(true);
@@ -147,6 +149,7 @@ impl RunArgs {
                 }
                 TableFormat::Json => out.json(JsonFrame {
                     time,
+                    placements: scene.airport().map(|_| scene.placements().collect()),
                     draws: JsonDraw::all(scene, None),
                     character: JsonCharacter::of(scene),
                     events: scene.rig().map(|rig| JsonEvent::all(rig).collect()),

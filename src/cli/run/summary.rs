@@ -100,7 +100,12 @@ fn describe(travel: &PartTravel, motion: &MotionLog, scene: &Scene) -> Vec<Strin
     });
     let only = |is_shown: bool, text: String| if is_shown { text } else { String::new() };
     vec![
-        scene.members()[travel.member].label().unwrap_or_default().into(),
+        match (&scene.members()[travel.placement.member], travel.placement.copy) {
+            (member, copy) if member.copy_count() > 1 => {
+                format!("{} ({})", member.name(), copy + 1)
+            }
+            (member, _) => member.label().unwrap_or_default().into(),
+        },
         if first == last { first.to_string() } else { format!("{first}-{last}") },
         when.unwrap_or_default(),
         only(travel.moving.is_some(), format!("{:.4} m", travel.distance)),

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::check::{FindingFormat, write_baseline};
 use super::output::{self, BOLD, Output};
-use super::source::{SceneArgs, Without};
+use super::source::{self, Without};
 use super::systems::ListArgs;
 use super::{Abort, Status};
 use crate::base::file;
@@ -130,8 +130,7 @@ impl WiringArgs {
 
     /// The status is that of its objects.
     fn operate(&self, aircraft: &Path) -> Result<(Report, Status), Abort> {
-        let (scene, status) =
-            SceneArgs { file: aircraft.into(), without: self.without.clone() }.open()?;
+        let (scene, status) = source::open(aircraft, &[], &self.without, &Default::default())?;
         let options = Options {
             xplane: self.lists.xplane.clone(),
             datarefs: self.lists.datarefs.clone(),

@@ -134,7 +134,7 @@ impl Drawing {
             let uvs = vertices.map(|vertex| start + scale * vertex.uv);
             PanelPlane {
                 corners: vertices
-                    .map(|vertex| shot.batches[index].matrix.transform_point3(vertex.position)),
+                    .map(|vertex| shot.batches[index][0].matrix.transform_point3(vertex.position)),
                 pixels: uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y) * size),
             }
         };

@@ -4,6 +4,7 @@ mod livery;
 mod panel;
 mod properties;
 mod seat;
+mod stance;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ use crate::base::{file, text};
 use crate::{Error, ErrorKind};
 
 /// In metres. Every length in an `.acf` is in feet.
-pub(super) const FOOT: f64 = 0.3048;
+pub(crate) const FOOT: f64 = 0.3048;
 
 const PREFILL_FLAG: i64 = 0x100;
 const WRECKAGE_FLAG: i64 = 0x200;

@@ -1,10 +1,10 @@
-//! The objects in an `apt.dat`, and in the `GroundTraffic.txt` of the plugin of that name.
+//! The files that a tile names, and the objects in an `apt.dat` and in the `GroundTraffic.txt` of the plugin of that name.
 
-use std::collections::HashSet;
-
-use super::{FileLink, LinkKind};
+use super::{FileLink, LinkKind, Reading};
 use crate::base::file::has_extension;
 use crate::base::text;
+use crate::formats::scenery::dsf::Tile;
+use crate::formats::scenery::ground_traffic::GroundTraffic;
 use crate::formats::word_file::{self, Word};
 
 /// Row 1402 gives a ground vehicle its own object, and perhaps a driver. Row 1501 gives a jetway one.
@@ -23,29 +23,21 @@ pub(super) fn links(file: &str) -> Vec<FileLink> {
     links
 }
 
-/// A `route` and a car of a `train` have three numbers before their object, and a car of a `highway`
-/// has two. A route may name a train instead.
-pub(super) fn ground_traffic_links(file: &str) -> Vec<FileLink> {
-    let (mut links, mut trains, mut numbers) = (Vec::new(), HashSet::new(), 3);
-    for line in word_file::lines(file) {
-        let words = match line[0].text.to_lowercase().as_str() {
-            "route" => line.get(4..),
-            "train" => {
-                numbers = 3;
-                trains.extend(word_file::rest(file, &line[1..]).map(|name| name.text));
-                None
-            }
-            "highway" => {
-                numbers = 2;
-                None
-            }
-            first if first.parse::<f64>().is_ok() => line.get(numbers..),
-            _ => None,
-        };
-        links.extend(placed(file, words.unwrap_or_default()));
-    }
-    links.retain(|link| !trains.contains(&link.written));
-    links
+pub(super) fn ground_traffic(file: &str) -> Reading {
+    let GroundTraffic { objects, mistakes, .. } = GroundTraffic::read(file);
+    let links = objects.iter().map(|word| FileLink::new(word, LinkKind::Placed)).collect();
+    let refused =
+        |(place, cause)| (place, format!("GroundTraffic refuses the whole file: {cause}"));
+    Reading { links, mistakes: mistakes.into_iter().map(refused).collect(), ..Reading::default() }
+}
+
+/// A tile has no lines, so each is at the first.
+pub(super) fn tile_links(tile: &Tile) -> Vec<FileLink> {
+    let names = tile.object_names.iter().chain(&tile.polygon_names).chain(&tile.other_names);
+    let names = names.filter(|name| !name.is_empty() && *name != "terrain_Water");
+    names
+        .map(|name| FileLink { written: name.clone(), position: (1, 1), kind: LinkKind::Placed })
+        .collect()
 }
 
 fn placed(file: &str, words: &[Word]) -> Option<FileLink> {

@@ -2,10 +2,12 @@
 //!
 //! The place of each path is that in Laminar's specifications, or else the one that xptools reads.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::{FileLink, LinkKind, Reading, is_asset};
 use crate::base::text::quote;
+use crate::formats::scenery::art_mistakes;
 use crate::formats::word_file::{self, Word};
 
 /// The keywords that name a texture, each with the number of arguments before that.
@@ -117,6 +119,9 @@ pub(super) fn read(file: &str, extension: &str) -> Reading {
             reading.skip(keyword, &cause);
         }
     }
+    let told = HashSet::<_>::from_iter(reading.mistakes.iter().map(|(place, _)| *place));
+    let others = art_mistakes(file, extension).into_iter();
+    reading.mistakes.extend(others.filter(|(place, _)| !told.contains(place)));
     reading
 }
 

@@ -35,6 +35,8 @@ pub(crate) struct LibraryExport {
     pub(crate) file: FileLink,
     /// It is used only if no other library exports that name.
     pub(crate) is_backup: bool,
+    /// It is used in summer, as it is if it names no season.
+    pub(crate) is_in_summer: bool,
 }
 
 impl LibraryExport {
@@ -107,8 +109,8 @@ fn export(file: &str, line: &[Word], before: usize) -> Result<LibraryExport, Str
         let wanted = if ratios.is_empty() { "a number for its ratio" } else { "its seasons" };
         return Err(format!("it needs {wanted} before the name"));
     }
-    let mut seasons = seasons.iter().flat_map(|word| word.text.split(','));
-    if let Some(season) = seasons.find(|season| !SEASONS.contains(season)) {
+    let seasons = Vec::from_iter(seasons.iter().flat_map(|word| word.text.split(',')));
+    if let Some(season) = seasons.iter().find(|season| !SEASONS.contains(season)) {
         return Err(format!(
             "{} is none of the seasons `spr`, `sum`, `fal` and `win`",
             quote(season)
@@ -118,6 +120,7 @@ fn export(file: &str, line: &[Word], before: usize) -> Result<LibraryExport, Str
         name: line[before + 1].text.clone(),
         file: FileLink::new(&path, LinkKind::File),
         is_backup: keyword.ends_with("_BACKUP"),
+        is_in_summer: seasons.is_empty() || seasons.contains(&"sum"),
     })
 }
 

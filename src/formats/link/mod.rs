@@ -2,7 +2,6 @@
 
 mod airport;
 mod art;
-mod dsf;
 mod library;
 mod traffic;
 
@@ -10,7 +9,8 @@ use std::path::Path;
 
 pub(crate) use self::library::LibraryExport;
 pub(crate) use self::traffic::package_names;
-use super::word_file::{self, Word};
+use super::scenery::dsf::Tile;
+use super::word_file::{self, Mistake, Word};
 use crate::base::file::{self, has_extension};
 use crate::base::finder::TEXTURE_FORMATS;
 use crate::obj8::{ArgumentKind, Directive, Statement};
@@ -60,8 +60,8 @@ pub(crate) struct Reading {
     pub(crate) links: Vec<FileLink>,
     /// The words that look like files, on lines that were not understood. Those may be in use.
     pub(crate) mentions: Vec<String>,
-    /// What X-Plane would skip or misread, each with its line and its column.
-    pub(crate) mistakes: Vec<((u32, u32), String)>,
+    /// What X-Plane would skip or misread.
+    pub(crate) mistakes: Vec<Mistake>,
     /// Those that it reads, each with its line and its column.
     pub(crate) datarefs: Vec<(String, (u32, u32))>,
 }
@@ -69,6 +69,10 @@ pub(crate) struct Reading {
 impl Reading {
     pub(crate) fn of_links(links: Vec<FileLink>) -> Self {
         Self { links, ..Self::default() }
+    }
+
+    pub(crate) fn of_tile(tile: &Tile) -> Self {
+        Self::of_links(airport::tile_links(tile))
     }
 
     fn skip(&mut self, keyword: &Word, cause: &str) {
@@ -159,10 +163,10 @@ impl PackFormat {
     pub(crate) fn parse(self, path: &Path, file: &str) -> Result<Reading, Error> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let reading = match self {
-            Self::Dsf => dsf::links(path).map(Reading::of_links),
+            Self::Dsf => Tile::open_if(path, |_| false).map(|tile| Reading::of_tile(&tile)),
             Self::Traffic => Ok(Reading::of_links(traffic::links(file))),
             Self::Airport => Ok(Reading::of_links(airport::links(file))),
-            Self::GroundTraffic => Ok(Reading::of_links(airport::ground_traffic_links(file))),
+            Self::GroundTraffic => Ok(airport::ground_traffic(file)),
             Self::Library => {
                 with_header(file, Some("LIBRARY"), library::has_keyword, library::read(file).1)
             }

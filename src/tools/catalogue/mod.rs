@@ -8,6 +8,7 @@ use crate::base::file;
 use crate::base::text::{byte_size, escape_markup, plural};
 use crate::obj8::Settings;
 use crate::project::gate::{self, Gate, OutputKind};
+use crate::scene::AirportOptions;
 use crate::tools::check::{Checker, Config, Finding};
 use crate::tools::cost::{Cost, Measure, Ranking};
 use crate::tools::render::{Options, thumbnail_name};
@@ -47,7 +48,13 @@ pub fn write(
     let mut config = Config::discover(folder).map_err(Error::into_usage)?;
     config.xplane = xplane.map(PathBuf::from).or(config.xplane);
     let findings = Checker::new(config)?.check(&[folder]).findings;
-    let ranking = Ranking::new(folder, settings, xplane, Measure::Vertices)?;
+    let airport = AirportOptions { xplane: xplane.map(PathBuf::from), ..AirportOptions::default() };
+    let mut ranking = Ranking::new(folder, settings, &airport, Measure::Vertices)?;
+    // The objects of libraries have no thumbnails.
+    let inside = folder.strip_prefix(".").unwrap_or(folder);
+    ranking.objects.retain(|cost| {
+        cost.path.starts_with(inside) && cost.path.is_absolute() == inside.is_absolute()
+    });
 
     let mut by_object: HashMap<_, _> =
         ranking.objects.iter().map(|cost| (&cost.path, Vec::new())).collect();
@@ -73,6 +80,9 @@ pub fn write(
         ranking.totals(),
         counts(&Vec::from_iter(&findings)).unwrap_or("Nothing was found wrong.".into())
     );
+    if let Some(placed) = &ranking.placed {
+        _ = writeln!(page.html, "<p>{placed}</p>");
+    }
     if !of_pack.is_empty() {
         page.html += "<section><h2>The pack's other files</h2>\n";
         page.add_findings(&of_pack, true);
@@ -111,11 +121,10 @@ impl Page<'_> {
         path.strip_prefix(self.folder.strip_prefix(".").unwrap_or(self.folder)).unwrap_or(path)
     }
 
-    fn add_object(
-        &mut self,
-        Cost { path, figures, texture_bytes, missing_textures, .. }: &Cost,
-        findings: &[&Finding],
-    ) {
+    fn add_object(&mut self, cost: &Cost, findings: &[&Finding]) {
+        let Cost { path, figures, texture_bytes, missing_textures, placements, .. } = cost;
+        let placed =
+            placements.map_or(String::new(), |count| format!("<br>{}", plural(count, "placement")));
         let (name, picture) = (
             escape_markup(&self.inside(path).to_string_lossy()),
             file::url(&thumbnail_name(self.inside(path))),
@@ -137,8 +146,8 @@ impl Page<'_> {
             self.html,
             "<article data-vertices={} data-draws={} data-textures={texture_bytes} data-missing={missing_textures} \
              data-errors={} data-findings={} data-uninstanced={}>",
-            figures.vertices,
-            figures.draws,
+            figures.vertices * cost.times(),
+            figures.draws * cost.times(),
             at_least(Severity::Error),
             at_least(Severity::Warning),
             u8::from(!figures.instanced),
@@ -146,7 +155,7 @@ impl Page<'_> {
         _ = writeln!(
             self.html,
             "<a href=\"{picture}\"><img src=\"{picture}\" alt=\"\" loading=\"lazy\"></a>\n<h2>{name}</h2>\n\
-             <p>{} vertices · {} · {}<br>{} · {instancing}</p>",
+             <p>{} vertices · {} · {}<br>{} · {instancing}{placed}</p>",
             figures.vertices,
             plural(figures.draws, "draw"),
             plural(figures.lods, "LOD"),

@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use super::Fixing;
 use super::rule::Rule;
-use crate::project::{Excludes, Project, XPlane};
+use crate::project::{Excludes, Parking, Project, XPlane};
 use crate::{Error, Severity};
 
 /// What a [`Checker`](super::Checker) looks for. The default is every rule, with no context.
@@ -34,6 +34,8 @@ pub struct Config {
     pub scripts: bool,
     /// Whether to pass over the files that no `.acf`, `.dsf`, library or list of traffic models loads.
     pub only_loaded: bool,
+    /// The aircraft to park in each airport, so that its jetways are tried on their doors.
+    pub park: Vec<Parking>,
     /// Whether to mend what has a fix. The findings are then those that are left.
     pub fixing: Option<Fixing>,
     pub(super) excludes: Excludes,
@@ -69,7 +71,7 @@ impl Config {
     }
 
     fn of(settings: Project) -> Result<Self, Error> {
-        let Project { path, xplane, excludes, check, rule_names, scripts, .. } = settings;
+        let Project { path, xplane, excludes, check, rule_names, scripts, park, .. } = settings;
         for (name, line) in rule_names {
             Rule::named(&name)
                 .map_err(|error| error.at_line(line).in_file(&path.clone().unwrap_or_default()))?;
@@ -86,6 +88,7 @@ impl Config {
             strict: check.strict,
             scripts,
             only_loaded: check.only_loaded,
+            park,
             fixing: None,
             excludes,
         })

@@ -1,5 +1,7 @@
 //! What a rule is: its name, its explanation, its examples and its logic, together.
 
+use std::path::Path;
+
 use super::context::{AircraftContext, CharacterContext, Context, LinkContext};
 use super::finding::{Finding, Findings};
 use super::fix::Fix;
@@ -8,8 +10,10 @@ use super::rules::GROUPS;
 use crate::base::spelling::Speller;
 use crate::base::text;
 use crate::formats::sam::Sam;
+use crate::formats::scenery::dsf::Tile;
 use crate::obj8::FaultKind;
 use crate::project::{Package, XPlane};
+use crate::scene::airport::Airport;
 use crate::{Error, Object, Severity};
 
 /// One kind of mistake that [`Checker`](super::Checker) looks for.
@@ -42,6 +46,10 @@ pub(super) enum Logic {
     /// It looks at the files that an object, or one of a pack's other files, names.
     Links(fn(&LinkContext<'_>, &mut Findings<'_>)),
     Sam(fn(&Sam, &mut Findings<'_>)),
+    /// It gets the path of a `.dsf`. Of a terrain mesh, only the properties and the names are read.
+    Tile(fn(&Path, &Tile, &mut Findings<'_>)),
+    /// It looks at a pack that has jetways in its `sam.xml`, or in which aircraft are to be parked.
+    Airport(fn(&Airport, &mut Findings<'_>)),
     Package(fn(&Package, &mut Findings<'_>)),
     Aircraft(fn(&AircraftContext<'_>, &mut Findings<'_>)),
     /// It looks at a script that is loaded, and has no syntax error.

@@ -38,6 +38,8 @@ pub enum Kind {
     Attachment,
     /// An instrument on an aircraft's panel.
     Instrument,
+    /// What a `.dsf` places, and where.
+    Placement,
     /// An error that only the new version has.
     Syntax,
     /// A script or another file that differs, and whose effect is not compared.
@@ -62,6 +64,7 @@ impl From<Kind> for &'static str {
             Kind::Lods => "lods",
             Kind::Attachment => "attachment",
             Kind::Instrument => "instrument",
+            Kind::Placement => "placement",
             Kind::Syntax => "syntax",
             Kind::Uncompared => "uncompared",
         }

@@ -29,6 +29,7 @@ mod options;
 mod other_files;
 mod pair;
 mod side;
+mod tile;
 mod unmatched;
 mod whole;
 
@@ -57,7 +58,7 @@ pub struct Comparison {
     pub differs_in_appearance: bool,
 }
 
-/// Compares two objects, two aircraft or two folders, file by file. A file of any other kind is
+/// Compares two objects, two aircraft, two tiles or two folders, file by file. A file of any other kind is
 /// in the result only if it differs.
 pub fn compare(
     old: impl AsRef<Path>,
@@ -110,6 +111,11 @@ pub(crate) fn compare_objects([old, new]: [Object; 2], options: &Options) -> Vec
     differences
 }
 
+/// Whether what differs in such a file is worked out.
+fn is_compared(path: &Path) -> bool {
+    ["obj", "acf", "dsf"].iter().any(|extension| has_extension(path, extension))
+}
+
 /// The old and the new path of each file, by its name in the folder or in the aircraft.
 fn pair_files(paths: [&Path; 2]) -> Result<Vec<[Option<PathBuf>; 2]>, Error> {
     let mut files = BTreeMap::<(PathBuf, bool), [Option<PathBuf>; 2]>::new();
@@ -127,7 +133,6 @@ fn pair_files(paths: [&Path; 2]) -> Result<Vec<[Option<PathBuf>; 2]>, Error> {
                     found;
             }
         }
-        let is_compared = |path: &Path| has_extension(path, "obj") || has_extension(path, "acf");
         for found in Walk::default().files(path, is_compared)? {
             if found != path {
                 file::size(&found)?;
@@ -154,6 +159,10 @@ fn compare_files(
     };
     if has_extension(old_path, "acf") || has_extension(new_path, "acf") {
         return aircraft::compare([Aircraft::open(old_path)?, Aircraft::open(new_path)?], options);
+    }
+
+    if has_extension(old_path, "dsf") || has_extension(new_path, "dsf") {
+        return tile::compare([old_path, new_path], options);
     }
 
     let load = |path| load_object(path, &Default::default());

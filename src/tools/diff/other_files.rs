@@ -1,4 +1,4 @@
-//! The files of two folders or two aircraft that are neither objects nor `.acf` files.
+//! The files of two folders or two aircraft that are no objects, `.acf` files or tiles.
 //!
 //! What a change to one of them does is not worked out, but it is never passed over.
 
@@ -54,7 +54,7 @@ fn is_other(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     let is_litter =
         name.as_encoded_bytes().starts_with(b".") || name.eq_ignore_ascii_case("Thumbs.db");
-    !is_litter && !has_extension(path, "obj") && !has_extension(path, "acf") && path.is_file()
+    !is_litter && !super::is_compared(path) && path.is_file()
 }
 
 fn textures_of(compared: &[Comparison]) -> HashSet<PathBuf> {
@@ -103,7 +103,7 @@ pub(super) fn old_text(path: &Path, options: &Options) -> Result<String, Error> 
 
 /// Whether two text files differ only in encoding, in line ends, or in the letter case of paths.
 fn say_the_same(old: &Path, new: &Path, options: &Options) -> bool {
-    let format = PackFormat::of(new).filter(|&format| format != PackFormat::Dsf);
+    let format = PackFormat::of(new);
     if format.is_none() && !TEXT_FORMATS.iter().any(|format| has_extension(new, format)) {
         return false;
     }

@@ -11,7 +11,7 @@ use crate::formats::gltf;
 use crate::obj8::Settings;
 use crate::project::Roots;
 use crate::project::gate::{Fence, Gate, OutputKind};
-use crate::scene::Scene;
+use crate::scene::{AirportOptions, Scene};
 use crate::sim::plugin::TextPlugin;
 use crate::sim::{Feeds, Playback, USUAL_FPS};
 
@@ -26,6 +26,8 @@ pub struct Options {
     pub feeds: Feeds,
     /// What `IF` lines test.
     pub settings: Settings,
+    /// For a `.dsf` or a scenery pack.
+    pub airport: AirportOptions,
     /// The length of the run that is baked.
     pub seconds: Option<f64>,
     /// For a `.glb`, the moment at which an aircraft that is not played is taken.
@@ -59,7 +61,7 @@ pub fn convert(
 ) -> Result<Report, Error> {
     let mut errors = Vec::new();
     let mut report = convert_with(input.as_ref(), output.as_ref(), options, || {
-        let scene = Scene::open(&input, &options.settings)?;
+        let scene = Scene::open_with(&input, &options.settings, &options.airport)?;
         errors.extend(scene.errors().map(|error| error.to_string()));
         Ok(scene)
     })?;
@@ -182,6 +184,9 @@ impl Options {
 
 /// The aircraft or the pack that a scene is in, or else its own folder. A rig may join several.
 fn own_folders(scene: &Scene) -> Fence {
+    if let Some(airport) = scene.airport() {
+        return Fence::around(&[airport.root.join(".").canonicalize().unwrap_or_default()]);
+    }
     let mut roots = Roots::default();
     let mut folders = Vec::new();
     for path in scene.paths().filter(|path| scene.aircraft().is_none() || *path == scene.path()) {

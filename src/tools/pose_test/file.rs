@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use super::steps::{PlannedStep, Sequences};
 use crate::formats::toml_file::{Amount, DatarefName, Finite, PartName, Positive, Xyz};
-use crate::project::State;
+use crate::project::{Parking, State};
 use crate::sim::step::{NamedValues, Step};
 
 #[derive(Deserialize)]
@@ -22,6 +22,8 @@ pub(super) struct TestFile {
     pub(super) plugins: Vec<Spanned<String>>,
     #[serde(default)]
     pub(super) timelines: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub(super) park: Vec<Parking>,
     #[serde(default)]
     pub(super) sequence: Sequences,
     pub(super) test: Vec<Spanned<Test>>,
@@ -50,6 +52,9 @@ pub(super) struct Test {
     pub(super) timelines: Vec<Spanned<String>>,
     pub(super) start: NamedValues,
     pub(super) steps: Vec<Spanned<Step>>,
+    /// In an airport: the placement whose values and parts are meant, and a longitude and a latitude near it.
+    pub(super) placement: Option<Spanned<String>>,
+    pub(super) near: Option<[Finite; 2]>,
     pub(super) part: Option<Spanned<PartName>>,
     pub(super) turned: Option<Spanned<Finite>>,
     pub(super) axis: Option<Xyz>,
@@ -84,6 +89,9 @@ impl Test {
         }
         if expects_pose && self.part.is_none() {
             return Some("`turned`, `moved` and `hidden` need a `part`");
+        }
+        if self.near.is_some() && self.placement.is_none() {
+            return Some("`near` needs a `placement`");
         }
         if expects_pose && self.sweep.is_some() {
             return Some("`sweep` goes with `only` and `within`; give other values with `set`");

@@ -41,6 +41,7 @@ impl TestPlan<'_, '_> {
     pub(super) fn is_pose_alone(&self) -> bool {
         let test = self.test.get_ref();
         test.state.or(self.file.state).is_none()
+            && self.subject.scene.airport().is_none()
             && test.steps.is_empty()
             && test.start.0.is_empty()
             && !self.feeds().is_timed()
@@ -93,7 +94,20 @@ impl TestPlan<'_, '_> {
             .news()
             .map(|slip| Failure::new(self.test, "a use for each column of its timelines", slip));
         let mut failures = Vec::from_iter(slips);
-        if self.feeds().is_timed() {
+        if let Some(name) = &test.placement {
+            let found = playback.scene().find_placement(
+                name.get_ref(),
+                test.near.map(|near| near.map(|degrees| degrees.0)),
+            );
+            playback.scene_mut().focus = Some(found.map_err(|error| self.toml.blame(name, error))?);
+        } else if playback.scene().airport().is_some()
+            && (test.part.is_some() || test.sweep.is_some() || test.within.is_some())
+        {
+            return Err(self
+                .toml
+                .blame(self.test, "in an airport, a test of parts needs a `placement`"));
+        }
+        if self.feeds().is_timed() || playback.scene().airport().is_some() {
             playback.step(0.0).map_err(|error| self.toml.blame(self.test, error))?;
         }
         let stopped = self.fly(playback, &mut failures).err();
@@ -123,10 +137,10 @@ impl TestPlan<'_, '_> {
         playback.require_simulated(&test.start)?;
         steps::perform(self.steps, playback, failures)?;
         playback.scene_mut().update();
-        let mut trial =
-            TestRun { test, scene: playback.scene(), subject: self.subject, failures: Vec::new() };
-        let result = trial.expect_pose().and_then(|()| trial.expect_sweep());
-        failures.append(&mut trial.failures);
-        result
+        let Some(placement) = playback.scene().focus else {
+            return TestRun::expect(test, playback.scene(), self.subject, failures);
+        };
+        let alone = playback.scene().alone(placement);
+        TestRun::expect(test, &alone, &TestedObjects::new(&alone), failures)
     }
 }

@@ -29,7 +29,7 @@ use crate::Error;
 use crate::base::text::{self, LineCursor};
 use crate::formats::toml_file::Toml;
 use crate::project::State;
-use crate::scene::Scene;
+use crate::scene::{AirportOptions, Scene};
 pub use crate::sim::step::Failure;
 use crate::sim::step::Step;
 use crate::sim::{Feeds, LineCounts, Playback, StartedPlaybacks, Startup, Tracing};
@@ -101,7 +101,7 @@ impl Options {
     }
 
     fn run_tests(&self, toml: &Toml<'_>, file: &TestFile) -> Result<Vec<Outcome>, Error> {
-        let scene = open_scene(toml, file)?;
+        let scene = open_scene(toml, file, self.xplane.clone())?;
         let lines: Vec<_> = text::lines(&toml.text).collect();
         let mut cursor = LineCursor::new(toml.text.as_bytes());
         let mut numbered = Vec::new();
@@ -114,7 +114,8 @@ impl Options {
         }
         let Self { xplane, datarefs, coverage } = self.clone();
         let TestFile { scripts, state, .. } = *file;
-        let feeds = Feeds { scripts, state, xplane, datarefs, ..Feeds::default() };
+        let default_state = scene.has_parked_aircraft().then_some(State::Parked);
+        let feeds = Feeds { scripts, state, default_state, xplane, datarefs, ..Feeds::default() };
         let startup = feeds.startup(&scene).map_err(|error| toml.blame(&file.object, error))?;
         let startup = Startup { counts_lines: coverage, ..startup };
         let subject = TestedObjects::new(&scene);
@@ -208,11 +209,17 @@ fn unrunnable(path: &Path, error: &Error) -> Outcome {
     }
 }
 
-fn open_scene(toml: &Toml<'_>, file: &TestFile) -> Result<Scene, Error> {
+fn open_scene(toml: &Toml<'_>, file: &TestFile, xplane: Option<PathBuf>) -> Result<Scene, Error> {
     let (object, tests) = (&file.object, &file.test);
     let located = toml.locate(object);
-    let scene = crate::base::file::size(&located)
-        .and_then(|_| Scene::open(&located, &Default::default()))
+    let mut airport = AirportOptions { xplane, park: file.park.clone(), origin: None };
+    for parking in &mut airport.park {
+        parking.aircraft = toml.beside(&parking.aircraft);
+    }
+    if !located.is_dir() {
+        crate::base::file::size(&located).map_err(|error| toml.blame(object, error))?;
+    }
+    let scene = Scene::open_with(&located, &Default::default(), &airport)
         .map_err(|error| toml.blame(object, error))?;
     // One broken object among an aircraft's dozens is no reason not to test its logic.
     let tests_logic = tests.iter().any(|test| !test.get_ref().steps.is_empty());
@@ -225,7 +232,7 @@ fn open_scene(toml: &Toml<'_>, file: &TestFile) -> Result<Scene, Error> {
         return Err(toml.blame(object, error));
     }
     if scene.rig().is_some() {
-        return Err(toml.blame(object, "pose tests are for objects and aircraft"));
+        return Err(toml.blame(object, "pose tests are for objects, aircraft and airports"));
     }
     if tests.is_empty() {
         return Err(toml.blame(object, "there is no [[test]]"));

@@ -20,6 +20,21 @@ pub(super) struct TestRun<'a, 'subject> {
     pub(super) failures: Vec<Failure>,
 }
 
+impl<'a, 'subject> TestRun<'a, 'subject> {
+    /// Adds the test's expectations of parts that fail. An error stops the test.
+    pub(super) fn expect(
+        test: &'a Test,
+        scene: &'a Scene,
+        subject: &'a TestedObjects<'subject>,
+        failures: &mut Vec<Failure>,
+    ) -> Result<(), Failure> {
+        let mut run = Self { test, scene, subject, failures: Vec::new() };
+        let result = run.expect_pose().and_then(|()| run.expect_sweep());
+        failures.append(&mut run.failures);
+        result
+    }
+}
+
 /// What all the tests of a file look up in its objects. Each list is made on first need.
 pub(super) struct TestedObjects<'a> {
     pub(super) scene: &'a Scene,

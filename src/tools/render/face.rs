@@ -7,8 +7,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use super::Camera;
 use super::mipmap::{MipLevel, Mipmap};
 use super::raster::Triangle;
-use crate::anim::PosedDraw;
-use crate::drawing::{Alpha, Batch, Drawing, DrawnVertex, Material, Shot, Topology};
+use crate::drawing::{Alpha, Batch, BatchCopy, Drawing, DrawnVertex, Material, Shot, Topology};
 
 /// What stands for a texture that is missing.
 const GREY: Vec4 = Vec4::new(0.68, 0.68, 0.68, 1.0);
@@ -40,7 +39,7 @@ impl<'a> Surface<'a> {
         textures: &'a [Option<Mipmap>],
         is_night: bool,
         material: &'a Material,
-        posed: &PosedDraw,
+        posed: &BatchCopy,
     ) -> Self {
         let find = |index: Option<usize>| textures[index?].as_ref();
         let level = posed.light_level.unwrap_or(f32::from(is_night));
@@ -55,6 +54,11 @@ impl<'a> Surface<'a> {
 
     pub(super) fn is_textured(&self) -> bool {
         self.texture.is_some() || self.glow.is_some()
+    }
+
+    /// Whether it is blended with what is solid behind it.
+    pub(super) fn is_laid_over(&self) -> bool {
+        self.material.is_draped || self.material.alpha == Alpha::Blend && !self.is_solid()
     }
 
     /// Whether nothing can ever be seen through it.
@@ -90,7 +94,7 @@ pub(super) struct Projector<'a> {
 impl<'a> Projector<'a> {
     pub(super) fn new(
         (drawing, shot): (&'a Drawing, &Shot),
-        (batch, posed): (&Batch, &PosedDraw),
+        (batch, posed): (&Batch, &BatchCopy),
         surface: Surface<'a>,
         screen: Screen<'a>,
     ) -> Self {

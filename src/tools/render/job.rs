@@ -11,7 +11,7 @@ use crate::anim::analysis::span::{Span, lerp};
 use crate::base::text::quote;
 use crate::base::{file, spelling};
 use crate::dataref::Slot;
-use crate::drawing::{Drawing, ImageWriter, Shot};
+use crate::drawing::{Drawing, ImageWriter, LodChoice, Shot};
 use crate::formats::acf::Seat;
 use crate::project::gate::{Gate, OutputKind};
 use crate::scene::values::{known_slots, name_and_range};
@@ -161,17 +161,25 @@ impl Options {
                 )));
             }
         };
-        let Some(aircraft) = scene.aircraft() else {
-            return Err(Error::usage(format!(
-                "--view: {} is no side such as front, top or front-left, nor two angles as in 30,15; and only an aircraft has seats",
-                quote(name)
-            )));
+        let mut seat = match (scene.airport(), scene.aircraft()) {
+            (Some(airport), _) => airport.viewpoint(name)?,
+            (_, Some(aircraft)) => {
+                let mut seats = aircraft.seats();
+                let found =
+                    spelling::find("seat", name, seats.iter().map(|seat| seat.name.as_str()));
+                seats.swap_remove(found.map_err(Error::into_usage)?)
+            }
+            _ => {
+                return Err(Error::usage(format!(
+                    "--view: {} is no side such as front, top or front-left, nor two angles as in 30,15; and only an aircraft has seats",
+                    quote(name)
+                )));
+            }
         };
-        let mut seats = aircraft.seats();
-        let found = spelling::find("seat", name, seats.iter().map(|seat| seat.name.as_str()));
-        let mut seat = seats.swap_remove(found.map_err(Error::into_usage)?);
         if let Some([heading, pitch]) = self.look {
-            (seat.heading, seat.pitch) = (heading.into(), pitch.into());
+            // At a stand, straight ahead is the way that an aircraft is parked.
+            let ahead = if scene.airport().is_some() { seat.heading } else { 0.0 };
+            (seat.heading, seat.pitch) = (ahead + f64::from(heading), pitch.into());
         }
         Ok(CameraAim::Seated(seat))
     }
@@ -224,7 +232,9 @@ impl Options {
         let mut playback = Playback::open(scene.clone(), feeds)?;
         warnings.extend(playback.news());
         let sweep = self.swept_datarefs(playback.scene())?;
-        let start = self.time.unwrap_or(playback.still_time());
+        // An airport's animation shows its jetways docking.
+        let is_from_rest = scene.airport().is_some() && !is_still;
+        let start = self.time.unwrap_or(if is_from_rest { 0.0 } else { playback.still_time() });
         let seconds = match (self.seconds, playback.length) {
             (Some(seconds), _) => seconds,
             _ if is_still => 0.0,
@@ -277,13 +287,22 @@ impl Options {
             shows_click_spots: self.shows_click_spots,
             background: self.background.unwrap_or(if self.is_night { NIGHT } else { DAY }),
             is_night: self.is_night,
-            distance: self.distance(drawing),
+            lods: match aim {
+                CameraAim::Seated(seat) if drawing.extent.is_some() && self.distance.is_none() => {
+                    LodChoice::From(glam::DVec3::from(seat.position).as_vec3())
+                }
+                _ => LodChoice::At(self.distance(drawing)),
+            },
         };
         let camera = match aim {
             CameraAim::Seated(seat) => Camera::seated(seat),
             CameraAim::Framing(view) => {
                 let aspect = look.size[0] as f32 / look.size[1] as f32;
-                Camera::framing(*view, aspect, viewpoint::points(drawing, shots, look.distance))
+                Camera::framing(
+                    *view,
+                    aspect,
+                    viewpoint::points(drawing, shots, self.distance(drawing)),
+                )
             }
         };
         let mut renderer = Renderer::new(drawing, look, camera, shots);
@@ -299,7 +318,7 @@ impl Options {
         Gate::new(self.force).write(path, OutputKind::Picture, writer.encode(pictures, path)?)?;
 
         let mut problems = renderer.problems;
-        if shots.iter().all(|shot| drawing.seen(shot, look.distance).next().is_none())
+        if shots.iter().all(|shot| drawing.seen(shot, look.lods).next().is_none())
             && !self.shows_click_spots
         {
             problems.push(

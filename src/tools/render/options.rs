@@ -16,7 +16,7 @@ pub enum View {
     Outside([f32; 2]),
     /// From the side that shows the most.
     Best,
-    /// From the aircraft's seat of this name, such as `pilot`.
+    /// From the aircraft's seat of this name, such as `pilot`. In an airport it is a stand, or `LON,LAT,HEIGHT`.
     Seat(String),
 }
 

@@ -10,7 +10,7 @@ use super::Camera;
 use super::face::{Face, Projector, Screen, Surface};
 use super::mipmap::{self, Mipmap};
 use crate::Error;
-use crate::drawing::{Alpha, Drawing, Material, Rasteriser, Shot, Texture};
+use crate::drawing::{Alpha, Drawing, LodChoice, Material, Rasteriser, Shot, Texture};
 use crate::scene::panel::DisplayList;
 
 /// Rows of pixels that one thread draws at a time.
@@ -30,8 +30,7 @@ pub(super) struct RenderStyle {
     pub(super) background: [u8; 4],
     pub(super) is_night: bool,
     pub(super) shows_click_spots: bool,
-    /// Picks the LODs.
-    pub(super) distance: f64,
+    pub(super) lods: LodChoice,
 }
 
 pub(super) struct Renderer<'a> {
@@ -55,7 +54,7 @@ impl<'a> Renderer<'a> {
         shots: &[Shot],
     ) -> Self {
         let mut is_needed = vec![false; drawing.textures.len()];
-        for (_, batch, posed) in shots.iter().flat_map(|shot| drawing.seen(shot, look.distance)) {
+        for (_, batch, posed) in shots.iter().flat_map(|shot| drawing.seen(shot, look.lods)) {
             let glows = posed.light_level.map_or(look.is_night, |level| level > 0.0);
             for texture in
                 batch.material.lit.filter(|_| glows).into_iter().chain(batch.material.texture)
@@ -141,7 +140,7 @@ impl<'a> Renderer<'a> {
         shot: &Shot,
         click_spot: Option<&'s Material>,
     ) -> Vec<Projector<'s>> {
-        let (drawing, RenderStyle { size, distance, is_night, .. }) = (self.drawing, self.look);
+        let (drawing, RenderStyle { size, lods, is_night, .. }) = (self.drawing, self.look);
         let dot = self.fineness() as f32;
         let screen = Screen { camera: &self.camera, size: UVec2::from(size).as_vec2() * dot, dot };
         let projector = |batch, posed, material| {
@@ -149,11 +148,11 @@ impl<'a> Renderer<'a> {
             Projector::new((drawing, shot), (batch, posed), surface, screen)
         };
         let mut projectors = Vec::new();
-        for (index, batch, posed) in drawing.seen(shot, distance) {
+        for (index, batch, posed) in drawing.seen(shot, lods) {
             projectors.push(projector(batch, posed, &drawing.batches[index].material));
         }
         if let Some(material) = click_spot {
-            for (batch, posed) in drawing.click_spots(shot, distance) {
+            for (_, batch, posed) in drawing.click_spots(shot, lods) {
                 projectors.push(projector(batch, posed, material));
             }
         }
@@ -240,7 +239,7 @@ fn samples(faces: &[Face<'_>], width: usize, rows: Range<usize>) -> Vec<Vec4> {
     let at = |x: usize, y: usize| (y - rows.start) * width + x;
     let lift = |face: &Face<'_>| if face.surface.material.is_decal { 1.0 + 1e-4 } else { 1.0 };
     let mut nearest: Vec<(f32, Option<&Face<'_>>)> = vec![(0.0, None); rows.len() * width];
-    for face in faces {
+    for face in faces.iter().filter(|face| !face.surface.material.is_draped) {
         let least = if let Alpha::Cutoff(cutoff) = face.surface.material.alpha {
             cutoff
         } else {
@@ -264,10 +263,7 @@ fn samples(faces: &[Face<'_>], width: usize, rows: Range<usize>) -> Vec<Vec4> {
         })
     };
     let mut colors: Vec<_> = nearest.iter().enumerate().map(shade).collect();
-    for face in faces
-        .iter()
-        .filter(|it| it.surface.material.alpha == Alpha::Blend && !it.surface.is_solid())
-    {
+    for face in faces.iter().filter(|face| face.surface.is_laid_over()) {
         face.triangle.cover(width, rows.clone(), |x, y, weights| {
             let (behind, solid) = nearest[at(x, y)];
             if weights.element_sum() * lift(face) >= behind

@@ -23,6 +23,8 @@ const VIEWS: [[f32; 2]; 10] = [
     [-45.0, 65.0],
     [-45.0, -35.0],
 ];
+/// From the south, so that north is up.
+const OVER_AN_AIRPORT: [f32; 2] = [180.0, 60.0];
 /// The width and the height of each trial picture, in samples.
 const SIDE: usize = 96;
 /// An earlier view is kept if it shows this part of what the best one does.
@@ -33,7 +35,7 @@ const MOST_TRIANGLES: usize = 400_000;
 /// The scene as it is, and with every dataref at the start, the middle and the end of its span.
 pub(crate) fn sweep(scene: &Scene, drawing: &Drawing) -> Vec<Shot> {
     let mut shots = vec![drawing.shot(scene)];
-    if scene.aircraft().is_some() || scene.rig().is_some() {
+    if scene.aircraft().is_some() || scene.rig().is_some() || scene.airport().is_some() {
         return shots;
     }
     let (spans, mut swept) = (scene.spans(), scene.clone());
@@ -47,26 +49,29 @@ pub(crate) fn sweep(scene: &Scene, drawing: &Drawing) -> Vec<Shot> {
     shots
 }
 
-/// The vertices of what is seen in any of these shots.
+/// The vertices of what is seen in any of these shots, or the corners of an airport.
 pub(crate) fn points(
     drawing: &Drawing,
     shots: &[Shot],
     distance: f64,
 ) -> impl Iterator<Item = Vec3> {
-    shots.iter().flat_map(move |shot| {
-        drawing
-            .subject(shot, distance)
-            .into_iter()
-            .flat_map(move |batch| drawing.points(batch, shot))
-    })
+    let shots = if drawing.extent.is_some() { &[] } else { shots };
+    let vertices = shots.iter().flat_map(move |shot| {
+        let batches = drawing.subject(shot, distance).into_iter();
+        batches.flat_map(move |batch| drawing.points([batch, 0], shot))
+    });
+    vertices.chain(drawing.extent.into_iter().flat_map(Bounds::corners))
 }
 
 /// The box around a [`sweep`]. If the parts travel so far that the object would be a speck in it,
 /// it is the box around the first shot.
 pub(crate) fn bounds(drawing: &Drawing, shots: &[Shot], distance: f64) -> Option<Bounds> {
+    if drawing.extent.is_some() {
+        return drawing.extent;
+    }
     let of_shot = |shot: &Shot| {
         let batches = drawing.subject(shot, distance).into_par_iter();
-        batches.filter_map(|batch| drawing.bounds(&[batch], shot)).reduce_with(Bounds::union)
+        batches.filter_map(|batch| drawing.bounds(&[[batch, 0]], shot)).reduce_with(Bounds::union)
     };
     let first = of_shot(&shots[0]);
     let swept = shots[1..].iter().filter_map(of_shot).chain(first).reduce(Bounds::union)?;
@@ -76,6 +81,9 @@ pub(crate) fn bounds(drawing: &Drawing, shots: &[Shot], distance: f64) -> Option
 /// The bearing, clockwise from -Z, and the elevation. The batches that differ between the shots
 /// count, or all of them if none does.
 pub(crate) fn best(drawing: &Drawing, shots: &[Shot], distance: f64) -> [f32; 2] {
+    if drawing.extent.is_some() {
+        return OVER_AN_AIRPORT;
+    }
     let views = VIEWS.map(|[bearing, elevation]| [bearing + drawing.front, elevation]);
     let shot = shots.iter().find(|shot| drawing.seen(shot, distance).next().is_some());
     let Some(shot) = shot else { return views[0] };

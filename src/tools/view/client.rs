@@ -46,11 +46,12 @@ enum PageMessage {
     Rewind,
     Accept,
     Choose(Choice),
-    Select(Option<usize>),
+    /// A batch, and one of its copies.
+    Select(Option<[usize; 2]>),
     /// Asks which batches a dataref or a command has to do with.
     Highlight(String),
-    /// Asks for the bounds of some batches.
-    Measure(Vec<usize>),
+    /// Asks for the bounds of some such copies.
+    Measure(Vec<[usize; 2]>),
     Press {
         batch: usize,
         point: [f32; 3],
@@ -95,7 +96,7 @@ struct Answer<'a> {
     status: Option<PlayStatus>,
     /// A row, its value, and whether the user holds it there.
     values: Vec<(usize, Value, bool)>,
-    /// For each, 19 numbers: the batch, its visibility, its light level or -1, and its matrix.
+    /// For each copy, 23 numbers: its batch, its place there, its visibility, its light level or -1, its matrix and its anchor.
     moved: usize,
     deformed: Vec<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -291,12 +292,21 @@ impl PageClient {
     fn add_motion(&mut self, session: &Session, answer: &mut Answer<'_>, bytes: &mut Vec<u8>) {
         let drawing = &session.loaded.drawing;
         let (shot, last) = (drawing.shot(session.flight.scene()), self.told.shot.take());
-        for (index, now) in shot.batches.iter().enumerate() {
-            if last.as_ref().is_none_or(|last| last.batches[index] != *now) {
+        for (index, copies) in shot.batches.iter().enumerate() {
+            let before = last.as_ref().map(|last| &last.batches[index]);
+            if before.is_some_and(|before| Arc::ptr_eq(before, copies)) {
+                continue;
+            }
+            for (copy, now) in copies
+                .iter()
+                .enumerate()
+                .filter(|&(copy, now)| before.is_none_or(|before| before[copy] != *now))
+            {
                 let light_level = now.light_level.unwrap_or(-1.0).to_bits();
-                let head = [index as u32, now.visible.into(), light_level];
+                let head = [index as u32, copy as u32, now.visible.into(), light_level];
                 bytes.extend_from_slice(bytemuck::bytes_of(&head));
                 bytes.extend_from_slice(bytemuck::bytes_of(&now.matrix.to_cols_array()));
+                bytes.extend_from_slice(bytemuck::bytes_of(&now.anchor));
                 answer.moved += 1;
             }
         }
@@ -366,11 +376,13 @@ impl PageClient {
             PageMessage::Highlight(name) => {
                 answer.highlighted = Some(inspect::batches_of(&name, session))
             }
-            PageMessage::Measure(mut batches) => {
+            PageMessage::Measure(mut copies) => {
                 let drawing = &session.loaded.drawing;
-                batches.retain(|&batch| batch < drawing.batches.len());
                 let shot = drawing.shot(session.flight.scene());
-                answer.bounds = drawing.bounds(&batches, &shot).map(Corners::from);
+                copies.retain(|&[batch, copy]| {
+                    shot.batches.get(batch).is_some_and(|all| copy < all.len())
+                });
+                answer.bounds = drawing.bounds(&copies, &shot).map(Corners::from);
             }
             PageMessage::Press { batch, point, is_positive } => {
                 let Some((control, draw)) = take_hold(session, batch) else { return };

@@ -74,7 +74,10 @@ impl Flight {
             lists: playback.lists()?,
             warnings: scene.simplifications().collect(),
             length: if feeds.timelines.is_empty() { None } else { playback.length },
-            is_timed: feeds.is_timed() || playback.has_scripts() || scene.rig().is_some(),
+            is_timed: feeds.is_timed()
+                || playback.has_scripts()
+                || scene.rig().is_some()
+                || scene.airport().is_some(),
             saved: None,
             displays: None,
             playback,

@@ -11,16 +11,22 @@ use super::session::Session;
 use crate::anim::analysis::visibility::deciding_switch;
 use crate::anim::fold::Folded;
 use crate::anim::{Track, in_range, probe, wrap};
+use crate::base::text::{byte_size, plural};
 use crate::dataref::Slot;
 use crate::drawing::BatchOrigin;
 use crate::obj8::{Animation, Draw, Group, Motion};
 use crate::rig::Rig;
-use crate::scene::{Control, PosedJoint, Share};
+use crate::scene::airport::CopyId;
+use crate::scene::{Control, Placement, PosedJoint, Scene, Share};
+use crate::tools::cost::Cost;
 use crate::{Pose, Registry};
 
 /// A batch that the user has clicked.
 pub(super) struct Selection {
     batch: usize,
+    copy: usize,
+    /// In an airport, what its object costs.
+    cost: Option<Cost>,
     /// The files in which it has that number.
     loaded: Arc<LoadedScene>,
     /// The frame after each animation that acts on it, the outermost first.
@@ -31,7 +37,11 @@ pub(super) struct Selection {
 #[derive(Default, Serialize)]
 pub(super) struct InspectedPart<'a> {
     batch: usize,
+    copy: usize,
     title: String,
+    /// In an airport: sentences on its placement, and every dataref of that with its value there.
+    facts: Vec<String>,
+    values: Vec<(String, f64)>,
     /// Why it cannot be seen, if so.
     hidden: Option<String>,
     manipulator: Option<ManipulatorInfo>,
@@ -102,9 +112,9 @@ fn features(loaded: &LoadedScene, object: &str) -> Vec<(usize, Features)> {
 
 impl Selection {
     /// The batch that is most like it, once the files have been saved again.
-    pub(super) fn find_in(&self, newer: &LoadedScene) -> Option<usize> {
+    pub(super) fn find_in(&self, newer: &LoadedScene) -> Option<[usize; 2]> {
         let Some(member) = self.loaded.drawing.batches[self.batch].origin.member() else {
-            return Some(self.batch);
+            return Some([self.batch, 0]);
         };
         let object = self.loaded.scene.members()[member].name();
         let [old, new] = [&self.loaded, newer].map(|loaded| features(loaded, &object));
@@ -123,42 +133,75 @@ impl Selection {
             ];
             (likeness, std::cmp::Reverse(index.abs_diff(place)))
         });
-        best.map(|(_, (batch, _))| *batch)
+        best.map(|(_, (batch, _))| [*batch, self.copy])
     }
 
-    pub(super) fn new(batch: usize, session: &Session) -> Option<Self> {
+    pub(super) fn new([batch, copy]: [usize; 2], session: &Session) -> Option<Self> {
         let loaded = Arc::clone(&session.loaded);
         let BatchOrigin::Draw { member, draw } = loaded.drawing.batches.get(batch)?.origin else {
-            return Some(Self { batch, loaded, frames: None, folded: Folded::default() });
+            return Some(Self {
+                batch,
+                copy: 0,
+                cost: None,
+                loaded,
+                frames: None,
+                folded: Folded::default(),
+            });
         };
         let scene = session.flight.scene();
-        let object = scene.members()[member].object();
+        let member = scene.members().get(member).filter(|member| copy < member.copy_count())?;
+        let object = member.object();
+        let cost = (member.is_placed() && !member.is_missing()).then(|| {
+            Cost::of(member.path(), object, &session.flight.lists.xplane, &Default::default())
+        });
         let chain = chain(&object.draws().nth(draw)?);
         let indices = Vec::from_iter(chain.into_iter().map(Animation::index));
         // The object has resolved all its names, so the copy gives the same slots.
         let frames = Some(probe(object, &indices, &mut scene.registry().clone()));
-        Some(Self { batch, loaded, frames, folded: Folded::bound_to(object, scene.registry()) })
+        Some(Self {
+            batch,
+            copy,
+            cost,
+            loaded,
+            frames,
+            folded: Folded::bound_to(object, scene.registry()),
+        })
     }
 
     pub(super) fn describe<'a>(&mut self, session: &'a Session) -> Option<InspectedPart<'a>> {
-        let (scene, batch) = (session.flight.scene(), self.batch);
-        let (member, index) = match session.loaded.drawing.batches[batch].origin {
-            BatchOrigin::Draw { member, draw } => (&scene.members()[member], draw),
+        let (scene, batch, copy) = (session.flight.scene(), self.batch, self.copy);
+        let (id, index) = match session.loaded.drawing.batches[batch].origin {
+            BatchOrigin::Draw { member, draw } => (CopyId { member, copy }, draw),
+            BatchOrigin::Ground(layer) => {
+                let title = session.loaded.drawing.ground_names[layer].clone();
+                return Some(InspectedPart { batch, title, ..InspectedPart::default() });
+            }
             BatchOrigin::Mesh { view, joint, primitive } => {
                 return mesh(scene.rig()?.seen_in(view), batch, (joint, primitive));
             }
         };
+        let (member, registry) = (&scene.members()[id.member], &*scene.registry_of(id));
+        let facts = self.facts(scene, id);
+        if member.is_missing() {
+            return Some(InspectedPart {
+                batch,
+                copy,
+                title: member.name(),
+                facts,
+                ..InspectedPart::default()
+            });
+        }
         let (draw, frames) = (member.object().draws().nth(index)?, self.frames.as_mut()?);
-        frames.update(scene.registry());
+        frames.update(registry);
         let links = chain(&draw).into_iter().zip(frames.draws());
         let chain: Vec<_> = links
             .map(|(animation, frame)| {
-                link(animation, member.placement * frame.matrix, scene.registry())
+                link(animation, member.matrix_of(copy) * frame.matrix, registry)
             })
             .collect();
         let switches = self.folded.switches_above(self.folded.frame_of(&draw));
-        let hide = deciding_switch(switches, |slot| scene.registry().get(slot))
-            .filter(|switch| !switch.shows);
+        let hide =
+            deciding_switch(switches, |slot| registry.get(slot)).filter(|switch| !switch.shows);
         let hide = hide.map(|switch| member.object().animation(switch.animation).statement());
         let whole = member.attachment().and_then(|attachment| attachment.hidden_by.as_ref());
         let hidden = match whole {
@@ -172,6 +215,13 @@ impl Selection {
         source.sort();
         Some(InspectedPart {
             batch,
+            copy,
+            facts,
+            values: registry
+                .wanted()
+                .filter(|&slot| member.reads(slot))
+                .map(|slot| (registry.name(slot), registry.get(slot)))
+                .collect(),
             title: format!("{}:{}", member.name(), draw.statement().line()),
             hidden,
             manipulator: member.object().manipulators().of(&draw).map(ManipulatorInfo::from),
@@ -179,6 +229,33 @@ impl Selection {
             chain,
             joints: Vec::new(),
         })
+    }
+
+    fn facts(&self, scene: &Scene, id: CopyId) -> Vec<String> {
+        let Some(Placement { longitude, latitude, heading, .. }) = scene.placement(id) else {
+            return Vec::new();
+        };
+        let member = &scene.members()[id.member];
+        let mut facts = vec![
+            format!("At {longitude:.6},{latitude:.6}, heading {heading:.1}°"),
+            format!("Placement {} of {}", id.copy + 1, member.copy_count()),
+        ];
+        let Some(Cost { path, figures, texture_bytes, .. }) = &self.cost else {
+            facts.push("Its file cannot be found or read".into());
+            return facts;
+        };
+        let [draws, lods] = [(figures.draws, "draw"), (figures.lods, "LOD")]
+            .map(|(count, noun)| plural(count, noun));
+        facts.extend([
+            path.display().to_string(),
+            format!(
+                "{} vertices, {draws}, {lods}, {} of textures",
+                figures.vertices,
+                byte_size(*texture_bytes)
+            ),
+            format!("{} vertices as placed", figures.vertices * member.copy_count()),
+        ]);
+        facts
     }
 }
 
@@ -254,6 +331,7 @@ pub(super) fn batches_of(name: &str, session: &Session) -> Vec<usize> {
                     .is_some_and(|control| operates(&loaded.controls[control]))
         }
         BatchOrigin::Mesh { .. } => moves_rig,
+        BatchOrigin::Ground(_) => false,
     };
     (0..loaded.drawing.batches.len()).filter(is_concerned).collect()
 }

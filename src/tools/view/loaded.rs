@@ -46,7 +46,12 @@ pub(super) struct WatchedFiles {
 
 impl LoadedScene {
     pub(super) fn open(subject: &Subject, choices: &Choices) -> Result<Self, Error> {
-        let scene = Scene::open_all(&subject.paths[0], &subject.paths[1..], &subject.settings)?;
+        let scene = Scene::open_all(
+            &subject.paths[0],
+            &subject.paths[1..],
+            &subject.settings,
+            &subject.airport,
+        )?;
         let mut drawing = Drawing::with_panel(&scene);
         let aircraft = scene.aircraft();
         let liveries = aircraft.map(|aircraft| aircraft.liveries()).unwrap_or_default();
@@ -77,7 +82,7 @@ impl LoadedScene {
                 .map(|batch| sphere(&drawing, batch))
                 .collect(),
             undrawn: scene.undrawn_instruments(),
-            seats: aircraft.map(|aircraft| aircraft.seats()).unwrap_or_default(),
+            seats: scene.seats(),
             liveries: liveries.into_iter().map(|livery| livery.name).collect(),
             files: WatchedFiles::of(subject, &scene, &drawing),
             scene,

@@ -30,6 +30,7 @@ pub(super) struct Manifest<'a> {
     /// Whether the stand-in simulator runs, so that a state can be chosen.
     has_states: bool,
     has_scripts: bool,
+    is_airport: bool,
     /// The least distance at which anything is drawn.
     nearest: f64,
     first_view: &'a FirstView,
@@ -54,6 +55,7 @@ struct BatchInfo {
     buffer: usize,
     first: usize,
     count: usize,
+    copies: usize,
     shape: Topology,
     material: Material,
     lod: [f64; 2],
@@ -134,6 +136,10 @@ impl<'a> Manifest<'a> {
             buffer: batch.buffer,
             first: batch.indices.start,
             count: batch.indices.len(),
+            copies: batch
+                .origin
+                .member()
+                .map_or(1, |member| loaded.scene.members()[member].copy_count()),
             shape: batch.shape,
             material: batch.material,
             lod: [batch.lod.start, batch.lod.end.min(f64::MAX)],
@@ -180,6 +186,7 @@ impl<'a> Manifest<'a> {
             clips: model.iter().flat_map(|model| model.clips()).map(|clip| clip.name()).collect(),
             has_states: session.flight.has_state,
             has_scripts: session.flight.playback.has_scripts(),
+            is_airport: loaded.scene.airport().is_some(),
             nearest: drawing.nearest(),
             first_view: &session.first_view,
         };

@@ -33,6 +33,7 @@ use self::loaded::LoadedScene;
 use self::loader::SceneLoader;
 use self::session::{Choices, Session};
 use crate::obj8::Settings;
+use crate::scene::AirportOptions;
 use crate::sim::{Feeds, Playback};
 use crate::tools::check::Config;
 use crate::{Error, ErrorKind, Severity};
@@ -42,6 +43,7 @@ pub(crate) struct Subject {
     /// There is at least one.
     pub(crate) paths: Vec<PathBuf>,
     pub(crate) settings: Settings,
+    pub(crate) airport: AirportOptions,
     pub(crate) feeds: Feeds,
     pub(crate) livery: Option<String>,
 }
@@ -52,6 +54,7 @@ impl Subject {
         config.xplane = self.feeds.xplane.clone().or(config.xplane);
         config.datarefs.extend_from_slice(&self.feeds.datarefs);
         config.plugins.extend(self.feeds.plugins.iter().cloned());
+        config.park.extend_from_slice(&self.airport.park);
         Ok(config)
     }
 }

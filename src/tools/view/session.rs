@@ -100,7 +100,8 @@ impl Session {
                 choices,
                 ..PlayStatus::default()
             },
-            waits_for_page: flight.length.is_some() && !is_linked,
+            waits_for_page: (flight.length.is_some() || flight.scene().airport().is_some())
+                && !is_linked,
             loaded: Arc::new(loaded),
             flight,
             generation: 0,

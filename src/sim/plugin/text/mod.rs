@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use self::signal::Signal;
 use super::{CommandWatch, Input, Phase, Plugin, Setup, StartError};
 use crate::Error;
-use crate::anim::Track;
 use crate::base::file;
 use crate::dataref::{Access, CatalogueEntry, PublishError, Scope, Type};
 use crate::formats::sam;
@@ -170,11 +169,9 @@ impl Plugin for TextPlugin {
 fn read_sam(path: &Path) -> Result<Vec<Definition>, Error> {
     let mut definitions = Vec::new();
     for dataref in sam::read(path)?.datarefs {
-        let track = Track::new(dataref.keys.iter().copied());
-        // One that does not loop waits for a click in SAM's own window, so it stays at its first key.
         let body = match dataref.period() {
-            Some(period) => DatarefSource::Signal(Signal::Cycle(track.looped(period))),
-            None => DatarefSource::Constant(vec![track.keys().first().map_or(0.0, |key| key.1)]),
+            Some(_) => DatarefSource::Signal(Signal::Cycle(dataref.track())),
+            None => DatarefSource::Constant(vec![dataref.track().sample(0.0)]),
         };
         let sam::SamDataref { name, line, .. } = dataref;
         definitions.push(Definition {

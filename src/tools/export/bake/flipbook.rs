@@ -56,7 +56,7 @@ impl<'a> Flipbook<'a> {
             positions.extend(
                 vertices
                     .iter()
-                    .map(|vertex| shot.batches[batch].matrix.transform_point3(vertex.position)),
+                    .map(|vertex| shot.batches[batch][0].matrix.transform_point3(vertex.position)),
             );
         }
         positions
@@ -121,8 +121,8 @@ impl<'a> Flipbook<'a> {
         atlas: &Atlas,
         builder: &mut Builder,
     ) -> Result<(), Error> {
-        let (batch, matrix) = (&self.drawing.batches[index], shot.batches[index].matrix);
-        if !is_seen(&shot.batches[index]) {
+        let (batch, matrix) = (&self.drawing.batches[index], shot.batches[index][0].matrix);
+        if !is_seen(&shot.batches[index][0]) {
             return Ok(());
         }
         let turn = Mat3::from_mat4(matrix).inverse().transpose();

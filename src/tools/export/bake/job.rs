@@ -254,7 +254,8 @@ fn texture_path(object: &Path) -> PathBuf {
 }
 
 fn size_warning(scene: &Scene, drawing: &Drawing) -> Option<String> {
-    let bounds = drawing.bounds(&Vec::from_iter(0..drawing.batches.len()), &drawing.shot(scene))?;
+    let all = Vec::from_iter((0..drawing.batches.len()).map(|batch| [batch, 0]));
+    let bounds = drawing.bounds(&all, &drawing.shot(scene))?;
     let size = (bounds.max - bounds.min).max_element();
     let advice = "if it was made in other units, give --scale";
     (!LIKELY_SIZES.contains(&size)).then(|| format!("the character measures {size:.3} m; {advice}"))

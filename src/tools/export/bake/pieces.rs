@@ -31,7 +31,7 @@ pub(super) fn cut(
     for (index, batch) in drawing.batches.iter().enumerate() {
         let Some(joint) = joints[index] else { continue };
         let buffer = &drawing.buffers[batch.buffer];
-        let (posed, matrix) = (drawing.vertices(batch.buffer, shot), shot.batches[index].matrix);
+        let (posed, matrix) = (drawing.vertices(batch.buffer, shot), shot.batches[index][0].matrix);
         let (turn, mut pieces) =
             (glam::Mat3::from_mat4(matrix).inverse().transpose(), IndexMap::new());
         for &[a, b, c] in buffer.indices.as_chunks().0 {
@@ -94,7 +94,7 @@ pub(super) fn error(
     let errors = pieces.chunk_by(|a, b| a.batch == b.batch).map(|pieces| {
         let (posed, matrix) = (
             drawing.vertices(drawing.batches[pieces[0].batch].buffer, shot),
-            shot.batches[pieces[0].batch].matrix,
+            shot.batches[pieces[0].batch][0].matrix,
         );
         let pairs = pieces.iter().flat_map(|piece| {
             piece.vertices.iter().zip(&piece.source_indices).map(|it| (piece.joint, it))

@@ -79,7 +79,7 @@ impl<'a> Rigid<'a> {
             None => bake.fit_keys(skeleton, take, (drawing, &pieces), report)?,
         };
         let is_ever_hidden =
-            |batch: usize| take.shots.iter().any(|(_, shot)| !shot.batches[batch].visible);
+            |batch: usize| take.shots.iter().any(|(_, shot)| !shot.batches[batch][0].visible);
         if pieces.iter().any(|piece| is_ever_hidden(piece.batch)) {
             report
                 .left_out

@@ -4,8 +4,8 @@ use glam::{DAffine3, Mat4, Vec3};
 
 use super::DrivenInput;
 use crate::Error;
-use crate::anim::PosedDraw;
 use crate::anim::analysis::span::lerp;
+use crate::drawing::BatchCopy;
 use crate::drawing::{Drawing, Shot};
 use crate::rig::Rig;
 use crate::scene::Scene;
@@ -36,14 +36,14 @@ fn sizes(scene: &Scene) -> Vec<Vec3> {
 }
 
 /// A modeller hides a mesh by giving it no size.
-pub(super) fn is_seen(posed: &PosedDraw) -> bool {
+pub(super) fn is_seen(posed: &BatchCopy) -> bool {
     posed.visible && posed.matrix.determinant() != 0.0
 }
 
 impl Samples {
     /// Whether a batch can be seen at any time.
     pub(super) fn shows(&self, batch: usize) -> bool {
-        self.shots.iter().any(|(_, shot)| is_seen(&shot.batches[batch]))
+        self.shots.iter().any(|(_, shot)| is_seen(&shot.batches[batch][0]))
     }
 
     pub(super) fn new(

@@ -1,5 +1,6 @@
 //! A scene as an animated GLB.
 
+mod airport;
 mod channel;
 mod document;
 pub(super) mod extras;
@@ -24,7 +25,7 @@ pub(super) use self::sweep::{SECONDS, clip_of};
 use super::report::Report;
 use crate::anim::analysis::chain::fold_chains;
 use crate::base::file;
-use crate::drawing::{BatchOrigin, Drawing};
+use crate::drawing::{Batch, BatchOrigin, Drawing};
 use crate::obj8::LARGEST_FILE;
 use crate::project::gate::Fence;
 use crate::scene::Member;
@@ -63,18 +64,44 @@ pub(super) fn write(
         Materials::new(drawing, &batches, fence, &mut document, &mut left_out),
     );
 
+    if scene.airport().is_some() {
+        airport::add(playback, drawing, distance, clips, meshes, &mut document, &mut left_out)?;
+    } else {
+        add_members(playback, (&batches, distance), clips, meshes, &mut document, &mut left_out)?;
+    }
+    let root = &document.root;
+    let counts = [
+        ("nodes", root.nodes.len()),
+        ("meshes", root.meshes.len()),
+        ("textures", root.textures.len()),
+        ("clips", root.animations.len()),
+    ];
+    document.write(out)?;
+    Ok(Report { counts: counts.into(), left_out, ..Report::default() })
+}
+
+/// A node for each animation, and all that the way back to an object needs.
+fn add_members(
+    playback: &mut Playback,
+    (batches, distance): (&[&Batch], f64),
+    clips: ClipSource,
+    meshes: Meshes<'_>,
+    document: &mut Document,
+    left_out: &mut Vec<String>,
+) -> Result<(), Error> {
+    let scene = playback.scene();
     let mut builder = NodeBuilder {
         scene,
         spans: scene.spans(),
-        document: &mut document,
+        document,
         meshes,
         animated: AnimatedNodes::default(),
     };
     if let Some(rig) = scene.rig() {
-        builder.add_character(rig, &batches);
+        builder.add_character(rig, batches);
     }
     let mut batches_by_member = vec![HashMap::new(); scene.members().len()];
-    for &batch in &batches {
+    for &batch in batches {
         if let BatchOrigin::Draw { member, draw } = batch.origin {
             batches_by_member[member].insert(draw, batch);
         }
@@ -96,9 +123,9 @@ pub(super) fn write(
     }
 
     match clips {
-        ClipSource::Sweeps => sweep::add_clips(scene, &nodes, &mut document, &mut left_out),
+        ClipSource::Sweeps => sweep::add_clips(scene, &nodes, document, left_out),
         ClipSource::Run { seconds, fps } => {
-            run::add_clip(playback, &nodes, RunExtras { seconds, fps }, &mut document)?
+            run::add_clip(playback, &nodes, RunExtras { seconds, fps }, document)?
         }
     }
     // An aircraft may attach one file many times, and the way back takes the first.
@@ -106,17 +133,9 @@ pub(super) fn write(
     for (index, object) in objects {
         let member = &playback.scene().members()[index];
         let bytes = stored.insert(member.path()).then(|| file_of(member)).transpose()?;
-        add_extras(object, bytes, &mut document);
+        add_extras(object, bytes, document);
     }
-    let root = &document.root;
-    let counts = [
-        ("nodes", root.nodes.len()),
-        ("meshes", root.meshes.len()),
-        ("textures", root.textures.len()),
-        ("clips", root.animations.len()),
-    ];
-    document.write(out)?;
-    Ok(Report { counts: counts.into(), left_out, ..Report::default() })
+    Ok(())
 }
 
 fn file_of(member: &Member) -> Result<Vec<u8>, Error> {

@@ -77,7 +77,7 @@ pub(super) fn rigid(transform: DAffine3) -> Transform {
     Transform { translation, rotation: glam::Quat::from_vec4(rotation), ..Transform::IDENTITY }
 }
 
-fn node(name: &str, Transform { translation, rotation, scale }: Transform) -> Node {
+pub(super) fn node(name: &str, Transform { translation, rotation, scale }: Transform) -> Node {
     Node {
         name: Some(name.into()),
         translation: Some(translation.into()),

@@ -18,13 +18,29 @@ pub(super) fn omissions(scene: &Scene, distance: f64) -> Vec<String> {
     let with_attributes =
         count(|draw| draw.attributes().iter().any(|line| line.directive() != Directive::NoCull));
 
-    let mut omissions = Vec::new();
+    let (mut omissions, is_airport) = (Vec::new(), scene.airport().is_some());
     for (count, noun, fate) in [
         (other_lods, "draw", "in other LODs; --distance picks"),
-        (markers, "line", "of lights, emitters or markers, kept as empty nodes"),
+        (
+            markers,
+            "line",
+            if is_airport {
+                "of lights, emitters or markers"
+            } else {
+                "of lights, emitters or markers, kept as empty nodes"
+            },
+        ),
         (light_levels, "light level", "held at the rest value"),
         (panels, "panel texture", "shown as dark glass"),
-        (with_attributes, "draw", "whose attributes and manipulators are text in `extras`"),
+        (
+            with_attributes,
+            "draw",
+            if is_airport {
+                "with attributes"
+            } else {
+                "whose attributes and manipulators are text in `extras`"
+            },
+        ),
     ] {
         if count > 0 {
             omissions.push(format!("{} {fate}", plural(count, noun)));

@@ -20,6 +20,8 @@ export class Camera {
   aspect = 1;
   /** @type {string | null} The name of the seat that it is in. */
   seat = null;
+  /** In a seat: the length of a step in metres, which is also how near it can see. */
+  stride = 0.03;
 
   /** @returns {number[][]} Right, up, and towards the viewer. */
   axes() {
@@ -41,7 +43,7 @@ export class Camera {
 
   /** @returns {number[]} It has no far plane. */
   projection() {
-    const near = this.seat === null ? 0.02 * this.distance : 0.03;
+    const near = this.seat === null ? 0.02 * this.distance : this.stride;
     const [across, up] = [1 / (this.lens * this.aspect), 1 / this.lens];
     return [across, 0, 0, 0, 0, up, 0, 0, 0, 0, -1, -1, 0, 0, -2 * near, 0];
   }

@@ -113,6 +113,7 @@ export class Inspector {
   #states = [];
   #hidden = make("p", { className: "warning" });
   #joints = make("div");
+  #placement = make("div", { id: "placement" });
   #reveal;
 
   /** @param {(dataref: string) => void} reveal */
@@ -127,6 +128,13 @@ export class Inspector {
     this.#key = key;
     part?.chain.forEach((link, index) => fill(this.#states[index], ...state(link)));
     this.#hidden.textContent = part?.hidden ?? "";
+    fill(
+      this.#placement,
+      ...(part?.facts ?? []).map((fact) => make("div", {}, fact)),
+      ...(part?.values ?? []).map(([name, value]) =>
+        make("div", { className: "row spread" }, dim(name), make("span", {}, short(value))),
+      ),
+    );
     fill(
       this.#joints,
       ...(part?.joints ?? []).map(([name, shares]) => {
@@ -178,12 +186,13 @@ export class Inspector {
     const manipulator =
       part.manipulator &&
       make("div", { className: "card" }, ...describeManipulator(part.manipulator));
-    const isStill = part.chain.length + part.joints.length === 0;
+    const isStill = part.chain.length + part.joints.length + part.facts.length === 0;
     fill(
       byId("part"),
       make("h2", {}, part.title),
       this.#hidden,
-      source(part.source),
+      this.#placement,
+      part.source.length > 0 && source(part.source),
       manipulator,
       ...cards,
       this.#joints,

@@ -84,7 +84,9 @@ export function zoom(stage, event) {
 export function walk({ camera }, { code, shiftKey }) {
   const step = STEPS[code];
   if (!step) return false;
-  const pace = (camera.seat === null ? 0.04 * camera.distance : 0.03) * (shiftKey ? 5 : 1);
+  // Over an airport it flies the faster, the higher it is.
+  const stride = camera.stride * Math.max(1, camera.eye[1] / 10);
+  const pace = (camera.seat === null ? 0.04 * camera.distance : stride) * (shiftKey ? 5 : 1);
   const [right] = camera.axes();
   const axes = [right, [0, 1, 0], [-right[2], 0, right[0]]];
   for (const [index, axis] of axes.entries())

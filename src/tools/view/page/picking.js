@@ -58,9 +58,10 @@ export function cast(stage, direction, textured, whole = [], hitsBacks = false) 
   const drawPixel = (batches) => {
     stage.begin(camera);
     for (const batch of batches) {
-      const color = [0, 8, 16].map((shift) => ((batch.index >> shift) & 255) / 255);
+      const color = [0, 8, 16].map((shift) => ((batch.id >> shift) & 255) / 255);
+      gl.depthMask(!batch.material.is_draped);
       stage.draw(
-        batch,
+        [batch],
         alphas.get(batch) ?? EVERY_ALPHA,
         [...color, 1],
         hitsBacks || batch.material.is_two_sided,
@@ -73,10 +74,13 @@ export function cast(stage, direction, textured, whole = [], hitsBacks = false) 
   gl.bindFramebuffer(gl.FRAMEBUFFER, (onePixel ??= createFramebuffer(gl)));
   gl.viewport(0, 0, 1, 1);
   gl.clearColor(0, 0, 0, 0);
-  const color = drawPixel(alphas.keys()).getUint32(0, true);
+  // What is draped hides nothing, so it comes last.
+  const isDraped = (/** @type {Placed} */ { material }) => Number(material.is_draped);
+  const inOrder = [...alphas.keys()].sort((a, b) => isDraped(a) - isDraped(b));
+  const color = drawPixel(inOrder).getUint32(0, true);
   let hit;
   if (color !== 0) {
-    const batch = stage.geometry.batches[color & 0xffffff];
+    const batch = stage.geometry.copies[color & 0xffffff];
     gl.uniform1i(uniforms.writesDepth, 1);
     const distance = drawPixel([batch]).getFloat32(0, true);
     gl.uniform1i(uniforms.writesDepth, 0);

@@ -47,7 +47,7 @@ export class Pointer {
     canvas.onpointerleave = () => this.#hover(null);
     canvas.ondblclick = (event) => {
       const batch = this.isOperating ? undefined : this.#pick(event);
-      if (batch) order({ measure: [batch.index] });
+      if (batch) order({ measure: [[batch.index, batch.copy]] });
     };
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
@@ -55,7 +55,7 @@ export class Pointer {
   /** @param {MouseEvent} event @param {Set<number>} passed @returns {Placed | undefined} */
   #pick(event, passed = new Set()) {
     const stage = this.#stage;
-    const overlays = stage.overlays().filter((batch) => !passed.has(batch.index));
+    const overlays = stage.overlays().filter((batch) => !passed.has(batch.id));
     return cast(stage, stage.direction(event), stage.solids(), overlays)?.batch;
   }
 
@@ -106,9 +106,9 @@ export class Pointer {
     let batch = this.#pick(event, passed);
     if (!batch || batch.isVisible) passed.clear();
     batch ??= this.#pick(event);
-    if (batch && !batch.isVisible) passed.add(batch.index);
+    if (batch && !batch.isVisible) passed.add(batch.id);
     this.#lastClick = { event, passed };
-    this.#order({ select: batch?.index ?? null });
+    this.#order({ select: batch ? [batch.index, batch.copy] : null });
   }
 
   /** @param {WheelEvent} event */

@@ -4,7 +4,9 @@ const VERTEX = `#version 300 es
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
-uniform mat4 model, view, projection;
+layout(location = 3) in mat4 instanceMatrix;
+uniform mat4 onlyMatrix, view, projection;
+uniform bool isInstanced;
 uniform float pointSize;
 uniform vec4 region;
 out vec3 ownColor, facing, seen;
@@ -12,8 +14,10 @@ flat out vec3 zenith;
 out vec2 place;
 
 void main() {
+  mat4 model = isInstanced ? instanceMatrix : onlyMatrix;
   ownColor = normal;
-  facing = mat3(view) * transpose(inverse(mat3(model))) * normal;
+  // A placement only turns its object.
+  facing = mat3(view) * (isInstanced ? mat3(model) : transpose(inverse(mat3(model)))) * normal;
   place = region.xy + region.zw * uv;
   zenith = view[1].xyz;
   seen = (view * (model * vec4(position, 1))).xyz;

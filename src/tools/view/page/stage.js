@@ -1,10 +1,10 @@
 // Draws the batches.
 
 import { Camera } from "./camera.js";
-import { Geometry, MeshBuffer } from "./geometry.js";
+import { Geometry, InstanceBuffer, MeshBuffer } from "./geometry.js";
 import { useProgram } from "./shaders.js";
 import { Textures } from "./textures.js";
-import { add } from "./vector.js";
+import { add, separation } from "./vector.js";
 
 /** @import { Placed } from "./geometry.js" */
 /** @import { Answer, Part, Patch } from "./types" */
@@ -21,9 +21,9 @@ export class Stage {
   camera = new Camera();
   /** What the toolbar has turned on. */
   shows = { night: false, lights: true, manipulators: false, ghosts: false };
-  /** Picks the LODs. */
+  /** @type {number | null} Picks the LODs. Without one, each placement's distance from the eye does. */
   distance = 0;
-  /** The diagonal of the box around the scene, in metres. */
+  /** The size of what is looked at, in metres. */
   size = 1;
   /** @type {(object: number) => boolean} */
   isObjectShown = () => true;
@@ -39,6 +39,7 @@ export class Stage {
   #timer = 0;
   #isDue = false;
   #gizmo;
+  #instances;
 
   /** @param {HTMLCanvasElement} canvas @param {() => void} texturesChanged */
   constructor(canvas, texturesChanged) {
@@ -49,6 +50,7 @@ export class Stage {
     this.gl = gl;
     this.uniforms = useProgram(gl);
     this.geometry = new Geometry(gl);
+    this.#instances = new InstanceBuffer(gl);
     this.#gizmo = new MeshBuffer(gl, new Float32Array(), new Uint32Array());
     this.textures = new Textures(gl, () => {
       texturesChanged();
@@ -104,7 +106,8 @@ export class Stage {
 
   /** @returns {boolean} Whether a surface shows what glows on the panel. */
   showsPanelGlow() {
-    return this.geometry.batches.some(
+    if (this.#panelTextures.length === 0) return false;
+    return this.geometry.copies.some(
       ({ material, level }) =>
         material.lit === this.#panelTextures[1] && (level < 0 ? this.shows.night : level > 0),
     );
@@ -126,13 +129,15 @@ export class Stage {
 
   /** @returns {Placed[]} Those of the chosen LOD and objects. */
   present() {
-    return this.geometry.batches.filter(
-      ({ lod, shape, object }) =>
-        lod[0] <= this.distance &&
-        this.distance < lod[1] &&
+    return this.geometry.copies.filter(({ lod, shape, object, anchor }) => {
+      const distance = this.distance ?? separation(anchor, this.camera.eye);
+      return (
+        lod[0] <= distance &&
+        distance < lod[1] &&
         (shape !== "lights" || this.shows.lights) &&
-        (object === null || this.isObjectShown(object)),
-    );
+        (object === null || this.isObjectShown(object))
+      );
+    });
   }
 
   /** @returns {Placed[]} What the simulator would draw. */
@@ -142,6 +147,7 @@ export class Stage {
 
   /** @returns {Placed[]} The manipulators and the hidden parts that are marked over that. */
   overlays() {
+    if (!this.shows.manipulators && !this.shows.ghosts) return [];
     return this.present().filter((batch) =>
       batch.isVisible ? this.shows.manipulators && batch.manipulator !== null : this.shows.ghosts,
     );
@@ -160,30 +166,60 @@ export class Stage {
   }
 
   /**
-   * @param {Placed} batch
+   * @param {Placed[]} copies Of one batch. They differ only in their matrices.
    * @param {number[]} alphas The least that is drawn, and the least that is not.
    * @param {number[]} solid A colour in place of its own, if its alpha is above 0.
    * @param {boolean} isTwoSided
    */
-  draw(batch, alphas, solid = NONE, isTwoSided = batch.material.is_two_sided) {
+  draw(copies, alphas, solid = NONE, isTwoSided = copies[0].material.is_two_sided) {
+    const [batch] = copies;
     const [{ gl, uniforms }, { material, shape }] = [this, batch];
     const isMark = solid[3] > 0 && solid[3] < 1;
     gl[isTwoSided ? "disable" : "enable"](gl.CULL_FACE);
     gl[material.is_decal || isMark ? "enable" : "disable"](gl.POLYGON_OFFSET_FILL);
     gl.frontFace(batch.isMirrored ? gl.CW : gl.CCW);
     if (!batch.is_disabled) this.#useMaterial(batch);
-    gl.uniformMatrix4fv(uniforms.model, false, batch.matrix);
+    gl.uniformMatrix4fv(uniforms.onlyMatrix, false, batch.matrix);
+    gl.uniform1i(uniforms.isInstanced, Number(copies.length > 1));
     gl.uniform4fv(uniforms.solid, solid);
     gl.uniform2fv(uniforms.alphas, alphas);
     gl.uniform1f(uniforms.pointSize, shape === "lights" ? 9 * devicePixelRatio : 0);
     gl.uniform1i(uniforms.isShaded, Number(shape === "triangles"));
     this.geometry.buffers[batch.buffer].bind();
     const mode = { triangles: gl.TRIANGLES, lines: gl.LINES, lights: gl.POINTS }[shape];
-    gl.drawElements(mode, batch.count, gl.UNSIGNED_INT, 4 * batch.first);
+    const draw = () =>
+      gl.drawElementsInstanced(mode, batch.count, gl.UNSIGNED_INT, 4 * batch.first, copies.length);
+    if (copies.length > 1) this.#instances.use(copies, draw);
+    else draw();
+  }
+
+  /** @param {Placed} batch @returns {boolean} */
+  #isPicked({ index, copy }) {
+    return this.part?.batch === index && this.part.copy === copy;
+  }
+
+  /** @returns {Placed[][]} What is large enough to be seen from here, in runs that one call can draw. */
+  #runsInView() {
+    const { camera, canvas } = this;
+    const [isInView, halfPixel] = [camera.frustum(), camera.lens / canvas.height];
+    /** @type {Placed[][]} */
+    const runs = [];
+    for (const batch of this.solids()) {
+      const { centre, radius, copies, shape } = batch;
+      const isSpeck =
+        copies > 1 && shape !== "lights" && radius < halfPixel * separation(centre, camera.eye);
+      if (isSpeck || !isInView(centre, radius)) continue;
+      const run = runs.at(-1);
+      const isAlike = run?.[0].index === batch.index && run[0].level === batch.level;
+      if (run && isAlike && !this.#isPicked(run[0]) && !this.#isPicked(batch)) run.push(batch);
+      else runs.push([batch]);
+    }
+    return runs;
   }
 
   /** @param {Placed} batch */
-  #useMaterial({ index, material, level }) {
+  #useMaterial(batch) {
+    const { index, material, level } = batch;
     const [{ gl, uniforms, textures }, { finish }] = [this, material];
     const glow = level < 0 ? Number(this.shows.night) : level;
     const day =
@@ -197,7 +233,7 @@ export class Stage {
       gl.bindTexture(gl.TEXTURE_2D, texture ?? textures.white);
     }
     const highlight = this.highlighted.has(index) ? [0.2, 1, 0.7, 0.7] : NONE;
-    gl.uniform4fv(uniforms.tint, this.part?.batch === index ? [1, 0.6, 0.1, 0.55] : highlight);
+    gl.uniform4fv(uniforms.tint, this.#isPicked(batch) ? [1, 0.6, 0.1, 0.55] : highlight);
     gl.uniform4fv(uniforms.color, material.color);
     gl.uniform4fv(uniforms.region, material.region.flat());
     gl.uniform1f(uniforms.glow, glow);
@@ -220,29 +256,29 @@ export class Stage {
     gl.clearColor(red, green, blue, 1);
     gl.uniform1f(uniforms.daylight, this.shows.night ? 0.2 : 1);
     this.begin(camera);
-    const isInView = camera.frustum();
-    const solids = this.solids().filter(({ centre, radius }) => isInView(centre, radius));
-    for (const batch of solids) {
-      const { alpha } = batch.material;
-      this.draw(batch, [alpha === "blend" ? NEARLY_SOLID : alpha.cutoff, 2]);
+    const runs = this.#runsInView();
+    for (const run of runs) {
+      const { alpha, is_draped: isDraped } = run[0].material;
+      if (!isDraped) this.draw(run, [alpha === "blend" ? NEARLY_SOLID : alpha.cutoff, 2]);
     }
 
     gl.enable(gl.BLEND);
     gl.depthMask(false);
     gl.uniform1i(uniforms.isBlended, 1);
-    for (const batch of solids) {
-      const { alpha, color, texture } = batch.material;
-      if (alpha === "blend" && (color[3] < 1 || this.textures.get(texture)))
-        this.draw(batch, [0.004, NEARLY_SOLID]);
+    for (const run of runs) {
+      const { alpha, color, texture, is_draped: isDraped } = run[0].material;
+      if (isDraped) this.draw(run, [0.004, 2]);
+      else if (alpha === "blend" && (color[3] < 1 || this.textures.get(texture)))
+        this.draw(run, [0.004, NEARLY_SOLID]);
     }
     for (const batch of this.overlays())
-      this.draw(batch, EVERY_ALPHA, batch.isVisible ? [0.1, 0.6, 1, 0.45] : [0.75, 0.3, 0.9, 0.25]);
+      this.draw([batch], EVERY_ALPHA, batch.isVisible ? [0.1, 0.6, 1, 0.45] : [0.75, 0.3, 0.9, 0.25]);
 
     // What is picked shows faintly through all that is in front of it.
     gl.disable(gl.DEPTH_TEST);
     for (const batch of this.highlighted.size > 0 ? this.present() : []) {
       if (batch.isVisible && this.highlighted.has(batch.index))
-        this.draw(batch, EVERY_ALPHA, [0.1, 0.85, 0.6, batch.is_disabled ? 0.6 : 0.15]);
+        this.draw([batch], EVERY_ALPHA, [0.1, 0.85, 0.6, batch.is_disabled ? 0.6 : 0.15]);
     }
     if (this.part) this.#mark(this.part);
     if (this.yieldsTime()) this.#timePaint();
@@ -256,9 +292,9 @@ export class Stage {
   }
 
   /** Draws a part over everything, with its pivots and axes. @param {Part} part */
-  #mark({ batch, chain }) {
+  #mark({ batch, copy, chain }) {
     const { gl, uniforms } = this;
-    this.draw(this.geometry.batches[batch], EVERY_ALPHA, [1, 0.6, 0.1, 0.15]);
+    this.draw([this.geometry.find(batch, copy)], EVERY_ALPHA, [1, 0.6, 0.1, 0.15]);
     const turns = chain.flatMap(({ dataref, pivot, axis }) =>
       dataref && axis ? [{ pivot, axis }] : [],
     );
@@ -267,7 +303,7 @@ export class Stage {
       [0, -0.5, 1].flatMap((along) => [...add(pivot, axis, along * length), 0, 1, 0, 0, 0]),
     );
     this.#gizmo.write(new Float32Array(vertices));
-    gl.uniformMatrix4fv(uniforms.model, false, IDENTITY);
+    gl.uniformMatrix4fv(uniforms.onlyMatrix, false, IDENTITY);
     for (const index of turns.keys()) {
       gl.uniform4fv(uniforms.solid, [1, 0.1, 0.45, index === turns.length - 1 ? 1 : 0.4]);
       gl.uniform1f(uniforms.pointSize, 0);

@@ -3,11 +3,14 @@
 import { byId, fill, make, short } from "./dom.js";
 import { recall, remember } from "./memory.js";
 import { walk } from "./navigation.js";
+import { separation } from "./vector.js";
 
 /** @import { Pointer } from "./pointer.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { Bounds, Manifest, Order, Status } from "./types" */
 
+/** In an airport, in metres: a step of the camera, and the size of what one looks at closely. */
+const [AIRPORT_STRIDE, AIRPORT_DETAIL] = [0.6, 100];
 const SWITCHES = /** @type {const} */ (["night", "lights", "manipulators", "ghosts"]);
 
 /** @param {string} id @returns {HTMLSelectElement} */
@@ -42,11 +45,15 @@ export class Toolbar {
     byId("rewind").onclick = () => order("rewind");
     byId("outside").onclick = () => this.#goOutside();
     byId("pilot").onclick = () => this.#sit(0);
-    byId("seat").onchange = () => this.#sit(Number(select("seat").value));
+    byId("seat").onchange = () => {
+      this.#sit(Number(select("seat").value));
+      // The keys are for walking now.
+      if (this.#manifest?.is_airport) byId("seat").blur();
+    };
     byId("inspect").onclick = () => this.#setOperating(false);
     byId("operate").onclick = () => this.#setOperating(true);
     byId("lod").onchange = () => {
-      stage.distance = Number(select("lod").value);
+      stage.distance = JSON.parse(select("lod").value);
       stage.redraw();
     };
     for (const name of ["state", "livery", "clip"])
@@ -88,17 +95,16 @@ export class Toolbar {
 
   /** @param {Manifest} manifest */
   showManifest(manifest) {
-    const { title, batches, nearest, seats, liveries, clips } = manifest;
+    const { title, seats, liveries, clips, is_airport: isAirport } = manifest;
     const [stage, isFirst] = [this.#stage, !this.#manifest];
     this.#manifest = manifest;
     byId("title").textContent = title;
     document.title = `${title} · objanim`;
     byId("seats").hidden = seats.length === 0;
     byId("state").hidden = !manifest.has_states;
-    offer(
-      "seat",
-      seats.map(({ name }, index) => [`${index}`, index === 0 ? "Seats" : name]),
-    );
+    byId("pilot").hidden = isAirport;
+    const names = seats.map(({ name }, index) => [`${index}`, name]);
+    offer("seat", isAirport ? [["-1", "Stands"], ...names] : [["0", "Seats"], ...names.slice(1)]);
     offer("livery", [["", "Default livery"], ...liveries.map((name) => [name, name])]);
     offer("clip", [
       ["", "Default clip"],
@@ -107,21 +113,14 @@ export class Toolbar {
         name || `Clip ${index}`,
       ]),
     ]);
-    const edges = [...new Set(batches.flatMap(({ lod }) => lod))].sort((a, b) => a - b);
-    const range = (/** @type {number} */ near, /** @type {number} */ far) =>
-      far < 1e30 ? `${short(near)} to ${short(far)} m` : `from ${short(near)} m`;
-    offer(
-      "lod",
-      edges.slice(0, -1).map((near, index) => [`${near}`, range(near, edges[index + 1])]),
-    );
     const earlier = isFirst ? recall("view") : null;
-    stage.distance = earlier?.distance ?? stage.distance;
-    if (!edges.slice(0, -1).includes(stage.distance)) stage.distance = nearest;
-    select("lod").value = `${stage.distance}`;
+    const first = isAirport ? null : manifest.nearest;
+    this.#offerLods(manifest, earlier ? earlier.distance : isFirst ? first : stage.distance);
     if (isFirst) {
-      stage.shows.ghosts = stage.solids().length === 0;
-      // An aircraft has so many lights that their marks would hide it.
-      stage.shows.lights = seats.length === 0;
+      if (isAirport) stage.camera.stride = AIRPORT_STRIDE;
+      stage.shows.ghosts = !isAirport && stage.solids().length === 0;
+      // An aircraft or an airport has so many lights that their marks would hide it.
+      stage.shows.lights = seats.length === 0 && !isAirport;
       this.#goOutside();
     }
     if (earlier) {
@@ -130,6 +129,22 @@ export class Toolbar {
       this.#pointer.isOperating = earlier.isOperating;
     }
     this.#refresh();
+  }
+
+  /** @param {Manifest} manifest @param {number | null} wanted */
+  #offerLods({ batches, nearest, is_airport: isAirport }, wanted) {
+    const edges = [...new Set(batches.flatMap(({ lod }) => lod))].sort((a, b) => a - b);
+    const range = (/** @type {number} */ near, /** @type {number} */ far) =>
+      far < 1e30 ? `${short(near)} to ${short(far)} m` : `from ${short(near)} m`;
+    const options = isAirport
+      ? [
+          ["null", "LODs by distance"],
+          ["0", "The nearest LODs"],
+        ]
+      : edges.slice(0, -1).map((near, index) => [`${near}`, range(near, edges[index + 1])]);
+    offer("lod", options);
+    this.#stage.distance = options.some(([value]) => value === `${wanted}`) ? wanted : nearest;
+    select("lod").value = `${this.#stage.distance}`;
   }
 
   /** @param {Status} status */
@@ -160,7 +175,9 @@ export class Toolbar {
     const { angles, bounds } = this.#manifest.first_view;
     this.#stage.camera.lookFrom(angles);
     if (!bounds) return this.#frame();
-    this.#stage.size = Math.hypot(...bounds.max.map((high, axis) => high - bounds.min[axis])) || 1;
+    this.#stage.size = this.#manifest.is_airport
+      ? AIRPORT_DETAIL
+      : separation(bounds.min, bounds.max) || 1;
     this.showBounds(bounds);
   }
 
@@ -169,19 +186,21 @@ export class Toolbar {
     const seat = this.#manifest?.seats[index];
     if (!seat) return;
     this.#stage.camera.sit(seat);
-    this.#setOperating(true);
+    this.#setOperating(!this.#manifest?.is_airport);
   }
 
   /** Lights often stand far off, so they count only by themselves. */
   #frame() {
     const { part, highlighted } = this.#stage;
-    const chosen = part ? [part.batch] : [...highlighted];
+    const chosen = this.#stage.geometry.copies.filter(({ index, copy }) =>
+      part ? index === part.batch && copy === part.copy : highlighted.has(index),
+    );
+    const { is_airport: isAirport, first_view: firstView } = this.#manifest ?? {};
+    if (chosen.length === 0 && isAirport && firstView?.bounds) return this.#goOutside();
     const shown = [...this.#stage.solids(), ...this.#stage.overlays()];
     const shapes = shown.filter(({ shape }) => shape !== "lights");
-    this.#order({
-      measure:
-        chosen.length > 0 ? chosen : (shapes.length > 0 ? shapes : shown).map(({ index }) => index),
-    });
+    const framed = [chosen, shapes, shown].find((copies) => copies.length > 0) ?? [];
+    this.#order({ measure: framed.map(({ index, copy }) => [index, copy]) });
   }
 
   /** @param {boolean} isOperating */
@@ -202,7 +221,7 @@ export class Toolbar {
       pilot: seat === 0,
     };
     for (const [id, isPressed] of Object.entries(pressed)) byId(id).ariaPressed = `${isPressed}`;
-    select("seat").value = `${Math.max(seat, 0)}`;
+    select("seat").value = `${this.#manifest?.is_airport ? seat : Math.max(seat, 0)}`;
     byId("part").hidden = isOperating;
     const moves =
       camera.seat === null

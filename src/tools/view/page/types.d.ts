@@ -14,6 +14,7 @@ export interface Material {
   alpha: "blend" | { cutoff: number };
   is_two_sided: boolean;
   is_decal: boolean;
+  is_draped: boolean;
   finish: {
     normal_map: number | null;
     gloss_map: number | null;
@@ -35,6 +36,7 @@ export interface Batch {
   buffer: number;
   first: number;
   count: number;
+  copies: number;
   shape: "triangles" | "lines" | "lights";
   material: Material;
   lod: [number, number];
@@ -86,6 +88,7 @@ export interface Manifest {
   clips: string[];
   has_states: boolean;
   has_scripts: boolean;
+  is_airport: boolean;
   nearest: number;
   first_view: { angles: [number, number]; bounds: Bounds | null };
 }
@@ -133,7 +136,10 @@ export interface Link {
 
 export interface Part {
   batch: number;
+  copy: number;
   title: string;
+  facts: string[];
+  values: [name: string, value: number][];
   hidden: string | null;
   manipulator: Manipulator | null;
   source: Source;

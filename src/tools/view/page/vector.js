@@ -6,6 +6,10 @@ export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 /** @param {number[]} a @param {number[]} b @param {number} factor @returns {number[]} a + factor × b */
 export const add = (a, b, factor = 1) => a.map((value, axis) => value + factor * b[axis]);
 
+/** @param {number[]} a @param {number[]} b @returns {number} */
+export const separation = (a, b) =>
+  Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
+
 /** @param {number[]} a @returns {number[]} */
 export const normalize = (a) => a.map((value) => value / Math.hypot(...a));
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::project::libraries::exports_around;
+use crate::project::libraries::InstalledLibraries;
 
 rule! {
     /// A pack uses a name that no installed library exports, or a package of traffic models that is not there.
@@ -21,7 +21,7 @@ rule! {
 }
 
 fn check(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
-    let is_around = std::cell::LazyCell::new(|| exports_around(&cx.package.root));
+    let around = std::cell::LazyCell::new(|| InstalledLibraries::around(&cx.package.root));
     for (link, target) in &cx.links {
         let name = link.written.as_str();
         let (message, help) = match target {
@@ -37,7 +37,7 @@ fn check(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
                 "install that package, or correct the name",
             ),
             Resolved::Library { has_placeholder: false } => match cx.installed() {
-                Some(installed) if installed.exports(name) || is_around(name) => continue,
+                Some(installed) if installed.exports(name) || around.exports(name) => continue,
                 Some(installed) if installed.has_library_of(name) => (
                     format!(
                         "the installed library {} does not export {}",

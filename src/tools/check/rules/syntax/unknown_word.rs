@@ -1,4 +1,5 @@
 use super::*;
+use crate::formats::scenery::art::{LAYER_GROUPS, SURFACES};
 
 rule! {
     /// A cursor, surface, layer group, texture use or setting is not one that X-Plane has.
@@ -22,15 +23,8 @@ const LISTS: [(&str, &str); 5] = [
       rotate_small_left rotate_small_right rotate_medium rotate_medium_left rotate_medium_right \
       rotate_large rotate_large_left rotate_large_right",
     ),
-    (
-        "surface",
-        "water concrete asphalt grass dirt gravel lakebed snow shoulder blastpad smooth object",
-    ),
-    (
-        "layer",
-        "terrain beaches shoulders taxiways runways markings airports roads objects \
-      light_objects cars blended",
-    ),
+    ("surface", SURFACES),
+    ("layer", LAYER_GROUPS),
     ("use", "normal material_gloss gloss"),
     ("setting", "NOT GLOBAL_LIGHTING GLOBAL_SHADOWS SCENERY_SHADOWS VERSION10"),
 ];

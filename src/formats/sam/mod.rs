@@ -1,17 +1,18 @@
-//! The datarefs that a `sam.xml` file defines, read as openSAM reads them.
-//!
-//! Its XML parser takes much that the standard forbids, such as a bare `&`, and it skips an entry that
-//! is incomplete.
+//! The datarefs and the jetways that a `sam.xml` file defines, read as openSAM reads them.
+
+mod jetway;
+mod xml;
 
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-use quick_xml::events::{BytesStart, Event};
-
+pub(crate) use self::jetway::{JetwayModel, SamJetway};
+use self::xml::{Element, children, elements};
 use crate::Error;
+use crate::anim::Track;
 use crate::base::file;
-use crate::base::text::{LineCursor, quote};
+use crate::base::text::quote;
 
 /// The datarefs that the library of openSAM defines for every pack.
 const LIBRARY_DATAREFS: &str = "sam/library/";
@@ -22,6 +23,8 @@ pub(crate) struct SamDataref {
     pub(crate) line: u32,
     /// It loops by itself, rather than waiting for the user.
     autoplay: bool,
+    /// Each placement is at another point of the loop.
+    pub(crate) has_own_phases: bool,
     /// Seconds, and the value then.
     pub(crate) keys: Vec<(f64, f64)>,
 }
@@ -29,11 +32,23 @@ pub(crate) struct SamDataref {
 #[derive(Debug, Default)]
 pub(crate) struct Sam {
     pub(crate) datarefs: Vec<SamDataref>,
+    pub(crate) jetways: Vec<SamJetway>,
+    /// The jetways of a library, by their ids.
+    pub(crate) models: Vec<(String, JetwayModel)>,
     /// What openSAM would skip or misread, each with its line.
     pub(crate) mistakes: Vec<(u32, String)>,
 }
 
 impl SamDataref {
+    /// Its value by the time. One that does not loop waits for a click in SAM's own window, so it stays at its first key.
+    pub(crate) fn track(&self) -> Track {
+        let track = Track::new(self.keys.iter().copied());
+        match self.period() {
+            Some(period) => track.looped(period),
+            None => Track::new(track.keys().first().copied()),
+        }
+    }
+
     /// The seconds after which it starts again, if it loops by itself.
     pub(crate) fn period(&self) -> Option<f64> {
         self.keys.last().map(|key| key.0).filter(|&last| self.autoplay && last > 0.0)
@@ -46,9 +61,11 @@ pub(crate) fn is_sam(path: &Path) -> bool {
 
 pub(crate) fn read(path: &Path) -> Result<Sam, Error> {
     let elements = elements(&file::read_text(path)?).map_err(|error| error.in_file(path))?;
-    let is_jetway_library = |element: &Element| element.name == "libraryjetwayconfiguration";
-    if elements.first().is_some_and(is_jetway_library) {
-        return Ok(Sam::default());
+    let mut sam = Sam::default();
+    let sets = elements.iter().filter(|element| element.name == "set");
+    sam.models.extend(sets.filter_map(|set| Some((set.get("id")?.into(), JetwayModel::read(set)))));
+    if elements.first().is_some_and(|root| root.name == "libraryjetwayconfiguration") {
+        return Ok(sam);
     }
     let scenery = scenery(&elements).map_err(|error| error.in_file(path))?;
     // Only the first list of each kind counts.
@@ -56,7 +73,6 @@ pub(crate) fn read(path: &Path) -> Result<Sam, Error> {
         let list = children(scenery, list).next().unwrap_or_default();
         children(list, entry)
     };
-    let mut sam = Sam::default();
     let mut names = HashSet::new();
     for entry in entries("datarefs", "dataref") {
         match entry[0].get("name") {
@@ -90,11 +106,15 @@ pub(crate) fn read(path: &Path) -> Result<Sam, Error> {
         }
     }
     for jetway in entries("jetways", "jetway").map(|entry| &entry[0]) {
-        for (name, limit) in [("latitude", 85.0), ("longitude", 180.0)] {
-            let degrees = leading_number(jetway.get(name).unwrap_or_default().trim());
-            if degrees.abs() > limit {
-                skip(jetway, format!("its {name} of {degrees} is not within ±{limit}"));
+        let limits = [("latitude", 85.0), ("longitude", 180.0)];
+        match limits.iter().find(|(name, limit)| jetway.number(name).abs() > *limit) {
+            Some((name, limit)) => {
+                skip(
+                    jetway,
+                    format!("its {name} of {} is not within ±{limit}", jetway.number(name)),
+                );
             }
+            None => sam.jetways.push(SamJetway::read(jetway)),
         }
     }
     sam.mistakes.sort_by_key(|(line, _)| *line);
@@ -144,7 +164,7 @@ impl Sam {
         for key in children(entry, "animation").map(|key| &key[0]) {
             let [time, value] = ["t", "v"].map(|attribute| {
                 let written = key.get(attribute).unwrap_or_default().trim();
-                let number = leading_number(written);
+                let number = key.number(attribute);
                 if written.parse() != Ok(number) {
                     self.mistakes.push((
                         key.line,
@@ -163,87 +183,12 @@ impl Sam {
                 _ => keys.push((time, value)),
             }
         }
-        let autoplay = entry[0]
-            .get("autoplay")
-            .is_some_and(|flag| flag.starts_with(['1', 't', 'T', 'y', 'Y']));
-        self.datarefs.push(SamDataref { name: name.into(), line: entry[0].line, autoplay, keys });
-    }
-}
-
-/// The number that a text starts with, or 0.
-fn leading_number(text: &str) -> f64 {
-    let digits =
-        nom::number::complete::recognize_float::<_, ()>(text).map_or("", |(_, digits)| digits);
-    digits.parse().ok().filter(|number: &f64| number.is_finite()).unwrap_or(0.0)
-}
-
-struct Element {
-    name: String,
-    depth: usize,
-    line: u32,
-    /// In the text, with its end tag.
-    range: Range<usize>,
-    /// Where its start tag ends.
-    content_start: usize,
-    attributes: Vec<(String, String)>,
-}
-
-impl Element {
-    fn get(&self, attribute: &str) -> Option<&str> {
-        self.attributes.iter().find(|(name, _)| name == attribute).map(|(_, value)| value.as_str())
-    }
-}
-
-/// Each child of this name of the first element, as a list that starts with that child.
-fn children<'a>(elements: &'a [Element], name: &'a str) -> impl Iterator<Item = &'a [Element]> {
-    let depth = elements.first().map_or(0, |parent| parent.depth) + 1;
-    let inside = (1..elements.len()).take_while(move |&index| elements[index].depth >= depth);
-    inside
-        .map(|index| &elements[index..])
-        .filter(move |child| child[0].depth == depth && child[0].name == name)
-}
-
-/// In file order.
-fn elements(xml: &str) -> Result<Vec<Element>, Error> {
-    let (mut reader, mut cursor) =
-        (quick_xml::Reader::from_str(xml), LineCursor::new(xml.as_bytes()));
-    reader.config_mut().allow_dangling_amp = true;
-    let mut elements: Vec<Element> = Vec::new();
-    // The places among them of those whose end tags are still to come.
-    let mut open = Vec::new();
-    loop {
-        let start = (reader.buffer_position() as usize).min(xml.len());
-        let line = cursor.line_at(start);
-        let malformed = |cause: &dyn std::fmt::Display| {
-            Error::invalid(format!("this is not well-formed XML: {cause}")).at_line(line)
-        };
-        let event = reader.read_event().map_err(|error| malformed(&error))?;
-        let (end, depth) = (reader.buffer_position() as usize, open.len());
-        let element = |tag: &BytesStart<'_>| {
-            let mut attributes = Vec::new();
-            for attribute in tag.attributes().with_checks(false) {
-                let attribute = attribute.map_err(|error| malformed(&error))?;
-                let value = quick_xml::escape::unescape(&attribute.value)
-                    .map_or(attribute.value.to_string(), String::from);
-                attributes.push((attribute.key.0.to_owned(), value));
-            }
-            let (name, range) = (tag.name().0.into(), start..end);
-            Ok::<_, Error>(Element { name, depth, line, range, content_start: end, attributes })
-        };
-        match event {
-            Event::Empty(tag) => elements.push(element(&tag)?),
-            Event::Start(tag) => {
-                open.push(elements.len());
-                elements.push(element(&tag)?);
-            }
-            Event::End(_) => {
-                if let Some(index) = open.pop() {
-                    elements[index].range.end = end;
-                }
-            }
-            Event::Eof if depth > 0 => return Err(malformed(&"the file ends inside an element")),
-            Event::Eof => return Ok(elements),
-            _ => {}
-        }
+        self.datarefs.push(SamDataref {
+            name: name.into(),
+            line: entry[0].line,
+            autoplay: entry[0].flag("autoplay"),
+            has_own_phases: entry[0].flag("randomize_phase"),
+            keys,
+        });
     }
 }
