@@ -226,7 +226,7 @@ impl EvalArgs {
                     object,
                     longitude,
                     latitude,
-                    format!("{heading:.1}°"),
+                    format!("{:.1}°", (heading * 10.0).round() % 3600.0 / 10.0),
                     if *found { "" } else { "not found" },
                     values.join(" ")
                 ]

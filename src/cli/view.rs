@@ -15,7 +15,7 @@ use crate::tools::view::{Subject, Viewer};
 #[command(after_help = "\
 Examples:
   objanim view objs/trainer/Trainer.acf
-  objanim view objs/airfield --park objs/trainer/Trainer.acf
+  objanim view objs/airfield --park objs/commuter/Commuter.acf
   objanim view objs/landing_gear.obj
   objanim view objs/gear_handle.obj --plugin objs/acme.toml
   objanim view Plane.acf --connect localhost")]

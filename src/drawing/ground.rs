@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::{
     Alpha, Batch, BatchCopy, BatchOrigin, Drawing, DrawnVertex, Material, MeshBuffer, Texture,
 };
-use crate::base::file::has_extension;
+use crate::base::file::{below, has_extension};
 use crate::formats::scenery::OutlineNode;
 use crate::formats::scenery::apt::{AptAirport, Runway};
 use crate::formats::scenery::art::{Art, GroundLevel, level};
@@ -176,6 +176,9 @@ impl GroundLayer {
             Self::new(&file.name, art.and_then(|art| art.level).or(level("markings", 0)), color);
         layer.material.texture =
             file.texture.clone().map(|path| textures.insert_full(Texture::File(path)).0);
+        if let (None, Some(written)) = (&file.texture, art.and_then(|art| art.texture.as_ref())) {
+            textures.insert(Texture::Missing(below(&file.folder, written)));
+        }
         for polygon in &file.polygons {
             let is_closed = is("pol") || is("lin") && polygon.parameter != 0;
             let flatten = |nodes: &Vec<OutlineNode>| plane.flatten(nodes, is_closed);

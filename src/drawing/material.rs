@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::Texture;
+use crate::base::file;
 use crate::base::finder::Finder;
 use crate::formats::gltf::{Image, Model};
 use crate::obj8::{Directive, Draw, Group, Statement};
@@ -76,6 +77,7 @@ pub(super) struct ObjectMaterials {
     lit: Option<usize>,
     draped: Option<usize>,
     is_placed: bool,
+    lacks_draped: bool,
     alpha: Alpha,
     finish: Finish,
 }
@@ -93,14 +95,14 @@ impl ObjectMaterials {
             if matches!(written, "" | "none") {
                 return None;
             }
-            // Its path is watched, so it is kept from naming a root or another computer.
-            let missing = || {
-                Texture::Missing(
-                    folder.join(written.replace(['\\', ':'], "/").trim_start_matches('/')),
-                )
-            };
             let found = finder.texture(folder, written).map(|found| Texture::File(found.path));
-            Some(textures.insert_full(found.unwrap_or_else(missing)).0)
+            Some(
+                textures
+                    .insert_full(
+                        found.unwrap_or_else(|| Texture::Missing(file::below(folder, written))),
+                    )
+                    .0,
+            )
         };
         let [day, lit, draped, normal_map] = [
             Directive::Texture,
@@ -133,6 +135,8 @@ impl ObjectMaterials {
             lit,
             draped,
             is_placed: member.is_placed(),
+            lacks_draped: draped
+                .is_some_and(|draped| matches!(textures[draped], Texture::Missing(_))),
             alpha: object.global(Directive::GlobalNoBlend).map_or(Alpha::Blend, cutoff),
             finish,
         }
@@ -148,8 +152,10 @@ impl ObjectMaterials {
         );
         let shininess = get(Group::Shininess)
             .map_or(self.finish.shininess, |line| line.number(0).clamp(0.0, 1.0) as f32);
+        // Paint is mostly clear, so a grey square in its place must not hide the ground.
+        let opacity = if is_draped && self.is_placed && self.lacks_draped { 0.2 } else { 1.0 };
         let material = Material {
-            color: [r, g, b, 1.0],
+            color: [r, g, b, opacity],
             texture: self.draped.filter(|_| is_draped).or(self.day),
             lit: self.lit.filter(|_| !is_draped),
             is_plain: false,

@@ -8,7 +8,8 @@ use crate::Error;
 use crate::base::file;
 use crate::dataref::{Access, Catalogue, CatalogueEntry, Type};
 use crate::formats::lua::declarations::{self, Call, Claim, Declares};
-use crate::formats::sam;
+use crate::formats::sam::{self, JetwayModel};
+use crate::formats::scenery::ground_traffic::{self, GroundTraffic, PREFIX};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Declarations {
@@ -53,7 +54,13 @@ impl Declarations {
 
     /// Reads a `sam.xml`. All such files share one owner.
     pub(crate) fn add_sam(&mut self, path: &Path) -> Result<(), Error> {
-        for dataref in sam::read(path)?.datarefs {
+        let sam = sam::read(path)?;
+        if !sam.jetways.is_empty() {
+            for name in JetwayModel::DATAREFS {
+                self.add_supplied(&format!("{}{name}", JetwayModel::PREFIX), Type::Float);
+            }
+        }
+        for dataref in sam.datarefs {
             let access =
                 if dataref.period().is_some() { Access::ReadOnly } else { Access::Writable };
             let entry = CatalogueEntry {
@@ -65,6 +72,28 @@ impl Declarations {
             self.claim(&dataref.name, entry, Path::new("sam.xml"), origin);
         }
         Ok(())
+    }
+
+    /// Reads a `GroundTraffic.txt`.
+    pub(super) fn add_traffic(&mut self, path: &Path) -> Result<(), Error> {
+        let traffic = GroundTraffic::read(&file::read_text(path)?);
+        self.add_supplied(&format!("{PREFIX}var"), Type::FloatArray(10));
+        for name in ground_traffic::DATAREFS {
+            self.add_supplied(&format!("{PREFIX}{name}"), Type::Float);
+        }
+        let waypoints = traffic.routes.iter().flat_map(|route| &route.waypoints);
+        for ramp in waypoints.flat_map(|waypoint| &waypoint.ramps) {
+            if !ramp.name.starts_with(PREFIX) {
+                self.add_supplied(&ramp.name, Type::Float);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a dataref that a plugin for scenery gives to objects.
+    fn add_supplied(&mut self, name: &str, ty: Type) {
+        let (ty, access) = (Some(ty), Some(Access::ReadOnly));
+        self.datarefs.insert(name, CatalogueEntry { ty, access, ..CatalogueEntry::default() });
     }
 
     /// Adds a dataref that the plugin in the file `path` publishes.

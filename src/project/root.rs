@@ -119,9 +119,11 @@ impl Package {
         for script in package.programs.files().filter(|script| !excludes.contains(&script.path)) {
             package.errors.extend(package.declarations.add_script(script).err());
         }
-        for path in package.files.iter().filter(|path| sam::is_sam(path) && path.is_file()) {
-            if !excludes.contains(path) {
+        for path in package.files.iter().filter(|path| !excludes.contains(path)) {
+            if sam::is_sam(path) && path.is_file() {
                 package.errors.extend(package.declarations.add_sam(path).err());
+            } else if PackFormat::of(path) == Some(PackFormat::GroundTraffic) {
+                package.errors.extend(package.declarations.add_traffic(path).err());
             }
         }
         let is_loaded = |at: &DeclaredAt| !package.programs.is_unloaded(&at.path);

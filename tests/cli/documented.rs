@@ -8,7 +8,7 @@ use objanim::glam::{Vec2, Vec3};
 use objanim::gltf::Model;
 use objanim::obj8::{Builder, Settings, Vertex};
 use objanim::plugin::{Command, Frame, Input, Phase, Plugin, Plugins, Setup, StartError};
-use objanim::scene::{Control, Feeds, Half, PanelSpot, Playback, Scene, Startup};
+use objanim::scene::{AirportOptions, Control, Feeds, Half, PanelSpot, Placement, Playback, Scene, Startup};
 use objanim::skeleton::spring::{Gust, Springs};
 use objanim::skeleton::{Activation, Character, Clip, Layer, Mesh, Mixer, ObjectSkeleton, Posture};
 use objanim::{Animator, Instances, Object, Pose, Registry, anim, check};
@@ -190,6 +190,18 @@ fn a_plugin_runs_alone_and_in_a_playback() -> Outcome {
         [playback.read("CMND=horn/echo"), playback.read("horn/lamp")],
         [1.0.into(), 1.0.into()]
     );
+    Ok(())
+}
+
+#[test]
+fn an_airport_is_opened() -> Outcome {
+    let mut options = AirportOptions::default();
+    options.origin = Some([-30.5, 45.5004589]);
+    options.park.push("Gate 1=objs/commuter/Commuter.acf".parse()?);
+    let scene = Scene::open_with("objs/airfield", &Settings::default(), &options)?;
+    let terminal: Placement<'_> = Scene::placements(&scene).next().unwrap();
+    assert_eq!(terminal.object, "objects/terminal.obj");
+    assert!(terminal.position.iter().all(|metres| metres.abs() < 0.05));
     Ok(())
 }
 

@@ -22,7 +22,20 @@ const FLY: &str = "test .scripted/plane.test.toml";
 const SEARCH: &str = "check .scripted/plane.acf --scripts";
 const RENAME: &str = "rename acme/ field/ .scripted --everywhere";
 
-pub const FORMATS: [(&str, &[&str]); 36] = [
+const AIRPORT: &[&str] = &[
+    "run .airport/airfield --park .airport/commuter/Commuter.acf --seconds 20 --fps 1",
+    "check .airport/airfield --park .airport/commuter/Commuter.acf --select packs",
+    "render .airport/airfield -o out.png --size 16x16",
+];
+const TILE: &[&str] = &[
+    AIRPORT[0],
+    AIRPORT[1],
+    AIRPORT[2],
+    "info .airport/airfield --from=-30.5,45.5",
+    "export .airport/airfield -o out.glb --seconds 0.1",
+];
+
+pub const FORMATS: [(&str, &[&str]); 45] = [
     (
         "objects/door.obj",
         &[
@@ -90,16 +103,31 @@ pub const FORMATS: [(&str, &[&str]); 36] = [
         &[SEARCH, "render .scripted/plane.acf -o out.png --size 16x16 --view rear"],
     ),
     (".scripted/door.glb", &["export .scripted/door.glb -o back.obj --force"]),
+    (".airport/airfield/Earth nav data/+40-040/+45-031.dsf", TILE),
+    (".airport/airfield/Earth nav data/apt.dat", AIRPORT),
+    (".airport/airfield/GroundTraffic.txt", AIRPORT),
+    (".airport/airfield/sam.xml", AIRPORT),
+    (".airport/airfield/ground/apron.pol", AIRPORT),
+    (".airport/airfield/ground/edge.lin", AIRPORT),
+    (".airport/airfield/ground/fuel.agp", AIRPORT),
+    (".airport/airfield/ground/hangar.fac", AIRPORT),
+    (".airport/airfield/ground/lamps.str", AIRPORT),
 ];
 
 /// Copies the samples into a folder.
 pub fn lay_out(project: &Path, folder: &Path) {
-    let samples = project.join("tests/samples");
-    for entry in walkdir::WalkDir::new(&samples).into_iter().map(Result::unwrap) {
-        let copy = folder.join(entry.path().strip_prefix(&samples).unwrap());
-        match entry.file_type().is_dir() {
-            true => std::fs::create_dir_all(copy).unwrap(),
-            false => _ = std::fs::copy(entry.path(), copy).unwrap(),
+    for (from, to) in [
+        ("tests/samples", ""),
+        ("objs/airfield", ".airport/airfield"),
+        ("objs/commuter", ".airport/commuter"),
+    ] {
+        let samples = project.join(from);
+        for entry in walkdir::WalkDir::new(&samples).into_iter().map(Result::unwrap) {
+            let copy = folder.join(to).join(entry.path().strip_prefix(&samples).unwrap());
+            match entry.file_type().is_dir() {
+                true => std::fs::create_dir_all(copy).unwrap(),
+                false => _ = std::fs::copy(entry.path(), copy).unwrap(),
+            }
         }
     }
     for (from, to) in [

@@ -28,12 +28,13 @@ const OUTPUTS: [(&str, &[&str], bool); 14] = [
 ];
 
 /// The flags that take a path, and only read it.
-const INPUTS: [&str; 9] = [
+const INPUTS: [&str; 10] = [
     "--after",
     "--baseline",
     "--config",
     "--datarefs",
     "--map",
+    "--park",
     "--plugin",
     "--timeline",
     "--values",

@@ -1,6 +1,7 @@
 //! The command, run as a user would run it.
 
 mod aircraft;
+mod airport;
 mod bake_picks;
 mod characters;
 mod check;
@@ -42,6 +43,7 @@ mod shuffle;
 mod stand_in;
 mod steps;
 mod text_plugins;
+mod tile;
 mod timelines;
 mod udp;
 mod wiring;

@@ -16,7 +16,7 @@ const DOOR: &str = "{ dataref = 'a/door', near = [0, 0, 0] }";
 
 #[test]
 fn the_objects_pass_their_own_tests() {
-    assert_eq!(run("test objs").out, "Ran 23 tests: 23 passed, 0 failed.\n");
+    assert_eq!(run("test objs").out, "Ran 25 tests: 25 passed, 0 failed.\n");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use objanim::Severity;
 use objanim::check::{Checker, Config, Finding, Rule};
 
 use crate::folder::{Folder, HEAD, dds, run, utf16};
+use crate::tile::dsf;
 
 /// Checks an example: an object's commands, and other files after lines of `--- name`.
 fn check(example: &str) -> Vec<Finding> {
@@ -26,11 +27,12 @@ fn check(example: &str) -> Vec<Finding> {
             text if name.ends_with(".acf") && !text.contains("ACF") => {
                 &format!("I\n1200 Version\nACF\n{text}").into_bytes()
             }
+            text if name.ends_with(".dsf") => &dsf(text),
             text => text.as_bytes(),
         };
         folder.file(&format!("pack/{name}"), content);
     }
-    let mut config = Config::default();
+    let mut config = Config::discover(folder.path().join("pack")).unwrap();
     config.scripts = example.contains("--- plugins/");
     config.xplane = Some(folder.xplane("sim").path().join("sim"));
     Checker::new(config).unwrap().check(&[folder.path().join("pack")]).findings

@@ -171,3 +171,12 @@ def test_a_key_on_the_panel_changes_its_text_and_its_picture(objs, tmp_path):
         scene.shows("122.800")
     scene.render(tmp_path / "after.png", panel=True)
     assert (tmp_path / "before.png").read_bytes() != (tmp_path / "after.png").read_bytes()
+
+
+def test_a_jetway_docks_at_the_one_stand_that_has_an_aircraft(objs):
+    airfield = objanim.open(objs / "airfield", park={"Gate 2": objs / "commuter/Commuter.acf"})
+    airfield.run(20)
+    jetways = [placed for placed in airfield.placements() if placed.object == "objects/jetway.obj"]
+    jetways.sort(key=lambda jetway: jetway.longitude)
+    assert [jetway.values["sam/jetway/canopy"] for jetway in jetways] == [0, 1]
+    assert len(airfield.pose().matrices) == len(airfield.draws)

@@ -78,6 +78,12 @@ pub(crate) fn parse_json<T: DeserializeOwned>(
     })
 }
 
+/// Where a file that cannot be found is watched for. Whatever was written, it names no root and no other computer.
+#[cfg(feature = "tools")]
+pub(crate) fn below(folder: &Path, written: &str) -> PathBuf {
+    folder.join(written.replace(['\\', ':'], "/").trim_start_matches('/'))
+}
+
 /// Whether a path ends in `.extension`, in any letter case.
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     // A walk asks this a dozen times of each file, and taking a path apart is slow.

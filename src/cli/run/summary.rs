@@ -86,7 +86,8 @@ fn print_ranges(scene: &Scene, motion: &MotionLog, all: bool, out: &mut Output) 
             Some(Source::Link) => "UDP",
             Some(Source::Host) => "--set",
         };
-        let [min, max, last] = [min, max, registry.get(slot)].map(|value| rounded(value, 4));
+        let last = scene.first_own_value(slot).unwrap_or(registry.get(slot));
+        let [min, max, last] = [min, max, last].map(|value| rounded(value, 4));
         row![registry.name(slot), min, max, last, source]
     });
     table("dataref|>min|>max|>last|from", rows).print_start(all, out)

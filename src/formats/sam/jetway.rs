@@ -35,6 +35,20 @@ pub(crate) struct JetwayModel {
 impl JetwayModel {
     /// The turn of the tunnel, the turn of the cabin, the tilt of the tunnel, and how far that is drawn out.
     pub(crate) const JOINTS: [&str; 4] = ["Rot1", "Rot2", "Rot3", "Extent"];
+    /// What the names of its datarefs start with, and then their ends. The first four are the joints.
+    pub(crate) const PREFIX: &str = "sam/jetway/";
+    pub(crate) const DATAREFS: [&str; 10] = [
+        "rotate1",
+        "rotate2",
+        "rotate3",
+        "extent",
+        "wheels",
+        "wheelrotatec",
+        "wheelrotatel",
+        "wheelrotater",
+        "warnlight",
+        "canopy",
+    ];
 
     pub(super) fn read(element: &Element) -> Self {
         let limits = |joint| ["min", "max"].map(|end| element.number(&format!("{end}{joint}")));

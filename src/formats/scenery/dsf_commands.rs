@@ -101,7 +101,7 @@ fn read_pools(geodata: &[u8]) -> Result<Vec<Vec<PoolPlane>>, Error> {
                 ));
             }
             let (scale, offset) = (scales.f32()?, scales.f32()?);
-            if !(scale.abs() + offset.abs() < 1e9) {
+            if !(0.0..1e9).contains(&(scale.abs() + offset.abs())) {
                 return Err(damaged("a pool has a scale that is no usable number"));
             }
             planes.push(PoolPlane { raw: pool.plane(points)?, scale, offset });

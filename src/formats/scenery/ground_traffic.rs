@@ -9,6 +9,18 @@ use super::{LonLat, lat_lon, numbers};
 use crate::base::text::quote;
 use crate::formats::word_file::{self, Mistake, Word};
 
+/// What the names of each vehicle's datarefs start with, and then their ends.
+pub(crate) const PREFIX: &str = "marginal/groundtraffic/";
+pub(crate) const DATAREFS: [&str; 7] = [
+    "distance",
+    "speed",
+    "steer",
+    "waypoint/last",
+    "waypoint/last/distance",
+    "waypoint/next",
+    "waypoint/next/distance",
+];
+
 #[derive(Debug, Default)]
 pub(crate) struct GroundTraffic {
     pub(crate) routes: Vec<Route>,
@@ -25,7 +37,7 @@ pub(crate) struct Route {
     /// The metres between the cars, if it is a highway.
     pub(crate) spacing: Option<f64>,
     pub(crate) cars: Vec<Car>,
-    pub(crate) waypoints: Vec<Waypoint>,
+    pub(crate) waypoints: Vec<RouteWaypoint>,
     /// It goes back the way that it came, rather than on to its first waypoint.
     pub(crate) reverses: bool,
 }
@@ -41,7 +53,7 @@ pub(crate) struct Car {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Waypoint {
+pub(crate) struct RouteWaypoint {
     pub(crate) place: LonLat,
     /// In seconds.
     pub(crate) pause: f64,
@@ -208,7 +220,7 @@ impl TrafficReader<'_> {
             let place = place
                 .ok_or("a waypoint is a latitude and a longitude, with a blank between them")?;
             if route.waypoints.last().is_none_or(|last| last.place != place) {
-                route.waypoints.push(Waypoint { place, ..Waypoint::default() });
+                route.waypoints.push(RouteWaypoint { place, ..RouteWaypoint::default() });
             }
         } else if is_highway {
             return Err("a highway has only cars and waypoints".into());
@@ -226,7 +238,7 @@ impl TrafficReader<'_> {
     }
 }
 
-impl Waypoint {
+impl RouteWaypoint {
     fn add_command(&mut self, keyword: &str, words: &[Word]) -> Result<(), String> {
         match keyword {
             "backup" => self.backs_up = true,
@@ -283,7 +295,7 @@ impl DatarefRamp {
             let place = choices.iter().position(|choice| word.text.eq_ignore_ascii_case(choice));
             place.map(|place| place == 0).ok_or(usage)
         };
-        let prefix = if name.text.starts_with("var[") { "marginal/groundtraffic/" } else { "" };
+        let prefix = if name.text.starts_with("var[") { PREFIX } else { "" };
         Ok(Self {
             name: format!("{prefix}{}", name.text),
             rises: is_first(slope, ["rise", "fall"])?,

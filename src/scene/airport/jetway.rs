@@ -61,13 +61,13 @@ impl Airport {
             let prefixes =
                 member.object().references().filter_map(|used| used.name.strip_suffix("rotate1"));
             let Some(prefix) =
-                prefixes.into_iter().find(|prefix| prefix.starts_with("sam/jetway/"))
+                prefixes.into_iter().find(|prefix| prefix.starts_with(JetwayModel::PREFIX))
             else {
                 continue;
             };
             let mut models = self.sams.iter().flat_map(|(_, sam)| &sam.models);
             let model = models
-                .find(|(id, _)| prefix == format!("sam/jetway/{id}/"))
+                .find(|(id, _)| prefix == format!("{}{id}/", JetwayModel::PREFIX))
                 .map(|(_, model)| *model);
             for (copy, &spot) in member.spots().iter().enumerate() {
                 let placement = Some((CopyId { member: number, copy }, prefix.into()));

@@ -1,5 +1,6 @@
 //! Reads a pack's files, and works out what is placed where.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -47,7 +48,7 @@ pub(crate) struct ArtFile {
     pub(crate) polygons: Vec<TilePolygon>,
     /// Those of an `.agp`.
     pub(crate) spots: Vec<GroundSpot>,
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
 }
 
 #[derive(Debug)]
@@ -134,7 +135,7 @@ fn middle(mut places: impl Iterator<Item = LonLat>) -> Option<LonLat> {
         let place = place.with_x(first.x + super::turn(first.x, place.x));
         (least, most) = (least.min(place), most.max(place));
     }
-    Some(least.midpoint(most))
+    Some((least.midpoint(most) * 1e6).round() / 1e6)
 }
 
 fn middle_of_tile(tile: &Tile) -> LonLat {
@@ -184,6 +185,7 @@ impl AirportLayout {
         };
         self.airport.apt = apt::read(&text.unwrap_or_default());
         self.airport.apt.retain(|airport| airport.places().next().is_some_and(is_near));
+        self.airport.apt.sort_by_cached_key(|airport| Reverse(airport.places().count()));
     }
 
     fn add_all(&mut self, tiles: &[PathBuf]) -> Result<(), Error> {

@@ -56,7 +56,7 @@ pub(crate) struct Airport {
     /// The pack's folder.
     pub(crate) root: PathBuf,
     pub(crate) plane: TangentPlane,
-    /// The airports of its `apt.dat` that lie in or near its tiles.
+    /// The airports of its `apt.dat` that lie in or near its tiles. The one with the most points is the first.
     pub(crate) apt: Vec<AptAirport>,
     pub(crate) art: Vec<ArtFile>,
     pub(crate) routes: Vec<PlacedRoute>,
@@ -102,7 +102,7 @@ impl Airport {
         let mut seats = Vec::new();
         for (number, (stand, spot)) in self.stands().zip(self.stand_spots()).enumerate() {
             let eye = match self.taken_stands.contains(&number) {
-                true => spot.beside(DVec2::new(-16.0, -24.0), EYE_HEIGHT, 25.0),
+                true => spot.beside(DVec2::new(-22.0, -16.0), EYE_HEIGHT, 45.0),
                 false => spot.beside(DVec2::ZERO, EYE_HEIGHT, 0.0),
             };
             let (name, position) = (stand.name.clone(), eye.position.into());
@@ -202,10 +202,7 @@ impl Scene {
             let copies =
                 Copies { spots, is_driven, is_missing: object.is_none(), ..Copies::default() };
             let prop = Prop {
-                // It may be watched, so it is kept from naming a root or another computer.
-                path: path.unwrap_or_else(|| {
-                    airport.root.join(name.replace(['\\', ':'], "/").trim_start_matches('/'))
-                }),
+                path: path.unwrap_or_else(|| file::below(&airport.root, &name)),
                 label: Some(name),
                 object: object.map_or_else(|| Arc::clone(&marked_box), Arc::new),
                 placement: Mat4::IDENTITY,

@@ -79,6 +79,14 @@ impl Scene {
         self.members[id.member].move_copy(id.copy, spot);
     }
 
+    /// That of the first placement to have a value of its own for a dataref.
+    #[cfg(feature = "cli")]
+    pub(crate) fn first_own_value(&self, slot: Slot) -> Option<f64> {
+        let placed = self.members.iter().filter(|member| !member.spots().is_empty());
+        let mut values = placed.flat_map(|member| member.own_values(0, &self.registry));
+        values.find(|(own, _)| *own == slot).map(|(_, value)| value)
+    }
+
     /// The values as one placement reads them.
     pub(crate) fn registry_of(&self, id: CopyId) -> Cow<'_, Registry> {
         let mut registry = Cow::Borrowed(&self.registry);

@@ -12,23 +12,10 @@ const DRIVING_SPEED: f64 = 1.0;
 const TURNING_SPEED: f64 = 10.0;
 const CANOPY_SECONDS: f64 = 5.0;
 
-/// The first four are the joints.
-const DATAREFS: [&str; 9] = [
-    "rotate1",
-    "rotate2",
-    "rotate3",
-    "extent",
-    "wheels",
-    "wheelrotatel",
-    "wheelrotater",
-    "warnlight",
-    "canopy",
-];
-
 #[derive(Clone)]
 pub(super) struct JetwayDrive {
     placement: CopyId,
-    slots: [Slot; DATAREFS.len()],
+    slots: [Slot; JetwayModel::DATAREFS.len()],
     model: JetwayModel,
     /// The joints at the start and at the end.
     way: [[f64; 4]; 2],
@@ -40,7 +27,8 @@ pub(super) struct JetwayDrive {
 impl JetwayDrive {
     pub(super) fn new(jetway: &Jetway, registry: &mut Registry) -> Option<Self> {
         let ((placement, prefix), model) = jetway.placement.as_ref().zip(jetway.model)?;
-        let slots = DATAREFS.map(|name| registry.supplied_slot(&format!("{prefix}{name}")));
+        let slots =
+            JetwayModel::DATAREFS.map(|name| registry.supplied_slot(&format!("{prefix}{name}")));
         for slot in slots {
             registry.supply(Source::StandIn, slot, 0.0);
         }
@@ -66,7 +54,7 @@ impl JetwayDrive {
         let rolled = (2.0 * done * self.metres / self.model.wheel_diameter.max(0.1)).to_degrees();
         let warning = f64::from(0.0 < done && done < 1.0);
         let canopy = (time - self.seconds).max(0.0) / CANOPY_SECONDS;
-        let values = [tunnel, cabin, tilt, extent, wheels, rolled, rolled, warning, canopy];
+        let values = [tunnel, cabin, tilt, extent, wheels, 0.0, rolled, rolled, warning, canopy];
         for (slot, value) in self.slots.into_iter().zip(values) {
             scene.give(self.placement, slot, value);
         }

@@ -9,20 +9,10 @@ use indexmap::IndexMap;
 
 use crate::Registry;
 use crate::dataref::{Slot, Source};
-use crate::formats::scenery::ground_traffic::{DatarefRamp, Waypoint};
+use crate::formats::scenery::ground_traffic::{DATAREFS, DatarefRamp, PREFIX, RouteWaypoint};
 use crate::scene::Scene;
 use crate::scene::airport::{PlacedRoute, turn};
 
-const PREFIX: &str = "marginal/groundtraffic/";
-const DATAREFS: [&str; 7] = [
-    "distance",
-    "speed",
-    "steer",
-    "waypoint/last",
-    "waypoint/last/distance",
-    "waypoint/next",
-    "waypoint/next/distance",
-];
 /// A vehicle turns to its new heading within so many metres of a waypoint.
 const TURNING_DISTANCE: f64 = 4.0;
 const MOST_WAYPOINTS_IN_A_FRAME: usize = 10_000;
@@ -45,7 +35,7 @@ pub(super) struct RouteDrive {
 impl RouteDrive {
     pub(super) fn new(placed: &PlacedRoute, registry: &mut Registry) -> Self {
         let mut commands = Vec::new();
-        for Waypoint { conditions, ramps, .. } in &placed.route.waypoints {
+        for RouteWaypoint { conditions, ramps, .. } in &placed.route.waypoints {
             let conditions = conditions.iter().map(|(name, _)| registry.slot(name)).collect();
             commands.push([
                 conditions,
@@ -83,7 +73,7 @@ impl RouteDrive {
     /// When it leaves its waypoint, if it has by now.
     fn departure(&self, placed: &PlacedRoute, registry: &Registry, time: f64) -> Option<f64> {
         let number = placed.waypoints[self.leg];
-        let Waypoint { pause, departures, conditions, .. } = &placed.route.waypoints[number];
+        let RouteWaypoint { pause, departures, conditions, .. } = &placed.route.waypoints[number];
         let holds = |(&slot, (_, [least, most])): (&Slot, &(String, [f64; 2]))| {
             (*least..=*most).contains(&registry.get(slot))
         };
@@ -151,7 +141,7 @@ impl RouteDrive {
             }
         }
         for (&slot, &(waypoint, number, start)) in &self.ramps {
-            let Waypoint { ramps, pause, .. } = &route.waypoints[waypoint];
+            let RouteWaypoint { ramps, pause, .. } = &route.waypoints[waypoint];
             let value = ramp_value(&ramps[number], time - start, *pause);
             if !ramps[number].name.starts_with(PREFIX) {
                 scene.registry.supply(Source::StandIn, slot, value);

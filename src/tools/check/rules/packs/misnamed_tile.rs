@@ -1,4 +1,5 @@
 use super::*;
+use crate::formats::scenery::LonLat;
 use crate::project::assets::pack_of;
 
 rule! {
@@ -39,17 +40,16 @@ fn check(path: &Path, tile: &Tile, findings: &mut Findings<'_>) {
         );
         findings.add((1, 1), message).source = inside;
     }
-    let objects = tile.objects.iter().map(|object| (&tile.object_names[object.name], object.place));
-    let nodes = tile.polygons.iter().flat_map(|polygon| {
-        polygon
-            .windings
-            .iter()
-            .flatten()
-            .map(|node| (&tile.polygon_names[polygon.name], node.place))
-    });
     // Rounding may take a point on the edge a little past it.
-    let mut outside =
-        objects.chain(nodes).filter(|(_, place)| !place.abs_diff_eq(low + 0.5, 0.50001));
+    let is_outside = |place: LonLat| !place.abs_diff_eq(low + 0.5, 0.50001);
+    let objects = tile.objects.iter().map(|object| (&tile.object_names[object.name], object.place));
+    // WorldEditor does not cut a facade at the edge, so a polygon may reach into the next tile.
+    let polygons = tile.polygons.iter().filter_map(|polygon| {
+        let mut places = polygon.windings.iter().flatten().map(|node| node.place);
+        let first = places.next().filter(|_| places.all(is_outside))?;
+        Some((&tile.polygon_names[polygon.name], first))
+    });
+    let mut outside = objects.chain(polygons).filter(|&(_, place)| is_outside(place));
     if let Some((name, place)) = outside.next() {
         let message = format!(
             "{} lies outside the tile's bounds, at {:.6},{:.6}",

@@ -12,12 +12,14 @@ rule! {
         A
         1000
         AG_POINT
+        TILE 0 0 8 8
         OBJECT cranes/tower.obj",
     good: "
         --- apron.agp
         A
         1000
         AG_POINT
+        TILE 0 0 8 8
         OBJECT example.obj",
     Links(check),
 }

@@ -28,7 +28,7 @@ fn check(_: &Path, tile: &Tile, findings: &mut Findings<'_>) {
             twice
                 .entry(name)
                 .or_default()
-                .push(format!("{:.6},{:.6}", object.place.x, object.place.y));
+                .push(format!("`{:.6},{:.6}`", object.place.x, object.place.y));
         }
     }
     for (name, places) in twice {
