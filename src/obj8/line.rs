@@ -327,7 +327,10 @@ Some((ArgumentKind::Path, _)) => (
 
     #[inline]
     fn push_text(&mut self, column: u16, bytes: &[u8]) {
-        let (text, arena) = (String::from_utf8_lossy(bytes), &mut self.statements.text);
+        // The lossy conversion takes several times as long, even where nothing is lost.
+        let text =
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let arena = &mut self.statements.text;
         if !bytes.is_ascii() {
             self.wide += bytes.len() - text.chars().count();
         }

@@ -5,10 +5,12 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
+use fearless_simd::dispatch;
+
 use super::scan::{ScannedLines, Scanner};
 use super::{Object, Settings, header};
 use crate::Error;
-use crate::base::text;
+use crate::base::{text, vector};
 
 /// Positions in an object are 32-bit.
 pub(crate) const LARGEST_FILE: u64 = 2_000_000_000;
@@ -113,7 +115,9 @@ fn read(
     let cuts = cut(start as u64, size, threads(size), source)?;
     let mut piece = scan(&header, &cuts, None, source)?;
     let limit = piece.tables.index_limit();
-    let highest = piece.tables.indices.iter().fold(0, |highest, &index| highest.max(index));
+    let indices = piece.tables.indices.iter();
+    let highest =
+        dispatch!(vector::level(), _simd => indices.fold(0, |highest, &index| highest.max(index)));
     if highest as usize >= limit && !piece.tables.indices.is_empty() {
         // Rows keep no positions. A bad index is rare, so a second reading finds where it stands.
         drop(piece);

@@ -4,7 +4,7 @@
 //! that row and words the fault, so the two always agree.
 
 use fearless_simd::{
-    Level, Simd, dispatch, f64x8, i8x64, i16x32, i32x16, prelude::*, u8x64, u16x32, u64x8,
+    Level, Simd, dispatch, f64x8, i8x64, i16x32, i32x16, mask8x64, prelude::*, u8x64, u16x32, u64x8,
 };
 
 use super::Vertex;
@@ -58,26 +58,48 @@ fn read_rows<S: Simd>(
             [b'\n' | b'\r', ..] => 1,
             _ => break,
         };
-        match row {
-            [b'V', b'T', b' ' | b'\t', ..] => match vertex(simd, window, &shape) {
-                Some(numbers) => tables.vertices.push(Vertex::from_row(numbers)),
-                None => break,
-            },
-            [b'I', b'D', b'X', b'1', b'0', b' ' | b'\t', ..] => {
-                match ten_indices(simd, window, &shape) {
-                    Some(indices) => tables.indices.extend_from_slice(&indices),
-                    None => break,
-                }
-            }
-            _ => break,
+        let is_read = if has_keyword(row, b"VT") {
+            let numbers = shape.read::<_, 8>(
+                shape.points(),
+                window,
+                #[inline(always)]
+                |words| vertex(words),
+            );
+            numbers.map(|numbers| tables.vertices.push(Vertex::from_row(numbers)))
+        } else if has_keyword(row, b"IDX10") {
+            let indices = shape.read::<_, 10>(
+                shape.ends(),
+                window,
+                #[inline(always)]
+                |words| ten_indices(words),
+            );
+            indices.map(|indices| tables.indices.extend_from_slice(&indices))
+        } else {
+            None
+        };
+        if is_read.is_none() {
+            break;
         }
         (at, lines) = (at + shape.length + ending, lines + 1);
     }
     (at, lines)
 }
 
+#[inline(always)]
+fn has_keyword<const N: usize>(row: &[u8], keyword: &[u8; N]) -> bool {
+    let start = row.first_chunk().map_or(0, |&start| u64::from_le_bytes(start)) << (56 - 8 * N);
+    let followed_by = |blank| {
+        let mut bytes = [0; 8];
+        bytes[7 - N..7].copy_from_slice(keyword);
+        bytes[7] = blank;
+        u64::from_le_bytes(bytes)
+    };
+    start == followed_by(b'\t') || start == followed_by(b' ')
+}
+
 /// Where a row's words are. The masks have a bit for each of its first 128 bytes.
-struct RowShape {
+struct RowShape<S: Simd> {
+    halves: [u8x64<S>; 2],
     /// The bytes before the first that is neither printable ASCII nor a tab, or 192 for a longer
     /// row. It does not wait for the row's numbers, so the CPU can work on several rows at once.
     length: usize,
@@ -86,9 +108,9 @@ struct RowShape {
     points: u128,
 }
 
-impl RowShape {
+impl<S: Simd> RowShape<S> {
     #[inline(always)]
-    fn of<S: Simd>(simd: S, row: &[u8]) -> Self {
+    fn of(simd: S, row: &[u8]) -> Self {
         let (front, back) = (signed(simd, &row[..64]), signed(simd, &row[64..128]));
         let both = |front: u64, back: u64| u128::from(front) | u128::from(back) << 64;
         let stops_at = both(stops(front), stops(back));
@@ -99,7 +121,49 @@ impl RowShape {
         let [blank, point] = [b' ', b'.'].map(u8::cast_signed);
         let ink = both(front.simd_gt(blank).to_bitmask(), back.simd_gt(blank).to_bitmask());
         let points = both(front.simd_eq(point).to_bitmask(), back.simd_eq(point).to_bitmask());
-        Self { length, ink: ink & stops_at.wrapping_sub(1) & !stops_at, points }
+        Self {
+            halves: [front.bitcast(), back.bitcast()],
+            length,
+            ink: ink & stops_at.wrapping_sub(1) & !stops_at,
+            points,
+        }
+    }
+
+    /// The point of each number in a `VT` row, or else its end. Adding a word's first bit carries through it that far.
+    #[inline(always)]
+    fn points(&self) -> u128 {
+        let ink = self.ink & !0b11;
+        let (starts, wholes) = (ink & !(ink << 1), ink & !self.points);
+        starts.wrapping_add(wholes) & !wholes
+    }
+
+    /// The end of each number in an `IDX10` row.
+    #[inline(always)]
+    fn ends(&self) -> u128 {
+        let ink = self.ink & !0b1_1111;
+        ink << 1 & !ink
+    }
+
+    /// Converts the `N` words that have `marks`.
+    #[inline(always)]
+    fn read<T, const N: usize>(
+        &self,
+        marks: u128,
+        window: &Window,
+        convert: impl Fn(RowWords<'_, S>) -> Option<T>,
+    ) -> Option<T> {
+        let simd = self.halves[0].token();
+        if S::u8s::LEN < 64 || marks.count_ones() as usize != N || self.length >= 128 {
+            let places = self.places::<N>(marks, &window[LOOKBEHIND..])?;
+            return convert(RowWords::InMemory(simd, window, &places));
+        }
+        let mask = |bits| mask8x64::from_bitmask(simd, bits);
+        let (low, high) = (marks as u64, (marks >> 64) as u64);
+        let bytes = u8x64::from_fn(simd, |byte| byte as u8);
+        let after_low = mask(u64::MAX << (low.count_ones() % 64));
+        let places =
+            (bytes + 64).compress(mask(high)).expand_merge(after_low, bytes.compress(mask(low)));
+        convert(RowWords::InRegisters { halves: self.halves, places, count: N })
     }
 
     /// The places of the lowest `N` of `marks`, which has one for each word after the keyword.
@@ -141,6 +205,41 @@ fn is_at_last_word(rest: &[u8]) -> bool {
     after.find(|&&byte| byte > b' ').is_none_or(|&byte| byte == b'#')
 }
 
+/// A row, with the place of a mark in each of its words.
+#[derive(Clone, Copy)]
+enum RowWords<'a, S: Simd> {
+    InMemory(S, &'a Window, &'a [usize]),
+    /// With vectors of 64 bytes, one instruction picks what would take eight loads.
+    InRegisters {
+        halves: [u8x64<S>; 2],
+        places: u8x64<S>,
+        count: usize,
+    },
+}
+
+impl<S: Simd> RowWords<'_, S> {
+    /// Eight bytes for each of eight words, which start `offset - LOOKBEHIND` from its mark.
+    #[inline(always)]
+    fn load(self, first: usize, offset: usize) -> u8x64<S> {
+        match self {
+            Self::InMemory(simd, window, places) => {
+                let run = |&place: &usize| window[place + offset..].first_chunk().copied();
+                let lane =
+                    |lane| places.get(first + lane).and_then(run).map_or(0, u64::from_le_bytes);
+                u64x8::from_fn(simd, lane).bitcast()
+            }
+            Self::InRegisters { halves: [front, back], places, count } => {
+                let words =
+                    u8x64::from_fn(front.token(), |at| (first + at / 8).min(count - 1) as u8);
+                let steps = u8x64::from_fn(front.token(), |at| {
+                    (at % 8 + offset).wrapping_sub(LOOKBEHIND) as u8
+                });
+                front.concat_swizzle_dyn(back, places.swizzle_dyn(words) + steps)
+            }
+        }
+    }
+}
+
 /// Eight runs of up to eight bytes, each of which ends at its first blank.
 struct Runs<S: Simd> {
     /// Each byte less `b'0'`, and zeros from the blank on.
@@ -150,19 +249,12 @@ struct Runs<S: Simd> {
 }
 
 impl<S: Simd> Runs<S> {
-    /// The runs that start at `places + offset` in the window.
+    /// The runs that end just before the marks of the words from `first` on, each with its last byte first.
     #[inline(always)]
-    fn load(simd: S, window: &Window, places: &[usize], offset: usize) -> u8x64<S> {
-        let run = |&place: &usize| window[place + offset..].first_chunk().copied();
-        u64x8::from_fn(simd, |lane| places.get(lane).and_then(run).map_or(0, u64::from_le_bytes))
-            .bitcast()
-    }
-
-    /// The runs that end just before `places` in the row, each with its last byte first.
-    #[inline(always)]
-    fn before(simd: S, window: &Window, places: &[usize]) -> Self {
-        let backwards = u8x64::from_fn(simd, |at| (at as u8 % 16) ^ 7);
-        Self::new(Self::load(simd, window, places, 0).swizzle_dyn_within_blocks(backwards))
+    fn before(words: RowWords<'_, S>, first: usize) -> Self {
+        let bytes = words.load(first, 0);
+        let backwards = u8x64::from_fn(bytes.token(), |at| (at as u8 % 16) ^ 7);
+        Self::new(bytes.swizzle_dyn_within_blocks(backwards))
     }
 
     #[inline(always)]
@@ -181,7 +273,7 @@ impl<S: Simd> Runs<S> {
 
 /// All ones in the bytes where `mask` is set.
 #[inline(always)]
-fn where_set<S: Simd>(mask: fearless_simd::mask8x64<S>) -> u64x8<S> {
+fn where_set<S: Simd>(mask: mask8x64<S>) -> u64x8<S> {
     let simd = mask.token();
     mask.select(u8x64::splat(simd, 0xFF), u8x64::splat(simd, 0)).bitcast()
 }
@@ -197,16 +289,12 @@ fn not_digits<S: Simd>(digits: u8x64<S>) -> u64x8<S> {
 /// Each is read outwards from its point, or from its end if it has none, so that every digit has
 /// a fixed weight: up to seven characters before the point, and up to fourteen after it.
 #[inline(always)]
-fn vertex<S: Simd>(simd: S, window: &Window, shape: &RowShape) -> Option<[f32; 8]> {
-    // Adding a word's first bit carries through it as far as its point or its end.
-    let ink = shape.ink & !0b11;
-    let (starts, wholes) = (ink & !(ink << 1), ink & !shape.points);
-    let points = shape.places::<8>(starts.wrapping_add(wholes) & !wholes, &window[LOOKBEHIND..])?;
-
-    let whole = Runs::before(simd, window, &points);
+fn vertex<S: Simd>(words: RowWords<'_, S>) -> Option<[f32; 8]> {
+    let whole = Runs::before(words, 0);
+    let simd = whole.ink.token();
     let minus = where_set(whole.digits.simd_eq(b'-'.wrapping_sub(b'0')));
     let whole_digits = whole.digits & (!minus).bitcast::<u8x64<S>>();
-    let head = Runs::new(Runs::load(simd, window, &points, LOOKBEHIND));
+    let head = Runs::new(words.load(0, LOOKBEHIND));
     let head_digits = head.digits & u64x8::splat(simd, !0xFF).bitcast::<u8x64<S>>();
     let mut flaws =
         whole.unended() | minus << 8 & whole.ink | not_digits(whole_digits.max(head_digits));
@@ -217,7 +305,7 @@ fn vertex<S: Simd>(simd: S, window: &Window, shape: &RowShape) -> Option<[f32; 8
     let mut values = doubles(simd, &parts[8..]).mul_add(1e-7, doubles(simd, &parts[..8]));
     let has_tail = head.unended().simd_ne(0);
     if has_tail.any_true() {
-        let bytes = Runs::load(simd, window, &points, LOOKBEHIND + 8).bitcast();
+        let bytes = words.load(0, LOOKBEHIND + 8).bitcast();
         let tail = Runs::new(has_tail.select(bytes, u64x8::splat(simd, 0)).bitcast());
         flaws |= tail.unended() | not_digits(tail.digits);
         let fours = fours::<S, false>(tail.digits);
@@ -258,11 +346,8 @@ fn eights<S: Simd>(front: i32x16<S>, back: i32x16<S>, is_rising: [bool; 2]) -> [
 
 /// The indices of an `IDX10` row, of up to seven digits each.
 #[inline(always)]
-fn ten_indices<S: Simd>(simd: S, window: &Window, shape: &RowShape) -> Option<[u32; 10]> {
-    let ink = shape.ink & !0b1_1111;
-    let ends = shape.places::<10>(ink << 1 & !ink, &window[LOOKBEHIND..])?;
-    let (front, back) =
-        (Runs::before(simd, window, &ends[..8]), Runs::before(simd, window, &ends[8..]));
+fn ten_indices<S: Simd>(words: RowWords<'_, S>) -> Option<[u32; 10]> {
+    let (front, back) = (Runs::before(words, 0), Runs::before(words, 8));
     let flaws = front.unended() | back.unended() | not_digits(front.digits.max(back.digits));
     if flaws.simd_ne(0).any_true() {
         return None;

@@ -8,7 +8,9 @@ use objanim::glam::{Vec2, Vec3};
 use objanim::gltf::Model;
 use objanim::obj8::{Builder, Settings, Vertex};
 use objanim::plugin::{Command, Frame, Input, Phase, Plugin, Plugins, Setup, StartError};
-use objanim::scene::{AirportOptions, Control, Feeds, Half, PanelSpot, Placement, Playback, Scene, Startup};
+use objanim::scene::{
+    AirportOptions, Control, Feeds, Half, PanelSpot, Placement, Playback, Scene, Startup,
+};
 use objanim::skeleton::spring::{Gust, Springs};
 use objanim::skeleton::{Activation, Character, Clip, Layer, Mesh, Mixer, ObjectSkeleton, Posture};
 use objanim::{Animator, Instances, Object, Pose, Registry, anim, check};
