@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, f32x16, f64x8, prelude::*};
 use glam::{Affine3A, Vec3A};
 
-use super::layout::{BlockLayout, PairTrack, Sampler, Sum};
+use super::layout::{BlockLayout, FactorMix, FactorTrack, Sampler, Sum};
 use crate::anim::track::wrap;
 use crate::base::vector::{self, AlignedLanes, Doubles};
 
@@ -18,15 +18,15 @@ type MatrixColumn = [AlignedLanes; 3];
 /// What a thread needs while it works on one block.
 #[derive(Debug, Clone)]
 pub(super) struct Scratch {
-    signals: Vec<[AlignedLanes; 2]>,
+    factors: Vec<AlignedLanes>,
     /// How far each instance's input runs into each row.
     runs: Box<[Doubles; SUMMED_ROWS]>,
 }
 
 impl Scratch {
     pub(super) fn new(layout: &BlockLayout) -> Self {
-        let signals = vec![Default::default(); layout.signals];
-        Self { signals, runs: Box::new([Doubles::default(); SUMMED_ROWS]) }
+        let factors = layout.factors.iter().map(|&factor| AlignedLanes([factor; LANES])).collect();
+        Self { factors, runs: Box::new([Doubles::default(); SUMMED_ROWS]) }
     }
 }
 
@@ -111,11 +111,16 @@ impl InstanceBlock {
             if sampler.origins.len() <= SUMMED_ROWS {
                 sum_rows(simd, sampler, inputs, scratch);
             } else {
-                search_rows(simd, sampler, inputs.into(), &mut scratch.signals);
+                search_rows(simd, sampler, inputs.into(), &mut scratch.factors);
             }
         }
+        let factors = &mut scratch.factors[..];
+        for &FactorMix { factor, cosine, weights: [fixed, by_cos, by_sin] } in &layout.mixes {
+            let [cos, sin] = [factors[cosine].load(simd), factors[cosine + 1].load(simd)];
+            sin.mul_add(by_sin, cos.mul_add(by_cos, fixed)).store_array(&mut factors[factor].0);
+        }
         for (column, sum) in (4..).zip(&layout.sums) {
-            add_up(simd, sum, &scratch.signals, &mut self.columns, column);
+            add_up(simd, sum, factors, &mut self.columns, column);
         }
         for (index, switch) in (1..).zip(&layout.program.switches) {
             let [low, high] = looped(simd, &self.values[layout.inputs[switch.cell]], switch.period);
@@ -156,17 +161,12 @@ fn sum_rows<S: Simd>(
             let [low, high] = run.load(simd);
             sums = [low.mul_add(slope, sums[0]), high.mul_add(slope, sums[1])];
         }
-        store(track, sums, &mut scratch.signals);
+        store(track, sums, &mut scratch.factors);
     }
 }
 
 #[inline(always)]
-fn search_rows<S: Simd>(
-    simd: S,
-    sampler: &Sampler,
-    inputs: Doubles,
-    signals: &mut [[AlignedLanes; 2]],
-) {
+fn search_rows<S: Simd>(simd: S, sampler: &Sampler, inputs: Doubles, factors: &mut [AlignedLanes]) {
     let origins = &sampler.origins;
     let rows = inputs.0.map(|input| origins[1..].partition_point(|&origin| origin <= input));
     for track in &sampler.tracks {
@@ -174,19 +174,18 @@ fn search_rows<S: Simd>(
         for (output, row) in outputs.0.iter_mut().zip(rows) {
             *output = track.bases[row] + track.slopes[row] * (*output - origins[row]);
         }
-        store(track, outputs.load(simd), signals);
+        store(track, outputs.load(simd), factors);
     }
 }
 
 #[inline(always)]
-fn store<S: Simd>(track: &PairTrack, outputs: [f64x8<S>; 2], signals: &mut [[AlignedLanes; 2]]) {
-    let [first, second] = &mut signals[track.index];
+fn store<S: Simd>(track: &FactorTrack, outputs: [f64x8<S>; 2], factors: &mut [AlignedLanes]) {
     if track.is_rotation {
         let [cos, sin] = vector::cos_sin(outputs);
-        cos.store_array(&mut first.0);
-        sin.store_array(&mut second.0);
+        cos.store_array(&mut factors[track.factor].0);
+        sin.store_array(&mut factors[track.factor + 1].0);
     } else {
-        outputs[0].narrow(outputs[1]).store_array(&mut first.0);
+        outputs[0].narrow(outputs[1]).store_array(&mut factors[track.factor].0);
     }
 }
 
@@ -194,7 +193,7 @@ fn store<S: Simd>(track: &PairTrack, outputs: [f64x8<S>; 2], signals: &mut [[Ali
 fn add_up<S: Simd>(
     simd: S,
     sum: &Sum,
-    signals: &[[AlignedLanes; 2]],
+    factors: &[AlignedLanes],
     columns: &mut [MatrixColumn],
     result: usize,
 ) {
@@ -204,9 +203,7 @@ fn add_up<S: Simd>(
         [x, y, z] = [start[0].load(simd), start[1].load(simd), start[2].load(simd)];
     }
     for term in &sum.terms {
-        let ([first, second], [fixed, by_first, by_second]) = (&signals[term.signal], term.factors);
-        let factor =
-            second.load(simd).mul_add(by_second, first.load(simd).mul_add(by_first, fixed));
+        let factor = factors[term.factor].load(simd);
         let column = &columns[term.column];
         x = column[0].load(simd).mul_add(factor, x);
         y = column[1].load(simd).mul_add(factor, y);

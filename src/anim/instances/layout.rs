@@ -10,7 +10,7 @@ use crate::anim::key_table::KeyTable;
 use crate::anim::program::{InstanceNode, Program};
 use crate::dataref::Slot;
 
-/// A factor below this is left over from rounding, as the cosine of a right angle is.
+/// A weight below this is left over from rounding, as the cosine of a right angle is.
 const NEGLIGIBLE: f32 = 1e-12;
 
 /// Where things stand in a block. It is the same for every block of one object.
@@ -22,8 +22,9 @@ pub(super) struct BlockLayout {
     /// The input of each of the program's cells.
     pub(super) inputs: Vec<usize>,
     pub(super) samplers: Vec<Sampler>,
-    /// How many signals the samplers give. Signal 0 is always zero.
-    pub(super) signals: usize,
+    /// The numbers by which columns are multiplied. Each is a constant, unless a sampler or a mix writes it.
+    pub(super) factors: Vec<f32>,
+    pub(super) mixes: Vec<FactorMix>,
     /// How to work out each column after the placement's four.
     pub(super) sums: Vec<Sum>,
     /// The four columns of each node's matrix.
@@ -36,13 +37,13 @@ pub(super) struct Sampler {
     pub(super) input: usize,
     pub(super) period: f64,
     pub(super) origins: Vec<f64>,
-    pub(super) tracks: Vec<PairTrack>,
+    pub(super) tracks: Vec<FactorTrack>,
 }
 
-/// A track that gives two numbers: a cosine and a sine, or a distance and zero.
+/// A track that gives a distance, or else a cosine and a sine in two neighbouring factors.
 #[derive(Debug)]
-pub(super) struct PairTrack {
-    pub(super) index: usize,
+pub(super) struct FactorTrack {
+    pub(super) factor: usize,
     pub(super) is_rotation: bool,
     /// For each row.
     pub(super) bases: Vec<f64>,
@@ -56,12 +57,19 @@ pub(super) struct Sum {
     pub(super) terms: Vec<Term>,
 }
 
-/// `column * (factors[0] + factors[1] * signal[0] + factors[2] * signal[1])`
+/// `column * factor`
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Term {
     pub(super) column: usize,
-    pub(super) signal: usize,
-    pub(super) factors: [f32; 3],
+    pub(super) factor: usize,
+}
+
+/// `factor = weights[0] + weights[1] * cosine + weights[2] * sine`
+#[derive(Debug, Clone, Copy)]
+pub(super) struct FactorMix {
+    pub(super) factor: usize,
+    pub(super) cosine: usize,
+    pub(super) weights: [f32; 3],
 }
 
 impl BlockLayout {
@@ -77,14 +85,15 @@ impl BlockLayout {
             slots,
             inputs,
             samplers: Vec::new(),
-            signals: 1,
+            factors: Vec::new(),
+            mixes: Vec::new(),
             sums: Vec::new(),
             nodes: vec![[0, 1, 2, 3]],
         };
-        // The signal of each rotation is its number plus one.
+        // The cosine of each rotation is the factor at twice its number.
         for table in &program.rotation_tables {
             for lane in 0..table.len {
-                layout.add_signal(&table.keys, lane, true);
+                layout.add_track(&table.keys, lane, true);
             }
         }
         for link in &program.links[1..] {
@@ -100,14 +109,16 @@ impl BlockLayout {
         self.slots.binary_search(&slot).ok().filter(|_| slot != Slot::NONE)
     }
 
-    fn add_signal(&mut self, keys: &KeyTable, lane: usize, is_rotation: bool) -> usize {
+    fn add_track(&mut self, keys: &KeyTable, lane: usize, is_rotation: bool) -> usize {
         /// Looking only this far back for a sampler to share keeps a large object's layout quick.
         const RECENT: usize = 16;
 
         let (input, period) = (self.inputs[keys.cell], keys.period);
         let origins: Vec<f64> = keys.rows.iter().map(|row| row.origin[0]).collect();
-        let signal = PairTrack {
-            index: self.signals,
+        let factor = self.factors.len();
+        self.factors.resize(factor + 1 + usize::from(is_rotation), 0.0);
+        let track = FactorTrack {
+            factor,
             is_rotation,
             bases: keys.rows.iter().map(|row| row.base[lane]).collect(),
             slopes: keys.rows.iter().map(|row| row.slope[lane]).collect(),
@@ -116,45 +127,56 @@ impl BlockLayout {
         match recent
             .find(|other| (other.input, other.period, &other.origins) == (input, period, &origins))
         {
-            Some(sampler) => sampler.tracks.push(signal),
-            None => self.samplers.push(Sampler { input, period, origins, tracks: vec![signal] }),
+            Some(sampler) => sampler.tracks.push(track),
+            None => self.samplers.push(Sampler { input, period, origins, tracks: vec![track] }),
         }
-        self.signals += 1;
-        self.signals - 1
+        factor
+    }
+
+    /// The factor that is so much of 1, and of the cosine and the sine of a rotation.
+    fn add_factor(&mut self, rotation: Option<usize>, weights: [f32; 3]) -> usize {
+        let (factor, cosine) = (self.factors.len(), 2 * rotation.unwrap_or(0));
+        match weights {
+            [0.0, 1.0, 0.0] => return cosine,
+            [0.0, 0.0, 1.0] => return cosine + 1,
+            [_, 0.0, 0.0] => {}
+            _ => self.mixes.push(FactorMix { factor, cosine, weights }),
+        }
+        self.factors.push(weights[0]);
+        factor
     }
 
     /// Returns where one column of a node's matrix is.
     fn add_column(&mut self, program: &Program, link: &InstanceNode, column: usize) -> usize {
         let parent = self.nodes[link.parent];
         let translation = link.translation.filter(|_| column == 3);
-        let mut terms = Vec::new();
+        let (mut terms, mut unchanged) = (Vec::new(), None);
         for (row, &axis) in parent[..3].iter().enumerate() {
             let entry = 4 * column + row;
-            let mut factors = [program.matrices[link.fixed].0[entry], 0.0, 0.0];
+            let mut weights = [program.matrices[link.fixed].0[entry], 0.0, 0.0];
             if let Some(rotation) = link.rotation {
-                [factors[1], factors[2]] =
+                [weights[1], weights[2]] =
                     program.rotations[rotation].map(|factor| factor.0[entry]);
             }
             if let Some(keys) = translation.map(|index| &program.translations[index].keys) {
-                factors[0] = keys.rows[0].base[row] as f32;
+                weights[0] = keys.rows[0].base[row] as f32;
                 if keys.rows.iter().any(|stretch| stretch.slope[row] != 0.0) {
-                    let signal = self.add_signal(keys, row, false);
-                    terms.push(Term { column: axis, signal, factors: [0.0, 1.0, 0.0] });
-                    factors[0] = 0.0;
+                    terms.push(Term { column: axis, factor: self.add_track(keys, row, false) });
+                    weights[0] = 0.0;
                 }
             }
-            let factors =
-                factors.map(|factor| if factor.abs() < NEGLIGIBLE { 0.0 } else { factor });
-            if factors != [0.0; 3] {
-                let signal = link.rotation.map_or(0, |rotation| rotation + 1);
-                terms.push(Term { column: axis, signal, factors });
+            let weights =
+                weights.map(|weight| if weight.abs() < NEGLIGIBLE { 0.0 } else { weight });
+            if weights == [1.0, 0.0, 0.0] {
+                unchanged = Some(axis);
+            }
+            if weights != [0.0; 3] {
+                terms.push(Term { column: axis, factor: self.add_factor(link.rotation, weights) });
             }
         }
         let start = (column == 3).then_some(parent[3]);
-        match (start, &terms[..]) {
-            (Some(same), []) | (None, &[Term { column: same, factors: [1.0, 0.0, 0.0], .. }]) => {
-                same
-            }
+        match (start, unchanged, terms.len()) {
+            (Some(same), _, 0) | (None, Some(same), 1) => same,
             _ => {
                 self.sums.push(Sum { start, terms });
                 3 + self.sums.len()
