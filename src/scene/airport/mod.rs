@@ -97,16 +97,16 @@ impl Airport {
             .map_or_else(|| spelling::find("stand", name, names), Ok)
     }
 
-    /// A view from each stand. One that has an aircraft is seen from the left, where its jetway is.
+    /// A view from each stand. One that has an aircraft is seen from above its left side, where its jetway is.
     pub(crate) fn seats(&self) -> Vec<Seat> {
         let mut seats = Vec::new();
         for (number, (stand, spot)) in self.stands().zip(self.stand_spots()).enumerate() {
-            let eye = match self.taken_stands.contains(&number) {
-                true => spot.beside(DVec2::new(-22.0, -16.0), EYE_HEIGHT, 45.0),
-                false => spot.beside(DVec2::ZERO, EYE_HEIGHT, 0.0),
+            let (eye, pitch) = match self.taken_stands.contains(&number) {
+                true => (spot.beside(DVec2::new(-22.0, -14.0), 3.0 * EYE_HEIGHT, 45.0), -20.0),
+                false => (spot.beside(DVec2::ZERO, EYE_HEIGHT, 0.0), 0.0),
             };
             let (name, position) = (stand.name.clone(), eye.position.into());
-            seats.push(Seat { name, position, heading: eye.heading, pitch: 0.0 });
+            seats.push(Seat { name, position, heading: eye.heading, pitch });
         }
         seats
     }

@@ -272,7 +272,11 @@ export class Stage {
         this.draw(run, [0.004, NEARLY_SOLID]);
     }
     for (const batch of this.overlays())
-      this.draw([batch], EVERY_ALPHA, batch.isVisible ? [0.1, 0.6, 1, 0.45] : [0.75, 0.3, 0.9, 0.25]);
+      this.draw(
+        [batch],
+        EVERY_ALPHA,
+        batch.isVisible ? [0.1, 0.6, 1, 0.45] : [0.75, 0.3, 0.9, 0.25],
+      );
 
     // What is picked shows faintly through all that is in front of it.
     gl.disable(gl.DEPTH_TEST);

@@ -170,6 +170,7 @@ export class Toolbar {
     this.#refresh();
   }
 
+  /** @returns {void} */
   #goOutside() {
     if (!this.#manifest) return;
     const { angles, bounds } = this.#manifest.first_view;

@@ -1,0 +1,38 @@
+// Looking at an airport in the viewer.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+
+import { find, folder, until, untilText, view } from "./browser.js";
+
+const isRed = (red, green, blue) => red > 40 && green + blue < 10;
+
+test("a jetway docks at the chosen stand, and a click tells its file, its cost and its values", async (context) => {
+  const at = folder(context);
+  fs.cpSync("objs/airfield", at("airfield"), { recursive: true });
+  // The cabin alone is red.
+  const jetway = at("airfield/objects/jetway.obj");
+  const painted = "ATTR_diffuse_rgb 1 0 0\nTRIS 360 120\nATTR_reset";
+  fs.writeFileSync(jetway, fs.readFileSync(jetway, "utf8").replace("TRIS 360 120", painted));
+  const { page } = await view(
+    context,
+    at("airfield"),
+    "--park",
+    "Gate 2=objs/commuter/Commuter.acf",
+  );
+  await page.selectOption("#seat", { label: "Gate 2" });
+  const cabin = () => find(page, isRed);
+  const start = await until(cabin, ({ count }) => count > 500);
+  await until(cabin, ({ x }) => x > start.x + 30);
+  await until(
+    async () => {
+      const { x, y } = await cabin();
+      await page.mouse.click(x, y);
+      return page.innerText("#part");
+    },
+    (text) => text.includes("jetway.obj"),
+  );
+  await untilText(page, "#placement", /Placement 2 of 2.*336 vertices.*sam\/jetway\/canopy1$/);
+  assert.match(await page.innerText("#placement"), /sam\/jetway\/rotate1\s+-39\./);
+});
