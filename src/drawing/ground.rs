@@ -28,7 +28,7 @@ const MISSING: GroundColor = [1.0, 0.2, 0.9, 1.0];
 const GRASS_MARGIN: f32 = 5000.0;
 const PAINT_WIDTH: f64 = 0.3;
 /// A facade that cannot be found is taken to be open if its name has one of these.
-const OPEN_FACADES: [&str; 6] = ["fence", "wall", "jetway", "hedge", "barrier", "rail"];
+const OPEN_FACADES: [&str; 7] = ["fence", "wall", "jetway", "bridge", "hedge", "barrier", "rail"];
 
 /// All that is drawn of one file, or with one colour.
 struct GroundLayer {

@@ -11,10 +11,10 @@ const isRed = (red, green, blue) => red > 40 && green + blue < 10;
 test("a jetway docks at the chosen stand, and a click tells its file, its cost and its values", async (context) => {
   const at = folder(context);
   fs.cpSync("objs/airfield", at("airfield"), { recursive: true });
-  // The cabin alone is red.
+  // The outer tunnel alone is red.
   const jetway = at("airfield/objects/jetway.obj");
-  const painted = "ATTR_diffuse_rgb 1 0 0\nTRIS 360 120\nATTR_reset";
-  fs.writeFileSync(jetway, fs.readFileSync(jetway, "utf8").replace("TRIS 360 120", painted));
+  const painted = "ATTR_diffuse_rgb 1 0 0\nTRIS 204 36\nATTR_reset";
+  fs.writeFileSync(jetway, fs.readFileSync(jetway, "utf8").replace("TRIS 204 36", painted));
   const { page } = await view(
     context,
     at("airfield"),
@@ -22,12 +22,12 @@ test("a jetway docks at the chosen stand, and a click tells its file, its cost a
     "Gate 2=objs/commuter/Commuter.acf",
   );
   await page.selectOption("#seat", { label: "Gate 2" });
-  const cabin = () => find(page, isRed);
-  const start = await until(cabin, ({ count }) => count > 500);
-  await until(cabin, ({ x }) => x > start.x + 30);
+  const tunnel = () => find(page, isRed);
+  const start = await until(tunnel, ({ count }) => count > 500);
+  await until(tunnel, ({ x }) => x > start.x + 30);
   await until(
     async () => {
-      const { x, y } = await cabin();
+      const { x, y } = await tunnel();
       await page.mouse.click(x, y);
       return page.innerText("#part");
     },
