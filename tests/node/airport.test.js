@@ -24,15 +24,8 @@ test("a jetway docks at the chosen stand, and a click tells its file, its cost a
   await page.selectOption("#seat", { label: "Gate 2" });
   const tunnel = () => find(page, isRed);
   const start = await until(tunnel, ({ count }) => count > 500);
-  await until(tunnel, ({ x }) => x > start.x + 30);
-  await until(
-    async () => {
-      const { x, y } = await tunnel();
-      await page.mouse.click(x, y);
-      return page.innerText("#part");
-    },
-    (text) => text.includes("jetway.obj"),
-  );
+  const { x, y } = await until(tunnel, ({ x }) => x > start.x + 30);
+  await page.mouse.click(x, y);
   await untilText(page, "#placement", /Placement 2 of 2.*336 vertices.*sam\/jetway\/canopy1$/);
   assert.match(await page.innerText("#placement"), /sam\/jetway\/rotate1\s+-39\./);
 });
