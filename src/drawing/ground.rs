@@ -27,8 +27,6 @@ const MISSING: GroundColor = [1.0, 0.2, 0.9, 1.0];
 /// In metres: how far the grass reaches past the airport, and the width of a painted line.
 const GRASS_MARGIN: f32 = 5000.0;
 const PAINT_WIDTH: f64 = 0.3;
-/// A facade that cannot be found is taken to be open if its name has one of these.
-const OPEN_FACADES: [&str; 7] = ["fence", "wall", "jetway", "bridge", "hedge", "barrier", "rail"];
 
 /// All that is drawn of one file, or with one colour.
 struct GroundLayer {
@@ -212,11 +210,7 @@ impl GroundLayer {
     }
 
     fn of_facade(file: &ArtFile, plane: &TangentPlane) -> Self {
-        let name = file.name.to_lowercase();
-        let is_ring = file
-            .art
-            .as_ref()
-            .map_or(!OPEN_FACADES.iter().any(|word| name.contains(word)), |art| art.is_ring);
+        let is_ring = file.art.as_ref().is_some_and(|art| art.is_ring);
         let mut layer = Self::new(&file.name, None, if is_ring { WALL } else { FAINT });
         for polygon in &file.polygons {
             let height = f32::from(polygon.parameter.max(1));

@@ -77,7 +77,7 @@ impl Declarations {
     /// Reads a `GroundTraffic.txt`.
     pub(super) fn add_traffic(&mut self, path: &Path) -> Result<(), Error> {
         let traffic = GroundTraffic::read(&file::read_text(path)?);
-        self.add_supplied(&format!("{PREFIX}var"), Type::FloatArray(10));
+        self.add_supplied(&format!("{PREFIX}var"), Type::FloatArray(ground_traffic::VARIABLES));
         for name in ground_traffic::DATAREFS {
             self.add_supplied(&format!("{PREFIX}{name}"), Type::Float);
         }

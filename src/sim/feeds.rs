@@ -160,6 +160,11 @@ impl Playback {
         let slots = self.scene().registry().slots_of(name);
         self.world.scripts.has_found(name)
             || self.scene().panel().reads(name)
+            || self
+                .world
+                .airport
+                .as_ref()
+                .is_some_and(|airport| airport.follows(name, self.scene()))
             || slots.into_iter().any(|slot| self.world.simulator.knows(slot))
     }
 

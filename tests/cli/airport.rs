@@ -228,6 +228,61 @@ fn a_test_of_a_placement_can_fail() {
     };
     assert_eq!(test("park = ['Gate 2=commuter/Commuter.acf']"), 0);
     assert_eq!(test("park = ['Gate 1=commuter/Commuter.acf']"), 1);
+    edit(&folder, "sam.xml", "maxExtent=\"10\"", "maxExtent=\"2\"");
+    assert_eq!(test("park = ['Gate 2=commuter/Commuter.acf']"), 1);
+
+    let text = "object = 'airfield'\n[[test]]\nsteps = [{ expect = { 'sam/jetway/canopy' = 0 } }]";
+    assert!(
+        folder
+            .file(".airport/a.test.toml", text)
+            .run("test .airport/a.test.toml")
+            .out
+            .contains("name a `placement`")
+    );
+}
+
+/// Changes a file of the sample airfield.
+fn edit(folder: &Folder, file: &str, old: &str, new: &str) {
+    let path = format!(".airport/airfield/{file}");
+    folder.file(&path, String::from_utf8(folder.read(&path)).unwrap().replace(old, new));
+}
+
+#[test]
+fn slips_in_the_files_of_the_plugins_are_found() {
+    for (file, old, new, says) in [
+        ("sam.xml", "-30.5005886", "-30.5006886", "`Gate 1` has no object at its place"),
+        ("sam.xml", "45.5003509", "45,5003509", "decimal comma"),
+        ("sam.xml", "maxExtent", "maxextent", "spelt `maxExtent`"),
+        ("GroundTraffic.txt", "var[0]", "var[10]", "only `var[0]` to `var[9]`"),
+        (
+            "GroundTraffic.txt",
+            "45.4996851 -30.4991044",
+            "-30.4991044 45.4996851",
+            "latitude comes first",
+        ),
+    ] {
+        let folder = Folder::samples();
+        edit(&folder, file, old, new);
+        let outcome = folder.run("check .airport/airfield");
+        assert!(outcome.out.contains(says), "{outcome:?}");
+    }
+}
+
+#[test]
+fn the_stands_are_ranked_by_what_is_drawn_from_them() {
+    let folder = pack(&format!("OBJECT_DEF a.obj; OBJECT 0 {} 0", place(0.0, 0.0)));
+    let [far, near] = [lat_lon(900.0, 0.0), lat_lon(100.0, 0.0)];
+    folder.object("pack/a.obj", "ATTR_LOD 0 500; TRIS 0 3").file(
+        "pack/Earth nav data/apt.dat",
+        format!("1 0 0 0 XACM Acme\n1300 {far} 0 gate jets Far\n1300 {near} 0 gate jets Near\n"),
+    );
+    let report = folder.run("info pack --format json --from").json();
+    let stands = report["stands"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|stand| json!([stand["from"], stand["vertices"]]));
+    assert_eq!(Vec::from_iter(stands), [json!(["Near", 3]), json!(["Far", 0])]);
 }
 
 #[test]
@@ -251,8 +306,7 @@ fn the_datarefs_of_jetways_and_vehicles_are_known_to_check() {
     let check =
         || folder.run("check .airport/airfield --select datarefs --notes --format concise").out;
     assert!(!check().contains("sam/") && !check().contains("marginal/"), "{}", check());
-    let path = ".airport/airfield/objects/jetway.obj";
-    folder.file(path, String::from_utf8(folder.read(path)).unwrap().replace("/extent", "/extend"));
+    edit(&folder, "objects/jetway.obj", "/extent", "/extend");
     assert!(check().contains("sam/jetway/extend"), "{}", check());
 }
 

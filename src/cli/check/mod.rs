@@ -205,6 +205,9 @@ impl CheckArgs {
         config.xplane = self.xplane.clone().or(config.xplane.take()).or_else(above);
         config.datarefs.extend_from_slice(&self.datarefs);
         config.plugins.extend_from_slice(&self.plugin);
+        if let Some(path) = paths.iter().find(|path| !self.park.is_empty() && !path.is_dir()) {
+            return Err(Error::usage("--park needs the folder of a pack").in_file(path));
+        }
         config.park.extend_from_slice(&self.park);
         config.select_only(&self.select);
         config.ignore.extend_from_slice(&self.ignore);

@@ -40,9 +40,9 @@ pub(super) struct InfoArgs {
     #[arg(long, value_enum, default_value_t)]
     sort: Measure,
 
-    /// Add what is drawn of an airport from a stand or a point, and the objects whose LODs would save most
-    #[arg(long, value_name = "STAND|LON,LAT[,HEIGHT]", allow_hyphen_values = true)]
-    from: Option<String>,
+    /// Add what is drawn of an airport from a stand or a point, and the objects whose LODs would save most; without a value, rank the stands
+    #[arg(long, value_name = "STAND|LON,LAT[,HEIGHT]")]
+    from: Option<Option<String>>,
 
     /// List every object of a folder, rather than the first 30
     #[arg(long)]

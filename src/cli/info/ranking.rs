@@ -16,7 +16,7 @@ impl InfoArgs {
             (self.source.without.settings(), self.source.airport.to_options(&self.systems));
         let mut ranking = Ranking::new(&self.source.file, &settings, &airport, self.sort)?;
         if let Some(viewpoint) = &self.from {
-            ranking.look_from(viewpoint)?;
+            ranking.look_from(viewpoint.as_deref(), self.sort)?;
         }
         output::tell_some(Severity::Warning, &ranking.warnings);
         output::tell_some(Severity::Error, &ranking.errors);
@@ -35,16 +35,21 @@ fn print(ranking: &Ranking, all: bool, out: &mut Output) -> io::Result<()> {
         out.line(placed)?;
     }
     if let Some(sight) = &ranking.sight {
+        let stands = ranking.stands.iter().map(|stand| {
+            row![stand.vertices, stand.draws, byte_size(stand.texture_bytes), stand.from]
+        });
+        table(">vertices|>draws|>textures|stand", stands).print_start(all, out)?;
         return print_sight(sight, all, out);
     }
     let rows =
         ranking.objects.iter().map(|Cost { path, figures, texture_bytes, placements, .. }| {
             let Figures { vertices, triangles, draws, lods, obstacles, .. } = figures;
-            let [count, in_all] = [1, *vertices]
+            let [count, in_all, all_draws] = [1, *vertices, *draws]
                 .map(|each| placements.map_or(String::new(), |count| (count * each).to_string()));
             let textures = byte_size(*texture_bytes);
             row![
                 in_all,
+                all_draws,
                 count,
                 vertices,
                 triangles,
@@ -55,7 +60,7 @@ fn print(ranking: &Ranking, all: bool, out: &mut Output) -> io::Result<()> {
                 obstacles.join(", ")
             ]
         });
-    let headings = ">vertices as placed|>placements|>vertices|>triangles|>draws|>textures|>LODs|object|not instanced because of";
+    let headings = ">vertices as placed|>draws as placed|>placements|>vertices|>triangles|>draws|>textures|>LODs|object|not instanced because of";
     table(headings, rows).print_start(all, out)
 }
 

@@ -24,11 +24,15 @@ pub(super) fn links(file: &str) -> Vec<FileLink> {
 }
 
 pub(super) fn ground_traffic(file: &str) -> Reading {
-    let GroundTraffic { objects, mistakes, .. } = GroundTraffic::read(file);
+    let GroundTraffic { objects, mistakes, strays, .. } = GroundTraffic::read(file);
     let links = objects.iter().map(|word| FileLink::new(word, LinkKind::Placed)).collect();
     let refused =
         |(place, cause)| (place, format!("GroundTraffic refuses the whole file: {cause}"));
-    Reading { links, mistakes: mistakes.into_iter().map(refused).collect(), ..Reading::default() }
+    Reading {
+        links,
+        mistakes: mistakes.into_iter().map(refused).chain(strays).collect(),
+        ..Reading::default()
+    }
 }
 
 /// A tile has no lines, so each is at the first.

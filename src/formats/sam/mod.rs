@@ -17,6 +17,10 @@ use crate::base::text::quote;
 /// The datarefs that the library of openSAM defines for every pack.
 const LIBRARY_DATAREFS: &str = "sam/library/";
 
+/// Those of elements and of attributes that matter to animations and jetways.
+const NAMES: &str = "datarefs dataref animation jetways jetway name autoplay randomize_phase t v latitude longitude heading \
+    height wheelPos cabinPos cabinLength minRot1 maxRot1 minRot2 maxRot2 minRot3 maxRot3 minExtent maxExtent forDoorLocation";
+
 #[derive(Debug, Clone)]
 pub(crate) struct SamDataref {
     pub(crate) name: String,
@@ -116,6 +120,9 @@ pub(crate) fn read(path: &Path) -> Result<Sam, Error> {
             }
             None => sam.jetways.push(SamJetway::read(jetway)),
         }
+    }
+    for element in &elements {
+        sam.mistakes.extend(element.slips(NAMES).map(|cause| (element.line, cause)));
     }
     sam.mistakes.sort_by_key(|(line, _)| *line);
     Ok(sam)

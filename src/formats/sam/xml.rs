@@ -24,6 +24,22 @@ impl Element {
         leading_number(self.get(attribute).unwrap_or_default().trim())
     }
 
+    /// What is misread without a word: one of these names in another letter case, or its number with a decimal comma.
+    pub(super) fn slips(&self, known: &'static str) -> impl Iterator<Item = String> {
+        let names = self.attributes.iter().map(|(name, value)| (name, value.as_str()));
+        names.chain([(&self.name, "")]).filter_map(|(name, value)| {
+            let meant = known.split(' ').find(|known| known.eq_ignore_ascii_case(name))?;
+            if meant != name {
+                return Some(format!("`{name}` is not read, since it must be spelt `{meant}`"));
+            }
+            let has_comma = meant != "name"
+                && value.contains(',')
+                && value.replace(',', ".").parse::<f64>().is_ok();
+            has_comma
+                .then(|| format!("`{name}` is read only up to its decimal comma; write a point"))
+        })
+    }
+
     pub(super) fn flag(&self, attribute: &str) -> bool {
         self.get(attribute).is_some_and(|flag| flag.starts_with(['1', 't', 'T', 'y', 'Y']))
     }
@@ -57,7 +73,11 @@ pub(super) fn elements(xml: &str) -> Result<Vec<Element>, Error> {
         let start = (reader.buffer_position() as usize).min(xml.len());
         let line = cursor.line_at(start);
         let malformed = |cause: &dyn std::fmt::Display| {
-            Error::invalid(format!("this is not well-formed XML: {cause}")).at_line(line)
+            Error::invalid(format!(
+                "this is not well-formed XML: {}",
+                cause.to_string().trim_start_matches("ill-formed document: ")
+            ))
+            .at_line(line)
         };
         let event = reader.read_event().map_err(|error| malformed(&error))?;
         let (end, depth) = (reader.buffer_position() as usize, open.len());

@@ -76,7 +76,7 @@ impl Art {
         };
         let mut measures = ArtMeasures { pixels: DVec2::splat(1024.0), ..ArtMeasures::default() };
         for line in word_file::lines(file) {
-            art.add_line(&line[0].text, (file, &line[1..]), extension, &mut measures);
+            art.add_line(&line[0].text, &line[1..], extension, &mut measures);
         }
         for strip in &mut art.strips {
             *strip = strip.map(|pixel| pixel / measures.pixels.x);
@@ -94,11 +94,11 @@ impl Art {
     fn add_line(
         &mut self,
         keyword: &str,
-        (file, words): (&str, &[Word]),
+        words: &[Word],
         extension: &str,
         measures: &mut ArtMeasures,
     ) -> Option<()> {
-        let path = |first: usize| Some(word_file::rest(file, words.get(first..)?)?.text);
+        let path = |place: usize| Some(words.get(place)?.text.clone());
         let size = || numbers(words).map(DVec2::from).filter(|size| size.min_element() > 0.0);
         let number = || numbers(words).map(|[number]| number);
         match keyword {

@@ -29,6 +29,8 @@ pub(crate) struct Tile {
     pub(crate) other_names: Vec<String>,
     pub(crate) objects: Vec<TileObject>,
     pub(crate) polygons: Vec<TilePolygon>,
+    /// In degrees: the coarsest step in which the places of its objects are stored, and that of its polygons.
+    pub(crate) steps: [f64; 2],
     /// Whether it has a terrain mesh or roads, which are not read.
     pub(crate) has_more: bool,
 }

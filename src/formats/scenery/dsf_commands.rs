@@ -212,6 +212,12 @@ impl CommandRun<'_> {
         pool.iter().take(8).map(|plane| plane.get(point)).collect()
     }
 
+    fn note_step(&mut self, kind: usize) {
+        for plane in self.pools.get(self.pool).into_iter().flatten().take(2) {
+            self.tile.steps[kind] = self.tile.steps[kind].max(plane.scale / 65535.0);
+        }
+    }
+
     fn name(&self, names: &[String]) -> Result<usize, Error> {
         let is_defined = self.definition < names.len();
         is_defined.then_some(self.definition).ok_or_else(|| damaged("a command has no definition"))
@@ -230,6 +236,7 @@ impl CommandRun<'_> {
             [] => Elevation::AboveGround(0.0),
         };
         let (name, place) = (self.name(&self.tile.object_names)?, DVec2::new(longitude, latitude));
+        self.note_step(0);
         self.tile.objects.push(TileObject { name, place, heading, elevation });
         Ok(())
     }
@@ -256,6 +263,7 @@ impl CommandRun<'_> {
             parameter,
             windings: windings.collect::<Result<_, _>>()?,
         };
+        self.note_step(1);
         self.tile.polygons.push(polygon);
         Ok(())
     }

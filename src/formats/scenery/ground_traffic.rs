@@ -20,6 +20,8 @@ pub(crate) const DATAREFS: [&str; 7] = [
     "waypoint/next",
     "waypoint/next/distance",
 ];
+/// The length of its array `var`.
+pub(crate) const VARIABLES: u32 = 10;
 
 #[derive(Debug, Default)]
 pub(crate) struct GroundTraffic {
@@ -27,6 +29,8 @@ pub(crate) struct GroundTraffic {
     /// Each word that names an object.
     pub(crate) objects: Vec<Word>,
     pub(crate) mistakes: Vec<Mistake>,
+    /// Waypoints that the plugin takes, though they are hardly meant.
+    pub(crate) strays: Vec<Mistake>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -156,7 +160,7 @@ impl TrafficReader<'_> {
             TrafficBlock::None if keyword.len() == 4 && lat_lon(&line[1..]).is_some() => Ok(()),
             TrafficBlock::None if keyword == "water" || keyword == "debug" => Ok(()),
             TrafficBlock::None => Err(format!(
-                "{} belongs to no route, train or highway; a blank line ends each of those",
+                "{} belongs to no route, train or highway; a blank line or `reverse` ends each of those",
                 quote(&line[0].text)
             )),
         }
@@ -219,6 +223,11 @@ impl TrafficReader<'_> {
             let place = lat_lon(line).filter(|_| line.len() == 2);
             let place = place
                 .ok_or("a waypoint is a latitude and a longitude, with a blank between them")?;
+            if route.waypoints.last().is_some_and(|last| (last.place.y - place.y).abs() > 1.0) {
+                let cause =
+                    "this waypoint is over 100 km from the one before it; the latitude comes first";
+                self.traffic.strays.push((line[0].position, cause.into()));
+            }
             if route.waypoints.last().is_none_or(|last| last.place != place) {
                 route.waypoints.push(RouteWaypoint { place, ..RouteWaypoint::default() });
             }
@@ -295,6 +304,11 @@ impl DatarefRamp {
             let place = choices.iter().position(|choice| word.text.eq_ignore_ascii_case(choice));
             place.map(|place| place == 0).ok_or(usage)
         };
+        let index =
+            name.text.strip_prefix("var[").map(|rest| rest.trim_end_matches(']').parse::<u32>());
+        if index.is_some_and(|index| !index.is_ok_and(|index| index < VARIABLES)) {
+            return Err("there are only `var[0]` to `var[9]`".into());
+        }
         let prefix = if name.text.starts_with("var[") { PREFIX } else { "" };
         Ok(Self {
             name: format!("{prefix}{}", name.text),

@@ -27,6 +27,8 @@ pub(crate) struct Jetway {
     pub(super) door: usize,
     /// Its placement, and what the names of the datarefs of that start with.
     pub(crate) placement: Option<(CopyId, String)>,
+    /// Whether a jetway's object stands where its entry says, or else one that cannot be found.
+    pub(crate) has_object: bool,
     /// The place among the stands of the one that it serves.
     pub(crate) stand: Option<usize>,
     pub(crate) docking: Option<Docking>,
@@ -57,14 +59,15 @@ impl Airport {
                 ..Jetway::at(self.plane.spot(entry.place, entry.heading))
             }));
         let entries = jetways.len();
+        let candidates = Vec::from_iter(
+            members.iter().filter(|member| member.is_missing() || prefix_of(member).is_some()),
+        );
+        for jetway in &mut jetways {
+            jetway.has_object =
+                candidates.iter().flat_map(|member| member.spots()).any(|&spot| jetway.is_at(spot));
+        }
         for (number, member) in members.iter().enumerate() {
-            let prefixes =
-                member.object().references().filter_map(|used| used.name.strip_suffix("rotate1"));
-            let Some(prefix) =
-                prefixes.into_iter().find(|prefix| prefix.starts_with(JetwayModel::PREFIX))
-            else {
-                continue;
-            };
+            let Some(prefix) = prefix_of(member) else { continue };
             let mut models = self.sams.iter().flat_map(|(_, sam)| &sam.models);
             let model = models
                 .find(|(id, _)| prefix == format!("{}{id}/", JetwayModel::PREFIX))
@@ -72,10 +75,7 @@ impl Airport {
             for (copy, &spot) in member.spots().iter().enumerate() {
                 let placement = Some((CopyId { member: number, copy }, prefix.into()));
                 let distance = |jetway: &Jetway| jetway.spot.point().distance(spot.point());
-                let matches = jetways[..entries].iter_mut().filter(|jetway| {
-                    distance(jetway) < NEAR_ENOUGH.0
-                        && turn(jetway.spot.heading, spot.heading).abs() < NEAR_ENOUGH.1
-                });
+                let matches = jetways[..entries].iter_mut().filter(|jetway| jetway.is_at(spot));
                 match matches.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
                     Some(entry) => {
                         (entry.spot, entry.model, entry.placement) =
@@ -99,10 +99,33 @@ impl Airport {
     }
 }
 
+/// What the names of its jetway's datarefs start with, if it is one.
+fn prefix_of(member: &Member) -> Option<&str> {
+    let mut prefixes =
+        member.object().references().filter_map(|used| used.name.strip_suffix("rotate1"));
+    prefixes.find(|prefix| prefix.starts_with(JetwayModel::PREFIX))
+}
+
 impl Jetway {
+    fn is_at(&self, spot: GroundSpot) -> bool {
+        self.spot.point().distance(spot.point()) < NEAR_ENOUGH.0
+            && turn(self.spot.heading, spot.heading).abs() < NEAR_ENOUGH.1
+    }
+
     fn at(spot: GroundSpot) -> Self {
         let (name, line, model, placement, stand, docking) = Default::default();
-        Self { name, line, spot, model, rest: [0.0; 4], door: 0, placement, stand, docking }
+        Self {
+            name,
+            line,
+            spot,
+            model,
+            rest: [0.0; 4],
+            door: 0,
+            placement,
+            has_object: true,
+            stand,
+            docking,
+        }
     }
 
     /// Where the pivot of its cabin is.
@@ -143,8 +166,12 @@ impl Jetway {
         std::array::from_fn(|joint| joints[joint].max(limits[joint][0]).min(limits[joint][1]))
     }
 
+    pub(crate) fn shortfalls_at_door(&self) -> Vec<String> {
+        self.docking.as_ref().map_or(Vec::new(), |docking| self.shortfalls(docking.needed))
+    }
+
     /// In words, each limit that keeps it from having these joints.
-    pub(crate) fn shortfalls(&self, needed: [f64; 4]) -> Vec<String> {
+    pub(super) fn shortfalls(&self, needed: [f64; 4]) -> Vec<String> {
         let mut shortfalls = Vec::new();
         for ((name, needed), limit) in
             JetwayModel::JOINTS.into_iter().zip(needed).zip(self.limited(needed))

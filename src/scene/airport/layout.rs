@@ -163,6 +163,7 @@ impl AirportLayout {
             taken_stands: HashSet::new(),
             extent: None,
             paths: Vec::new(),
+            doorless: Vec::new(),
             problems: Vec::new(),
         };
         let (objects, object_names, art_names) = Default::default();
@@ -236,12 +237,14 @@ impl AirportLayout {
                     plain(&std::path::absolute(path).unwrap_or_default())
                 }));
             let index = entry.index();
-            entry.or_insert(PlacedObject {
-                name: name.into(),
-                path,
-                spots: Vec::new(),
-                is_driven: false,
-            });
+            // What an `.agp` or a string names is called as the tile would call it.
+            let from_root = entry
+                .key()
+                .strip_prefix(plain(&std::path::absolute(&assets.root).unwrap_or_default()));
+            let from_root = from_root.ok().filter(|_| folder != assets.root);
+            let name =
+                from_root.map_or(name.into(), |path| path.to_string_lossy().replace('\\', "/"));
+            entry.or_insert(PlacedObject { name, path, spots: Vec::new(), is_driven: false });
             index
         })
     }

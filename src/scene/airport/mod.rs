@@ -65,6 +65,8 @@ pub(crate) struct Airport {
     pub(crate) jetways: Vec<Jetway>,
     /// The places among the stands of those that have an aircraft.
     taken_stands: HashSet<usize>,
+    /// The parked aircraft that have no boarding door, though there are jetways.
+    pub(crate) doorless: Vec<PathBuf>,
     /// The box around its runways and stands, or else around its placements.
     pub(crate) extent: Option<Bounds>,
     /// Every file that was read.
@@ -216,6 +218,17 @@ impl Scene {
                 plural(missing.len(), "object"),
                 plural(boxes, "placement"),
                 listed(missing.iter())
+            );
+            airport.add_problem(Severity::Warning, Error::invalid(cause).in_file(&self.path));
+        }
+        let lost = Vec::from_iter(
+            airport.art.iter().filter(|file| file.art.is_none()).map(|file| quote(&file.name)),
+        );
+        if !lost.is_empty() {
+            let cause = format!(
+                "cannot find {} of the ground or of facades, so those are drawn faintly: {}",
+                plural(lost.len(), "file"),
+                listed(lost.iter())
             );
             airport.add_problem(Severity::Warning, Error::invalid(cause).in_file(&self.path));
         }

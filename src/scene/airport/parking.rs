@@ -85,6 +85,7 @@ impl Scene {
                 crate::Severity::Warning,
                 Error::invalid(cause).in_file(&aircraft.path),
             );
+            airport.doorless.push(aircraft.path.clone());
         }
         airport.taken_stands.extend(stands);
         airport.problems.extend(aircraft.problems);
@@ -102,7 +103,10 @@ impl Airport {
     ) {
         let mut best: Option<(_, _, _)> = None;
         for (number, jetway) in self.jetways.iter().enumerate() {
-            let is_free = jetway.door == door && jetway.docking.is_none() && jetway.faces(spot);
+            let is_free = jetway.has_object
+                && jetway.door == door
+                && jetway.docking.is_none()
+                && jetway.faces(spot);
             let Some(needed) = jetway.joints_for(sill, spot.heading).filter(|_| is_free) else {
                 continue;
             };

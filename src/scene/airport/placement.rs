@@ -80,11 +80,16 @@ impl Scene {
     }
 
     /// That of the first placement to have a value of its own for a dataref.
-    #[cfg(feature = "cli")]
     pub(crate) fn first_own_value(&self, slot: Slot) -> Option<f64> {
         let placed = self.members.iter().filter(|member| !member.spots().is_empty());
         let mut values = placed.flat_map(|member| member.own_values(0, &self.registry));
         values.find(|(own, _)| *own == slot).map(|(_, value)| value)
+    }
+
+    /// Whether placements have their own values for a dataref, and the one in focus is not among them.
+    pub(crate) fn is_out_of_focus(&self, slot: Slot) -> bool {
+        self.first_own_value(slot).is_some()
+            && self.focus.is_none_or(|id| !self.members[id.member].reads(slot))
     }
 
     /// The values as one placement reads them.
@@ -124,7 +129,13 @@ impl Scene {
         {
             named.extend((0..object.spots().len()).map(|copy| CopyId { member, copy }));
         }
-        if named.is_empty() {
+        if named.is_empty() && airport.jetways.iter().any(|jetway| jetway.name == name) {
+            let cause = format!(
+                "the jetway {} has no object at its place, or that cannot be found",
+                quote(name)
+            );
+            return Err(Error::invalid(cause));
+        } else if named.is_empty() {
             let names =
                 jetways.map(|(name, _)| name).chain(self.members.iter().filter_map(Member::label));
             spelling::find("placement", name, names)?;
@@ -140,6 +151,11 @@ impl Scene {
         let distance =
             |id: &CopyId| self.members[id.member].spots()[id.copy].point().distance(target);
         let nearest = named.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        nearest.ok_or_else(|| Error::invalid(format!("{} is not placed", quote(name))))
+        nearest.filter(|id| near.is_none() || distance(id) < 500.0).ok_or_else(|| {
+            Error::invalid(format!(
+                "{} is not placed within 500 m of `near`, in which the longitude comes first",
+                quote(name)
+            ))
+        })
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct JetwayDrive {
     /// How far its cabin goes, and how long that takes. Without an aircraft both are 0.
     metres: f64,
     seconds: f64,
+    /// Only then does its canopy close.
+    reaches: bool,
 }
 
 impl JetwayDrive {
@@ -38,7 +40,8 @@ impl JetwayDrive {
         let turning = (way[1][1] - way[0][1]).abs() / TURNING_SPEED;
         let seconds =
             if end.is_some() { turning.max(metres / DRIVING_SPEED).max(1.0) } else { 0.0 };
-        Some(Self { placement: *placement, slots, model, way, metres, seconds })
+        let reaches = jetway.docking.is_some() && jetway.shortfalls_at_door().is_empty();
+        Some(Self { placement: *placement, slots, model, way, metres, seconds, reaches })
     }
 
     pub(super) fn end(&self) -> f64 {
@@ -53,7 +56,8 @@ impl JetwayDrive {
         let wheels = tilt.to_radians().tan() * (self.model.wheels_at + extent);
         let rolled = (2.0 * done * self.metres / self.model.wheel_diameter.max(0.1)).to_degrees();
         let warning = f64::from(0.0 < done && done < 1.0);
-        let canopy = (time - self.seconds).max(0.0) / CANOPY_SECONDS;
+        let canopy =
+            if self.reaches { (time - self.seconds).max(0.0) / CANOPY_SECONDS } else { 0.0 };
         let values = [tunnel, cabin, tilt, extent, wheels, 0.0, rolled, rolled, warning, canopy];
         for (slot, value) in self.slots.into_iter().zip(values) {
             scene.give(self.placement, slot, value);

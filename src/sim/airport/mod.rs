@@ -75,6 +75,11 @@ impl AirportMotion {
         Some(motion)
     }
 
+    /// Whether a windsock follows this dataref.
+    pub(super) fn follows(&self, name: &str, scene: &Scene) -> bool {
+        WIND.as_flattened().contains(&name) && scene.registry.is_wanted(self.sock[0])
+    }
+
     /// When the last jetway has docked.
     pub(super) fn docking_time(&self) -> f64 {
         self.jetways.iter().map(JetwayDrive::end).fold(0.0, f64::max)

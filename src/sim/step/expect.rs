@@ -151,6 +151,9 @@ impl Playback {
             )));
         }
         let slot = registry.find(name);
+        if slot.is_some_and(|slot| self.scene().is_out_of_focus(slot)) {
+            return Err(fail("a value for each placement; name a `placement` that uses it".into()));
+        }
         if let (Some((value, line)), Expected::Between(..) | Expected::Near(..)) =
             (slot.and_then(|slot| self.not_finite().get(&slot)), expected)
         {

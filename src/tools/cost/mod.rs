@@ -89,6 +89,9 @@ pub(crate) struct Ranking {
     pub(crate) placed: Option<PlacedCost>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sight: Option<Sight>,
+    /// The costliest comes first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) stands: Vec<Sight>,
     #[serde(skip)]
     airport: Option<Airport>,
     /// The memory of each texture.
@@ -250,6 +253,7 @@ impl Ranking {
             texture_bytes: memory.values().copied().fold(0, u64::saturating_add),
             placed: airport.as_ref().map(|airport| PlacedCost::new(airport, &objects, not_found)),
             sight: None,
+            stands: Vec::new(),
             objects,
             airport,
             memory,

@@ -1,5 +1,6 @@
 //! What X-Plane draws of an airport from one point: all around, and as if nothing hid anything.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -7,16 +8,17 @@ use std::path::PathBuf;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::Ranking;
+use super::{Measure, Ranking};
 use crate::anim::Bounds;
 use crate::base::file;
+use crate::formats::acf::Seat;
 use crate::obj8::DrawKind;
 use crate::{Error, Object};
 
 /// From so many times its size away, an object is under ten pixels wide on a screen of 1080 lines.
 const SPECK_DISTANCE: f64 = 100.0;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub(crate) struct Sight {
     pub(crate) from: String,
     pub(crate) placements: usize,
@@ -28,7 +30,7 @@ pub(crate) struct Sight {
 }
 
 /// The placements of one object that are drawn although they are specks.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(crate) struct LodSaving {
     #[serde(serialize_with = "file::serialize_path")]
     pub(crate) path: PathBuf,
@@ -76,14 +78,47 @@ impl LodCosts {
 }
 
 impl Ranking {
-    /// Adds what is seen from a stand, or from `LON,LAT` or `LON,LAT,HEIGHT`.
-    pub(crate) fn look_from(&mut self, viewpoint: &str) -> Result<(), Error> {
+    /// Adds what is seen from a stand, or from `LON,LAT` or `LON,LAT,HEIGHT`. Without one, it ranks the stands, and
+    /// takes the first.
+    pub(crate) fn look_from(
+        &mut self,
+        viewpoint: Option<&str>,
+        measure: Measure,
+    ) -> Result<(), Error> {
         let no_pack =
             || Error::usage("only a .dsf, or a pack that has one, can be seen from a point");
-        let eye =
-            DVec3::from(self.airport.as_ref().ok_or_else(no_pack)?.viewpoint(viewpoint)?.position);
+        let airport = self.airport.as_ref().ok_or_else(no_pack)?;
+        let seats = match viewpoint {
+            Some(name) => vec![airport.viewpoint(name)?],
+            None => airport.seats(),
+        };
+        let mut sights = Vec::from_iter(seats.iter().map(|seat| self.sight_from(seat)));
+        sights.sort_by_key(|sight| {
+            Reverse(match measure {
+                Measure::Draws => sight.draws as u64,
+                Measure::Textures => sight.texture_bytes,
+                _ => sight.vertices as u64,
+            })
+        });
+        let mut first = sights
+            .first()
+            .cloned()
+            .ok_or_else(|| Error::usage("this pack has no stands, so name a point"))?;
+        first.savings.sort_by_key(|saving| {
+            Reverse(if matches!(measure, Measure::Draws) { saving.draws } else { saving.vertices })
+        });
+        self.sight = Some(first);
+        if viewpoint.is_none() {
+            self.stands =
+                sights.into_iter().map(|sight| Sight { savings: Vec::new(), ..sight }).collect();
+        }
+        Ok(())
+    }
+
+    fn sight_from(&self, seat: &Seat) -> Sight {
+        let eye = DVec3::from(seat.position);
         let (mut sight, mut textures) =
-            (Sight { from: viewpoint.into(), ..Sight::default() }, HashSet::new());
+            (Sight { from: seat.name.clone(), ..Sight::default() }, HashSet::new());
         for cost in &self.objects {
             let beyond = (SPECK_DISTANCE * cost.lods.size).ceil();
             let mut saving =
@@ -109,8 +144,6 @@ impl Ranking {
         }
         sight.texture_bytes =
             textures.into_iter().map(|path| self.memory[path]).fold(0, u64::saturating_add);
-        sight.savings.sort_by_key(|saving| std::cmp::Reverse(saving.vertices));
-        self.sight = Some(sight);
-        Ok(())
+        sight
     }
 }

@@ -16,8 +16,10 @@ use crate::formats::scenery::LonLat;
 use crate::formats::scenery::dsf::Tile;
 use crate::scene::airport::{TangentPlane, turn};
 
-/// In metres and in degrees. WorldEditor stores places in steps of 5 cm or less.
+/// In metres and in degrees. A tile may store places in coarser steps than this.
 const ROUNDING: (f64, f64) = (0.08, 0.02);
+/// The metres in a degree north and a degree east together, at most.
+const DIAGONAL: f64 = 157_500.0;
 /// In metres. What has come up farther away than this is another placement.
 const FARTHEST_MOVE: f64 = 200.0;
 
@@ -46,13 +48,18 @@ pub(super) fn compare(paths: [&Path; 2], options: &Options) -> Result<Vec<Differ
                 .push(placed);
         }
     }
-    let (mut messages, tolerance) = (Vec::new(), ROUNDING.0.max(options.tolerance.into()));
+    let mut messages = Vec::new();
     for (name, mut sides) in by_name.into_values() {
+        let kind = usize::from(sides.iter().flatten().any(|placed| !placed.is_object));
+        let step = tiles[0].steps[kind].max(tiles[1].steps[kind]) * DIAGONAL;
+        let tolerance = ROUNDING.0.max(step).max(options.tolerance.into());
+        let setting = setting_of(name);
+        let change = |old: &Outlined, new: &Outlined| change(old, new, setting, tolerance);
         let name = quote(name);
-        take_pairs(&mut sides, tolerance, |old, new| change(old, new, tolerance).is_none());
+        take_pairs(&mut sides, tolerance, |old, new| change(old, new).is_none());
         for [old, new] in take_pairs(&mut sides, FARTHEST_MOVE, |_, _| true) {
             messages.extend(
-                change(&old, &new, tolerance)
+                change(&old, &new)
                     .map(|change| format!("{name} at {} {change}", old.whereabouts())),
             );
         }
@@ -125,8 +132,22 @@ impl Outlined {
     }
 }
 
+/// What the [setting](Outlined::setting) of a placement of this file means.
+fn setting_of(name: &str) -> &'static str {
+    let meanings = [
+        ("fac", "height"),
+        ("str", "spacing"),
+        ("pol", "texture heading"),
+        ("obj", "elevation"),
+        ("agp", "elevation"),
+    ];
+    let meaning =
+        meanings.iter().find(|(extension, _)| file::has_extension(name.as_ref(), extension));
+    meaning.map_or("parameter", |(_, meaning)| meaning)
+}
+
 /// In words.
-fn change(old: &Outlined, new: &Outlined, tolerance: f64) -> Option<String> {
+fn change(old: &Outlined, new: &Outlined, setting: &str, tolerance: f64) -> Option<String> {
     let distance =
         old.points.iter().zip(&new.points).map(|(old, new)| old.distance(*new)).fold(0.0, f64::max);
     let (turned, mut changes) = (turn(old.heading, new.heading), Vec::new());
@@ -143,9 +164,8 @@ fn change(old: &Outlined, new: &Outlined, tolerance: f64) -> Option<String> {
         changes.push(format!("has turned by {}°", rounded(turned, 2)));
     }
     if (old.setting - new.setting).abs() > ROUNDING.0 {
-        let what = if old.is_object { "elevation" } else { "height, spacing or texture heading" };
         changes.push(format!(
-            "has the {what} {} in place of {}",
+            "has the {setting} {} in place of {}",
             rounded(new.setting, 2),
             rounded(old.setting, 2)
         ));

@@ -7,7 +7,10 @@ rule! {
     /// Plane Maker, and the nose wheel stands on the stand's spot.
     "jetway-out-of-reach", Warning,
     bad: "
+        ANIM_begin
+        ANIM_rotate 0 -1 0 -90 90 -90 90 sam/jetway/rotate1
         TRIS 0 3
+        ANIM_end
         --- objanim.toml
         park = ['A1=jet/Jet.acf']
         --- jet/Jet.acf
@@ -31,15 +34,23 @@ rule! {
 }
 
 fn check(airport: &Airport, findings: &mut Findings<'_>) {
+    for aircraft in &airport.doorless {
+        let name = quote(&aircraft.file_name().unwrap_or_default().to_string_lossy());
+        findings.add(
+            (1, 1),
+            format!("no jetway can reach {name}, since Plane Maker has no boarding door for it"),
+        );
+    }
     for jetway in &airport.jetways {
         let Some(docking) = &jetway.docking else { continue };
-        let shortfalls = jetway.shortfalls(docking.needed);
+        let shortfalls = jetway.shortfalls_at_door();
         if shortfalls.is_empty() {
             continue;
         }
         let [aircraft, stand] = [&docking.aircraft, &docking.stand].map(|name| quote(name));
         let named = if jetway.name.is_empty() {
-            String::new()
+            let (place, _) = airport.plane.locate(jetway.spot);
+            format!(" at {:.6},{:.6}", place.x, place.y)
         } else {
             format!(" {}", quote(&jetway.name))
         };
