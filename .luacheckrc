@@ -8,7 +8,11 @@ files["src/sim/script/library"] = {
     ignore = { "121", "122", "131" },
     read_globals = { "bit32",  table = { fields = { "pack" } } },
 }
-files["src/sim/script/xlua.lua"] = { allow_defined = true, ignore = { "121", "122", "131" } }
+files["src/sim/script/xlua*.lua"] = {
+    allow_defined = true,
+    ignore = { "121", "122", "131" },
+    read_globals = { "XPLMCreateWindowEx", "XPLMDestroyWindow" },
+}
 
 local xlua = {
     "find_dataref", "create_dataref", "create_command", "wrap_command", "filter_command", "run_at_interval",

@@ -35,6 +35,10 @@ pub(super) struct SystemArgs {
 
 #[derive(clap::Args)]
 pub(super) struct ListArgs {
+    /// Also run the compiled plugins of the aircraft or the pack. They have no sandbox, and can do all that you can
+    #[arg(long)]
+    pub(super) native: bool,
+
     /// The X-Plane folder, whose catalogue gives the types and meanings of datarefs
     #[arg(long, value_name = "DIR", env = "XPLANE_DIR")]
     pub(super) xplane: Option<PathBuf>,
@@ -51,6 +55,7 @@ impl SystemArgs {
             state: self.state,
             datarefs: self.lists.datarefs.clone(),
             scripts,
+            native: self.lists.native,
             xplane: self.lists.xplane.clone(),
             log: self.log.clone(),
             ..Feeds::default()

@@ -59,6 +59,7 @@ impl TestArgs {
         let options = pose_test::Options {
             xplane: self.lists.xplane.clone(),
             datarefs: self.lists.datarefs.clone(),
+            native: self.lists.native,
             coverage: self.coverage.is_some(),
         };
         let outcomes: Vec<_> = files.par_iter().flat_map_iter(|path| options.run(path)).collect();

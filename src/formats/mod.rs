@@ -9,6 +9,7 @@ pub(crate) mod lua;
 pub(crate) mod picture;
 pub(crate) mod sam;
 pub(crate) mod scenery;
+pub(crate) mod sdk;
 pub(crate) mod sounds;
 pub(crate) mod texture_header;
 pub(crate) mod threshold;

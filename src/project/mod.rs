@@ -2,6 +2,7 @@
 
 pub(crate) mod assets;
 mod changeable;
+pub(crate) mod compiled;
 mod declarations;
 mod excludes;
 pub(crate) mod gate;

@@ -164,7 +164,9 @@ fn main_script<'a>(
         // A component may be called `avionics` too.
         let is_root = |main: &&&PathBuf| !main.ends_with("avionics.lua") || is_aircraft(main);
         if let Some(main) = by_lower_case.get(&folder.join(main)).filter(is_root) {
-            return Some((main, runtime));
+            let version =
+                || LuaRuntime::of_module(file::read_text(main).unwrap_or_default().as_bytes());
+            return Some((main, if runtime == LuaRuntime::Xlua { version() } else { runtime }));
         }
     }
     None

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::airport::GroundSpot;
 use crate::anim::{Bounds, Candidate, Part, PosedDraw};
-use crate::dataref::{Slot, Source};
+use crate::dataref::{Slot, Source, finite};
 use crate::formats::acf::Attachment;
 use crate::obj8::{Draw, Group};
 use crate::rig::Prop;
@@ -43,8 +43,8 @@ pub(super) struct Copies {
     pub(super) is_driven: bool,
     /// The object is only a box, since its file was not found or read.
     pub(super) is_missing: bool,
-    /// For each slot, each copy's own value, or NaN.
-    pub(super) values: IndexMap<Slot, Vec<f64>>,
+    /// For each slot, who gives it, and each copy's own value or NaN.
+    pub(super) values: IndexMap<Slot, (Source, Vec<f64>)>,
 }
 
 impl Member {
@@ -138,12 +138,17 @@ impl Member {
         self.copies.as_ref().is_some_and(|(_, instances)| instances.reads(slot))
     }
 
-    pub(super) fn give(&mut self, copy: usize, slot: Slot, value: f64) {
+    pub(super) fn give(&mut self, source: Source, copy: usize, slot: Slot, value: f64) {
         if let Some((copies, instances)) =
             self.copies.as_mut().filter(|(_, instances)| instances.reads(slot))
         {
-            copies.values.entry(slot).or_insert_with(|| vec![f64::NAN; instances.len()])[copy] =
-                value;
+            let (giver, values) = copies
+                .values
+                .entry(slot)
+                .or_insert_with(|| (source, vec![f64::NAN; instances.len()]));
+            if source >= *giver {
+                (*giver, values[copy]) = (source, finite(value));
+            }
         }
     }
 
@@ -162,17 +167,17 @@ impl Member {
         registry: &Registry,
     ) -> impl Iterator<Item = (Slot, f64)> {
         let values = self.copies.iter().flat_map(|(copies, _)| &copies.values);
-        values.filter_map(move |(&slot, values)| {
-            Some((slot, in_force(values[copy], slot, registry)?))
+        values.filter_map(move |(&slot, (giver, values))| {
+            Some((slot, in_force(values[copy], *giver, slot, registry)?))
         })
     }
 
     pub(super) fn update(&mut self, registry: &Registry) {
         self.pose.update(registry);
         if let Some((copies, instances)) = &mut self.copies {
-            for (&slot, values) in &copies.values {
+            for (&slot, (giver, values)) in &copies.values {
                 for (copy, &own) in values.iter().enumerate() {
-                    match in_force(own, slot, registry) {
+                    match in_force(own, *giver, slot, registry) {
                         Some(value) => instances.set(copy, slot, value),
                         None => instances.release(copy, slot),
                     }
@@ -296,7 +301,7 @@ impl Member {
     }
 }
 
-/// A copy's own value is the stand-in's, so whatever outranks that outranks it.
-fn in_force(own: f64, slot: Slot, registry: &Registry) -> Option<f64> {
-    (!own.is_nan() && registry.source(slot) <= Some(Source::StandIn)).then_some(own)
+/// Whatever outranks the giver of a copy's own value outranks that.
+fn in_force(own: f64, giver: Source, slot: Slot, registry: &Registry) -> Option<f64> {
+    (!own.is_nan() && registry.source(slot) <= Some(giver)).then_some(own)
 }

@@ -6,6 +6,7 @@ mod change;
 mod character;
 mod control;
 mod diagnostics;
+mod instance;
 mod member;
 mod motion;
 pub(crate) mod panel;
@@ -50,6 +51,8 @@ pub struct Scene {
     path: PathBuf,
     pub(crate) registry: Registry,
     members: Vec<Member>,
+    /// How many of the last of those are a plugin's instances.
+    instances: usize,
     rig: Option<Rig>,
     /// The first, if several were joined.
     aircraft: Option<Aircraft>,
@@ -110,6 +113,7 @@ impl Scene {
             path: path.into(),
             registry: Registry::new(),
             members: Vec::new(),
+            instances: 0,
             rig: None,
             aircraft: None,
             airport: None,
@@ -202,6 +206,21 @@ impl Scene {
     /// The file that it was opened from.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// That of its aircraft or its pack.
+    pub(crate) fn folder(&self) -> Option<PathBuf> {
+        let pack = self.airport.as_ref().map(|airport| airport.root.as_path());
+        pack.or(self.aircraft.as_ref().map(Aircraft::folder)).map(PathBuf::from)
+    }
+
+    /// The `.acf` that plugins take for the user's.
+    pub(crate) fn users_aircraft(&self) -> Option<&Path> {
+        let parked = self.airport.as_ref().and_then(|airport| airport.users_aircraft.as_ref());
+        parked
+            .map(|(path, _)| path)
+            .or(self.aircraft.as_ref().map(|aircraft| &aircraft.path))
+            .map(PathBuf::as_path)
     }
 
     /// Every file that it was loaded from.

@@ -23,6 +23,7 @@ impl Scene {
 
     /// Binds the objects of `newer` to its own registry, so that all that feeds it runs on.
     pub(crate) fn take_objects_of(&mut self, newer: &Self) {
+        let instances = self.members.split_off(self.own_members().len());
         self.members.clear();
         for member in &newer.members {
             self.members.push(Member::new(
@@ -31,6 +32,7 @@ impl Scene {
                 &mut self.registry,
             ));
         }
+        self.members.extend(instances);
         self.aircraft.clone_from(&newer.aircraft);
         self.problems.clone_from(&newer.problems);
         self.lost_cockpit.clone_from(&newer.lost_cockpit);

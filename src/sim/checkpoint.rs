@@ -1,6 +1,6 @@
 //! Runs an aircraft many times from one start, without loading its scripts each time.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::clock::FrameClock;
 use super::script::SavedHeaps;
@@ -20,6 +20,9 @@ pub(crate) struct StartedPlaybacks(Mutex<Vec<(Playback, Checkpoint)>>);
 
 impl Checkpoint {
     fn of(playback: &Playback) -> Option<Self> {
+        if playback.world.sdk.has_processes {
+            return None;
+        }
         let heaps = playback.world.scripts.save_heaps()?;
         let world = World { log: playback.world.log.copy(), ..playback.world.clone() };
         Some(Self { world, heaps, clock: playback.clock.clone() })
@@ -35,7 +38,7 @@ impl Checkpoint {
 
 impl StartedPlaybacks {
     fn idle(&self) -> MutexGuard<'_, Vec<(Playback, Checkpoint)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        super::lock(&self.0)
     }
 
     /// Does `work` on a playback that is as `start` leaves it. That is called only if none can be taken back.

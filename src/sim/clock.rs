@@ -71,11 +71,8 @@ impl Playback {
 
     /// When a still picture is taken unless the user says.
     pub(crate) fn still_time(&self) -> f64 {
-        match &self.world.airport {
-            Some(airport) => airport.docking_time(),
-            None if self.has_scripts() => SETTLING_SECONDS,
-            None => 0.0,
-        }
+        let settling = if self.has_scripts() { SETTLING_SECONDS } else { 0.0 };
+        self.world.airport.as_ref().map_or(settling, |airport| airport.docking_time().max(settling))
     }
 
     /// Plays from 0 to `end` seconds.

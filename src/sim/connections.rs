@@ -18,6 +18,7 @@ use crate::formats::lua::syntax::Script;
 use crate::formats::sounds;
 use crate::obj8::{Directive, Role};
 use crate::project::Lists;
+use crate::project::compiled::CompiledPlugin;
 use crate::project::scripts::ScriptTrees;
 use crate::scene::panel::Panel;
 
@@ -40,7 +41,7 @@ pub(crate) enum Endpoint {
 pub(crate) struct Connections {
     pub(crate) registry: Registry,
     pub(crate) lists: Arc<Lists>,
-    pub(crate) compiled_plugin: Option<String>,
+    pub(crate) unrun_plugins: Vec<Arc<CompiledPlugin>>,
     pub(super) folder: PathBuf,
     pub(crate) trace: Trace,
     pub(crate) faults: Vec<ScriptFault>,
@@ -122,7 +123,7 @@ impl Connections {
         let world = &playback.world;
         self.registry.clone_from(&world.scene.registry);
         self.lists = Arc::clone(&world.lists);
-        self.compiled_plugin.clone_from(&world.compiled_plugin);
+        self.unrun_plugins.clone_from(&world.unrun_plugins);
         self.faults = world.log.faults();
         (self.spare_commands, self.suspects) = Default::default();
     }

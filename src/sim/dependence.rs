@@ -45,7 +45,10 @@ impl Connections {
         for path in IndexSet::<_>::from_iter(handlers.keys().chain(sources.keys())) {
             let [lines, starts] =
                 [&sources, &handlers].map(|lines| lines.get(path).map_or(&[][..], Vec::as_slice));
-            let found = self.flow(path).outlet(lines, starts, keys, readers.contains_key(path));
+            let found = match self.trace.opaque.contains(path) {
+                true => starts.iter().chain(lines).next().map(|&line| (Outlet::Other, line)),
+                false => self.flow(path).outlet(lines, starts, keys, readers.contains_key(path)),
+            };
             if let Some((outlet, line)) = found.filter(|&(outlet, _)| outlet > most.0) {
                 most = (outlet, Some(SourceLine { path: Arc::clone(path), line }));
             }
@@ -59,7 +62,8 @@ impl Connections {
         let usages = [&SOURCES[..], &[NameUsage::Write], &[NameUsage::Handle]];
         let by_usage = usages.map(|usages| self.lines_of(keys, usages));
         let mut conditions = Vec::new();
-        for path in self.lines_of(keys, &usages.concat()).keys() {
+        let paths = self.lines_of(keys, &usages.concat());
+        for path in paths.keys().filter(|&path| !self.trace.opaque.contains(path)) {
             let [sources, writes, handlers] =
                 by_usage.each_ref().map(|lines| lines.get(path).map_or(&[][..], Vec::as_slice));
             let lines = self.flow(path).conditions(sources, writes, handlers).into_iter();

@@ -39,8 +39,8 @@ impl Connections {
                 quote(&format!("{namespace}/"))
             ));
         }
-        if let Some(plugin) = &self.compiled_plugin {
-            return Some(format!("the compiled plugin {} may supply it", quote(plugin)));
+        if let Some(plugin) = self.unrun_plugins.iter().find(|plugin| plugin.may_supply(name)) {
+            return Some(format!("the compiled plugin {} may supply it", quote(&plugin.name)));
         }
         let base = split_index(name).0;
         let variable = self.command_variable(base);

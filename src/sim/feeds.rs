@@ -37,6 +37,8 @@ pub struct Feeds {
     pub values_file: Option<PathBuf>,
     /// Whether an aircraft's scripts run. `None` leaves that to its `objanim.toml`.
     pub scripts: Option<bool>,
+    /// As [`Startup::native`]. An aircraft's scripts then run too, unless `scripts` says otherwise.
+    pub native: bool,
     /// How the stand-in simulator starts. With scripts, the default is parked.
     pub state: Option<State>,
     /// The default without scripts. With none, the stand-in starts only if it is operated.
@@ -61,7 +63,14 @@ impl Feeds {
             found => found?,
         };
         project.check.datarefs.extend_from_slice(&self.datarefs);
-        let (scripts, state) = project.start(scene.aircraft().is_some(), self.scripts, self.state);
+        let is_aircraft = scene.aircraft().is_some();
+        let scripts =
+            self.scripts.or(self.native.then_some(is_aircraft && cfg!(feature = "scripts")));
+        let (scripts, state) = project.start(
+            is_aircraft,
+            scripts,
+            self.state.or(self.native.then_some(State::Parked)),
+        );
         if scripts {
             for plugin in &project.check.plugins {
                 TextPlugin::open(plugin)?.declare(&mut project.declared)?;
@@ -75,6 +84,7 @@ impl Feeds {
         Ok(Startup {
             state: state.or(self.default_state).unwrap_or(State::Zero),
             scripts,
+            native: self.native,
             xplane: project.xplane.clone(),
             values: self.start.clone(),
             log: self.log.clone(),
@@ -101,6 +111,7 @@ impl Feeds {
     pub(crate) fn starts_simulator(&self) -> bool {
         self.state.or(self.default_state).is_some()
             || self.scripts == Some(true)
+            || self.native
             || !self.start.is_empty()
     }
 
@@ -159,6 +170,7 @@ impl Playback {
     pub(crate) fn is_read_unseen(&self, name: &str) -> bool {
         let slots = self.scene().registry().slots_of(name);
         self.world.scripts.has_found(name)
+            || self.world.sdk.has_found(name)
             || self.scene().panel().reads(name)
             || self
                 .world

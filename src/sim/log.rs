@@ -1,7 +1,7 @@
 //! What scripts print, and what goes wrong in them.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use indexmap::IndexMap;
 
@@ -42,6 +42,8 @@ pub(crate) enum Cause {
     NoRuntime,
     /// A picture, a font or a sound is not there. The script goes on without it.
     MissingResource,
+    /// A call of the SDK does nothing, in X-Plane too.
+    Ineffective,
     /// Nothing has failed, but the user should know.
     Remark,
 }
@@ -63,7 +65,7 @@ impl ScriptFault {
 
 impl ScriptLog {
     fn entries(&self) -> MutexGuard<'_, Entries> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        super::lock(&self.0)
     }
 
     /// Each error, warning or note once, oldest first. One that came several times says how often.
@@ -71,7 +73,7 @@ impl ScriptLog {
         let report = |fault: ScriptFault| {
             let severity = match fault.cause {
                 Cause::Script | Cause::Sandbox => Severity::Error,
-                Cause::MissingResource => Severity::Warning,
+                Cause::MissingResource | Cause::Ineffective => Severity::Warning,
                 Cause::NoRuntime | Cause::Remark => Severity::Note,
             };
             let stack = fault.stack().map(|stack| format!("; {stack}")).unwrap_or_default();

@@ -29,6 +29,7 @@ mod recorder;
 mod replay;
 #[cfg_attr(not(feature = "scripts"), path = "no_script.rs")]
 mod script;
+mod sdk;
 mod shared_wind;
 pub(crate) mod simulator;
 mod snapshot;
@@ -38,6 +39,8 @@ mod survey;
 mod trace;
 mod udp;
 mod world;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use self::checkpoint::StartedPlaybacks;
 pub(crate) use self::clock::{USUAL_FPS, frame_times};
@@ -60,3 +63,7 @@ pub use self::startup::Startup;
 pub(crate) use self::trace::{NameUsage, Suspicion, Trace, Tracing};
 pub use self::world::Value;
 use self::world::World;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -47,10 +47,11 @@ impl World {
     }
 }
 
-pub(super) fn start(_: &mut World, _: &Startup) -> Result<(), Error> {
+pub(super) fn find(_: &mut World, _: &Startup) -> Result<Vec<String>, Error> {
     Err(Error::new(ErrorKind::Unsupported, "this build of objanim lacks the feature `scripts`"))
 }
 
+pub(super) fn load(_: &mut World) {}
 pub(super) fn run_timers(_: &mut World) {}
 pub(super) fn call_back(_: &mut World, _: &str) {}
 

@@ -10,6 +10,7 @@ use super::panel::PanelGrip;
 use super::plugin::{Plugin, PluginId, Plugins};
 use super::recorder::Recorder;
 use super::replay::Replay;
+use super::sdk::{self, LoopPhase};
 use super::shared_wind::WindPlugin;
 use super::{Startup, World, script};
 use crate::Error;
@@ -159,6 +160,7 @@ impl Playback {
             world.scripts.renew_time();
             world.run_commands();
             script::run_timers(world);
+            sdk::run_flight_loops(world, LoopPhase::BeforePhysics, time);
             let is_in_replay = world.simulator.is_in_replay(&world.scene.registry);
             let has_physics = world.elapsed > 0.0 && !is_in_replay;
             if has_physics {
@@ -170,19 +172,22 @@ impl Playback {
             } else if is_in_replay {
                 script::call_back(world, "after_replay");
             }
+            sdk::run_flight_loops(world, LoopPhase::AfterPhysics, time);
         }
         if let Some(airport) = &mut world.airport {
             airport.update(&mut world.scene, world.time);
         }
         self.plugins.run(&mut world.scene.registry, world.time, world.elapsed);
         world.deliver_writes();
+        sdk::poll_placements(world);
         self.hold_control();
         self.world.scene.advance(self.world.time);
         Ok(())
     }
 
+    /// Or compiled plugins.
     pub(crate) fn has_scripts(&self) -> bool {
-        self.startup.scripts
+        self.startup.scripts || self.startup.native
     }
 
     /// Goes on with the objects of a newer scene. A simulator that it follows is asked for new names.
@@ -203,6 +208,7 @@ impl Playback {
     pub fn finish(&mut self) -> Result<(), Error> {
         self.world.scripts.renew_time();
         script::call_back(&mut self.world, "aircraft_unload");
+        sdk::stop_all(&mut self.world);
         (self.world.bus, self.world.scripts) = Default::default();
         self.close_sockets();
         self.recorder.take().map_or(Ok(()), Recorder::finish)

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::script::{self, FileCache};
+use super::sdk::{self, SimulatorMessage};
 use super::simulator::Simulator;
-use super::{Playback, ScriptLog, Tracing, Value, World, simulator};
+use super::{Cause, Playback, ScriptLog, Tracing, Value, World, simulator};
 use crate::Error;
 use crate::base::text::quote;
+use crate::project::compiled::CompiledPlugin;
 use crate::project::scripts::ScriptTrees;
 use crate::project::{Lists, Project, State};
 use crate::scene::Scene;
@@ -20,6 +22,9 @@ pub struct Startup {
     pub state: State,
     /// Whether the aircraft's scripts run. They need the feature `scripts`.
     pub scripts: bool,
+    /// Whether the compiled plugins of the aircraft or the pack run. They have no sandbox, and can do all that the
+    /// user can.
+    pub native: bool,
     /// The X-Plane folder, whose catalogue gives the types of the simulator's datarefs. By default
     /// it is the one in `objanim.toml`, or the one that the aircraft lies in.
     pub xplane: Option<PathBuf>,
@@ -33,6 +38,50 @@ pub struct Startup {
     pub(crate) trees: Arc<ScriptTrees>,
     /// For one who starts the same aircraft many times, while its files stay as they are.
     pub(crate) cache: Option<(Arc<Project>, Arc<FileCache>)>,
+}
+
+/// Starts the compiled plugins and the scripts, and tells them that a flight begins. The sandbox takes the place of a
+/// plugin that only runs scripts.
+fn load_plugins(world: &mut World, startup: &Startup) -> Result<(), Error> {
+    let runtimes = if startup.scripts { script::find(world, startup)? } else { Vec::new() };
+    let no_folder = || {
+        Error::usage("only an aircraft or a pack has compiled plugins").in_file(world.scene.path())
+    };
+    let folder = world.scene.folder().ok_or_else(no_folder)?;
+    let mut compiled = Vec::from_iter(CompiledPlugin::all_in(&folder).into_iter().map(Arc::new));
+    compiled.retain(|plugin| !runtimes.contains(&plugin.name));
+    let remark = |world: &World, message: &str| {
+        world.log.report(Cause::Remark, Error::invalid(message).in_file(world.scene.path()))
+    };
+    if startup.native {
+        sdk::native::require_support()?;
+        sdk::place_aircraft(world, &startup.values);
+        if compiled.is_empty() {
+            remark(world, "`plugins` has no compiled plugin to run");
+        }
+    }
+    for plugin in compiled {
+        if startup.native {
+            sdk::native::start(world, &plugin, &folder, startup.xplane.as_deref());
+        } else {
+            remark(
+                world,
+                &format!(
+                    "the plugin {} is compiled, so it runs only with --native",
+                    quote(&plugin.name)
+                ),
+            );
+            world.unrun_plugins.push(plugin);
+        }
+    }
+    script::load(world);
+    sdk::enable_all(world);
+    sdk::broadcast(world, SimulatorMessage::PlaneLoaded);
+    sdk::broadcast(world, SimulatorMessage::SceneryLoaded);
+    script::call_back(world, "aircraft_load");
+    script::call_back(world, "flight_start");
+    sdk::broadcast(world, SimulatorMessage::AirportLoaded);
+    Ok(())
 }
 
 impl Playback {
@@ -49,8 +98,8 @@ impl Playback {
         let world = &mut self.world;
         (world.log, world.tracing) = (startup.log.clone(), startup.tracing);
         simulator::enter(world, startup.state, &startup.values);
-        if startup.scripts {
-            script::start(world, startup)?;
+        if startup.scripts || startup.native {
+            load_plugins(world, startup)?;
         }
         world.simulator.want_controls(&mut world.scene.registry);
         self.resolve_plugins_names()?;
@@ -74,6 +123,7 @@ impl Playback {
         world.simulator = Simulator::new(registry);
         simulator::enter(world, state, &[]);
         script::call_back(world, "flight_start");
+        sdk::broadcast(world, SimulatorMessage::AirportLoaded);
     }
 
     /// Those of its project, whether or not it has been started.

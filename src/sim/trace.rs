@@ -62,6 +62,8 @@ pub(crate) struct Trace {
     pub(crate) suspicions: IndexSet<(Suspicion, SourceLine, String)>,
     /// Every script that was compiled.
     pub(crate) scripts: IndexSet<Arc<Path>>,
+    /// Each script or compiled plugin that has used a name through the SDK. Its text does not show where values go.
+    pub(crate) opaque: IndexSet<Arc<Path>>,
     /// Each script that was running, or waiting for another, when an error came.
     pub(crate) interrupted: IndexSet<Arc<Path>>,
     /// The main script of each module or project that failed before its end.
@@ -103,9 +105,14 @@ impl Trace {
         self.changed_by.extend(other.changed_by);
         self.suspicions.extend(other.suspicions);
         self.scripts.extend(other.scripts);
+        self.opaque.extend(other.opaque);
         self.interrupted.extend(other.interrupted);
         self.unfinished.extend(other.unfinished);
         self.stopped.extend(other.stopped);
+    }
+
+    pub(crate) fn is_created_opaquely(&self, name: &str) -> bool {
+        self.lines(name, NameUsage::Create).iter().any(|at| self.opaque.contains(&at.path))
     }
 
     /// A name with an index gives the lines that are about that element. Giving a dataref its first

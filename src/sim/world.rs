@@ -10,14 +10,16 @@ use indexmap::IndexMap;
 use super::airport::AirportMotion;
 use super::bus::Bus;
 use super::script::Scripts;
+use super::sdk::Sdk;
 use super::simulator::Simulator;
-use super::{ScriptLog, Trace, Tracing};
+use super::{NameUsage, ScriptLog, Trace, Tracing};
 use crate::Registry;
 use crate::base::text::{self, SourceLine};
 use crate::dataref::{
     Access, Description, Ownership, PublishError, Slot, Type, is_stock, is_under, split_index,
 };
 use crate::project::Lists;
+use crate::project::compiled::CompiledPlugin;
 use crate::scene::Scene;
 
 /// The length of an array when no catalogue gives it.
@@ -50,8 +52,8 @@ impl From<&str> for Value {
 pub(super) struct World {
     pub(super) scene: Scene,
     pub(super) lists: Arc<Lists>,
-    /// The first of the aircraft's compiled plugins, which may own any name.
-    pub(super) compiled_plugin: Option<String>,
+    /// The compiled plugins that are not run, or no longer, but may own names.
+    pub(super) unrun_plugins: Vec<Arc<CompiledPlugin>>,
     /// The simulated time and the length of the frame, in seconds.
     pub(super) time: f64,
     pub(super) elapsed: f64,
@@ -59,6 +61,7 @@ pub(super) struct World {
     pub(super) airport: Option<AirportMotion>,
     pub(super) bus: Bus,
     pub(super) scripts: Scripts,
+    pub(super) sdk: Sdk,
     pub(super) log: ScriptLog,
     pub(super) tracing: Tracing,
     pub(super) trace: Trace,
@@ -105,7 +108,8 @@ impl World {
             airport: AirportMotion::new(&mut scene),
             scene,
             lists: Arc::default(),
-            compiled_plugin: None,
+            unrun_plugins: Vec::new(),
+            sdk: Sdk::default(),
             time: 0.0,
             elapsed: 0.0,
             bus: Bus::default(),
@@ -141,7 +145,12 @@ impl World {
 
     /// Whether a name without an owner here may have one in X-Plane, as far as a script can tell.
     pub(super) fn may_exist(&self, name: &str) -> bool {
-        is_under(name, "sim") || self.compiled_plugin.is_some()
+        is_under(name, "sim") || self.unrun_supplier(name).is_some()
+    }
+
+    /// A compiled plugin that is not run, and may have this dataref or command.
+    pub(super) fn unrun_supplier(&self, name: &str) -> Option<&Arc<CompiledPlugin>> {
+        self.unrun_plugins.iter().find(|plugin| plugin.may_supply(name))
     }
 
     /// Creates a name that has no owner at 0, unless it lies past the end of an array.
@@ -198,8 +207,8 @@ impl World {
     pub(super) fn write(&mut self, name: &str, value: &Value) -> Result<(), PublishError> {
         let whole = name.trim_end_matches("[*]");
         match self.ownership(whole) {
-            None if self.compiled_plugin.is_some() => _ = self.make_up(whole),
-            Some(Ownership::Nobody) if self.compiled_plugin.is_none() => {
+            None if self.unrun_supplier(whole).is_some() => _ = self.make_up(whole),
+            Some(Ownership::Nobody) if self.unrun_supplier(whole).is_none() => {
                 return Err(PublishError::Unpublished { name: name.into() });
             }
             _ => {}
@@ -221,7 +230,7 @@ impl World {
     }
 
     /// A name whose type nobody knows is a text if it is given one.
-    fn resolve_text(&mut self, name: &str) {
+    pub(super) fn resolve_text(&mut self, name: &str) {
         match self.resolve(name) {
             Some((Ownership::Simulator | Ownership::Plugin, _) | (_, Type::Bytes)) | None => {}
             Some((ownership, _)) => self.stand_in(ownership, name, Type::Bytes),
@@ -263,6 +272,13 @@ impl World {
     pub(super) fn store(&mut self, slot: Slot, value: f64) {
         self.scene.registry.supply_rounded(slot, value);
         self.simulator.note_write(&mut self.scene.registry, slot);
+    }
+
+    /// A line's write of `name` has just changed `slot`.
+    pub(super) fn note_change(&mut self, name: &str, slot: Slot, line: SourceLine) {
+        let (_, element) = self.scene.registry.parts(slot);
+        self.trace.add(split_index(name).0, NameUsage::Write, line.clone(), Some(element));
+        self.trace.changed_by.insert(slot, (line, self.time));
     }
 
     /// A mirror would hide a script's reads and writes from a full trace.

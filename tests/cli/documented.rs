@@ -199,7 +199,7 @@ fn a_plugin_runs_alone_and_in_a_playback() -> Outcome {
 fn an_airport_is_opened() -> Outcome {
     let mut options = AirportOptions::default();
     options.origin = Some([-30.5, 45.5004589]);
-    options.park.push("Gate 1=objs/commuter/Commuter.acf".parse()?);
+    options.park.push(String::from("Gate 1=objs/commuter/Commuter.acf").into());
     let scene = Scene::open_with("objs/airfield", &Settings::default(), &options)?;
     let terminal: Placement<'_> = Scene::placements(&scene).next().unwrap();
     assert_eq!(terminal.object, "objects/terminal.obj");

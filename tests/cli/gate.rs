@@ -94,6 +94,8 @@ fn only_the_gate_writes_files() {
             if path.extension().is_some_and(|extension| extension == "rs")
                 && !path.starts_with("src/project/gate")
                 && !path.ends_with("fixture.rs")
+                // It removes only the folder that the gate made for it.
+                && !path.ends_with("child/launcher.rs")
             {
                 let source = std::fs::read_to_string(path).unwrap();
                 let product = source.split("#[cfg(test)]\nmod tests").next().unwrap();

@@ -52,6 +52,10 @@ pub(super) struct CheckArgs {
     #[arg(long, conflicts_with = "scripts")]
     no_scripts: bool,
 
+    /// Also run each aircraft's compiled plugins. They have no sandbox, and can do all that you can
+    #[arg(long, conflicts_with = "no_scripts")]
+    native: bool,
+
     /// Park an aircraft at a stand, or without a stand at each one that has a SAM jetway, and report the jetways that cannot reach it
     #[arg(long, value_name = "[STAND=]FILE.acf")]
     park: Vec<crate::project::Parking>,
@@ -224,7 +228,8 @@ impl CheckArgs {
         }
         let fixing = Fixing { includes_unsafe: self.unsafe_fixes, is_dry_run: self.diff };
         config.fixing = (self.fix || self.diff).then_some(fixing);
-        config.scripts = self.scripts || config.scripts && !self.no_scripts;
+        config.native = self.native;
+        config.scripts = self.scripts || self.native || config.scripts && !self.no_scripts;
         self.exclude.iter().try_for_each(|pattern| config.exclude(".", pattern))?;
         Ok(config)
     }

@@ -134,6 +134,7 @@ impl WiringArgs {
         let options = Options {
             xplane: self.lists.xplane.clone(),
             datarefs: self.lists.datarefs.clone(),
+            native: self.lists.native,
             state: self.state,
             after: self.after.as_ref().map(|words| (words[0].clone().into(), words[1].clone())),
             controls: self.control.clone(),

@@ -41,6 +41,10 @@ impl Specification {
         DAffine3::from_rotation_x(pitch) * DAffine3::from_translation(-front.with_x(0.0))
     }
 
+    pub(crate) fn centre_of_gravity(&self) -> DVec3 {
+        self.point(["", "acf/_cgY", "acf/_cgZ"].map(String::from))
+    }
+
     /// The sill of a boarding door, if Plane Maker has one. 0 is the first.
     pub(crate) fn door(&self, number: usize) -> Option<DVec3> {
         let sill = self.point([0, 1, 2].map(|axis| format!("acf/_board_{}/{axis}", number + 1)));

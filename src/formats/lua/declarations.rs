@@ -4,7 +4,7 @@ use super::syntax::{Expression, NodeKind, Script};
 use crate::dataref::{Access, CatalogueEntry, Type};
 
 /// The name of every function that [`classify`] knows has one of these in it.
-const DECLARING: [&str; 3] = ["reate", "deferred_", "define_shared_"];
+const DECLARING: [&str; 4] = ["reate", "XPLMRegisterDataAccessor", "deferred_", "define_shared_"];
 
 /// One call that declares a name.
 #[derive(Debug, Clone, PartialEq)]
@@ -52,7 +52,8 @@ fn classify(call: Expression<'_>) -> Option<Declares> {
     let (function, _) = call.call()?;
     let ty = || named_type(call.argument(1)?.string()?);
     let (ty, access, claim) = match function {
-        "create_command" | "deferred_command" | "createCommand" | "XLuaCreateCommand" => {
+        "create_command" | "deferred_command" | "createCommand" | "XLuaCreateCommand"
+        | "XPLMCreateCommand" => {
             return Some(Declares::Command);
         }
         "create_dataref" => {
@@ -60,6 +61,7 @@ fn classify(call: Expression<'_>) -> Option<Declares> {
             let access = if has_handler { Access::Writable } else { Access::ReadOnly };
             (ty(), Some(access), Claim::Script)
         }
+        "XPLMRegisterDataAccessor" => (None, None, Claim::Script),
         "XLuaCreateDataRef" | "create_dataref_table" => (ty(), None, Claim::Script),
         "deferred_dataref" | "define_shared_DataRef" => (ty(), None, Claim::Shared),
         "createProp" | "createDataRef" => (ty(), None, Claim::Plugin),

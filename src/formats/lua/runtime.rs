@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::syntax::Expression;
+use crate::formats::sdk::Signature;
 
 /// A plugin that runs scripts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum LuaRuntime {
     Xlua,
+    Xlua2,
     Sasl,
 }
 
@@ -36,9 +38,20 @@ pub(crate) fn is_in_section(section: &str, name: &str) -> bool {
 }
 
 impl LuaRuntime {
+    /// The version of XLua for a module's main script. One for 2.0 starts with `--[[ XLua 2.0 ]]`.
+    pub(crate) fn of_module(source: &[u8]) -> Self {
+        let marker = source
+            .strip_prefix(b"--[[")
+            .and_then(|rest| rest.trim_ascii_start().strip_prefix(b"XLua"));
+        let is_second = marker
+            .is_some_and(|rest| matches!(rest.trim_ascii_start(), [b'2', b'.' | b' ' | b']', ..]));
+        if is_second { Self::Xlua2 } else { Self::Xlua }
+    }
+
     fn sections(self) -> &'static [&'static str] {
         match self {
-            Self::Xlua => &["luajit", "xlua"],
+            Self::Xlua => &["luajit", "xlua-common", "xlua"],
+            Self::Xlua2 => &["luajit", "xlua-common", "xlua2"],
             Self::Sasl => {
                 &["luajit", "sasl-functions", "sasl-fields", "sasl-components", "sasl-constants"]
             }
@@ -48,11 +61,15 @@ impl LuaRuntime {
     /// `name` is a global, or a field of a library, as in `math.floor`.
     pub(crate) fn defines(self, name: &str) -> bool {
         self.sections().iter().any(|section| is_in_section(section, name))
+            || self == Self::Xlua2 && Signature::named(name).is_some_and(Signature::is_for_scripts)
     }
 
     pub(crate) fn names<'a>(self) -> impl Iterator<Item = &'a str> {
         let names = self.sections().iter().flat_map(|section| names_in(section));
-        names.filter_map(|&name| (!name.ends_with('*')).then_some(name))
+        let sdk = Signature::of_scripts().filter(move |_| self == Self::Xlua2);
+        names
+            .filter_map(|&name| (!name.ends_with('*')).then_some(name))
+            .chain(sdk.map(|function| function.name))
     }
 }
 

@@ -9,6 +9,7 @@
 
 mod fence;
 pub(crate) mod mark;
+mod scratch;
 mod staged;
 
 use std::fs::File;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::fence::Fence;
 use self::mark::Syntax;
+pub(crate) use self::scratch::ScratchFolder;
 use self::staged::ExpectedFile;
 pub(crate) use self::staged::{Fingerprint, Staged, commit, remove_temporary_files};
 use super::Package;

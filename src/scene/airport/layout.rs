@@ -164,6 +164,7 @@ impl AirportLayout {
             extent: None,
             paths: Vec::new(),
             doorless: Vec::new(),
+            users_aircraft: None,
             problems: Vec::new(),
         };
         let (objects, object_names, art_names) = Default::default();

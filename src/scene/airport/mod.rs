@@ -65,6 +65,8 @@ pub(crate) struct Airport {
     pub(crate) jetways: Vec<Jetway>,
     /// The places among the stands of those that have an aircraft.
     taken_stands: HashSet<usize>,
+    /// The first aircraft to be parked, and its first stand.
+    pub(crate) users_aircraft: Option<(PathBuf, GroundSpot)>,
     /// The parked aircraft that have no boarding door, though there are jetways.
     pub(crate) doorless: Vec<PathBuf>,
     /// The box around its runways and stands, or else around its placements.

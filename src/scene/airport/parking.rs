@@ -76,7 +76,8 @@ impl Scene {
                 airport.dock((stand, spots[stand]), (door, sill), &aircraft.path);
             }
         }
-        if airport.taken_stands.is_empty() {
+        if airport.users_aircraft.is_none() {
+            airport.users_aircraft = Some((aircraft.path.clone(), spots[stands[0]]));
             self.specification = aircraft.specification.clone();
         }
         if aircraft.specification.door(0).is_none() && !airport.jetways.is_empty() {

@@ -69,9 +69,13 @@ impl Scene {
 
     /// Gives a placement its own value for a dataref, from the next update on. A plugin, a timeline or the user outranks it.
     pub(crate) fn give(&mut self, id: CopyId, slot: Slot, value: f64) {
-        self.members[id.member].give(id.copy, slot, value);
+        self.give_as(Source::StandIn, id, slot, value);
+    }
+
+    pub(crate) fn give_as(&mut self, source: Source, id: CopyId, slot: Slot, value: f64) {
+        self.members[id.member].give(source, id.copy, slot, value);
         if self.focus == Some(id) {
-            self.registry.supply(Source::StandIn, slot, value);
+            self.registry.supply(source, slot, value);
         }
     }
 
@@ -96,7 +100,8 @@ impl Scene {
     pub(crate) fn registry_of(&self, id: CopyId) -> Cow<'_, Registry> {
         let mut registry = Cow::Borrowed(&self.registry);
         for (slot, value) in self.members[id.member].own_values(id.copy, &self.registry) {
-            registry.to_mut().supply(Source::StandIn, slot, value);
+            let source = self.registry.source(slot).unwrap_or(Source::StandIn);
+            registry.to_mut().supply(source, slot, value);
         }
         registry
     }

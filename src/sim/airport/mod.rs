@@ -33,7 +33,7 @@ pub(super) struct AirportMotion {
     /// Of a windsock's heading and pitch.
     sock: [Slot; 2],
     /// Those of `sim/graphics/animation/draw_object_x`, `y`, `z` and `psi`.
-    own_place: [Slot; 4],
+    pub(super) own_place: [Slot; 4],
     /// The datarefs of `sam.xml`, each with whether placements have their own phases.
     animations: Vec<(Slot, Track, bool)>,
     jetways: Vec<JetwayDrive>,

@@ -19,7 +19,7 @@ mod tracer;
 mod watchdog;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use self::call::Interpreter;
 use self::canvas::Canvas;
@@ -31,10 +31,9 @@ use self::profile::Profiler;
 use self::runtime::Runtime;
 pub(super) use self::runtime::{call_back, draw_displays, run_timers, use_mouse};
 use self::watchdog::Watchdog;
-use super::{Cause, LineCounts, Startup, World};
+use super::{Cause, LineCounts, Startup, World, lock};
 use crate::Error;
-use crate::base::file::has_extension;
-use crate::base::text::{SourceLine, quote};
+use crate::base::text::SourceLine;
 
 /// What scripts may make the host hold for them, in bytes: names, timers, strings and written files.
 const MOST_HELD: isize = 256 << 20;
@@ -65,10 +64,6 @@ pub(super) struct Scripts {
     held: isize,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Scripts {
     pub(super) fn line_counts(&self) -> LineCounts {
         self.chunks.line_counts()
@@ -85,8 +80,8 @@ impl Scripts {
     }
 }
 
-/// Runs the top level of every module, loads the aircraft and starts a flight.
-pub(super) fn start(world: &mut World, startup: &Startup) -> Result<(), Error> {
+/// Finds the scripts, and returns the names of the plugins that would run them.
+pub(super) fn find(world: &mut World, startup: &Startup) -> Result<Vec<String>, Error> {
     let path = world.scene.path();
     let no_aircraft = || Error::usage("only an aircraft has scripts; name its .acf").in_file(path);
     let aircraft = world.scene.aircraft().ok_or_else(no_aircraft)?.clone();
@@ -106,13 +101,7 @@ pub(super) fn start(world: &mut World, startup: &Startup) -> Result<(), Error> {
     };
     let mut runtimes = Vec::new();
     for name in files.list("plugins") {
-        if let Some(runtime) = Runtime::find(&files, &name, &runtimes) {
-            runtimes.push(runtime);
-        } else if is_compiled(&files, &name) {
-            let message = format!("the plugin {} is compiled, so it cannot be run", quote(&name));
-            note(Cause::Remark, &aircraft.path, &message);
-            world.compiled_plugin.get_or_insert(name);
-        }
+        runtimes.extend(Runtime::find(&files, &name, &runtimes));
     }
     if !files.has("plugins") && files.shown.join("plugins").exists() {
         let message =
@@ -123,28 +112,18 @@ pub(super) fn start(world: &mut World, startup: &Startup) -> Result<(), Error> {
             "the aircraft lacks `plugins/sasl`, without which X-Plane does not run this script";
         note(Cause::NoRuntime, &files.shown("avionics.lua"), message);
         runtimes.push(runtime);
-    } else if runtimes.is_empty() {
+    } else if runtimes.is_empty() && !startup.native {
         note(Cause::Remark, &aircraft.path, "this aircraft has no XLua or SASL scripts");
     }
     world.scripts = Scripts { files, runtimes, ..Scripts::default() };
     world.scripts.chunks.counts_lines = startup.counts_lines;
     world.scripts.chunks.trees = Arc::clone(&startup.trees);
+    Ok(world.scripts.runtimes.iter().map(|runtime| runtime.name.clone()).collect())
+}
 
+/// Runs the top level of every module.
+pub(super) fn load(world: &mut World) {
     runtime::load(world);
     world.scripts.is_loaded = true;
     world.scripts.renew_time();
-    call_back(world, "aircraft_load");
-    call_back(world, "flight_start");
-    Ok(())
-}
-
-/// Whether an entry of `plugins` is an `.xpl` file, or has one in it or in a folder for a platform.
-fn is_compiled(files: &SandboxFiles, name: &str) -> bool {
-    let folder = format!("plugins/{name}");
-    let mut names = vec![name.to_owned()];
-    for entry in files.list(&folder) {
-        names.extend(files.list(&format!("{folder}/{entry}")));
-        names.push(entry);
-    }
-    names.iter().any(|name| has_extension(name.as_ref(), "xpl"))
 }

@@ -71,9 +71,7 @@ impl World {
         if self.tracing >= Tracing::Changes
             && let Some(line) = self.running_line(lua)
         {
-            let (_, element) = self.scene.registry.parts(slot);
-            self.trace.add(split_index(name).0, NameUsage::Write, line.clone(), Some(element));
-            self.trace.changed_by.insert(slot, (line, self.time));
+            self.note_change(name, slot, line);
         }
     }
 

@@ -258,6 +258,7 @@ impl Playback {
             || is_writable
                 && spellings.iter().any(|name: &String| {
                     self.scene().has_control_of(name)
+                        || self.world.sdk.has_found(name)
                         || self.world.scripts.has_found(name) && may_be_written_by_script()
                 })
     }

@@ -32,6 +32,8 @@ pub struct Config {
     /// Whether to run each aircraft's scripts, which turns on the rules about what they do. It needs the
     /// feature `scripts`.
     pub scripts: bool,
+    /// Whether to run each aircraft's compiled plugins beside its scripts. They have no sandbox, so no file turns this on.
+    pub native: bool,
     /// Whether to pass over the files that no `.acf`, `.dsf`, library or list of traffic models loads.
     pub only_loaded: bool,
     /// The aircraft to park in each airport, so that its jetways are tried on their doors.
@@ -87,6 +89,7 @@ impl Config {
             baseline: check.baseline,
             strict: check.strict,
             scripts,
+            native: false,
             only_loaded: check.only_loaded,
             park,
             fixing: None,

@@ -71,6 +71,8 @@ impl ScriptRun {
         let project = Project::with_lists(xplane, datarefs);
         let startup = Startup {
             scripts: true,
+            native: config.native,
+            xplane: config.xplane.clone(),
             trees: package.programs.trees().into(),
             cache: Some((project.into(), Default::default())),
             ..Startup::default()

@@ -42,6 +42,8 @@ pub struct Options {
     pub xplane: Option<PathBuf>,
     /// Lists of the names of plugins that are not there.
     pub datarefs: Vec<PathBuf>,
+    /// As [`Startup::native`].
+    pub native: bool,
     /// Whether to count which lines of the scripts run, for [`coverage()`].
     pub coverage: bool,
 }
@@ -112,10 +114,12 @@ impl Options {
             }
             numbered.push((test, number, cursor.line_at(test.span().start), cursor.clone()));
         }
-        let Self { xplane, datarefs, coverage } = self.clone();
+        let Self { xplane, datarefs, native, coverage } = self.clone();
+        let native = native && scene.folder().is_some();
         let TestFile { scripts, state, .. } = *file;
         let default_state = scene.has_parked_aircraft().then_some(State::Parked);
-        let feeds = Feeds { scripts, state, default_state, xplane, datarefs, ..Feeds::default() };
+        let feeds =
+            Feeds { scripts, native, state, default_state, xplane, datarefs, ..Feeds::default() };
         let startup = feeds.startup(&scene).map_err(|error| toml.blame(&file.object, error))?;
         let startup = Startup { counts_lines: coverage, ..startup };
         let subject = TestedObjects::new(&scene);
@@ -126,34 +130,34 @@ impl Options {
                 let test = spanned.get_ref();
                 let steps = &steps::plan(toml, &file.sequence, &test.steps)?;
                 let plan = TestPlan { toml, file, test: spanned, steps, subject: &subject };
-                let TestResult { mut failures, printed, line_counts } = if !startup.scripts
-                    && plan.is_pose_alone()
-                {
-                    let playback = at_rest.get_or_insert_with(|| Playback::new(scene.clone()));
-                    TestResult { failures: plan.run_pose(playback), ..TestResult::default() }
-                } else {
-                    let start = || plan.start(&startup, Tracing::Off);
-                    // The counts of lines are not put back with the rest.
-                    let flown = match plan.plain_start().filter(|_| startup.scripts && !coverage) {
-                        Some(key) => {
-                            let shared = Arc::clone(
-                                started
-                                    .lock()
-                                    .unwrap_or_else(PoisonError::into_inner)
-                                    .entry(key)
-                                    .or_default(),
-                            );
-                            shared.with(start, |playback| plan.run_flight(playback))?
-                        }
-                        None => plan.run_flight(&mut start()?)?,
-                    };
-                    // Tracing is slow, so only a test that has failed is flown again to see who wrote what.
-                    if flown.failures.is_empty() || !startup.scripts {
-                        flown
+                let TestResult { mut failures, printed, line_counts } =
+                    if !(startup.scripts || native) && plan.is_pose_alone() {
+                        let playback = at_rest.get_or_insert_with(|| Playback::new(scene.clone()));
+                        TestResult { failures: plan.run_pose(playback), ..TestResult::default() }
                     } else {
-                        plan.run_flight(&mut plan.start(&startup, Tracing::Changes)?)?
-                    }
-                };
+                        let start = || plan.start(&startup, Tracing::Off);
+                        // The counts of lines are not put back with the rest.
+                        let flown =
+                            match plan.plain_start().filter(|_| startup.scripts && !coverage) {
+                                Some(key) => {
+                                    let shared = Arc::clone(
+                                        started
+                                            .lock()
+                                            .unwrap_or_else(PoisonError::into_inner)
+                                            .entry(key)
+                                            .or_default(),
+                                    );
+                                    shared.with(start, |playback| plan.run_flight(playback))?
+                                }
+                                None => plan.run_flight(&mut start()?)?,
+                            };
+                        // Tracing is slow, so only a test that has failed is flown again to see who wrote what.
+                        if flown.failures.is_empty() || !startup.scripts {
+                            flown
+                        } else {
+                            plan.run_flight(&mut plan.start(&startup, Tracing::Changes)?)?
+                        }
+                    };
                 for failure in &mut failures {
                     failure.line = match failure.offset {
                         0 => line,

@@ -61,11 +61,11 @@ pub(crate) fn picture_with_progress(
     progress: PictureProgress<'_>,
 ) -> Result<Vec<Error>, Error> {
     options.validate(output)?;
-    let drawing = options.drawing(scene)?;
+    let mut drawing = options.drawing(scene)?;
     let aim = options.aim(scene, &drawing)?;
     options.admit(output, scene, &drawing)?;
     let mut warnings = Vec::from_iter(scene.simplifications());
-    let shots = options.shots(scene, &drawing, options.is_still(output), &mut warnings)?;
+    let shots = options.shots(scene, &mut drawing, options.is_still(output), &mut warnings)?;
     let size = if shots.len() > 1 { [640, 480] } else { STILL_SIZE };
     let progress = || progress(shots.len());
     if shots.iter().any(|shot| !shot.panel.commands.is_empty()) {
@@ -205,12 +205,12 @@ impl Options {
     fn shots(
         &self,
         scene: &Scene,
-        drawing: &Drawing,
+        drawing: &mut Drawing,
         is_still: bool,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Shot>, Error> {
         let shows_panel = self.is_panel || drawing.panel_textures.is_some();
-        let shot = |scene: &Scene| {
+        let shot = |drawing: &Drawing, scene: &Scene| {
             let mut shot = drawing.shot(scene);
             if shows_panel {
                 shot.panel = scene.display_list();
@@ -226,7 +226,7 @@ impl Options {
             && !feeds.starts_simulator()
             && scene.is_posed
         {
-            return Ok(vec![shot(scene)]);
+            return Ok(vec![shot(drawing, scene)]);
         }
         let feeds = if is_moment { feeds } else { &feeds.or_first_clip(scene) };
         let mut playback = Playback::open(scene.clone(), feeds)?;
@@ -259,13 +259,17 @@ impl Options {
             }
             if frame == 0.0 {
                 playback.play_to(start)?;
+                // A plugin has made instances.
+                if playback.scene().members().len() > scene.members().len() {
+                    *drawing = self.drawing(playback.scene())?;
+                }
             } else {
                 playback.step(start + frame / self.fps())?;
             }
             if shows_panel {
                 playback.draw_panel();
             }
-            shots.push(shot(playback.scene()));
+            shots.push(shot(drawing, playback.scene()));
         }
         Ok(shots)
     }

@@ -41,7 +41,8 @@ pub(crate) fn thumbnails_with_progress(
     options: &Options,
     progress: PictureProgress<'_>,
 ) -> Result<Results, Error> {
-    if options.feeds.state.is_some() || options.feeds.scripts == Some(true) {
+    if options.feeds.state.is_some() || options.feeds.scripts == Some(true) || options.feeds.native
+    {
         return Err(Error::usage("--state and --scripts are for an aircraft; name its .acf"));
     }
     if matches!(options.view, View::Seat(_))

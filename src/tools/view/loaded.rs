@@ -13,6 +13,7 @@ use crate::base::file;
 use crate::base::finder::TEXTURE_FORMATS;
 use crate::drawing::{Batch, BatchOrigin, Drawing, MeshBuffer, Texture};
 use crate::formats::acf::Seat;
+use crate::project::compiled::CompiledPlugin;
 use crate::project::{Project, Walk};
 use crate::scene::{Control, Diagnostic, Member, Scene};
 
@@ -27,6 +28,8 @@ pub(super) struct LoadedScene {
     pub(super) batch_controls: Vec<Option<usize>>,
     /// For each batch that is not deformed, the centre and the radius of a sphere around it.
     pub(super) batch_spheres: Vec<Option<[f32; 4]>>,
+    /// How many the drawing is of.
+    pub(super) members: usize,
     pub(super) undrawn: Vec<String>,
     pub(super) seats: Vec<Seat>,
     pub(super) liveries: Vec<String>,
@@ -34,7 +37,7 @@ pub(super) struct LoadedScene {
 }
 
 /// What to watch. Some of these may not exist yet.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct WatchedFiles {
     /// Objects, textures and the like, which can be replaced while all else runs on.
     assets: BTreeSet<PathBuf>,
@@ -52,6 +55,22 @@ impl LoadedScene {
             &subject.settings,
             &subject.airport,
         )?;
+        Ok(Self::of(scene, choices, |scene, drawing| WatchedFiles::of(subject, scene, drawing)))
+    }
+
+    /// The same, with the instances that plugins have in a playing scene. Flights still start from [`scene`](Self::scene).
+    pub(super) fn with_instances_of(&self, playing: &Scene, choices: &Choices) -> Self {
+        Self {
+            scene: self.scene.clone(),
+            ..Self::of(playing.clone(), choices, |_, _| self.files.clone())
+        }
+    }
+
+    fn of(
+        scene: Scene,
+        choices: &Choices,
+        files: impl FnOnce(&Scene, &Drawing) -> WatchedFiles,
+    ) -> Self {
         let mut drawing = Drawing::with_panel(&scene);
         let aircraft = scene.aircraft();
         let liveries = aircraft.map(|aircraft| aircraft.liveries()).unwrap_or_default();
@@ -72,7 +91,8 @@ impl LoadedScene {
             let BatchOrigin::Draw { member, draw } = batch.origin else { return None };
             scene.control_at(member, lines[member][draw]?)
         };
-        Ok(Self {
+        Self {
+            members: scene.members().len(),
             buffer_keys: drawing.buffers.par_iter().map(key).collect(),
             controls,
             batch_controls: drawing.batches.iter().map(control_of).collect(),
@@ -84,10 +104,10 @@ impl LoadedScene {
             undrawn: scene.undrawn_instruments(),
             seats: scene.seats(),
             liveries: liveries.into_iter().map(|livery| livery.name).collect(),
-            files: WatchedFiles::of(subject, &scene, &drawing),
+            files: files(&scene, &drawing),
             scene,
             drawing,
-        })
+        }
     }
 
     /// Why it looks half-written beside what is shown, if it does.
@@ -161,6 +181,14 @@ impl WatchedFiles {
                 walk.folder(&aircraft.folder().join("."), |path| file::has_extension(path, "lua"));
             files.systems.extend(walked.distinct_paths());
             files.folders.extend(walked.folders);
+        }
+        for plugin in scene
+            .folder()
+            .filter(|_| subject.feeds.native)
+            .iter()
+            .flat_map(|folder| CompiledPlugin::all_in(folder))
+        {
+            files.systems.extend(plugin.binaries);
         }
         let parents = files.assets.iter().chain(&files.systems).filter_map(|path| path.parent());
         files.folders.extend(parents.map(|folder| folder.join(".")));

@@ -179,7 +179,11 @@ fn append(test: &str, scene: &Scene, startup: &Startup, path: &Path) -> Result<(
     }
     text += &if text.contains("\r\n") { test.replace('\n', "\r\n") } else { test.into() };
     let toml = Toml { path, text };
-    let options = pose_test::Options { xplane: startup.xplane.clone(), ..Default::default() };
+    let options = pose_test::Options {
+        xplane: startup.xplane.clone(),
+        native: startup.native,
+        ..Default::default()
+    };
     if let Some(Failure { expected, actual, .. }) = options.run_last(&toml)?.first() {
         return Err(Error::invalid(format!(
             "it would fail: expected {expected}, but found {actual}"

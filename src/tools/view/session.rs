@@ -208,6 +208,7 @@ impl Session {
         } else if self.status.sweep.is_some() || !self.status.links.is_empty() {
             self.flight.step();
         }
+        self.show_instances();
         self.console.read(&mut self.flight);
         if self.flight.scene().registry().published().count() != self.published {
             self.list_datarefs();
@@ -246,6 +247,16 @@ impl Session {
             self.give(&name, value);
         }
         self.flight.step();
+        self.show_instances();
+    }
+
+    /// The drawing follows the instances that plugins make.
+    fn show_instances(&mut self) {
+        if self.loaded.members != self.flight.scene().members().len() {
+            self.loaded =
+                self.loaded.with_instances_of(self.flight.scene(), &self.status.choices).into();
+            self.generation += 1;
+        }
     }
 
     fn restart(&mut self, flight: Flight, keeps_writes: bool) {

@@ -65,6 +65,8 @@ pub struct Options {
     pub xplane: Option<PathBuf>,
     /// Lists of the names of plugins that are not there.
     pub datarefs: Vec<PathBuf>,
+    /// As [`Startup::native`].
+    pub native: bool,
     /// Without one, a control that does nothing while parked is tried again in flight, and cold.
     pub state: Option<State>,
     /// A test file, and a sequence in it that is done before each control is tried.
@@ -114,8 +116,14 @@ pub(crate) fn run_with_progress(
     }
 
     let (xplane, datarefs) = (options.xplane.clone(), options.datarefs.clone());
-    let feeds =
-        Feeds { scripts: Some(true), state: options.state, xplane, datarefs, ..Feeds::default() };
+    let feeds = Feeds {
+        scripts: Some(true),
+        native: options.native,
+        state: options.state,
+        xplane,
+        datarefs,
+        ..Feeds::default()
+    };
     let startup = feeds.startup(scene)?;
     let (sequence, state) = match &options.after {
         Some((path, name)) => {

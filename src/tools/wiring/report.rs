@@ -203,16 +203,22 @@ impl Report {
 
     /// What the reader must know of the run as a whole.
     pub fn notes(&self) -> Vec<String> {
-        let Connections { lists, compiled_plugin, trace, faults, .. } = &self.connections;
+        let Connections { lists, unrun_plugins, trace, faults, .. } = &self.connections;
         let mut notes = Vec::new();
         if lists.xplane.datarefs.is_none() {
             notes.push("without --xplane, every name under `sim/` but `sim/custom/` is taken to exist, and to be one writable number".into());
         }
-        if trace.scripts.is_empty() && faults.iter().all(|fault| fault.cause == Cause::Remark) {
+        if trace.scripts.is_empty()
+            && trace.opaque.is_empty()
+            && faults.iter().all(|fault| fault.cause == Cause::Remark)
+        {
             notes.push("this aircraft has no XLua or SASL scripts".into());
         }
-        if let Some(name) = compiled_plugin {
-            notes.push(format!("the plugin {} is compiled, so it cannot be run", quote(name)));
+        for plugin in unrun_plugins {
+            notes.push(format!(
+                "the compiled plugin {} did not run; --native runs one that you trust",
+                quote(&plugin.name)
+            ));
         }
         let unrun = faults.iter().filter(|fault| fault.cause == Cause::NoRuntime);
         notes.extend(unrun.map(|fault| fault.error.to_string()).take(1));

@@ -1,7 +1,8 @@
 //! The plugins that run scripts: XLua, its variant XTLua, and SASL.
 //!
 //! The low-level calls are written in Rust, and are those that XLua offers under names that start
-//! with `XLua`. `xlua.lua` and `sasl/*.lua` build on them what scripts use. The Lua files that these
+//! with `XLua`. `xlua.lua` and `sasl/*.lua` build on them what scripts use. A script for XLua 2.0 has the SDK
+//! in their place. The Lua files that these
 //! plugins put into an aircraft are never read.
 
 mod commands;
@@ -10,6 +11,7 @@ mod find;
 mod graphics;
 mod sasl;
 mod timers;
+mod xlua2;
 
 use std::sync::LazyLock;
 
@@ -24,8 +26,10 @@ pub(in crate::sim) use self::timers::run_timers;
 use super::call::{self, Callback, Natives, lend};
 use super::{heap, sandbox};
 use crate::Error;
+use crate::base::text;
 use crate::dataref::{Publisher, Scope, Slot};
-use crate::sim::{Cause, World};
+use crate::formats::lua::runtime::LuaRuntime;
+use crate::sim::{Cause, World, sdk};
 
 /// The most modules of one plugin.
 const MOST_MODULES: usize = 256;
@@ -35,7 +39,7 @@ const MOST_MODULES: usize = 256;
 pub(super) struct Runtime {
     is_sasl: bool,
     /// Of its folder.
-    name: String,
+    pub(super) name: String,
     modules: Vec<Module>,
     /// For each module, the function of its interface through which it is called.
     entries: IndexMap<usize, Callback>,
@@ -143,8 +147,14 @@ fn load_module(
     module: &Module,
     file: &std::path::Path,
 ) -> Result<()> {
-    static XLUA: LazyLock<Vec<u8>> =
-        LazyLock::new(|| sandbox::bytecode(include_str!("../xlua.lua")));
+    static XLUA: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
+        [
+            include_str!("../xlua_common.lua"),
+            include_str!("../xlua.lua"),
+            include_str!("../xlua2.lua"),
+        ]
+        .map(sandbox::bytecode)
+    });
     let number = world.scripts.interpreters.len();
     let lua = sandbox::open(world, &module.name, file.into())?;
     let Runtime { is_sasl, ref name, ref modules, .. } = world.scripts.runtimes[runtime];
@@ -165,21 +175,45 @@ fn load_module(
     };
     let table = lua.create_table()?;
     let natives = Natives { lua: &lua, table: &table };
-    datarefs::define(natives, caller, world)?;
-    commands::define(natives, caller)?;
+    let source =
+        world.scripts.files.read(&format!("{folder}{}", module.script)).unwrap_or_default();
+    let guest = if !is_sasl && LuaRuntime::of_module(&source) == LuaRuntime::Xlua2 {
+        Some(xlua2::define(natives, caller, world, (&module.name, file))?)
+    } else {
+        if LuaRuntime::of_module(text::decode(&source).trim_start().as_bytes()) == LuaRuntime::Xlua2
+        {
+            let cause = "XLua runs this as a script of 1.x, since a blank or a byte order mark comes before its marker";
+            world.log.report(Cause::Script, Error::invalid(cause).at_line(1).in_file(file));
+        }
+        datarefs::define(natives, caller, world)?;
+        commands::define(natives, caller)?;
+        None
+    };
     let (run_file, entry): (Function, Function) = if is_sasl {
         world.scripts.interpreters[number].allow_long_call();
         table.set("is_version_2", module.script == "avionics.lua")?;
         sasl::install(natives, caller, world, &folder)?
     } else {
         timers::define(natives, caller)?;
-        let interface = lua.load(&*XLUA).set_environment(sandbox::fixed_globals(&lua)?);
-        lend(world, || interface.set_name("=xlua").call((&table, folder)))?
+        let [common, first, second] = &*XLUA;
+        let part = |code: &'static [u8]| {
+            Ok::<_, mlua::Error>(
+                lua.load(code).set_environment(sandbox::fixed_globals(&lua)?).set_name("=xlua"),
+            )
+        };
+        lend(world, || part(common)?.call::<()>(&table))?;
+        lend(world, || part(if guest.is_some() { second } else { first })?.call((&table, folder)))?
     };
     caller.runtime(world).entries.insert(number, caller.callback(entry));
 
     // A SASL project goes on with the components that it has made, and says whether it made all.
     let outcome = call::call::<Option<bool>>(world, &caller.callback(run_file), &*module.script);
+    let has_refused = outcome.is_some()
+        && guest.is_some_and(|plugin| {
+            sdk::start(world, plugin);
+            !sdk::enable(world, plugin)
+        });
+    let outcome = outcome.filter(|_| !has_refused);
     if outcome.is_none() {
         world.scripts.interpreters[number].stop();
     }

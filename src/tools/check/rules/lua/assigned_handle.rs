@@ -40,7 +40,7 @@ fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
         let help = match (runtime, cx.types.of(value)) {
             (_, Some(LuaType::Handle | LuaType::Other)) | (LuaRuntime::Sasl, None) => continue,
             _ if value.kind == NodeKind::Nil || first > Some(target.id) => continue,
-            (LuaRuntime::Xlua, _) => {
+            (LuaRuntime::Xlua | LuaRuntime::Xlua2, _) => {
                 format!("take away the `local` where {} is found", quote(name))
             }
             (LuaRuntime::Sasl, _) => format!("write `set({name}, ...)`"),

@@ -20,6 +20,7 @@ rule! {
 fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
     let callbacks = match cx.known_runtime() {
         Some(LuaRuntime::Xlua) => names_in("xlua-callbacks"),
+        Some(LuaRuntime::Xlua2) => names_in("xlua2-callbacks"),
         Some(LuaRuntime::Sasl) => names_in("sasl-callbacks"),
         None => return,
     };

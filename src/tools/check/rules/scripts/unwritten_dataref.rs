@@ -43,10 +43,12 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
         let Some((_, reader)) = uses.iter().find(|(role, _)| *role != Role::Light) else {
             continue;
         };
-        let has_unseen_writer =
-            is_writable && (connections.compiled_plugin.is_some() || !run.has_cockpit);
+        let has_unseen_writer = is_writable
+            && (connections.unrun_plugins.iter().any(|plugin| plugin.may_supply(name))
+                || !run.has_cockpit);
         if is_operated
             || has_unseen_writer
+            || !trace.opaque.is_empty() && (is_writable || trace.is_created_opaquely(name))
             || !trace.lines(name, NameUsage::Write).is_empty()
             || !analysis.is_never_written(name)
         {

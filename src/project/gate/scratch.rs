@@ -1,0 +1,44 @@
+//! A private folder for programs that objanim carries inside itself. It goes when it is dropped.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
+
+pub(crate) struct ScratchFolder {
+    folder: tempfile::TempDir,
+    /// It is locked for as long as this lives, which other processes can wait on.
+    _lock: File,
+}
+
+impl ScratchFolder {
+    pub(crate) const LOCK: &str = "lock";
+
+    pub(crate) fn new() -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("objanim-").tempdir()?;
+        let lock = File::create(folder.path().join(Self::LOCK))?;
+        lock.lock()?;
+        Ok(Self { folder, _lock: lock })
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub(crate) fn add_program(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        fs::write(self.path(name), bytes)?;
+        #[cfg(unix)]
+        fs::set_permissions(self.path(name), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        Ok(())
+    }
+
+    /// Gives a file a second name, unless it has that already.
+    pub(crate) fn add_name(&self, name: &str, other: &str) -> io::Result<()> {
+        match fs::hard_link(self.path(name), self.path(other)) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+            result => result,
+        }
+    }
+}
