@@ -263,7 +263,7 @@ fn slips_in_the_files_of_the_plugins_are_found() {
     ] {
         let folder = Folder::samples();
         edit(&folder, file, old, new);
-        let outcome = folder.run("check .airport/airfield");
+        let outcome = folder.run("check .airport/airfield --select packs");
         assert!(outcome.out.contains(says), "{outcome:?}");
     }
 }

@@ -59,6 +59,10 @@ fn each_item_that_the_manual_names_is_in_this_file() {
     assert!(items > 50, "{items}");
 }
 
+fn is_flag(word: &str) -> bool {
+    word.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
+}
+
 #[test]
 fn each_flag_that_the_manual_names_is_in_the_help() {
     let overview = run("--help").out;
@@ -85,9 +89,7 @@ fn each_flag_that_the_manual_names_is_in_the_help() {
             if command.is_none() && !span.starts_with("--") {
                 continue;
             }
-            for flag in
-                span.split([' ', '=']).filter(|word| word.starts_with("--") && word.len() > 3)
-            {
+            for flag in span.split([' ', '=']).filter(|word| is_flag(word)) {
                 let wanted = command.map_or(flag.into(), |command| format!("{command} {flag}"));
                 assert!(flags.contains(&wanted), "{path:?} names `{wanted}`");
                 found += 1;

@@ -24,6 +24,8 @@ mod luajit;
 mod manual;
 mod mending;
 mod mutations;
+#[cfg(target_os = "linux")]
+mod native;
 mod one_answer;
 mod optimize;
 mod packs;
@@ -48,4 +50,5 @@ mod timelines;
 mod udp;
 mod wiring;
 mod xlua;
+mod xlua2;
 mod xlua_export;

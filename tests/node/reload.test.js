@@ -1,6 +1,7 @@
 // What the viewer does when files change.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import dgram from "node:dgram";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -196,4 +197,21 @@ test("a clip may be named by its number, and a model that loses it plays its fir
   fs.writeFileSync(at("arm.gltf"), withClips("Wave"));
   await untilText(page, "#notice", /clip 1 is gone/);
   assert.ok(await page.isHidden("#trouble"));
+});
+
+test("a compiled plugin shows its instance, and starts again when it is rebuilt", async (context) => {
+  const at = folder(context);
+  fs.cpSync("objs/trainer", at("trainer"), { recursive: true });
+  fs.writeFileSync(at("trainer/crate.obj"), door("1 0 0"));
+  const build = (gain) => {
+    const files = ["tests/cli/native/plugin.c", "-o", at("trainer/plugins/acme.xpl")];
+    execFileSync("cc", ["-std=gnu2x", "-shared", "-fPIC", `-DGAIN=${gain}`, ...files]);
+  };
+  build(2);
+  const { page } = await view(context, at("trainer/Trainer.acf"), "--native", "--set=acme/knob=3");
+  await untilValue(page, "acme/needle", "6");
+  await untilText(page, "#objects", /crate\.obj/);
+  build(5);
+  await untilValue(page, "acme/needle", "15");
+  await untilText(page, "#objects", /crate\.obj/);
 });

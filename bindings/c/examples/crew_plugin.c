@@ -1,7 +1,7 @@
 /* An X-Plane plugin that plays a blended character: a crew member who speeds up and slows down
- * beside the user's aircraft. It has been run against a stand-in for the SDK, but never in X-Plane.
+ * beside the user's aircraft. The tests run it with `objanim run --native`, but it has never run in X-Plane.
  *
- * Copy crew_walk.toml and crew.glb into CREW_FOLDER, and bake the object there:
+ * Copy crew_walk.toml and crew.glb into the plugin's folder, and bake the object there:
  *
  *     objanim export crew_walk.toml -o crew.obj --joint-datarefs acme/crew
  */
@@ -13,14 +13,12 @@
 
 #include <XPLMDataAccess.h>
 #include <XPLMInstance.h>
+#include <XPLMPlugin.h>
 #include <XPLMProcessing.h>
 #include <XPLMScenery.h>
 #include <XPLMUtilities.h>
 
 #include <objanim.h>
-
-/* From X-Plane's own folder. */
-#define CREW_FOLDER "Resources/plugins/crew/"
 
 static ObjanimHandle rig, registry;
 static ObjanimSlot speed;
@@ -29,6 +27,15 @@ static float *values;
 static XPLMDataRef *datarefs, aircraft_position[3];
 static XPLMObjectRef object;
 static XPLMInstanceRef instance;
+
+/* The binary lies in a folder for its system, such as crew/lin_x64. */
+static const char *own_file(const char *name) {
+    static char path[1024];
+    XPLMGetPluginInfo(XPLMGetMyID(), NULL, path, NULL, NULL);
+    XPLMExtractFileAndPath(path);
+    XPLMExtractFileAndPath(path);
+    return strcat(strcat(path, XPLMGetDirectorySeparator()), name);
+}
 
 static float read_zero(void *refcon) {
     (void)refcon;
@@ -55,6 +62,7 @@ PLUGIN_API int XPluginStart(char *name, char *signature, char *description) {
     strcpy(name, "Crew");
     strcpy(signature, "acme.crew");
     strcpy(description, "A character that objanim blends");
+    XPLMEnableFeature("XPLM_USE_NATIVE_PATHS", 1);
     return 1;
 }
 
@@ -81,7 +89,7 @@ static int give_up(const char *path, unsigned line, const char *cause) {
 
 PLUGIN_API int XPluginEnable(void) {
     ObjanimError error = {0};
-    if (objanim_rig_open(CREW_FOLDER "crew_walk.toml", &rig, &error) != OBJANIM_OK)
+    if (objanim_rig_open(own_file("crew_walk.toml"), &rig, &error) != OBJANIM_OK)
         return give_up(error.path, error.line, error.message);
     const char **names;
     objanim_rig_registry(rig, &registry);
@@ -89,14 +97,14 @@ PLUGIN_API int XPluginEnable(void) {
     objanim_rig_joint_datarefs(rig, "acme/crew", &names, &count);
     values = calloc(count, sizeof *values);
     datarefs = calloc(count, sizeof *datarefs);
-    if (!values || !datarefs) return give_up(CREW_FOLDER, 0, "there is no memory left");
+    if (!values || !datarefs) return give_up(own_file(""), 0, "there is no memory left");
 
     /* The values come with the instance, but the names must exist before the object loads. */
     for (size_t index = 0; index < count; index++)
         datarefs[index] = XPLMRegisterDataAccessor(names[index], xplmType_Float, 0, NULL, NULL, read_zero, NULL,
                                                    NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-    object = XPLMLoadObject(CREW_FOLDER "crew.obj");
-    if (!object) return give_up(CREW_FOLDER "crew.obj", 0, "X-Plane cannot load this object");
+    object = XPLMLoadObject(own_file("crew.obj"));
+    if (!object) return give_up(own_file("crew.obj"), 0, "X-Plane cannot load this object");
     instance = XPLMCreateInstance(object, names);
 
     aircraft_position[0] = XPLMFindDataRef("sim/flightmodel/position/local_x");

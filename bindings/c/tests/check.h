@@ -1,4 +1,4 @@
-/* What the C tests share. They are linked with --wrap for each allocator, so that those are counted. */
+/* The C tests' checks. The tests are linked with --wrap for each allocator, so that those are counted. */
 
 #include <math.h>
 #include <stdio.h>

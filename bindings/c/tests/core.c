@@ -69,6 +69,30 @@ static void a_frame_follows_the_values_and_allocates_nothing(void) {
     CHECK(before > 0 && allocations == before);
 }
 
+static void a_rig_plays_and_allocates_nothing(void) {
+    static float joints[64][16], values[6 * 64];
+    ObjanimHandle rig;
+    const char **names;
+    size_t hips, joint_count, name_count;
+    OK(objanim_rig_open("objs/crew_walk.toml", &rig, NULL));
+    OK(objanim_rig_joint_count(rig, &joint_count));
+    OK(objanim_rig_joint_datarefs(rig, "acme/crew", &names, &name_count));
+    CHECK(name_count == 6 * joint_count);
+    CHECK(objanim_rig_find_joint(rig, "tail", &hips) == OBJANIM_INVALID);
+    OK(objanim_rig_find_joint(rig, "hips", &hips));
+    CHECK(objanim_rig_step(rig, NAN) == OBJANIM_BAD_ARGUMENT);
+
+    size_t before = allocations;
+    for (int frame = 0; frame < 100; frame++) {
+        OK(objanim_rig_step(rig, frame / 30.0));
+        OK(objanim_rig_matrices(rig, joints[0], 64));
+        OK(objanim_rig_joint_values(rig, values, name_count));
+        CHECK(joints[hips][13] > 0.9 && joints[hips][13] < 1);
+    }
+    CHECK(allocations == before);
+    OK(objanim_free(rig));
+}
+
 static void an_error_names_its_file_line_and_cause(void) {
     static const char BROKEN[] = "I\n800\nOBJ\nANIM_end\n";
     ObjanimError error;
@@ -152,6 +176,7 @@ int main(void) {
 
     an_object_gives_its_tables_and_draws();
     a_frame_follows_the_values_and_allocates_nothing();
+    a_rig_plays_and_allocates_nothing();
     an_error_names_its_file_line_and_cause();
     misuse_is_an_error_and_changes_nothing();
     handles_can_be_freed_in_any_order_and_while_in_use();

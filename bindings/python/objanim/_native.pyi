@@ -14,6 +14,7 @@ def test(
     paths: Sequence[StrPath],
     xplane: StrPath | None,
     datarefs: Sequence[StrPath],
+    native: bool,
     coverage: StrPath | None,
 ) -> str: ...
 def rename(

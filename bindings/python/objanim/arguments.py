@@ -31,6 +31,7 @@ def parking_list(park: Parking) -> list[str]:
 
 def feed_arguments(
     scripts: bool | None,
+    native: bool,
     state: State | None,
     start: Mapping[str, float | str] | None,
     values: Mapping[str, float] | None,
@@ -42,6 +43,7 @@ def feed_arguments(
 ) -> dict[str, Any]:
     return {
         "scripts": scripts,
+        "native": native,
         "state": state,
         "start": list((start or {}).items()),
         "values": list((values or {}).items()),

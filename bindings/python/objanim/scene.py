@@ -22,6 +22,7 @@ def open(
     path: StrPath,
     *,
     scripts: bool | None = None,
+    native: bool = False,
     state: State | None = None,
     start: Mapping[str, float | str] | None = None,
     clip: str | None = None,
@@ -42,6 +43,9 @@ def open(
     `clip`, `plugins` and `timelines` play the scene, as with `objanim run`. `xplane` is the X-Plane
     folder, by default `XPLANE_DIR`, and `datarefs` are lists of the names of absent plugins.
 
+    `native` also runs the compiled plugins of the aircraft or the pack. They have no sandbox, and
+    can do whatever your program can.
+
     In an airport, `origin` is the longitude and the latitude at which X and Z are 0. `park` has
     an `.acf` for each stand's name, or is one `.acf` for every stand that has a jetway.
 
@@ -52,7 +56,7 @@ def open(
         raise Error('`errors` must be "raise" or "allow"')
     if not 0 < fps < math.inf:
         raise Error("`fps` must be above 0")
-    feeds = feed_arguments(scripts, state, start, None, clip, plugins, timelines, xplane, datarefs)
+    feeds = feed_arguments(scripts, native, state, start, None, clip, plugins, timelines, xplane, datarefs)
     airport = {"origin": origin, "park": parking_list(park)}
     return Scene(_native.Scene(path, feeds, airport, fps), errors == "raise")
 

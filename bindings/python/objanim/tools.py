@@ -49,6 +49,7 @@ def _from_json(kind: type[_Report], members: dict[str, Any], /, **more: Any) -> 
 def check(
     *paths: StrPath,
     scripts: bool | None = None,
+    native: bool = False,
     select: str | Sequence[str] = (),
     ignore: str | Sequence[str] = (),
     xplane: StrPath | None = None,
@@ -60,8 +61,8 @@ def check(
     """Checks objects, aircraft and folders, each under the `objanim.toml` nearest to it.
 
     A file that cannot be read is a finding. `select` and `ignore` name rules or groups of them.
-    `fix` mends what has only one reading, and with `unsafe_fixes` it makes guesses too. `park` is as
-    for `open`.
+    `fix` mends what has only one reading, and with `unsafe_fixes` it makes guesses too. `native` and
+    `park` are as for `open`.
     """
     if not paths:
         raise Error("name a path")
@@ -71,6 +72,7 @@ def check(
         "xplane": xplane_folder(xplane),
         "datarefs": path_list(datarefs),
         "scripts": scripts,
+        "native": native,
         "select": name_list(select),
         "ignore": name_list(ignore),
         "park": parking_list(park),
@@ -91,6 +93,7 @@ def wiring(
     controls: str | Sequence[str] = (),
     state: State | None = None,
     after: tuple[StrPath, str] | None = None,
+    native: bool = False,
     thorough: bool = False,
     seed: int = 0,
     xplane: StrPath | None = None,
@@ -109,6 +112,7 @@ def wiring(
         "state": state,
         "controls": name_list(controls),
         "after": after,
+        "native": native,
         "thorough": thorough,
         "seed": seed,
         "write_tests": write_tests,
@@ -144,6 +148,7 @@ def export(
     *,
     values: Mapping[str, float] | None = None,
     scripts: bool | None = None,
+    native: bool = False,
     state: State | None = None,
     clip: str | None = None,
     plugins: Paths = (),
@@ -169,7 +174,7 @@ def export(
 ) -> ExportReport:
     """Writes an object as a `.glb` and back, a character as a `.obj`, or a plugin as a `.lua`."""
     options = {
-        "feeds": feed_arguments(scripts, state, None, values, clip, plugins, timelines, xplane, ()),
+        "feeds": feed_arguments(scripts, native, state, None, values, clip, plugins, timelines, xplane, ()),
         "airport": {"origin": origin, "park": parking_list(park)},
         "seconds": seconds,
         "distance": distance,
@@ -195,6 +200,7 @@ def run_tests(
     *paths: StrPath,
     xplane: StrPath | None = None,
     datarefs: Paths = (),
+    native: bool = False,
     coverage: StrPath | None = None,
 ) -> list[Outcome]:
     """Runs `.test.toml` files, and those in folders, as `objanim test` does.
@@ -203,7 +209,7 @@ def run_tests(
     """
     outcomes = []
     lists = xplane_folder(xplane), path_list(datarefs)
-    for outcome in json.loads(_native.test(paths, *lists, coverage)):
+    for outcome in json.loads(_native.test(paths, *lists, native, coverage)):
         failures = []
         for failure in outcome["failures"]:
             message = f"expected {failure['expected']}, but found {failure['actual']}"

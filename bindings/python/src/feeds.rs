@@ -26,6 +26,7 @@ impl From<DatarefValue> for Value {
 #[pyo3(from_item_all)]
 pub(crate) struct FeedArguments {
     scripts: Option<bool>,
+    native: bool,
     state: Option<String>,
     start: Vec<(String, DatarefValue)>,
     values: Vec<(String, f64)>,
@@ -42,6 +43,7 @@ impl TryFrom<FeedArguments> for Feeds {
     fn try_from(given: FeedArguments) -> Result<Self> {
         let mut feeds = Self::default();
         feeds.scripts = given.scripts;
+        feeds.native = given.native;
         feeds.state = given.state.as_deref().map(state_named).transpose()?;
         feeds.start = given.start.into_iter().map(|(name, value)| (name, value.into())).collect();
         feeds.values = given.values;

@@ -16,6 +16,7 @@ pub(crate) struct CheckArguments {
     xplane: Option<PathBuf>,
     datarefs: Vec<PathBuf>,
     scripts: Option<bool>,
+    native: bool,
     select: Vec<String>,
     ignore: Vec<String>,
     park: Vec<String>,
@@ -36,7 +37,8 @@ pub(crate) fn check(
         for (mut config, paths) in Config::discover_each(&paths)? {
             config.xplane = given.xplane.clone().or(config.xplane);
             config.datarefs.extend_from_slice(&given.datarefs);
-            config.scripts = given.scripts.unwrap_or(config.scripts);
+            config.scripts = given.scripts.unwrap_or(config.scripts || given.native);
+            config.native = given.native;
             config.park.extend(given.park.iter().cloned().map(Into::into));
             config.select_only(&given.select);
             config.ignore.extend_from_slice(&given.ignore);
@@ -61,6 +63,7 @@ pub(crate) struct WiringArguments {
     state: Option<String>,
     controls: Vec<String>,
     after: Option<(PathBuf, String)>,
+    native: bool,
     thorough: bool,
     seed: u64,
     write_tests: Option<PathBuf>,
@@ -75,6 +78,7 @@ pub(crate) fn wiring(python: Python<'_>, path: PathBuf, given: WiringArguments) 
     options.state = given.state.as_deref().map(state_named).transpose()?;
     options.controls = given.controls;
     options.after = given.after;
+    options.native = given.native;
     options.thorough = given.thorough;
     options.seed = given.seed;
     options.write_tests = given.write_tests;
@@ -169,11 +173,13 @@ pub(crate) fn test(
     paths: Vec<PathBuf>,
     xplane: Option<PathBuf>,
     datarefs: Vec<PathBuf>,
+    native: bool,
     coverage: Option<PathBuf>,
 ) -> Result<String> {
     let mut options = pose_test::Options::default();
     options.xplane = xplane;
     options.datarefs = datarefs;
+    options.native = native;
     options.coverage = coverage.is_some();
     python.detach(|| {
         let mut outcomes = Vec::new();

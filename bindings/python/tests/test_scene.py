@@ -1,5 +1,8 @@
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -180,3 +183,14 @@ def test_a_jetway_docks_at_the_one_stand_that_has_an_aircraft(objs):
     jetways.sort(key=lambda jetway: jetway.longitude)
     assert [jetway.values["sam/jetway/canopy"] for jetway in jetways] == [0, 1]
     assert len(airfield.pose().matrices) == len(airfield.draws)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the plugin is built for Linux")
+def test_a_compiled_plugin_runs_when_asked(objs):
+    source = Path(__file__).parents[3] / "tests/cli/native/plugin.c"
+    binary = objs / "trainer/plugins/acme.xpl"
+    subprocess.run(["cc", "-std=gnu2x", "-shared", "-fPIC", source, "-o", binary], check=True)
+    assert "acme/knob" not in objanim.open(objs / "trainer/Trainer.acf", scripts=True).datarefs
+    trainer = objanim.open(objs / "trainer/Trainer.acf", native=True)
+    trainer.write("acme/knob", 3)
+    assert trainer.read("acme/needle") == 6

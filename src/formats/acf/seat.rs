@@ -36,8 +36,7 @@ impl Aircraft {
         let config =
             self.vr_config(&Finder::default()).and_then(|path| file::read_text(&path).ok());
         if let Some(config) = config {
-            let centre_of_gravity = DVec3::new(0.0, metres("acf/_cgY"), metres("acf/_cgZ"));
-            seats.extend(hotspots(&config, centre_of_gravity));
+            seats.extend(hotspots(&config, general.centre_of_gravity()));
         }
         seats
     }

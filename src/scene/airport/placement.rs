@@ -38,8 +38,8 @@ pub struct Placement<'a> {
 }
 
 impl Scene {
-    /// An airport's placements as they are now, object by object. Their [draws](Self::draws) come in the same order,
-    /// and then those of parked aircraft.
+    /// An airport's placements as they are now, object by object. Their [draws](Self::draws) come in the same order.
+    /// Those of parked aircraft lie before those of plugins' instances, which are the last.
     pub fn placements(&self) -> impl Iterator<Item = Placement<'_>> {
         let members =
             self.members.iter().enumerate().filter(|(_, member)| member.attachment().is_none());

@@ -12,7 +12,7 @@ use super::datarefs::{DataKind, record};
 use super::{Invocation, LONGEST_ARRAY, SdkCall, SdkValue, invoke, invoke_all};
 use crate::Error;
 use crate::base::text::{SourceLine, quote};
-use crate::dataref::{Access, Dataref, Ownership, Slot, Source};
+use crate::dataref::{Access, Dataref, Ownership, Registry, Slot, Source};
 use crate::scene::airport::CopyId;
 use crate::sim::{Cause, NameUsage, Tracing, World};
 
@@ -53,6 +53,12 @@ impl Accessor {
             format!("XPLM{}Data{}_f", if is_read { "Get" } else { "Set" }, kind.suffix());
         let arguments = [vec![SdkValue::Word(self.functions[12 + side])], arguments].concat();
         Some(Invocation::new(function, &signature, arguments).about(name))
+    }
+
+    /// Whether the registry has another value than the getter gave, as when a timeline or `--set` holds it.
+    pub(super) fn is_held(&self, registry: &Registry) -> bool {
+        let mut values = self.slots.iter().zip(&*self.polled);
+        values.any(|(&slot, &polled)| registry.get(slot) as f32 != polled as f32)
     }
 
     /// Passes on a guest's read or write, whose arguments are those after the handle.
@@ -184,6 +190,18 @@ pub(super) fn unregister(world: &mut World, place: usize) {
     }
 }
 
+/// A guest keeps its values to itself, so only its setter can tell it of one that the user holds.
+pub(super) fn pass_held_values_on(world: &mut World) {
+    for place in 0..world.sdk.datarefs.records.len() {
+        if let Some(accessor) = &world.sdk.datarefs.records[place].accessor
+            && let Some(dataref) = accessor.dataref.filter(|_| accessor.access == Access::Writable)
+            && accessor.is_held(&world.scene.registry)
+        {
+            pass_write_on(world, place, dataref);
+        }
+    }
+}
+
 /// Somebody has changed the registry's copy, so the setter is given each element that differs.
 fn pass_write_on(world: &mut World, place: usize, dataref: Dataref) -> Option<()> {
     let (name, accessor) =
@@ -197,7 +215,7 @@ fn pass_write_on(world: &mut World, place: usize, dataref: Dataref) -> Option<()
         ));
     }
     for (index, (&slot, &polled)) in accessor.slots.iter().zip(&*accessor.polled).enumerate() {
-        let value = registry.supplied_by(Source::Plugin, slot).unwrap_or(polled);
+        let value = registry.get(slot);
         if value != polled {
             writes.push(if accessor.kind.is_array() {
                 array_arguments(vec![value], index)
@@ -354,8 +372,8 @@ pub(in crate::sim) fn poll_placements(world: &mut World) {
         let places = Vec::from_iter(places.iter().copied());
         for copy in 0..world.scene.members()[member].copy_count() {
             let spot = world.scene.members()[member].spots()[copy];
-            for (slot, value) in
-                own_place.into_iter().zip(spot.position.extend(spot.heading).to_array())
+            let position = spot.position + super::scenery::origin(world);
+            for (slot, value) in own_place.into_iter().zip(position.extend(spot.heading).to_array())
             {
                 world.store(slot, value);
             }

@@ -8,7 +8,7 @@ use super::accessors::{self, Accessor};
 use super::{
     Invocation, LONGEST_ARRAY, SdkAnswer, SdkCall, SdkCallback, SdkValue, invoke, require_room,
 };
-use crate::base::text::quote;
+use crate::base::text::{SourceLine, quote};
 use crate::dataref::{Access, Description, Ownership, Slot, Type, split_index};
 use crate::sim::{Cause, NameUsage, Suspicion, Tracing, World};
 
@@ -225,7 +225,7 @@ fn use_handle(call: &SdkCall<'_>, world: &mut World, place: usize) -> Option<Vec
         call.trace(world, &name, NameUsage::Write, None);
         return None;
     }
-    if let Some(accessor) = accessor {
+    if let Some(accessor) = accessor.filter(|it| !is_read || !it.is_held(&world.scene.registry)) {
         call.trace(world, &name, if is_read { NameUsage::Read } else { NameUsage::Write }, None);
         return accessor.relay(world, (&name, kind), is_read, &call.arguments[1..]);
     }
@@ -323,12 +323,7 @@ fn write(call: &SdkCall<'_>, world: &mut World, name: &str, kind: DataKind) -> O
 
 impl World {
     /// Remembers a NaN or an infinity that a guest gives, until it gives a number.
-    pub(super) fn note_finite(
-        &mut self,
-        slot: Slot,
-        value: f64,
-        line: Option<&crate::base::text::SourceLine>,
-    ) {
+    pub(super) fn note_finite(&mut self, slot: Slot, value: f64, line: Option<&SourceLine>) {
         if value.is_finite() {
             self.not_finite.shift_remove(&slot);
             return;
@@ -365,27 +360,7 @@ fn share(
         };
         call.trace(world, name, NameUsage::Create, None);
         let name = Arc::from(name);
-        world.bus.add_listener(
-            dataref,
-            Arc::new(move |world| {
-                for SdkCallback { plugin, function, refcon } in
-                    world.sdk.datarefs.records[place].sharers.clone().unwrap_or_default()
-                {
-                    if function != 0 {
-                        invoke(
-                            world,
-                            plugin,
-                            Invocation::new(
-                                function,
-                                "XPLMDataChanged_f",
-                                vec![SdkValue::Word(refcon)],
-                            )
-                            .about(&name),
-                        );
-                    }
-                }
-            }),
-        );
+        world.bus.add_listener(dataref, Arc::new(move |world| tell_sharers(world, place, &name)));
     } else if world.describe(name).is_none_or(|description| description.ty != ty) {
         return Ok(false);
     }
@@ -393,4 +368,15 @@ fn share(
     require_room(sharers.len(), "sharers of a dataref")?;
     sharers.push(sharer);
     Ok(true)
+}
+
+fn tell_sharers(world: &mut World, place: usize, name: &Arc<str>) {
+    let sharers = world.sdk.datarefs.records[place].sharers.clone().unwrap_or_default();
+    for SdkCallback { plugin, function, refcon } in sharers {
+        if function != 0 {
+            let call = Invocation::new(function, "XPLMDataChanged_f", vec![SdkValue::Word(refcon)]);
+            invoke(world, plugin, call.about(name));
+        }
+    }
+    accessors::poll(world);
 }

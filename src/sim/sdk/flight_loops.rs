@@ -105,6 +105,7 @@ pub(in crate::sim) fn run_flight_loops(world: &mut World, phase: LoopPhase, time
     if !world.sdk.has_guests() {
         return;
     }
+    super::accessors::pass_held_values_on(world);
     let loops = &mut world.sdk.flight_loops;
     if phase == LoopPhase::BeforePhysics {
         loops.elapsed = time - std::mem::replace(&mut loops.time, time);

@@ -39,17 +39,20 @@ impl SdkScenery {
     }
 }
 
-/// With the height of its ground above the sea. Outside an airport, its origin is at the longitude and the latitude 0.
-fn plane(world: &World) -> (TangentPlane, f64) {
-    match world.scene.airport() {
-        Some(airport) => (airport.plane, airport.apt.first().map_or(0.0, |apt| apt.elevation)),
-        None => (TangentPlane::new(LonLat::ZERO), 0.0),
-    }
+/// Outside an airport, its origin is at the longitude and the latitude 0.
+fn plane(world: &World) -> TangentPlane {
+    world.scene.airport().map_or(TangentPlane::new(LonLat::ZERO), |airport| airport.plane)
+}
+
+/// The scene's origin in the SDK's coordinates, whose Y counts from the sea.
+pub(super) fn origin(world: &World) -> DVec3 {
+    let apt = world.scene.airport().and_then(|airport| airport.apt.first());
+    DVec3::Y * apt.map_or(0.0, |apt| apt.elevation)
 }
 
 /// Tells plugins where the user's aircraft and its door are, unless the user has said otherwise.
 pub(in crate::sim) fn place_aircraft(world: &mut World, given: &[(String, Value)]) {
-    let (specification, (plane, ground)) = (Arc::clone(&world.scene.specification), plane(world));
+    let specification = Arc::clone(&world.scene.specification);
     let centre = specification.centre_of_gravity();
     let door = specification.door(0).map_or(DVec3::ZERO, |door| door - centre);
     let mut values = Vec::from([
@@ -67,8 +70,9 @@ pub(in crate::sim) fn place_aircraft(world: &mut World, given: &[(String, Value)
     if let Some((_, stand)) =
         world.scene.airport().and_then(|airport| airport.users_aircraft.as_ref())
     {
-        let position = (stand.matrix() * specification.stance()).transform_point3(centre);
-        let (place, _) = plane.locate(GroundSpot { position, ..*stand });
+        let position =
+            (stand.matrix() * specification.stance()).transform_point3(centre) + origin(world);
+        let (place, _) = plane(world).locate(GroundSpot { position, ..*stand });
         numbers.extend([
             ("flightmodel/position/local_x", position.x),
             ("flightmodel/position/local_y", position.y),
@@ -76,7 +80,6 @@ pub(in crate::sim) fn place_aircraft(world: &mut World, given: &[(String, Value)
             ("flightmodel/position/psi", stand.heading.rem_euclid(360.0)),
             ("flightmodel/position/longitude", place.x),
             ("flightmodel/position/latitude", place.y),
-            ("flightmodel/position/elevation", ground + position.y),
         ]);
     }
     values.extend(numbers.into_iter().map(|(name, number)| (name, Value::Number(number))));
@@ -89,20 +92,23 @@ pub(in crate::sim) fn place_aircraft(world: &mut World, given: &[(String, Value)
 }
 
 pub(super) fn answer(call: &SdkCall<'_>, world: &mut World) -> SdkAnswer {
-    let (plane, ground) = plane(world);
+    let (plane, origin) = (plane(world), origin(world));
     let three = |numbers: [f64; 3]| Ok(numbers.map(SdkValue::Number).into());
     match (call.signature.name, &call.arguments[..]) {
         ("XPLMWorldToLocal", [latitude, longitude, altitude, ..]) => {
             let point = plane.point(LonLat::new(longitude.number(), latitude.number()));
-            return three([point.x, altitude.number() - ground, point.y]);
+            return three([point.x, altitude.number(), point.y]);
         }
         ("XPLMLocalToWorld", [x, y, z, ..]) => {
             let (place, _) = plane.locate(GroundSpot::at(DVec2::new(x.number(), z.number()), 0.0));
-            return three([place.y, place.x, y.number() + ground]);
+            return three([place.y, place.x, y.number()]);
         }
         ("XPLMProbeTerrainXYZ", [_, x, _, z, _]) => {
-            let fields = [0.0, x.number(), 0.0, z.number(), 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+            let fields = [0.0, x.number(), origin.y, z.number(), 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0];
             return Ok(vec![0.0.into(), fields.into_iter().collect()]);
+        }
+        ("XPLMDegMagneticToDegTrue" | "XPLMDegTrueToDegMagnetic", _) => {
+            return Ok(call.arguments.clone());
         }
         ("XPLMLoadObject", [path]) => return Ok(vec![load(call, world, path.text())]),
         ("XPLMLoadObjectAsync", [path, function, refcon]) => {
@@ -146,7 +152,7 @@ pub(super) fn answer(call: &SdkCall<'_>, world: &mut World) -> SdkAnswer {
                 let values = slots.iter().copied().zip(values.numbers());
                 world.scene.pose_instance(
                     instance.place(),
-                    GroundSpot { position: DVec3::new(x, y, z), heading },
+                    GroundSpot { position: DVec3::new(x, y, z) - origin, heading },
                     [pitch, roll],
                     values,
                 );

@@ -14,10 +14,10 @@ use crate::formats::picture::RowSink;
 /// The side of a tile, in texels.
 const TILE: usize = 32;
 
-pub(super) const TILE_BYTES: usize = size_of::<Tile>();
+pub(super) const TILE_BYTES: usize = size_of::<TexelTile>();
 
 type Texel = [u8; 4];
-type Tile = [[Texel; TILE]; TILE];
+type TexelTile = [[Texel; TILE]; TILE];
 
 #[derive(Debug)]
 pub(super) struct Mipmap {
@@ -35,7 +35,7 @@ pub(super) struct MipLevel {
     height: usize,
     /// Both are row by row.
     wanted: Vec<AtomicBool>,
-    tiles: Vec<Option<Box<Tile>>>,
+    tiles: Vec<Option<Box<TexelTile>>>,
 }
 
 impl Mipmap {

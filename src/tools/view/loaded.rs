@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -18,8 +19,9 @@ use crate::project::{Project, Walk};
 use crate::scene::{Control, Diagnostic, Member, Scene};
 
 pub(super) struct LoadedScene {
-    /// It has not been started, so each flight can begin from a copy.
     pub(super) scene: Scene,
+    /// What it was before plugins added instances, if they have.
+    without_instances: Option<Arc<Self>>,
     pub(super) drawing: Drawing,
     /// A hash of each of the drawing's buffers, so that a page is sent only the new ones.
     pub(super) buffer_keys: Vec<u64>,
@@ -28,8 +30,6 @@ pub(super) struct LoadedScene {
     pub(super) batch_controls: Vec<Option<usize>>,
     /// For each batch that is not deformed, the centre and the radius of a sphere around it.
     pub(super) batch_spheres: Vec<Option<[f32; 4]>>,
-    /// How many the drawing is of.
-    pub(super) members: usize,
     pub(super) undrawn: Vec<String>,
     pub(super) seats: Vec<Seat>,
     pub(super) liveries: Vec<String>,
@@ -58,12 +58,15 @@ impl LoadedScene {
         Ok(Self::of(scene, choices, |scene, drawing| WatchedFiles::of(subject, scene, drawing)))
     }
 
-    /// The same, with the instances that plugins have in a playing scene. Flights still start from [`scene`](Self::scene).
-    pub(super) fn with_instances_of(&self, playing: &Scene, choices: &Choices) -> Self {
-        Self {
-            scene: self.scene.clone(),
-            ..Self::of(playing.clone(), choices, |_, _| self.files.clone())
-        }
+    /// The same, with the instances that plugins have in a playing scene.
+    pub(super) fn with_instances_of(self: &Arc<Self>, playing: &Scene, choices: &Choices) -> Self {
+        let shown = Self::of(playing.clone(), choices, |_, _| self.files.clone());
+        Self { without_instances: Some(self.unstarted()), ..shown }
+    }
+
+    /// Its scene has not been started, so each flight can begin from a copy.
+    pub(super) fn unstarted(self: &Arc<Self>) -> Arc<Self> {
+        Arc::clone(self.without_instances.as_ref().unwrap_or(self))
     }
 
     fn of(
@@ -92,7 +95,7 @@ impl LoadedScene {
             scene.control_at(member, lines[member][draw]?)
         };
         Self {
-            members: scene.members().len(),
+            without_instances: None,
             buffer_keys: drawing.buffers.par_iter().map(key).collect(),
             controls,
             batch_controls: drawing.batches.iter().map(control_of).collect(),

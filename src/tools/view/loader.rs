@@ -60,7 +60,7 @@ impl SceneLoader {
     fn reload(&mut self, request: Option<LoadRequest>) -> bool {
         let (shown, mut choices) = {
             let session = self.session.lock();
-            (Arc::clone(&session.loaded), session.status.choices.clone())
+            (session.loaded.unstarted(), session.status.choices.clone())
         };
         let mut loaded = match LoadedScene::open(&self.subject, &choices) {
             Ok(loaded) => Arc::new(loaded),

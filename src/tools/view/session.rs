@@ -252,7 +252,7 @@ impl Session {
 
     /// The drawing follows the instances that plugins make.
     fn show_instances(&mut self) {
-        if self.loaded.members != self.flight.scene().members().len() {
+        if self.loaded.scene.members().len() != self.flight.scene().members().len() {
             self.loaded =
                 self.loaded.with_instances_of(self.flight.scene(), &self.status.choices).into();
             self.generation += 1;
@@ -290,7 +290,7 @@ impl Session {
         if std::mem::replace(&mut self.flight.saved, version.clone()) == version {
             return;
         }
-        let (recording, loaded) = (self.flight.recording.clone(), Arc::clone(&self.loaded));
+        let (recording, loaded) = (self.flight.recording.clone(), self.loaded.unstarted());
         let (held, time) = (self.held_values(), self.flight.time());
         self.status.notice = Some("Repeating the steps from a fresh start…".into());
         std::thread::spawn(move || {

@@ -12,6 +12,7 @@ use super::bad_value::BadValue;
 use super::explore::{Discovery, Symptom};
 use super::trial::{Circumstances, Tried};
 use super::{DatarefReport, ValueFault, Verdict};
+use crate::base::file::has_extension;
 use crate::base::text::{SourceLine, quote};
 use crate::obj8::Role;
 use crate::project::State;
@@ -30,6 +31,9 @@ pub struct Place {
 
 impl std::fmt::Display for Place {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if has_extension(self.path.as_ref(), "xpl") {
+            return f.write_str(&self.path);
+        }
         write!(f, "{}:{}", self.path, self.line)
     }
 }

@@ -22,7 +22,7 @@ fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
         let earlier = match operator {
             "and" | "or" => node.at(left).operands(operator),
             "<" | "<=" | ">" | ">=" => vec![node.at(left)],
-            "==" | "~=" if !matches!(right.kind, NodeKind::Local(_) | NodeKind::Global) => {
+            "==" | "~=" if !is_variable(right) => {
                 vec![node.at(left)]
             }
             _ => continue,
@@ -54,6 +54,11 @@ fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
             }
         }
     }
+}
+
+/// Or a field, either of which may hold NaN.
+fn is_variable(value: Expression<'_>) -> bool {
+    matches!(value.kind, NodeKind::Local(_) | NodeKind::Global | NodeKind::Index(..))
 }
 
 fn repeats<'a>(value: Expression<'_>, earlier: &[Expression<'a>]) -> Option<Expression<'a>> {
