@@ -7,12 +7,14 @@ fn commands(page: &str) -> Vec<Vec<String>> {
     let blocks = page.split("```").skip(1).step_by(2).filter(|it| it.starts_with("sh"));
     let lines = blocks.flat_map(str::lines).filter_map(|it| it.strip_prefix("objanim "));
     let words = |line: &str| {
-        line.split(" #")
-            .next()
-            .unwrap()
-            .split_whitespace()
-            .map(|it| it.trim_matches('\'').into())
-            .collect()
+        let mut words = Vec::new();
+        for (place, piece) in line.split(" #").next().unwrap().split(['\'', '"']).enumerate() {
+            match place % 2 {
+                0 => words.extend(piece.split_whitespace().map(String::from)),
+                _ => words.push(piece.into()),
+            }
+        }
+        words
     };
     lines.map(words).collect()
 }
