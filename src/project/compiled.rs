@@ -53,16 +53,19 @@ impl CompiledPlugin {
         plugins
     }
 
-    /// As X-Plane looks for it.
-    pub(crate) fn binary_for_this_system(&self) -> Option<&Path> {
+    /// Where in its folder X-Plane looks for this system's binary.
+    pub(crate) fn places(&self) -> [String; 4] {
         let system = if cfg!(windows) { "win" } else { "lin" };
-        let places = [
+        [
             format!("{system}_x64/{}.xpl", self.name),
             format!("64/{system}.xpl"),
             format!("{system}.xpl"),
             String::new(),
-        ];
-        places.iter().find_map(|place| {
+        ]
+    }
+
+    pub(crate) fn binary_for_this_system(&self) -> Option<&Path> {
+        self.places().iter().find_map(|place| {
             let is_there = |binary: &&PathBuf| {
                 let inside = binary.strip_prefix(&self.path).unwrap_or(binary);
                 inside.to_string_lossy().replace('\\', "/").eq_ignore_ascii_case(place)

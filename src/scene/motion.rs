@@ -13,6 +13,8 @@ pub(crate) struct MotionLog {
     /// Each dataref in use, with its least and its greatest value.
     pub(crate) ranges: Vec<(Slot, [f64; 2])>,
     pub(crate) travels: Vec<PartTravel>,
+    /// How many it has seen, since plugins add instances.
+    members: usize,
 }
 
 /// What one part did. A part is a run of draws under one animation.
@@ -43,13 +45,15 @@ impl MotionLog {
     pub(crate) fn new(scene: &Scene) -> Self {
         let registry = scene.registry();
         let ranges = registry.wanted().map(|slot| (slot, [f64::MAX, f64::MIN])).collect();
-        let travels =
-            scene.members().iter().enumerate().flat_map(|(index, member)| parts(index, member));
-        Self { ranges, travels: travels.collect() }
+        Self { ranges, travels: Vec::new(), members: 0 }
     }
 
     pub(crate) fn add(&mut self, scene: &Scene, time: f64) {
         let registry = scene.registry();
+        for (index, member) in scene.members().iter().enumerate().skip(self.members) {
+            self.travels.extend(parts(index, member));
+        }
+        self.members = scene.members().len();
         let widen =
             |[min, max]: &mut [f64; 2], value: f64| (*min, *max) = (min.min(value), max.max(value));
         for (slot, range) in &mut self.ranges {

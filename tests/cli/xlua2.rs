@@ -106,7 +106,7 @@ fn a_pretended_function_is_named_once() {
 #[test]
 fn a_script_that_refuses_to_start_is_an_error() {
     let outcome = with("do return false end").run("eval plane/P.acf --scripts");
-    outcome.assert_tells(1, "`XPluginStart` of `xlua/m` does not report success");
+    outcome.assert_tells(1, "`XPluginStart` of `xlua/m` does not return `true`");
 }
 
 #[test]

@@ -78,6 +78,7 @@ fn print_ranges(scene: &Scene, motion: &MotionLog, all: bool, out: &mut Output) 
     ranges.sort_by_key(|&(slot, [min, max])| (min == max, !registry.is_supplied(slot)));
     let rows = ranges.iter().map(|&(slot, [min, max])| {
         let source = match registry.source(slot) {
+            None if scene.first_own_value(slot).is_some() => "each placement",
             None if min != max => "UDP",
             None => "nobody",
             Some(Source::StandIn) => "stand-in",

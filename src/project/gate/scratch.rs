@@ -5,9 +5,10 @@ use std::io;
 use std::path::PathBuf;
 
 pub(crate) struct ScratchFolder {
-    folder: tempfile::TempDir,
-    /// It is locked for as long as this lives, which other processes can wait on.
+    /// It is locked for as long as this lives, which other processes can wait on. It must close before Windows lets the
+    /// folder go.
     _lock: File,
+    folder: tempfile::TempDir,
 }
 
 impl ScratchFolder {

@@ -153,6 +153,13 @@ fn find(call: &SdkCall<'_>, world: &mut World, name: &str) -> Result<Option<usiz
     let exists = has_accessor
         || world.resolve(name).is_some()
         || world.unrun_supplier(name).is_some() && world.make_up(name);
+    if !exists && name.starts_with("sim/") {
+        call.note(
+            world,
+            Cause::Remark,
+            format!("X-Plane has no dataref {}, so its handle is null", quote(name)),
+        );
+    }
     exists.then(|| record(world, name)).transpose()
 }
 
@@ -223,6 +230,11 @@ fn use_handle(call: &SdkCall<'_>, world: &mut World, place: usize) -> Option<Vec
     let is_read = verb == "XPLMGet";
     if !is_read && !is_writable {
         call.trace(world, &name, NameUsage::Write, None);
+        call.note(
+            world,
+            Cause::Ineffective,
+            format!("{} is read-only, so writing it does nothing", quote(&name)),
+        );
         return None;
     }
     if let Some(accessor) = accessor.filter(|it| !is_read || !it.is_held(&world.scene.registry)) {

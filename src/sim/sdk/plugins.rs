@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Guest, Invocation, SdkCall, SdkValue, invoke, poll};
 use crate::Error;
+use crate::base::file::has_extension;
 use crate::base::text::{self, quote};
 use crate::dataref::{Publisher, Scope};
 use crate::sim::{Cause, World};
@@ -100,8 +101,12 @@ fn ask(
     }
     let GuestRecord { guest, file, label, .. } = &world.sdk.plugins[plugin];
     if !guest.has_ended(world) {
-        let how =
-            if answer.is_some() { "does not report success" } else { "is missing or has failed" };
+        let how = match (answer.is_some(), has_extension(file, "lua")) {
+            (true, true) => "does not return `true`",
+            (true, false) => "returns 0",
+            (false, true) => "has failed",
+            (false, false) => "is not exported, as `PLUGIN_API` would do",
+        };
         let cause = format!("`{function}` of {} {how}, so X-Plane does not run it", quote(label));
         world.log.report(Cause::Script, Error::invalid(cause).in_file(file));
     }

@@ -170,6 +170,9 @@ impl Playback {
                 || slot.is_some_and(|slot| registry.is_supplied(slot));
         let hint = match (has_owner, self.has_scripts()) {
             (true, _) => "",
+            (false, _) if self.world.unrun_supplier(name).is_some() => {
+                ", since nobody publishes it; a compiled plugin needs --native"
+            }
             (false, true) => ", since nobody publishes it",
             (false, false) => ", since nobody publishes it; a script needs `scripts = true`",
         };
@@ -177,6 +180,13 @@ impl Playback {
         let changes = names.iter().filter_map(|slot| self.world.trace.changed_by.get(slot));
         let see =
             changes.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(SourceLine { path, line }, time)| {
+                if crate::base::file::has_extension(path, "xpl") {
+                    return format!(
+                        "{}: it last changed it at {} s",
+                        path.display(),
+                        rounded(*time, 3)
+                    );
+                }
                 format!(
                     "{}:{line}: the last line to change it, at {} s",
                     path.display(),

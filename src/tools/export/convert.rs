@@ -154,7 +154,7 @@ impl Options {
     }
 
     fn write_glb(&self, scene: Scene, output: &Path) -> Result<Report, Error> {
-        let drawing = Drawing::new(&scene);
+        let mut drawing = Drawing::new(&scene);
         let gate = self.gate(&scene, &drawing);
         gate.admit(output, OutputKind::Glb)?;
         let feeds = self.feeds.or_first_clip(&scene);
@@ -170,13 +170,23 @@ impl Options {
                 "a run may have {MOST_FRAMES} frames; lower --seconds or --fps"
             )));
         }
+        let scene = playback.scene();
+        let mut exported = scene.own_members().len();
+        if scene.airport().is_some() && exported < scene.members().len() {
+            (drawing, exported) = (Drawing::new(scene), scene.members().len());
+        }
         let clips = if is_run { ClipSource::Run { seconds, fps } } else { ClipSource::Sweeps };
         let fence = (!self.outside_textures).then(|| own_folders(playback.scene()));
         let distance = self.distance.unwrap_or_else(|| drawing.nearest());
         let mut bytes = Vec::new();
-        let report =
+        let mut report =
             glb::write(&mut playback, &drawing, distance, clips, fence.as_ref(), &mut bytes)
                 .map_err(|error| error.in_file(output))?;
+        if exported < playback.scene().members().len() {
+            report
+                .left_out
+                .push("Plugins' instances, except those that an airport has from its start".into());
+        }
         gate.write(output, OutputKind::Glb, bytes)?;
         Ok(Report { warnings: playback.news().collect(), ..report })
     }

@@ -75,7 +75,6 @@ int XPluginStart(char *name, char *, char *) {
     static int one = 1, gain = GAIN;
     sprintf(name, "Acme");
     printf("process %d\n", getpid());
-    fflush(stdout);
     publish_float("acme/knob", get_knob, set_knob, &one);
     publish_float("acme/needle", get_knob, NULL, &gain);
     publish_float("acme/east", get_east, NULL, NULL);

@@ -83,7 +83,15 @@ impl ScriptGuest {
                     SdkValue::Word(array.is_some().into())
                 }
                 (ty, false) if is_real => {
-                    self.to_sdk(lua, ty, given.next().unwrap_or(Value::Nil))?
+                    let place = arguments.len() + 1;
+                    let blame = |error| match error {
+                        mlua::Error::RuntimeError(cause) => mlua::Error::runtime(format!(
+                            "argument {place} of `{}`: {cause}",
+                            signature.name
+                        )),
+                        other => other,
+                    };
+                    self.to_sdk(lua, ty, given.next().unwrap_or(Value::Nil)).map_err(blame)?
                 }
                 _ => SdkValue::Word(1),
             });

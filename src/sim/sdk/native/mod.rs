@@ -67,7 +67,11 @@ pub(in crate::sim) fn start(
     xplane: Option<&Path>,
 ) {
     let Some(binary) = plugin.binary_for_this_system() else {
-        let cause = format!("the plugin {} has no binary for this system", quote(&plugin.name));
+        let [first, second, ..] = plugin.places().map(|place| quote(&place));
+        let cause = format!(
+            "the plugin {} has no binary for this system, which is {first} or {second}",
+            quote(&plugin.name)
+        );
         world.log.report(Cause::Script, Error::invalid(cause).in_file(&plugin.path));
         return world.unrun_plugins.push(Arc::clone(plugin));
     };

@@ -9,9 +9,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::wire::{self, WireMessage};
+use crate::Error;
 use crate::base::text;
 use crate::project::gate::ScratchFolder;
-use crate::sim::{ScriptLog, lock};
+use crate::sim::{Cause, ScriptLog, lock};
 
 const LAUNCHER: (&str, &[u8]) = (
     if cfg!(windows) { "objanim-plugin.exe" } else { "objanim-plugin" },
@@ -31,7 +32,7 @@ pub(super) struct PluginProcess {
     watched: Arc<Mutex<WatchedChild>>,
     /// How much longer the present call may keep us waiting.
     pub(super) time_left: Duration,
-    /// Gives the last line that it printed, once it has ended.
+    /// Gives the last that it printed, once it has ended.
     last_words: Receiver<String>,
     folder: Arc<ScratchFolder>,
 }
@@ -161,18 +162,30 @@ fn watch(watched: &Weak<Mutex<WatchedChild>>) {
     }
 }
 
-/// Returns the last line.
+/// Returns what a panic or a C++ exception said, which takes two lines, or else the last line.
 fn copy_to_log(printed: impl Read, name: &str, log: &ScriptLog) -> String {
-    let (mut printed, mut last) = (BufReader::new(printed), String::new());
+    let (mut printed, mut last, mut cause) = (BufReader::new(printed), String::new(), None);
     loop {
         let mut line = Vec::new();
         if !matches!(
             printed.by_ref().take(LONGEST_PRINTED_LINE).read_until(b'\n', &mut line),
             Ok(1..)
         ) {
-            return last;
+            return cause.unwrap_or(last);
         }
-        last = text::decode(&line).trim_end().into();
+        let before = std::mem::replace(&mut last, text::decode(&line).trim_end().into());
+        if before.starts_with("terminate called")
+            || before.contains(" panicked at ") && !before.contains("library/core/src/panicking")
+        {
+            cause = Some(format!("{before} {}", last.trim_start()));
+        }
+        if last.starts_with(wire::OTHER_THREAD) {
+            let warning = format!(
+                "in the plugin {}, {last}, which X-Plane does not allow",
+                text::quote(name)
+            );
+            log.report(Cause::Ineffective, Error::invalid(warning));
+        }
         log.print(format!("{name}: {last}"), None);
     }
 }

@@ -1,10 +1,20 @@
 //! The program of a plugin's process: `launcher LIBRARY LOCK`. All its work is in the library, since plugins link to that.
 
+#![no_main]
+
 mod loader;
 
 use std::fs::File;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// Rust's own `main` would catch a plugin's C++ exception, and so hide what that says.
+#[unsafe(no_mangle)]
+extern "C" fn main() -> i32 {
+    let Err(error) = serve();
+    eprintln!("{error}");
+    1
+}
+
+fn serve() -> Result<std::convert::Infallible, Box<dyn std::error::Error>> {
     let [_, library, lock] =
         <[_; 3]>::try_from(Vec::from_iter(std::env::args())).map_err(|_| "objanim starts this")?;
     // objanim holds the lock for as long as it lives, so even a plugin that hangs does not outlive it.

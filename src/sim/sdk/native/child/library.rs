@@ -13,6 +13,7 @@ use std::ffi::{CStr, c_char};
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
 use std::mem::transmute;
+use std::sync::Once;
 
 use loader::LoadedLibrary;
 use wire::{Prototype, WireMessage};
@@ -28,6 +29,10 @@ thread_local! {
 unsafe extern "C" {
     #[cfg_attr(windows, link_name = "_dup2")]
     safe fn dup2(from: i32, to: i32) -> i32;
+    #[cfg(unix)]
+    safe static stdout: usize;
+    #[cfg(unix)]
+    fn setlinebuf(stream: usize);
 }
 
 /// A value as it is passed in a register.
@@ -83,6 +88,11 @@ fn take_pipes() -> io::Result<(BufReader<File>, BufWriter<File>)> {
     // What the plugin prints or reads must not come between the messages.
     dup2(2, 1);
     dup2(2, 0);
+    // SAFETY: it is C's own stream. Lines that wait in it would be lost when the process is ended.
+    #[cfg(unix)]
+    unsafe {
+        setlinebuf(stdout);
+    }
     Ok((BufReader::new(input.into()), BufWriter::new(output.into())))
 }
 
@@ -115,6 +125,9 @@ fn forward(name: &str, words: &[u64]) -> u64 {
     let result = send(&[b"sdk", name.as_bytes(), &wire::to_bytes(words)]).and_then(|()| obey());
     if result.is_err() && name == "XPLMDebugString" {
         _ = io::stderr().write_all(text_at(words[0]));
+    } else if result.is_err() {
+        static TOLD: Once = Once::new();
+        TOLD.call_once(|| _ = writeln!(io::stderr(), "{}{name}", wire::OTHER_THREAD));
     }
     result.unwrap_or(0)
 }

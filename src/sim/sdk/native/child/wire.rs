@@ -28,6 +28,9 @@ pub(crate) enum Prototype {
 
 pub(crate) type WireMessage = Vec<Vec<u8>>;
 
+/// The process prints this, and the name of a function that another thread than the main one has called.
+pub(crate) const OTHER_THREAD: &str = "another thread than the main one calls ";
+
 /// A plugin may well have overwritten the memory that a message is made in.
 const LONGEST_PART: usize = 1 << 26;
 

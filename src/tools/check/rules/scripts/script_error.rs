@@ -8,7 +8,7 @@ rule! {
     /// `objanim wiring` also finds the errors that come only when a control is operated.
     /// It is only a note if the cause may be objanim's sandbox, which has no native code, no navigation data
     /// and no way to read encrypted scripts. It is a warning if the plugin that should run a script is
-    /// missing.
+    /// missing, or if a call of the plugin SDK does nothing.
     "script-error", Error,
     bad: "
         TRIS 0 3
@@ -39,7 +39,7 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
         }
         let finding = findings.add((error.line().unwrap_or(1), 0), error.message()).in_file(path);
         finding.help = fault.stack();
-        if fault.cause == Cause::NoRuntime {
+        if matches!(fault.cause, Cause::NoRuntime | Cause::Ineffective) {
             finding.severity = finding.severity.min(crate::Severity::Warning);
         }
         finding.harmless_if(fault.cause == Cause::Sandbox);
