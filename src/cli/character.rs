@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::output::{BOLD, Output};
 use super::table::{row, table};
 use crate::base::text::{plural, rounded};
-use crate::rig::Rig;
+use crate::rig::{PlayingState, Rig};
 use crate::scene::{CharacterSummary, LayerState, PosedJoint, Scene};
 use crate::skeleton::{EventKind, View};
 
@@ -16,6 +16,8 @@ use crate::skeleton::{EventKind, View};
 pub(super) struct JsonCharacter<'a> {
     nodes: Vec<PosedJoint<'a>>,
     layers: Vec<LayerState<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<PlayingState<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     view: Option<View>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,6 +33,7 @@ impl<'a> JsonCharacter<'a> {
         Self {
             nodes: PosedJoint::all(rig),
             layers: LayerState::all(rig),
+            state: rig.state(),
             view: rig.first_person().map(|_| rig.view()),
             first_person: rig.first_person().map(|rig| Box::new(Self::new(rig))),
         }
@@ -66,6 +69,12 @@ fn short(number: f32) -> String {
 }
 
 pub(super) fn print_layers(rig: &Rig, out: &mut Output) -> io::Result<()> {
+    if let Some(PlayingState { name, since, reason, .. }) = rig.state() {
+        out.line(format_args!(
+            "The state {name} began at {} s, because {reason}.",
+            rounded(since, 3)
+        ))?;
+    }
     let rows = LayerState::all(rig).into_iter().map(|layer| {
         let time = layer.time.map(|time| format!("{} s", rounded(time, 3))).unwrap_or_default();
         row![layer.name, time, short(layer.weight), short(layer.ease), short(layer.share)]

@@ -26,7 +26,7 @@ pub(super) struct AirportArgs {
     #[arg(long, value_name = "LON,LAT", value_parser = place, allow_hyphen_values = true)]
     origin: Option<[f64; 2]>,
 
-    /// Park an aircraft at a stand of the airport, or without a stand at each one that has a SAM jetway
+    /// Park an aircraft at a stand of the airport, or without a stand at each one that has a SAM jetway. STAND=RIG.toml puts a character there
     #[arg(long, value_name = "[STAND=]FILE.acf")]
     park: Vec<Parking>,
 }

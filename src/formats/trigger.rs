@@ -57,3 +57,16 @@ impl Trigger {
         }
     }
 }
+
+/// As a clause.
+impl std::fmt::Display for Trigger {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Command(name) => write!(f, "{name} is pressed"),
+            Self::Range(name, [min, f64::INFINITY]) => write!(f, "{name} is {min} or more"),
+            Self::Range(name, [f64::NEG_INFINITY, max]) => write!(f, "{name} is {max} or less"),
+            Self::Range(name, [min, max]) if min == max => write!(f, "{name} is {min}"),
+            Self::Range(name, [min, max]) => write!(f, "{name} is from {min} to {max}"),
+        }
+    }
+}

@@ -69,7 +69,8 @@ impl State {
     }
 }
 
-/// An aircraft to park in an airport. It is made from `STAND=FILE.acf`, or from `FILE.acf`.
+/// An aircraft to park in an airport. It is made from `STAND=FILE.acf`, or from `FILE.acf`. With a stand, the file may
+/// also be a character.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(from = "String")]
 pub struct Parking {

@@ -23,6 +23,7 @@ use crate::skeleton::{Clip, Cycle, Notify};
 pub(super) struct ClipTable {
     file: Option<SpannedName>,
     from: Option<SpannedName>,
+    joints: IndexMap<SpannedName, SpannedName>,
     root_motion: Option<SpannedName>,
     weight: Option<Fraction>,
     cycle: Option<Cycle>,
@@ -106,9 +107,22 @@ fn import(
         // A file of one clip often calls it "mixamo.com" or "Take 001".
         let clip = match source.clips() {
             [only] if table.from.is_none() => only,
-            _ => source.clip(from.get_ref()).map_err(|error| toml.blame(from, error))?,
+            _ => source.clip(from.get_ref()).map_err(|error| {
+                toml.blame(
+                    from,
+                    format!("in {}, {error}; `from` names the clip there", quote(file.get_ref())),
+                )
+            })?,
         };
-        clip.retarget(model.skeleton()).map_err(|error| toml.blame(file, error))?
+        let find = |model: &Model, name: &SpannedName| {
+            model.skeleton().find(name.get_ref()).map_err(|error| toml.blame(name, error))
+        };
+        let mut pairs = Vec::new();
+        for (own, followed) in &table.joints {
+            pairs.push((find(model, own)?, find(source, followed)?));
+        }
+        let advice = |error| toml.blame(file, format!("{error}; `joints` can pair them"));
+        clip.retarget_with(model.skeleton(), &pairs).map_err(advice)?
     } else {
         model.clip(from.get_ref()).map_err(|error| toml.blame(from, error))?.clone()
     };
@@ -127,7 +141,11 @@ pub(super) fn annotate(
     let toml = reader.toml;
     let mut files = Vec::new();
     for (name, table) in tables {
-        if table.file.is_some() || table.from.is_some() {
+        if table.file.is_none() && !table.joints.is_empty() {
+            return Err(
+                toml.blame(&name, "`joints` needs a `file`, whose joints the model's follow")
+            );
+        } else if table.file.is_some() || table.from.is_some() {
             import(&name, &table, &mut files, reader)?;
         }
         let mut clip = reader.clip(&name)?.clone();

@@ -3,7 +3,8 @@
 //! Triggers only say which layers are wanted. Eases then ramp from wherever they are, so a trigger
 //! that changes its mind in mid-fade makes no jump.
 
-use super::layers::Layers;
+use super::layers::{Layers, RigLayer};
+use super::path::RigPath;
 use super::value::TriggerWatch;
 use crate::Registry;
 use crate::skeleton::{Activation, LayerId, MixError, Mixer};
@@ -37,7 +38,7 @@ pub(super) struct LayerTrigger {
     /// Places in the rig's list.
     pub(super) replaces: Vec<usize>,
     /// Its place in the order of starts, while it is wanted.
-    wanted: Option<u64>,
+    pub(super) wanted: Option<u64>,
     is_on: bool,
     /// It was activated in this frame.
     is_new: bool,
@@ -78,10 +79,44 @@ impl LayerTrigger {
     }
 }
 
+impl RigLayer {
+    /// Fades a state in or out, from wherever it is. All states take the same time, so their eases keep adding up to 1.
+    pub(super) fn fade_within(
+        &mut self,
+        is_wanted: bool,
+        seconds: f64,
+        mixer: &mut Mixer,
+    ) -> Result<(), MixError> {
+        let ramp = mixer.layer(self.id)?.ramp();
+        let left = if is_wanted { 1.0 - ramp } else { ramp };
+        self.cue.wanted = is_wanted.then_some(0);
+        self.cue.fade = Some(seconds / left.max(1e-9));
+        self.cue.is_on = !is_wanted && mixer.layer(self.id)?.is_active();
+        Ok(())
+    }
+}
+
 impl Layers {
     pub(super) fn look(&mut self, registry: &Registry) {
         let watches = self.list.iter_mut().flat_map(|it| it.cue.triggers.iter_mut().flatten());
         watches.for_each(|watch| watch.look(registry));
+        self.machine.look(registry);
+    }
+
+    /// In the first frame, it goes on until no transition is due.
+    pub(super) fn change_state(
+        &mut self,
+        mixer: &mut Mixer,
+        path: Option<&RigPath>,
+        time: f64,
+        is_first: bool,
+    ) {
+        let states = &mut self.list[self.first_state..];
+        for _ in 0..if is_first { states.len() } else { 1 } {
+            if self.machine.step(states, mixer, path, time) != Ok(true) {
+                return;
+            }
+        }
     }
 
     /// Returns whether a layer was started. What holds in the first frame is there at once.
@@ -89,13 +124,14 @@ impl Layers {
         &mut self,
         mixer: &mut Mixer,
         registry: &Registry,
+        walk: (Option<&RigPath>, f64),
         is_first: bool,
         has_new_sequence: bool,
     ) -> Result<bool, MixError> {
         for index in 0..self.list.len() {
             let entry = &mut self.list[index];
-            let layer = mixer.layer_mut(entry.id)?;
-            layer.set_speed(entry.speed.get(registry));
+            entry.set_speed(mixer, registry, walk)?;
+            let layer = mixer.layer(entry.id)?;
             let is_wanted = entry.cue.is_wanted(layer.is_finished());
             if is_wanted != entry.cue.wanted.is_some() {
                 self.turn(index, is_wanted, layer.default_fade());
@@ -150,27 +186,32 @@ impl Layers {
     fn ease(&mut self, index: usize, mixer: &mut Mixer, is_first: bool) -> Result<bool, MixError> {
         let is_on = self.list[index].cue.wanted.is_some() && !self.is_replaced(index);
         let entry = &mut self.list[index];
-        let (cue, layer) = (&mut entry.cue, mixer.layer_mut(entry.id)?);
+        let (cue, layer) = (&mut entry.cue, mixer.layer(entry.id)?);
         let seconds = cue.fade.take().or(cue.eases[usize::from(!is_on)]).or(cue.eases[0]);
         cue.is_new = is_on && !layer.is_active();
-        if cue.is_new {
-            let activation = Activation::new().priority(entry.priority);
-            let activation = is_first
-                .then_some(0.0)
-                .or(seconds)
-                .into_iter()
-                .fold(activation, Activation::ease_in);
-            mixer.activate(entry.id, if cue.resumes { activation.resume() } else { activation })?;
-        } else if is_on && !cue.is_on {
-            // Rewinding a clip that can be seen would be a jump, so it first finishes easing out.
-            if cue.ends_itself && layer.is_finished() {
-                return Ok(false);
-            }
-            layer.ease_in(seconds.or(layer.default_ease_in()).unwrap_or(0.0));
-        } else if !is_on && cue.is_on {
-            mixer.deactivate(entry.id, seconds)?;
+        let (is_new, was_on, resumes) = (cue.is_new, cue.is_on, cue.resumes);
+        // Rewinding a clip that can be seen would be a jump, so it first finishes easing out.
+        if is_on && !is_new && !was_on && cue.ends_itself && layer.is_finished() {
+            return Ok(false);
         }
-        cue.is_on = is_on;
-        Ok(cue.is_new)
+        let ease_in =
+            if is_first && is_new { Some(0.0) } else { seconds.or(layer.default_ease_in()) };
+        let ease_out = seconds.or(layer.default_ease_out());
+        for id in entry.ids() {
+            if is_new {
+                let activation =
+                    Activation::new().priority(entry.priority).ease_in(ease_in.unwrap_or(0.0));
+                mixer.activate(id, if resumes { activation.resume() } else { activation })?;
+            } else if is_on && !was_on {
+                mixer.layer_mut(id)?.ease_in(ease_in.unwrap_or(0.0));
+            } else if !is_on && was_on {
+                mixer.deactivate(id, Some(ease_out.unwrap_or(0.0)))?;
+            }
+        }
+        if let Some(space) = entry.space.as_ref().filter(|_| is_new) {
+            space.fall_into_step(mixer)?;
+        }
+        entry.cue.is_on = is_on;
+        Ok(is_new)
     }
 }

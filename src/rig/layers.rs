@@ -1,55 +1,31 @@
 //! A rig's layers, and what its datarefs do to them in each frame.
 
-use glam::Mat4;
-use indexmap::IndexMap;
-use serde::Deserialize;
+use glam::{Mat4, Vec3};
 use toml::Spanned;
 
-use super::clips::{self, ClipRange};
+use super::layer_table::LayerTable;
 use super::layer_trigger::{LayerTarget, LayerTrigger};
 use super::parts::Mapping;
-use super::value::{DrivenNumber, KeyedValue, TriggerWatch};
+use super::path::RigPath;
+use super::space::SpaceLayer;
+use super::states::{PlayingState, StateMachine};
+use super::value::KeyedValue;
 use super::{RigReader, RiggedBody, SpannedName};
 use crate::base::spelling;
 use crate::base::text::quote;
-use crate::formats::toml_file::{Amount, Fraction, PartName, PlainOr, Toml};
-use crate::formats::trigger::Trigger;
-use crate::skeleton::{Activation, Clip, Cycle, LayerId, MixError, Mixer};
+use crate::formats::toml_file::{PlainOr, Toml};
+use crate::skeleton::{Activation, Cycle, Gait, LayerId, MixError, Mixer};
 use crate::{Error, Registry};
 
-/// `[[layer]]`
-#[derive(Deserialize, Default)]
-#[serde(deny_unknown_fields, default)]
-pub(super) struct LayerTable {
-    name: Option<String>,
-    clip: Option<SpannedName>,
-    parts: Option<IndexMap<SpannedName, PartName>>,
-    range: Option<ClipRange>,
-    cycle: Option<Cycle>,
-    priority: Option<i16>,
-    priorities: IndexMap<SpannedName, i16>,
-    mask: Option<Vec<SpannedName>>,
-    joint_weights: IndexMap<SpannedName, Fraction>,
-    additive: bool,
-    reference: Option<Amount>,
-    weight: Option<Spanned<DrivenNumber>>,
-    ease: Option<DrivenNumber>,
-    time: Option<DrivenNumber>,
-    speed: Option<DrivenNumber>,
-    sync: Option<SpannedName>,
-    #[serde(rename = "while")]
-    during: Option<Trigger>,
-    start: Option<Trigger>,
-    stop: Option<Trigger>,
-    resume: bool,
-    replaces: Option<Spanned<PlainOr<String, Vec<String>>>>,
-    ease_in: Option<Amount>,
-    ease_out: Option<Amount>,
-}
+/// A walk on a path plays at most this many times as fast as it was made.
+const FASTEST_WALK: f64 = 8.0;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Layers {
+    /// The states come last.
     pub(super) list: Vec<RigLayer>,
+    pub(super) first_state: usize,
+    pub(super) machine: StateMachine,
     /// The layer of a model that is an object, which holds its own animation under all others.
     own: Option<LayerId>,
     /// Each line with a varying weight that can have no effect.
@@ -66,27 +42,71 @@ pub(super) struct RigLayer {
     pub(super) priority: i16,
     pub(super) cue: LayerTrigger,
     pub(super) speed: KeyedValue,
-    weight: Option<KeyedValue>,
-    ease: KeyedValue,
-    time: Option<KeyedValue>,
-    mapping: Option<Mapping>,
+    pub(super) weight: Option<KeyedValue>,
+    pub(super) ease: KeyedValue,
+    pub(super) time: Option<KeyedValue>,
+    pub(super) mapping: Option<Mapping>,
+    /// If it has one, `id` is its leader.
+    pub(super) space: Option<SpaceLayer>,
+    /// If its clip walks, and takes its pace from the path.
+    pub(super) gait: Option<Gait>,
+}
+
+impl RigLayer {
+    /// Its layers in the mixer.
+    pub(super) fn ids(&self) -> impl Iterator<Item = LayerId> {
+        let others = self.space.iter().flat_map(|space| &space.clips).map(|clip| clip.id);
+        std::iter::once(self.id).chain(others.filter(|&id| id != self.id))
+    }
+
+    /// A walk plays as fast as `pace` asks, which is in the model's units a second.
+    pub(super) fn set_speed(
+        &mut self,
+        mixer: &mut Mixer,
+        registry: &Registry,
+        (path, pace): (Option<&RigPath>, f64),
+    ) -> Result<(), MixError> {
+        let speed = self.speed.get(registry);
+        let (tempo, own_pace) = match &mut self.space {
+            Some(space) => {
+                for (id, _) in space.weigh(registry, path) {
+                    mixer.layer_mut(id)?.set_speed(speed);
+                }
+                space.tempo()
+            }
+            None => {
+                (1.0, self.gait.map_or(0.0, |gait| f64::from(gait.stride.length()) / gait.period))
+            }
+        };
+        let rate = if path.is_some() && own_pace > 0.0 {
+            (pace / own_pace).min(FASTEST_WALK)
+        } else {
+            1.0
+        };
+        mixer.layer_mut(self.id)?.set_speed(speed * tempo * rate);
+        Ok(())
+    }
 }
 
 impl Layers {
+    /// The tables from `first_state` on are states.
     pub(super) fn read(
         tables: &[Spanned<LayerTable>],
+        first_state: usize,
         has_player: bool,
         mixer: &mut Mixer,
         reader: &mut RigReader<'_>,
     ) -> Result<Self, Error> {
-        let mut layers = Self { has_player, ..Self::default() };
+        let mut layers = Self { has_player, first_state, ..Self::default() };
         if matches!(reader.body, RiggedBody::Object(_)) {
             let own = *layers.own.insert(mixer.add_pose());
             mixer.activate(own, Activation::new().priority(i16::MIN))?;
         }
-        for table in tables {
-            let name = format!("layer {}", layers.list.len() + 1);
-            let entry = table.get_ref().add(name, mixer, reader);
+        for (index, table) in tables.iter().enumerate() {
+            let entry = match index.checked_sub(first_state) {
+                Some(state) => table.get_ref().add_state(state, mixer, reader),
+                None => table.get_ref().add(format!("layer {}", index + 1), mixer, reader),
+            };
             layers.list.push(entry.map_err(|it| {
                 it.at_line(reader.toml.line(table.span().start)).in_file(reader.toml.path)
             })?);
@@ -182,7 +202,7 @@ impl Layers {
     pub(super) fn drive(
         &mut self,
         body: &mut RiggedBody,
-        seat: Mat4,
+        (seat, path): (Mat4, Option<&RigPath>),
         mixer: &mut Mixer,
         registry: &Registry,
     ) {
@@ -191,10 +211,21 @@ impl Layers {
         {
             object.sample(registry, pose);
         }
-        for RigLayer { id, weight, ease, time, mapping, .. } in &mut self.list {
+        for RigLayer { id, weight, ease, time, mapping, space, .. } in &mut self.list {
+            let mut set_share = |id, part: f32| {
+                let Ok(layer) = mixer.layer_mut(id) else { return };
+                if let Some(weight) = weight {
+                    layer.set_weight(weight.get(registry) as f32);
+                }
+                layer.set_ease(part * ease.get(registry).clamp(0.0, 1.0) as f32);
+            };
+            match space {
+                Some(space) => {
+                    space.weigh(registry, path).for_each(|(id, part)| set_share(id, part))
+                }
+                None => set_share(*id, 1.0),
+            }
             let Ok(layer) = mixer.layer_mut(*id) else { continue };
-            weight.iter().for_each(|it| layer.set_weight(it.get(registry) as f32));
-            layer.set_ease(ease.get(registry) as f32);
             time.iter().for_each(|it| layer.seek(it.get(registry)));
             if let Some((mapping, pose)) = mapping.as_mut().zip(layer.pose_mut()) {
                 mapping.sample(registry, seat, pose);
@@ -204,7 +235,28 @@ impl Layers {
 
     pub(super) fn name(&self, id: LayerId) -> Option<&str> {
         let own = (self.own == Some(id)).then_some("object");
-        own.or(self.list.iter().find(|it| it.id == id).map(|it| &*it.name))
+        let is_it = |layer: &&RigLayer| layer.id == id && layer.space.is_none();
+        own.or(self.list.iter().find(is_it).map(|layer| &*layer.name))
+    }
+
+    pub(super) fn states(&self) -> &[RigLayer] {
+        &self.list[self.first_state..]
+    }
+
+    pub(super) fn playing_state(&self) -> Option<PlayingState<'_>> {
+        self.machine.playing(self.states())
+    }
+
+    /// The direction in which the first of their walks goes, in the model's space.
+    pub(super) fn walking_direction(&self) -> Option<Vec3> {
+        let of_space =
+            |layer: &RigLayer| layer.space.as_ref()?.clips.iter().find_map(|clip| clip.gait);
+        self.list.iter().find_map(|layer| layer.gait.or(of_space(layer)))?.stride.try_normalize()
+    }
+
+    /// Whether what they do depends on when they are cued.
+    pub(super) fn need_steps(&self) -> bool {
+        !self.states().is_empty() || self.list.iter().any(|layer| layer.space.is_some())
     }
 }
 
@@ -219,120 +271,4 @@ fn try_sequences(follower: LayerId, trial: &mut Mixer) -> Result<(), MixError> {
         result = result.or(trial.sync(follower, leader));
     }
     result
-}
-
-impl LayerTable {
-    fn conflict(&self) -> Option<&'static str> {
-        let is_timed = [self.time.is_some(), self.speed.is_some(), self.sync.is_some()];
-        let needs_clip = is_timed.contains(&true)
-            || self.range.is_some()
-            || self.cycle.is_some()
-            || self.reference.is_some()
-            || !self.priorities.is_empty();
-        let conflicts = [
-            (
-                self.clip.is_some() == self.parts.is_some(),
-                "a layer needs either a `clip` or `parts`",
-            ),
-            (
-                self.parts.is_some() && needs_clip,
-                "`time`, `speed`, `sync`, `range`, `cycle`, `reference` and `priorities` need a `clip`",
-            ),
-            (
-                self.time.is_some() && (is_timed[1] || is_timed[2]),
-                "`time` goes with neither `speed` nor `sync`",
-            ),
-            (
-                self.during.is_some() && (self.start.is_some() || self.stop.is_some()),
-                "`while` goes with neither `start` nor `stop`",
-            ),
-            (self.reference.is_some() && !self.additive, "`reference` needs `additive = true`"),
-        ];
-        conflicts.into_iter().find_map(|(is_met, cause)| is_met.then_some(cause))
-    }
-
-    fn clip(&self, name: &SpannedName, reader: &mut RigReader<'_>) -> Result<Clip, Error> {
-        let mut clip = reader.clip(name)?.clone();
-        for (joint, &priority) in &self.priorities {
-            let joints = reader.body.skeleton().subtree(reader.joint(joint)?);
-            clip = joints.fold(clip, |clip, joint| clip.with_priority(joint, priority));
-        }
-        // A time from a dataref stops at the clip's ends, as glTF's own does.
-        let cycle = self.cycle.or(self.time.as_ref().map(|_| Cycle::Once));
-        Ok(cycle.into_iter().fold(clip, Clip::with_cycle))
-    }
-
-    /// A joint has the weight of the nearest joint at or above it that is named, or else 1.
-    fn joint_weights(&self, reader: &RigReader<'_>) -> Result<Vec<f32>, Error> {
-        let skeleton = reader.body.skeleton();
-        let mut named = Vec::new();
-        for (name, weight) in &self.joint_weights {
-            named.push((reader.joint(name)?, weight.0 as f32));
-        }
-        named.sort_by_cached_key(|&(joint, _)| std::cmp::Reverse(skeleton.subtree(joint).count()));
-        let mut weights = vec![1.0; skeleton.joints().len()];
-        for (top, weight) in named {
-            for joint in skeleton.subtree(top) {
-                weights[joint] = weight;
-            }
-        }
-        Ok(weights)
-    }
-
-    fn add(
-        &self,
-        default_name: String,
-        mixer: &mut Mixer,
-        reader: &mut RigReader<'_>,
-    ) -> Result<RigLayer, Error> {
-        self.conflict().map_or(Ok(()), |cause| Err(Error::invalid(cause)))?;
-        let clip = self.clip.as_ref().map(|it| self.clip(it, reader)).transpose()?;
-        let mapping = self.parts.as_ref().map(|it| Mapping::read(it, reader)).transpose()?;
-        let id = match &clip {
-            Some(clip) => mixer.add_clip(clip)?,
-            None => mixer.add_pose(),
-        };
-        let (layer, skeleton) = (mixer.layer_mut(id)?, reader.body.skeleton());
-        let mut reference = skeleton.rest().clone();
-        if let Some(clip) = &clip {
-            let range = clips::range(self.range.as_ref(), clip, reader.toml)?;
-            clip.sample(Amount::or(self.reference, *range.start()), &mut reference);
-            layer.set_range(range)?;
-        }
-        if self.additive {
-            layer.set_additive(reference)?;
-        }
-        let mut allowed = vec![self.mask.is_none(); skeleton.joints().len()];
-        for name in self.mask.iter().flatten() {
-            skeleton.subtree(reader.joint(name)?).for_each(|joint| allowed[joint] = true);
-        }
-        let weights = self.joint_weights(reader)?;
-        let weighted = |joint: usize| (joint, if allowed[joint] { weights[joint] } else { 0.0 });
-        match &mapping {
-            Some(mapping) => layer.set_joint_weights(mapping.joints().map(weighted)),
-            None => layer.set_joint_weights((0..allowed.len()).map(weighted)),
-        }
-        let inputs = &mut reader.inputs;
-        let triggers = [&self.during, &self.start, &self.stop]
-            .map(|it| it.clone().map(|it| TriggerWatch::new(it, inputs)));
-        let eases = [self.ease_in, self.ease_out].map(|it| it.map(|it| it.0));
-        Ok(RigLayer {
-            name: self
-                .name
-                .clone()
-                .or(self.clip.clone().map(Spanned::into_inner))
-                .unwrap_or(default_name),
-            priority: self.priority.unwrap_or(1),
-            cue: LayerTrigger::new(triggers, eases, self.resume, self.time.is_none()),
-            weight: self.weight.clone().map(|it| it.into_inner().resolve(inputs)),
-            ease: KeyedValue::or(self.ease.clone(), 1.0, inputs),
-            time: self
-                .time
-                .clone()
-                .map(|it| it.resolve_over([0.0, clip.map_or(1.0, |it| it.duration())], inputs)),
-            speed: KeyedValue::or(self.speed.clone(), 1.0, inputs),
-            id,
-            mapping,
-        })
-    }
 }

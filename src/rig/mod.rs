@@ -21,15 +21,20 @@
 
 mod aim;
 mod clips;
+mod feet;
 mod joint_datarefs;
+mod layer_table;
 mod layer_trigger;
 mod layers;
 mod parts;
+mod path;
 mod player;
 mod published;
 mod read;
 mod reader;
+mod space;
 mod stage;
+mod states;
 mod swing;
 mod value;
 mod wind;
@@ -40,9 +45,12 @@ use glam::{Mat4, Vec3};
 pub(crate) use joint_datarefs::JOINT_CHANNELS;
 pub(crate) use read::is_rig;
 pub(crate) use stage::Prop;
+pub use states::PlayingState;
 
 use self::aim::Aim;
+use self::feet::Feet;
 use self::layers::Layers;
+use self::path::RigPath;
 use self::player::Sequencer;
 use self::published::PublishedDatarefs;
 use self::reader::RiggedBody;
@@ -77,6 +85,12 @@ pub struct Rig {
     /// How far root motion has carried it, in the model's space.
     travel: Transform,
     seat: Anchor,
+    path: Option<RigPath>,
+    feet: Option<Feet>,
+    /// The direction in which it walks, in the model's space.
+    forward: Vec3,
+    /// From the space of its file's spots to the scene's, if it is at a stand of an airport.
+    site: Mat4,
     layers: Layers,
     sequencer: Sequencer,
     aims: Vec<Aim>,
@@ -87,6 +101,11 @@ pub struct Rig {
     time: Option<f64>,
     /// With the trigger that chooses it.
     first_person: Option<(Box<Self>, TriggerWatch)>,
+}
+
+/// The model's placement, once its path or its root motion has carried it.
+fn on_ground(rest: Mat4, travel: &Transform, path: Option<&RigPath>, forward: Vec3) -> Mat4 {
+    path.map_or(rest * travel.matrix(), |path| path.matrix(rest.transform_vector3(forward)) * rest)
 }
 
 impl Rig {
@@ -108,6 +127,10 @@ impl Rig {
             spans: Vec::new(),
             placement: Mat4::IDENTITY,
             seat: Anchor::default(),
+            path: None,
+            feet: None,
+            forward: Vec3::Z,
+            site: Mat4::IDENTITY,
             layers: Layers::default(),
             sequencer: Sequencer::default(),
             aims: Vec::new(),
@@ -132,7 +155,22 @@ impl Rig {
 
     /// From the model's space to the scene's.
     pub fn placement(&self) -> Mat4 {
-        self.seat.displacement * self.placement * self.travel.matrix()
+        self.site
+            * self.seat.displacement
+            * on_ground(self.placement, &self.travel, self.path.as_ref(), self.forward)
+    }
+
+    /// Puts it, and its objects, into a larger scene.
+    pub(crate) fn set_site(&mut self, site: Mat4) {
+        self.site = site;
+        if let Some((rig, _)) = &mut self.first_person {
+            rig.site = site;
+        }
+    }
+
+    /// The state that it is in, if its file has states.
+    pub fn state(&self) -> Option<PlayingState<'_>> {
+        self.layers.playing_state()
     }
 
     /// Its first-person skeleton, if it has one. Both skeletons always play.
@@ -171,7 +209,7 @@ impl Rig {
 
     /// Where one of its objects is now. One that a joint carries keeps its own size.
     pub(crate) fn place(&self, prop: &Prop) -> Mat4 {
-        let Some(joint) = prop.joint else { return prop.placement };
+        let Some(joint) = prop.joint else { return self.site * prop.placement };
         let frame =
             Transform::from_matrix(self.placement() * self.mixer.posture().matrices()[joint]);
         Mat4::from_rotation_translation(frame.rotation, frame.translation) * prop.placement
@@ -245,13 +283,19 @@ impl Rig {
         self.time
     }
 
-    /// The time of the springs' next step, if that comes before `end`. Advancing to each with the
+    /// The seconds from `time`, which is that of the last advance, to its next step, if it takes steps.
+    fn until_step(&self, time: f64) -> Option<f64> {
+        let needs_steps = self.path.is_some() || self.feet.is_some() || self.layers.need_steps();
+        let own = needs_steps.then(|| (((time + INSTANT) / STEP).floor() + 1.0) * STEP - time);
+        self.swing.as_ref().map(|swing| swing.springs.until_step()).or(own)
+    }
+
+    /// The time of its next step, if that comes before `end`. Advancing to each with the
     /// datarefs of that moment makes the result the same at every frame rate.
     pub(crate) fn step_before(&self, end: f64) -> Option<f64> {
         let time = self.time?;
-        // The springs of both skeletons step at the same times.
         let next =
-            time + self.skeletons().find_map(|(_, rig)| rig.swing.as_ref())?.springs.until_step();
+            time + self.skeletons().filter_map(|(_, rig)| rig.until_step(time)).reduce(f64::min)?;
         let skipped = (((end - next) / STEP).floor() - MOST_STEPS as f64).max(0.0);
         Some(next + skipped * STEP).filter(|&it| time < it && it < end - INSTANT && end < 1e9)
     }
@@ -275,15 +319,30 @@ impl Rig {
         let rest = self.placement;
         let placement = self.placement();
         let last = self.time.replace(time);
-        let Self {
-            body, mixer, seat, layers, sequencer, aims, swing, wind, published, travel, ..
-        } = self;
         let (seconds, mut is_first) =
             (last.map_or(0.0, |last| (time - last).max(0.0)), last.is_none());
+        // In a rig that takes steps, whatever starts does so at one.
+        let wait = last
+            .and_then(|last| self.until_step(last))
+            .map_or(0.0, |until| (until - seconds).max(0.0));
+        let Self {
+            body,
+            mixer,
+            seat,
+            path,
+            feet,
+            forward,
+            layers,
+            sequencer,
+            aims,
+            swing,
+            wind,
+            published,
+            travel,
+            ..
+        } = self;
         layers.look(registry);
         sequencer.look(registry);
-        // With springs, whatever starts does so at a step.
-        let wait = swing.as_ref().map_or(0.0, |it| (it.springs.until_step() - seconds).max(0.0));
         if let Some(swing) = swing.as_mut().filter(|_| wait < INSTANT) {
             swing.springs.set_wind(wind.velocity(registry));
             swing.weigh(registry);
@@ -291,20 +350,37 @@ impl Rig {
 
         let mut play = |mixer: &mut Mixer, seconds: f64, hear: &mut dyn FnMut(&Event)| {
             published.age(seconds);
+            if let Some(path) = path {
+                path.advance(seconds, registry);
+            }
             // Time passes as things were. What starts now is then taken up, at its own time 0.
             for (seconds, may_cue) in [(seconds, wait < INSTANT), (0.0, false)] {
-                layers.drive(body, seat.displacement, mixer, registry);
+                layers.drive(body, (seat.displacement, path.as_ref()), mixer, registry);
                 for event in mixer.advance(seconds) {
                     published.hear(event);
                     wind.hear(event, time + wait, registry);
                     hear(event);
                 }
                 let is_first = std::mem::take(&mut is_first);
+                if let Some(path) = path.as_mut().filter(|_| may_cue) {
+                    path.steer(registry, is_first);
+                }
+                if may_cue {
+                    layers.change_state(mixer, path.as_ref(), time, is_first);
+                }
+                let pace =
+                    path.as_ref().map_or(0.0, RigPath::speed) / f64::from(rest.y_axis.length());
                 // Whatever could refuse a cue was tried at load.
                 let has_new_sequence =
                     may_cue && sequencer.cue(mixer, registry, is_first) != Ok(false);
-                let has_new_layer =
-                    may_cue && layers.cue(mixer, registry, is_first, has_new_sequence) != Ok(false);
+                let has_new_layer = may_cue
+                    && layers.cue(
+                        mixer,
+                        registry,
+                        (path.as_ref(), pace),
+                        is_first,
+                        has_new_sequence,
+                    ) != Ok(false);
                 if !has_new_sequence && !has_new_layer && !mixer.has_news() {
                     break;
                 }
@@ -313,18 +389,21 @@ impl Rig {
             let step = mixer.take_root_motion();
             travel.translation += travel.rotation * step.translation;
             travel.rotation = (travel.rotation * step.rotation).normalize();
+            let model = on_ground(rest, travel, path.as_ref(), *forward);
+            if let Some(feet) = feet {
+                if wait < INSTANT {
+                    feet.step(mixer.posture(), model, path.as_ref(), time);
+                }
+                feet.apply(mixer.posture_mut(), model, *forward, path.as_ref(), time);
+            }
             for aim in aims.iter_mut() {
-                aim.apply(
-                    mixer.posture_mut(),
-                    [rest, seat.displacement * rest * travel.matrix()],
-                    registry,
-                );
+                aim.apply(mixer.posture_mut(), [rest, seat.displacement * model], registry);
             }
         };
         match swing {
             Some(swing) => swing.springs.advance(mixer, placement, seconds, play),
             None => play(mixer, seconds, &mut |_| {}),
         }
-        published.store(mixer, registry);
+        published.store(mixer, layers, path.as_ref(), registry);
     }
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::layer_trigger::LayerTarget;
 use super::layers::Layers;
+use super::path::RigPath;
 use super::{RigReader, SpannedName};
 use crate::dataref::{Access, Dataref, Publisher, Type};
 use crate::formats::toml_file::Xyz;
@@ -22,6 +23,17 @@ pub(super) struct PublishTable {
     playing: Option<SpannedName>,
     finished: Option<SpannedName>,
     sequence: Option<SpannedName>,
+    of: Option<RigFigure>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum RigFigure {
+    /// Its number.
+    State,
+    /// On the path.
+    Distance,
+    Speed,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -39,6 +51,7 @@ enum Gauge {
     Playing(LayerId),
     Finished(LayerId),
     Sequence,
+    Figure(RigFigure),
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -114,6 +127,9 @@ impl PublishedDatarefs {
                 axis,
                 [&table.angle, &table.phase, &table.playing, &table.finished, &table.sequence],
             ) {
+                (None, [None, None, None, None, None]) if table.of.is_some() => {
+                    Gauge::Figure(table.of.unwrap_or(RigFigure::State))
+                }
                 (None | Some(Some(_)), [Some(joint), None, None, None, None]) => {
                     Gauge::Angle(reader.joint(joint)?, axis.flatten())
                 }
@@ -127,7 +143,7 @@ impl PublishedDatarefs {
                 }
                 _ => {
                     let cause = "write `angle`, perhaps with an `axis` that is not zero, or `phase`, `playing` or \
-                     `finished`, or `sequence = \"player\"`";
+                     `finished`, or `sequence = \"player\"`, or `of`";
                     return Err(toml.blame(&name, cause));
                 }
             };
@@ -157,7 +173,13 @@ impl PublishedDatarefs {
         }
     }
 
-    pub(super) fn store(&self, mixer: &mut Mixer, registry: &mut Registry) {
+    pub(super) fn store(
+        &self,
+        mixer: &mut Mixer,
+        layers: &Layers,
+        path: Option<&RigPath>,
+        registry: &mut Registry,
+    ) {
         for it in self.signals.values() {
             registry
                 .store(it.dataref, f64::from(it.is_fresh || it.left > 1e-7 || it.open_states > 0));
@@ -169,6 +191,11 @@ impl PublishedDatarefs {
                 Gauge::Playing(layer) => mixer.layer(layer).is_ok_and(Layer::is_playing).into(),
                 Gauge::Finished(layer) => mixer.layer(layer).is_ok_and(Layer::is_finished).into(),
                 Gauge::Sequence => mixer.player().sequence().unwrap_or(0) as f64,
+                Gauge::Figure(RigFigure::State) => {
+                    layers.playing_state().map_or(0, |state| state.number) as f64
+                }
+                Gauge::Figure(RigFigure::Distance) => path.map_or(0.0, |path| path.distance),
+                Gauge::Figure(RigFigure::Speed) => path.map_or(0.0, RigPath::speed),
             };
             registry.store(dataref, value);
         }

@@ -9,11 +9,15 @@ use toml::Spanned;
 
 use super::aim::{Aim, IkTable, LookTable};
 use super::clips::{self, ClipTable, NotifyTable};
-use super::layers::{LayerTable, Layers};
+use super::feet::{Feet, FeetTable};
+use super::layer_table::LayerTable;
+use super::layers::Layers;
+use super::path::{PathTable, RigPath};
 use super::player::{PlayerTable, SequenceTable, Sequencer};
 use super::published::{PublishTable, PublishedDatarefs};
 use super::reader::{RigReader, SpannedName, limited};
 use super::stage::{self, Anchor, ObjectTable, Prop, Spot};
+use super::states::{StateMachine, TransitionTable};
 use super::swing::{ChainTable, ColliderTable, MultiplierTable, Swing};
 use super::value::TriggerWatch;
 use super::wind::{Wind, WindTable, WindTables};
@@ -42,6 +46,12 @@ struct RigFile {
     notify: Vec<NotifyTable>,
     #[serde(default, deserialize_with = "limited")]
     layer: Vec<Spanned<LayerTable>>,
+    #[serde(default, deserialize_with = "limited")]
+    state: Vec<Spanned<LayerTable>>,
+    #[serde(default, deserialize_with = "limited")]
+    transition: Vec<TransitionTable>,
+    path: Option<Spanned<PathTable>>,
+    feet: Option<Spanned<FeetTable>>,
     #[serde(default)]
     player: PlayerTable,
     #[serde(default, deserialize_with = "limited")]
@@ -71,8 +81,8 @@ struct RigFile {
 /// have a `model` too, so that key must come before every table. It must also name a model's file,
 /// or else have one of a rig's tables after it.
 pub(crate) fn is_rig(path: &Path) -> bool {
-    const TABLES: [&str; 8] =
-        ["layer", "object", "sequence", "notify", "chain", "ik", "look", "clip."];
+    const TABLES: [&str; 9] =
+        ["layer", "state", "object", "sequence", "notify", "chain", "ik", "look", "clip."];
     if !file::has_extension(path, "toml") {
         return false;
     }
@@ -210,7 +220,7 @@ fn add_first_person(
 
 /// Reads all that moves one skeleton.
 fn wire(
-    file: RigFile,
+    mut file: RigFile,
     (seat, winds, mut published): (Anchor, &WindTables, PublishedDatarefs),
     mut reader: RigReader<'_>,
 ) -> Result<Rig, Error> {
@@ -220,11 +230,29 @@ fn wire(
     for table in file.notify {
         table.add(winds, &mut published, &mut reader)?;
     }
-    let layers = Layers::read(&file.layer, !file.sequence.is_empty(), &mut mixer, &mut reader)?;
+    if let Some(seat) = file.seat.as_ref().filter(|_| file.path.is_some()) {
+        return Err(reader.toml.blame(seat, "a character on a [path] has no `seat`"));
+    }
+    // A model on a path has its feet planted unless it says otherwise. An object may well be a vehicle.
+    let walks = file.path.as_ref().filter(|_| matches!(reader.body, RiggedBody::Model(_)));
+    let feet = file.feet.or(walks.map(|path| Spanned::new(path.span(), FeetTable::default())));
+    let is_planted = feet.map_or(Ok(false), |table| FeetTable::read(table, &mut reader))?;
+    let path = file.path.map(|table| RigPath::read(table, &mut reader)).transpose()?;
+    reader.has_path = path.is_some();
+    let first_state = file.layer.len();
+    file.layer.append(&mut file.state);
+    let mut layers =
+        Layers::read(&file.layer, first_state, !file.sequence.is_empty(), &mut mixer, &mut reader)?;
+    layers.machine =
+        StateMachine::read(file.transition, layers.states(), path.as_ref(), &mut reader)?;
     let sequencer = Sequencer::read(file.player, file.sequence, &mut mixer, &mut reader)?;
     layers.try_syncs(&file.layer, mixer.clone(), reader.toml)?;
     published.read(file.publish, &layers, &mut mixer, &mut reader)?;
     Ok(Rig {
+        forward: layers.walking_direction().unwrap_or_else(|| reader.forward()),
+        feet: is_planted.then(|| Feet::new(&reader)),
+        path,
+        site: Mat4::IDENTITY,
         aims: Aim::read(file.ik, file.look, &mut reader)?,
         swing: Swing::read(
             file.chain,

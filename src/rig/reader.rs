@@ -1,6 +1,6 @@
 //! Resolves the names in a rig's file.
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
@@ -9,7 +9,7 @@ use super::value::Inputs;
 use crate::anim::{Part, Selector};
 use crate::formats::gltf::Model;
 use crate::formats::toml_file::{PartName, Toml};
-use crate::skeleton::{Clip, ObjectSkeleton, Posture, Skeleton};
+use crate::skeleton::{Clip, Humanoid, ObjectSkeleton, Posture, Skeleton};
 use crate::{Error, Registry};
 
 /// Refuses a long list, since layers are weighed against each other and chains against colliders.
@@ -49,6 +49,9 @@ pub(super) struct RigReader<'a> {
     /// The tags of the chains.
     pub(super) tags: Vec<String>,
     pub(super) props: Vec<Prop>,
+    /// The thigh, the shin and the foot of each.
+    pub(super) legs: Vec<[usize; 3]>,
+    pub(super) has_path: bool,
 }
 
 impl<'a> RigReader<'a> {
@@ -63,6 +66,8 @@ impl<'a> RigReader<'a> {
             toml,
             inputs,
             rest: Posture::new(body.skeleton()),
+            legs: Humanoid::find(body.skeleton()).map(|body| body.legs.into()).unwrap_or_default(),
+            has_path: false,
             body,
             placement: Mat4::IDENTITY,
             tags: Vec::new(),
@@ -87,6 +92,12 @@ impl<'a> RigReader<'a> {
         };
         let index = model.clip_index(name.get_ref()).map_err(|it| self.toml.blame(name, it))?;
         Ok(&mut model.clips[index])
+    }
+
+    /// The direction that the model faces at rest.
+    pub(super) fn forward(&self) -> Vec3 {
+        let usual = if matches!(self.body, RiggedBody::Object(_)) { Vec3::NEG_Z } else { Vec3::Z };
+        Humanoid::find(self.body.skeleton()).map_or(usual, |body| body.forward(&self.rest))
     }
 
     /// The objects that the character does not move.

@@ -43,15 +43,22 @@ impl From<PlainOr<Finite, KeyedDataref>> for DrivenNumber {
         match written {
             PlainOr::Plain(number) => Self::constant(number.0),
             PlainOr::Other(KeyedDataref { dataref, keys }) => {
-                let has_keys = keys.is_some();
-                let track = keys.map_or_else(|| Track::new([(0.0, 0.0), (1.0, 1.0)]), |it| it.0);
-                Self { dataref: dataref.0, track, has_keys }
+                Self::of(dataref.0, keys.map(|keys| keys.0))
             }
         }
     }
 }
 
 impl DrivenNumber {
+    pub(super) fn of(dataref: String, keys: Option<Track>) -> Self {
+        let has_keys = keys.is_some();
+        Self {
+            dataref,
+            track: keys.unwrap_or_else(|| Track::new([(0.0, 0.0), (1.0, 1.0)])),
+            has_keys,
+        }
+    }
+
     pub(super) fn constant(number: f64) -> Self {
         Self { dataref: "none".into(), track: Track::new([(0.0, number)]), has_keys: true }
     }

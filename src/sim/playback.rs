@@ -125,7 +125,7 @@ impl Playback {
     pub fn step(&mut self, time: f64) -> Result<(), Error> {
         self.poll();
         self.world.scene.begin_frame();
-        while let Some(step) = self.spring_step_before(time) {
+        while let Some(step) = self.rig_step_before(time) {
             self.run_stages(step)?;
         }
         self.run_stages(time)?;
@@ -136,8 +136,8 @@ impl Playback {
         self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.add(registry, time))
     }
 
-    /// A rig's springs take fixed steps, each with the datarefs of its own moment.
-    fn spring_step_before(&self, time: f64) -> Option<f64> {
+    /// A rig may take fixed steps, each with the datarefs of its own moment.
+    fn rig_step_before(&self, time: f64) -> Option<f64> {
         let rig = self.scene().rig()?;
         let step = rig.step_before(time - self.clock.paused)? + self.clock.paused;
         (!self.world.simulator.is_paused(self.scene().registry())).then_some(step)

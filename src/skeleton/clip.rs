@@ -6,8 +6,10 @@ use std::sync::Arc;
 use fearless_simd::dispatch;
 
 use super::keys::{MOST_FRAMES, PackedKeys};
+use super::local::LANES;
+use super::retarget::Retargeting;
 use super::root_motion::{RootJoint, Travel};
-use super::{Channel, Cycle, LocalPose, Notify, Skeleton, retarget};
+use super::{Channel, Cycle, LocalPose, Notify, Skeleton};
 use crate::Error;
 use crate::anim::Track;
 use crate::base::{spelling, vector};
@@ -135,26 +137,45 @@ impl Clip {
         self.with(|metadata| metadata.root = RootJoint::new(&metadata.skeleton, joint))
     }
 
-    /// The same motion for another skeleton, such as that of a model in another file. Joints are matched
-    /// by name, and those without a match are left out. It fails if no joint that it moves has a match.
+    /// The same motion for another skeleton, such as that of a model in another file. It may have other names, rest
+    /// poses, units and proportions. Joints are matched by their parts in a human body, or else by name, and those without
+    /// a match are left out. It fails if no joint that it moves has a match.
     pub fn retarget(&self, skeleton: &Skeleton) -> Result<Self, Error> {
+        self.retarget_with(skeleton, &[])
+    }
+
+    /// The same, where each pair is a joint of `skeleton` and the joint of the clip's own that it follows.
+    pub fn retarget_with(
+        &self,
+        skeleton: &Skeleton,
+        pairs: &[(usize, usize)],
+    ) -> Result<Self, Error> {
         let old = &*self.metadata;
-        let channels = retarget::channels(&self.keys, &old.skeleton, skeleton);
-        if channels.is_empty() {
-            return Err(Error::invalid("the clip moves no joint whose name the skeleton has"));
+        if pairs
+            .iter()
+            .any(|&(new, own)| new >= skeleton.joints().len() || own >= old.skeleton.joints().len())
+        {
+            return Err(Error::invalid("a pair has a joint that does not exist"));
         }
-        let namesake = |joint| retarget::namesake(joint, &old.skeleton, skeleton);
+        let retargeting = Retargeting::new(&old.skeleton, skeleton, pairs);
+        let channels = retargeting.channels(&self.clone().with(|metadata| metadata.root = None));
+        if channels.is_empty() {
+            return Err(Error::invalid(
+                "the clip moves no joint that the skeleton has a match for",
+            ));
+        }
+        let follower = |joint| retargeting.sources.iter().position(|&source| source == Some(joint));
         let priorities = old
             .priorities
             .iter()
-            .filter_map(|&(joint, priority)| Some((namesake(joint)?, priority)));
+            .filter_map(|&(joint, priority)| Some((follower(joint)?, priority)));
         let metadata = ClipMetadata {
             skeleton: skeleton.clone(),
             priorities: priorities.collect(),
             root: old
                 .root
                 .as_ref()
-                .and_then(|root| RootJoint::new(skeleton, namesake(root.joint)?)),
+                .and_then(|root| RootJoint::new(skeleton, follower(root.joint)?)),
             ..old.clone()
         };
         Ok(Self {
@@ -232,6 +253,15 @@ impl Clip {
     /// How many joints and morph weights it controls.
     pub(crate) fn controls(&self) -> usize {
         self.keys.strips.iter().flat_map(|strip| strip.controls.0).filter(|&it| it > 0.0).count()
+    }
+
+    pub(super) fn moves(&self, joint: usize) -> bool {
+        let mut strips = self.keys.strips.iter();
+        strips.any(|strip| strip.block == joint / LANES && strip.controls.0[joint % LANES] > 0.0)
+    }
+
+    pub(crate) fn has_morph_keys(&self) -> bool {
+        self.keys_named("morph").next().is_some()
     }
 
     /// The keys that are `word`, or `word: text`, each with its time and that text.

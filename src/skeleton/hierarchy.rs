@@ -112,6 +112,38 @@ impl Skeleton {
         self.0.order[range].iter().map(|it| it[0] as usize)
     }
 
+    /// Whether `joint` is `other`, or lies above it.
+    pub(crate) fn carries(&self, joint: usize, other: usize) -> bool {
+        self.0.subtrees[joint].contains(&self.0.subtrees[other].start)
+    }
+
+    /// A joint, its parent, and so on.
+    pub(super) fn ancestors(&self, joint: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(joint), |&joint| self.0.joints[joint].parent)
+    }
+
+    pub(super) fn children(&self, joint: usize) -> impl Iterator<Item = usize> {
+        let subtree = &self.0.subtrees[joint];
+        let child =
+            |place: usize| subtree.contains(&place).then(|| self.0.order[place][0] as usize);
+        std::iter::successors(child(subtree.start + 1), move |&last| {
+            child(self.0.subtrees[last].end)
+        })
+    }
+
+    /// The lowest joint that carries all of these.
+    pub(crate) fn common_ancestor(
+        &self,
+        joints: impl Iterator<Item = usize> + Clone,
+    ) -> Option<usize> {
+        self.ancestors(joints.clone().next()?)
+            .find(|&above| joints.clone().all(|joint| self.carries(above, joint)))
+    }
+
+    pub(crate) fn parents_first(&self) -> impl Iterator<Item = usize> {
+        self.0.order.iter().map(|&[joint, _]| joint as usize)
+    }
+
     /// The pose in which nothing is moved.
     pub fn rest(&self) -> &LocalPose {
         &self.0.rest

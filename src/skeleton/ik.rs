@@ -49,6 +49,23 @@ impl Posture {
         self.turn(joints[0], partly(swing));
     }
 
+    /// Bends a leg so that its foot is at `target`, and turned as it was. A straight knee bends `forward`. The foot need
+    /// not hang on the shin.
+    pub(crate) fn plant(&mut self, leg: [usize; 3], target: Vec3, forward: Vec3) {
+        let [hip, knee, ankle] = leg.map(|joint| self.position(joint));
+        if ankle.distance(target) < 1e-5 * self.limb_length(leg) {
+            return;
+        }
+        let side = (knee - hip).reject_from(ankle - hip) + 0.02 * self.limb_length(leg) * forward;
+        let before = self.rotation(leg[2]);
+        self.reach(leg, target, side.try_normalize(), 1.0);
+        if self.skeleton.carries(leg[1], leg[2]) {
+            self.turn(leg[2], before * self.rotation(leg[2]).inverse());
+        } else {
+            self.place(leg[2], target);
+        }
+    }
+
     /// Turns a joint so that `forward`, an axis of its own, points at `target` in the model's
     /// space. It turns by at most `limit` degrees, times a `weight` from 0 to 1.
     pub fn look_at(&mut self, joint: usize, forward: Vec3, target: Vec3, limit: f32, weight: f32) {

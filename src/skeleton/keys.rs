@@ -81,6 +81,25 @@ impl PackedKeys {
     /// Writes the blocks that the clip touches, and leaves the others.
     #[inline(always)]
     pub(super) fn sample<S: Simd>(&self, simd: S, time: f32, pose: &mut LocalPose) {
+        self.sample_strips(
+            simd,
+            time,
+            #[inline(always)]
+            |block, sample| pose.blocks[block] = *sample,
+        );
+        for (lane, channel) in &self.others {
+            pose.write(*lane, rows(channel.property), &channel.sample(time).to_array());
+        }
+    }
+
+    /// Gives `take` each block that the clip touches, without the stepped and the cubic channels.
+    #[inline(always)]
+    pub(super) fn sample_strips<S: Simd>(
+        &self,
+        simd: S,
+        time: f32,
+        mut take: impl FnMut(usize, &JointBlock),
+    ) {
         let (mut next, mut fraction, mut series) = (0, 0.0, [[0.0; 4]; 2]);
         for strip in &self.strips {
             let Strip { times, frames, .. } = strip;
@@ -90,16 +109,9 @@ impl PackedKeys {
                 fraction = if place > 0.0 { place.min(1.0) } else { 0.0 };
                 series = [slerp_series(1.0 - fraction), slerp_series(fraction)];
             }
-            mix(
-                simd,
-                [&frames[next - 1], &frames[next]],
-                fraction,
-                &series,
-                &mut pose.blocks[strip.block],
-            );
-        }
-        for (lane, channel) in &self.others {
-            pose.write(*lane, rows(channel.property), &channel.sample(time).to_array());
+            let mut sample = JointBlock::default();
+            mix(simd, [&frames[next - 1], &frames[next]], fraction, &series, &mut sample);
+            take(strip.block, &sample);
         }
     }
 }

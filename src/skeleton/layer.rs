@@ -145,6 +145,11 @@ impl Layer {
         if self.is_active { self.ramp as f32 * self.strength } else { 0.0 }
     }
 
+    /// The part of its ease that activations ramp.
+    pub(crate) fn ramp(&self) -> f64 {
+        if self.is_active { self.ramp } else { 0.0 }
+    }
+
     /// Scales its ease by 0 to 1, whatever its activations do.
     pub fn set_ease(&mut self, ease: f32) {
         self.strength = unit(ease);

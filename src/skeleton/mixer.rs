@@ -298,25 +298,45 @@ impl Mixer {
     /// Sums the shares of the layers that are chosen into the posture's local pose.
     #[inline(always)]
     pub(super) fn blend<S: Simd>(&mut self, simd: S, is_chosen: impl Fn(LayerId, &Layer) -> bool) {
-        let mut count = 0;
+        let (mut count, mut have_shares_changed) = (0, false);
         for (index, (layer, layer_weights)) in
             self.layers.iter_mut().zip(&mut self.all_layer_weights).enumerate()
         {
+            let before = (layer_weights.weight, layer_weights.ease);
+            have_shares_changed |= layer.is_changed;
             layer.renew(layer_weights);
             layer_weights.ease *= f32::from(is_chosen(LayerId(index), layer));
+            have_shares_changed |= before != (layer_weights.weight, layer_weights.ease);
             self.active[count] = index;
             count += usize::from(layer_weights.ease > 0.0);
         }
         let (active, sums) = (&self.active[..count], &mut self.posture.local.blocks);
-        for (block, left) in self.left.iter_mut().enumerate() {
-            left.0 = blend::share_out(simd, &mut self.all_layer_weights, active, block).to_array();
+        if have_shares_changed {
+            for (block, left) in self.left.iter_mut().enumerate() {
+                left.0 =
+                    blend::share_out(simd, &mut self.all_layer_weights, active, block).to_array();
+            }
         }
         sums.fill(JointBlock::default());
         for &index in active {
-            let pose = self.layers[index].pose(simd, &mut self.sample);
-            for ((sum, term), share) in
-                sums.iter_mut().zip(&pose.blocks).zip(&self.all_layer_weights[index].shares)
+            let (layer, shares) = (&self.layers[index], &self.all_layer_weights[index].shares);
+            // Most clips need no whole pose, whose memory is what slows a crowd.
+            if let Some(clip) = layer
+                .clip()
+                .filter(|clip| clip.keys.others.is_empty() && clip.metadata.root.is_none())
             {
+                clip.keys.sample_strips(
+                    simd,
+                    layer.clock.time as f32,
+                    #[inline(always)]
+                    |block, term| {
+                        blend::accumulate(&mut sums[block], term, shares[block].load(simd))
+                    },
+                );
+                continue;
+            }
+            let pose = layer.pose(simd, &mut self.sample);
+            for ((sum, term), share) in sums.iter_mut().zip(&pose.blocks).zip(shares) {
                 blend::accumulate(sum, term, share.load(simd));
             }
         }

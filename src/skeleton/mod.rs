@@ -22,13 +22,17 @@
 //! ```
 
 mod blend;
+mod blend_space;
 mod channel;
 mod character;
 mod clip;
 mod clock;
+mod copy_keys;
 mod event;
 mod fade;
+mod gait;
 mod hierarchy;
+mod humanoid;
 mod ik;
 mod keys;
 mod layer;
@@ -45,13 +49,16 @@ mod root_motion;
 pub mod spring;
 mod sync;
 
+pub use blend_space::BlendSpace;
 pub use channel::{Channel, Interpolation, Property};
 pub use character::{Character, View};
 pub use clip::Clip;
 pub use clock::Cycle;
 pub use event::{Event, EventKind};
 pub use fade::Activation;
+pub(crate) use gait::Gait;
 pub use hierarchy::{Joint, Skeleton};
+pub(crate) use humanoid::Humanoid;
 #[cfg(feature = "tools")]
 pub(crate) use keys::MOST_FRAMES;
 pub use layer::{Layer, LayerId};

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, dispatch, f32x4, f32x16, prelude::*};
 use glam::{Mat3, Mat4, Quat, Vec3};
 
 use super::local::{JointBlock, LANES, LocalPose};
-use super::{Clip, Skeleton};
+use super::{Clip, Skeleton, Transform};
 use crate::base::vector::{self, AlignedLanes};
 
 /// Where every joint of a skeleton is.
@@ -12,8 +12,6 @@ use crate::base::vector::{self, AlignedLanes};
 pub struct Posture {
     pub(super) skeleton: Skeleton,
     pub(super) local: LocalPose,
-    /// For each block, the three columns of each joint's rotation and scale.
-    bases: Vec<[AlignedLanes; 9]>,
     matrices: Vec<Mat4>,
 }
 
@@ -23,7 +21,6 @@ impl Posture {
         let mut posture = Self {
             skeleton: skeleton.clone(),
             local: skeleton.rest().clone(),
-            bases: vec![Default::default(); skeleton.joints().len().div_ceil(LANES)],
             matrices: vec![Mat4::IDENTITY; skeleton.joints().len()],
         };
         posture.refresh();
@@ -67,6 +64,35 @@ impl Posture {
         self.matrices[joint].w_axis.truncate()
     }
 
+    pub(crate) fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
+    }
+
+    pub(super) fn rotation(&self, joint: usize) -> Quat {
+        Transform::from_matrix(self.matrices[joint]).rotation
+    }
+
+    pub(super) fn distance(&self, joint: usize, other: usize) -> f32 {
+        self.position(joint).distance(self.position(other))
+    }
+
+    pub(crate) fn limb_length(&self, [root, middle, end]: [usize; 3]) -> f32 {
+        self.distance(root, middle) + self.distance(middle, end)
+    }
+
+    pub(super) fn parent_matrix(&self, joint: usize) -> Mat4 {
+        self.skeleton.joints()[joint].parent.map_or(Mat4::IDENTITY, |parent| self.matrices[parent])
+    }
+
+    /// Moves a joint to a point of the model's space.
+    pub(crate) fn place(&mut self, joint: usize, point: Vec3) {
+        let translation = self.parent_matrix(joint).inverse().transform_point3(point);
+        if translation.is_finite() {
+            self.local.set(joint, Transform { translation, ..self.local.transform(joint) });
+            self.refresh();
+        }
+    }
+
     /// A rotation of the model's space, as the parent of `joint` sees it.
     pub(super) fn in_parent(&self, joint: usize, turn: Quat) -> Quat {
         let Some(parent) = self.skeleton.joints()[joint].parent else { return turn };
@@ -93,12 +119,15 @@ impl Posture {
     /// Works the matrices out from the local pose.
     #[inline(always)]
     pub(super) fn refresh_with<S: Simd>(&mut self, simd: S) {
-        for (basis, block) in self.bases.iter_mut().zip(&self.local.blocks) {
-            write_basis(simd, block, basis);
-        }
+        // The three columns of each joint's rotation and scale, for one block at a time. A crowd's would not fit the cache.
+        let (mut basis, mut basis_block) = (<[AlignedLanes; 9]>::default(), usize::MAX);
         for &[joint, parent] in self.skeleton.order() {
             let (block, lane) = (joint as usize / LANES, joint as usize % LANES);
-            let (basis, shift) = (&self.bases[block], &self.local.blocks[block]);
+            let shift = &self.local.blocks[block];
+            if block != basis_block {
+                write_basis(simd, shift, &mut basis);
+                basis_block = block;
+            }
             let parent =
                 self.matrices.get(parent as usize).unwrap_or(&Mat4::IDENTITY).to_cols_array_2d();
             let [x, y, z] = [

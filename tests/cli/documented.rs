@@ -12,7 +12,9 @@ use objanim::scene::{
     AirportOptions, Control, Feeds, Half, PanelSpot, Placement, Playback, Scene, Startup,
 };
 use objanim::skeleton::spring::{Gust, Springs};
-use objanim::skeleton::{Activation, Character, Clip, Layer, Mesh, Mixer, ObjectSkeleton, Posture};
+use objanim::skeleton::{
+    Activation, BlendSpace, Character, Clip, Layer, Mesh, Mixer, ObjectSkeleton, Posture,
+};
 use objanim::{Animator, Instances, Object, Pose, Registry, anim, check};
 
 use crate::folder::{Folder, run};
@@ -271,6 +273,11 @@ fn a_character_is_blended() -> Outcome {
     mixer.update(0.1);
     assert!(Mixer::take_root_motion(&mut mixer).translation.is_finite());
     assert!(!mixer.player().is_playing());
+
+    assert!(Clip::retarget_with(model.clip("Walk")?, skeleton, &[(0, 0)]).is_ok());
+    let mut weights = [0.0; 2];
+    BlendSpace::new([[0.0, 0.0], [4.0, 0.0]]).weigh([1.0, 0.0], &mut weights);
+    assert_eq!(weights, [0.75, 0.25]);
 
     let mut springs = Springs::new(skeleton);
     let gust = Springs::start_gust(&mut springs, &Default::default(), Gust::default(), Vec3::X);

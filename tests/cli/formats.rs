@@ -35,7 +35,7 @@ const TILE: &[&str] = &[
     "export .airport/airfield -o out.glb --seconds 0.1",
 ];
 
-pub const FORMATS: [(&str, &[&str]); 45] = [
+pub const FORMATS: [(&str, &[&str]); 46] = [
     (
         "objects/door.obj",
         &[
@@ -107,6 +107,10 @@ pub const FORMATS: [(&str, &[&str]); 45] = [
     (".airport/airfield/Earth nav data/apt.dat", AIRPORT),
     (".airport/airfield/GroundTraffic.txt", AIRPORT),
     (".airport/airfield/sam.xml", AIRPORT),
+    (
+        ".airport/marshaller.toml",
+        &["run .airport/marshaller.toml --set marshaller/signal=1 --seconds 1"],
+    ),
     (".airport/airfield/ground/apron.pol", AIRPORT),
     (".airport/airfield/ground/edge.lin", AIRPORT),
     (".airport/airfield/ground/fuel.agp", AIRPORT),
@@ -134,6 +138,9 @@ pub fn lay_out(project: &Path, folder: &Path) {
         ("tests/samples/objects/door.obj", "before.obj"),
         ("tests/core/every_directive.obj", "every_directive.obj"),
         ("objs/crew.glb", "crew.glb"),
+        ("objs/crew.glb", ".airport/crew.glb"),
+        ("objs/marshaller.toml", ".airport/marshaller.toml"),
+        ("objs/wand.obj", ".airport/wand.obj"),
     ] {
         std::fs::copy(project.join(from), folder.join(to)).unwrap();
     }

@@ -4,9 +4,16 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 
-import { find, folder, until, untilText, view } from "./browser.js";
+import { find, folder, type, until, untilText, view } from "./browser.js";
 
 const isRed = (red, green, blue) => red > 40 && green + blue < 10;
+
+test("a marshaller at a stand tells its state, and why it is in that", async (context) => {
+  const { page } = await view(context, "objs/airfield", "--park", "Gate 1=objs/marshaller.toml");
+  await untilText(page, "#rig-state", /State: stand.*first state/);
+  await type(page, "marshaller/signal", "1");
+  await untilText(page, "#rig-state", /State: walk.*followed stand.*because it walks/);
+});
 
 test("a jetway docks at the chosen stand, and a click tells its file, its cost and its values", async (context) => {
   const at = folder(context);

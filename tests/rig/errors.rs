@@ -8,7 +8,7 @@ fn a_mistake_is_reported_on_its_line() {
     for (text, says) in [
         ("model = 'crow.glb'", "crow.glb"),
         ("[[layer]]; clip = 'Wlak'", "did you mean `Walk`?"),
-        ("[[layer]]", "either a `clip` or `parts`"),
+        ("[[layer]]", "either a `clip`, `clips` or `parts`"),
         ("[[layer]]; clip = 'Walk'; wieght = 1", "did you mean `weight`?"),
         ("[[layer]]; clip = 'Walk'; weight = nan", "finite"),
         ("[[layer]]; clip = 'Walk'; mask = ['arm.r']", "did you mean `arm.R`?"),

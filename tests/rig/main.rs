@@ -6,3 +6,5 @@ mod models;
 mod objs;
 mod runtime;
 mod stage;
+mod states;
+mod walking;

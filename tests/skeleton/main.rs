@@ -7,6 +7,7 @@ mod ik;
 mod notifies;
 mod player;
 mod properties;
+mod retarget;
 mod root_motion;
 mod shares;
 mod springs;

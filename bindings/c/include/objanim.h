@@ -200,6 +200,9 @@ ObjanimStatus objanim_rig_joint_count(ObjanimHandle rig, size_t *count);
 // Finds the number of the joint that has a name.
 ObjanimStatus objanim_rig_find_joint(ObjanimHandle rig, const char *name, size_t *joint);
 
+// Gives the number of the state that a rig is in, counted from 1, or 0 if it has no states.
+ObjanimStatus objanim_rig_state(ObjanimHandle rig, size_t *number);
+
 // Copies the matrix of every joint, from its own space to the scene's. `capacity` counts matrices.
 ObjanimStatus objanim_rig_matrices(ObjanimHandle rig, float *matrices, size_t capacity);
 

@@ -121,6 +121,20 @@ pub unsafe extern "C" fn objanim_rig_find_joint(
     })
 }
 
+/// Gives the number of the state that a rig is in, counted from 1, or 0 if it has no states.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn objanim_rig_state(
+    rig: ObjanimHandle,
+    number: *mut usize,
+) -> ObjanimStatus {
+    // SAFETY: The header says what the pointers must be.
+    guard(|| unsafe {
+        output(number)?
+            .write(with_rig(rig, |rig| Ok(rig.state().map_or(0, |state| state.number)))?);
+        Ok(())
+    })
+}
+
 /// Copies the matrix of every joint, from its own space to the scene's. `capacity` counts matrices.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn objanim_rig_matrices(

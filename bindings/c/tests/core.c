@@ -91,6 +91,19 @@ static void a_rig_plays_and_allocates_nothing(void) {
     }
     CHECK(allocations == before);
     OK(objanim_free(rig));
+
+    ObjanimHandle signals;
+    ObjanimSlot signal;
+    size_t state;
+    OK(objanim_rig_open("objs/marshaller.toml", &rig, NULL));
+    OK(objanim_rig_registry(rig, &signals));
+    OK(objanim_registry_slot(signals, "marshaller/signal", &signal));
+    OK(objanim_registry_set(signals, &signal, (double[]){1}, 1));
+    OK(objanim_rig_step(rig, 0));
+    OK(objanim_rig_state(rig, &state));
+    CHECK(state == 2);
+    OK(objanim_free(signals));
+    OK(objanim_free(rig));
 }
 
 static void an_error_names_its_file_line_and_cause(void) {

@@ -29,7 +29,9 @@ for number, line in enumerate((crew / "crew.obj").read_text().splitlines(), 1):
 speeds = "".join(f"{frame / 32},{1.5 - 1.5 * math.cos((frame + 1) / 32)}\n" for frame in range(97))
 (crew / "speed.csv").write_text("time,crew/speed\n" + speeds)
 expected = play(crew / "crew_walk.toml", "--timeline", crew / "speed.csv")
-shin = [node["matrix"][14] for frame in expected for node in frame["nodes"] if node["name"] == "shin.L"]
+shin = [
+    node["matrix"][14] for frame in expected for node in frame["nodes"] if node["name"] == "shin.L"
+]
 assert max(shin) - min(shin) > 0.2
 
 for frame, rig in zip(play(aircraft, "--native")[1:], expected[:-1], strict=True):

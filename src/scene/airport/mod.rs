@@ -188,6 +188,9 @@ impl Scene {
     ) -> Result<(), Error> {
         let project = Project::of(&self.path, options.xplane.as_deref())?;
         let (mut airport, objects) = Airport::open(&self.path, options.origin, project.xplane)?;
+        let mut parkings = [project.park, options.park.clone()].concat();
+        airport.paths.extend(parkings.iter().map(|parking| parking.aircraft.clone()));
+        self.place_character(&airport, &mut parkings, settings)?;
         let load =
             |placed: &PlacedObject| placed.path.as_ref().map(|path| load_object(path, settings));
         let loaded: Vec<_> = objects.par_iter().with_max_len(1).map(load).collect();
@@ -236,7 +239,7 @@ impl Scene {
         }
         airport.add_libraries_sams(&self.members);
         airport.add_jetways(&self.members);
-        self.park(&mut airport, &[project.park, options.park.clone()].concat(), settings)?;
+        self.park(&mut airport, &parkings, settings)?;
         self.problems.append(&mut airport.problems);
         self.airport = Some(airport.into());
         self.update_members();

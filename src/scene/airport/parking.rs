@@ -1,4 +1,4 @@
-//! Parks aircraft at an airport's stands, and gives each door a jetway.
+//! Parks aircraft and a character at an airport's stands, and gives each door a jetway.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,12 +12,35 @@ use crate::Error;
 use crate::base::file;
 use crate::obj8::Settings;
 use crate::project::Parking;
+use crate::rig::Rig;
 use crate::scene::{Member, Scene};
 
 /// Plane Maker has two boarding doors.
 const DOORS: usize = 2;
 
 impl Scene {
+    /// Takes the characters out of `parkings`, and places the last. It must come before any other member.
+    pub(super) fn place_character(
+        &mut self,
+        airport: &Airport,
+        parkings: &mut Vec<Parking>,
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        let characters = parkings.extract_if(.., |parking| Self::is_character(&parking.aircraft));
+        let Some(Parking { stand, aircraft: path }) = characters.last() else { return Ok(()) };
+        let no_stand = || {
+            Error::usage("name the character's stand, as in `Gate 1=marshaller.toml`")
+                .in_file(&path)
+        };
+        let stand = airport.stand_named(&stand.ok_or_else(no_stand)?).map_err(Error::into_usage)?;
+        let mut rig = Rig::open(&path, settings, &mut self.registry)?;
+        rig.set_site(
+            airport.stand_spots().nth(stand).unwrap_or_default().matrix().as_affine3a().into(),
+        );
+        self.add_rig(rig);
+        Ok(())
+    }
+
     /// Of two aircraft for one stand, the later is parked.
     pub(super) fn park(
         &mut self,
@@ -28,7 +51,8 @@ impl Scene {
         let mut by_stand = BTreeMap::new();
         for Parking { stand, aircraft } in parkings {
             if !file::has_extension(aircraft, "acf") {
-                return Err(Error::usage("only an aircraft's .acf can be parked").in_file(aircraft));
+                return Err(Error::usage("only an aircraft's .acf or a character can be parked")
+                    .in_file(aircraft));
             }
             let stands = match stand {
                 Some(name) => vec![airport.stand_named(name).map_err(Error::into_usage)?],

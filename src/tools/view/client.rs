@@ -24,6 +24,7 @@ use super::manifest::Manifest;
 use super::session::{Choice, LoadRequest, PlayStatus, Session};
 use super::systems::{FailureRow, SystemGauge};
 use crate::drawing::{BatchOrigin, PanelPlane, Shot};
+use crate::rig::Rig;
 use crate::scene::panel::PANEL;
 use crate::scene::{Control, Corners, LayerState};
 use crate::sim::{Drag, Half, PanelSpot, Pointer, Value};
@@ -116,6 +117,8 @@ struct Answer<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     layers: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    rig_state: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     gauges: Option<Vec<SystemGauge>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     failures: Option<Vec<FailureRow>>,
@@ -142,6 +145,7 @@ struct Told {
     steps: Option<Vec<String>>,
     part: Option<serde_json::Value>,
     layers: Option<serde_json::Value>,
+    rig_state: Option<serde_json::Value>,
     gauges: Option<Vec<SystemGauge>>,
     failures: Option<Vec<FailureRow>>,
 }
@@ -283,6 +287,8 @@ impl PageClient {
         let part = self.selection.as_mut().and_then(|selection| selection.describe(session));
         answer.part = news(&mut told.part, json!(part));
         answer.layers = news(&mut told.layers, json!(flight.scene().rig().map(LayerState::all)));
+        answer.rig_state =
+            news(&mut told.rig_state, json!(flight.scene().rig().and_then(Rig::state)));
         answer.gauges = news(&mut told.gauges, flight.gauges());
         answer.failures = news(&mut told.failures, flight.failures());
         self.add_motion(session, &mut answer, &mut words.motion);

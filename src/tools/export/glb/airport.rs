@@ -65,7 +65,9 @@ pub(super) fn add(
         for (copy, BatchCopy { light_level, .. }) in copies.iter().enumerate() {
             let mesh @ Some(_) = meshes.add(batch, *light_level, document) else { break };
             let (member, draw) = match batch.origin {
-                BatchOrigin::Draw { member, draw } => (member, draw),
+                BatchOrigin::Draw { member, draw } if scene.members()[member].is_placed() => {
+                    (member, draw)
+                }
                 BatchOrigin::Ground(layer) => {
                     let depth =
                         GROUND_DEPTH * (1.0 - layer as f32 / drawing.ground_names.len() as f32);
@@ -77,7 +79,7 @@ pub(super) fn add(
                     );
                     continue;
                 }
-                BatchOrigin::Mesh { .. } => continue,
+                BatchOrigin::Draw { .. } | BatchOrigin::Mesh { .. } => continue,
             };
             let mut add = |parent, name: &str, kind: AirportNode, mesh| {
                 let added =
@@ -97,6 +99,7 @@ pub(super) fn add(
             );
         }
     }
+    left_out.extend(scene.rig().map(|_| "The character, which can be exported by itself".into()));
     match clips {
         ClipSource::Run { seconds, fps } => {
             add_run(playback, &moving, RunExtras { seconds, fps }, document)?

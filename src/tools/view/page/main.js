@@ -7,7 +7,7 @@ import { byId } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { Link } from "./link.js";
 import { Objects } from "./objects.js";
-import { showFindings, showLayers, showMissing } from "./panels.js";
+import { showFindings, showLayers, showMissing, showRigState } from "./panels.js";
 import { Pointer } from "./pointer.js";
 import { Stage } from "./stage.js";
 import { showFailures, showGauges } from "./systems.js";
@@ -81,6 +81,7 @@ async function hear(answer, bytes) {
   }
   if (answer.findings) showFindings(answer.findings);
   if (answer.layers !== undefined) showLayers(answer.layers);
+  if (answer.rig_state !== undefined) showRigState(answer.rig_state);
   if (answer.gauges) showGauges(answer.gauges);
   if (answer.failures) showFailures(answer.failures, order);
   if (answer.explanation !== undefined) trace.show(answer.explanation);

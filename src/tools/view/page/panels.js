@@ -2,13 +2,25 @@
 
 import { byId, dim, fill, folded, make } from "./dom.js";
 
-/** @import { Finding, Findings, Layer } from "./types" */
+/** @import { Finding, Findings, Layer, RigState } from "./types" */
 
 const SEVERITIES = ["error", "warning", "note"];
 const MOST_FINDINGS = 300;
 
 /** @param {string} path @returns {string} */
 const fileName = (path) => path.split(/[\\/]/).pop() ?? path;
+
+/** @param {RigState | null} state */
+export function showRigState(state) {
+  const origin = state?.from
+    ? `It followed ${state.from} at ${state.since.toFixed(2)} s`
+    : "It plays";
+  fill(
+    byId("rig-state"),
+    state && make("h2", {}, `State: ${state.name}`),
+    state && dim(`${origin}, because ${state.reason}.`),
+  );
+}
 
 /** @param {Layer[] | null} layers */
 export function showLayers(layers) {

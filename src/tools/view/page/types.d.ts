@@ -159,6 +159,12 @@ export interface Failure {
   has_failed: boolean;
 }
 
+export interface RigState {
+  name: string;
+  since: number;
+  from: string | null;
+  reason: string;
+}
 export interface Layer {
   name: string;
   time: number | null;
@@ -223,6 +229,7 @@ export interface Answer {
   has_missed: boolean;
   part?: Part | null;
   layers?: Layer[] | null;
+  rig_state?: RigState | null;
   gauges?: Gauge[];
   failures?: Failure[];
   highlighted?: number[];
