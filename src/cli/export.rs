@@ -85,7 +85,11 @@ pub(super) struct ExportArgs {
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..=2000))]
     frames: Option<u16>,
 
-    /// OBJ8: about the largest size of a flipbook [default: 20]
+    /// OBJ8: write no levels of detail
+    #[arg(long)]
+    no_lods: bool,
+
+    /// OBJ8: about the largest size of a flipbook, or of the shapes [default: 20]
     #[arg(long, value_parser = within(0.001, 2000.0))]
     megabytes: Option<f64>,
 
@@ -129,6 +133,7 @@ impl ExportArgs {
                 method: self.method,
                 frames: self.frames.map(usize::from),
                 megabytes: self.megabytes,
+                no_lods: self.no_lods,
                 scale: self.scale,
                 heading: self.heading,
                 joint_datarefs: self.joint_datarefs.clone(),
@@ -154,6 +159,7 @@ impl ExportArgs {
         report.texture.iter().try_for_each(|path| out.line(format_args!("Its texture: {path}")))?;
         match report.method {
             Some(Method::Rigid) => out.line("It is baked as rigid pieces.")?,
+            Some(Method::Shapes) => out.line("It is baked as pieces with several shapes.")?,
             Some(Method::Flipbook) => out.line("It is baked as a flipbook.")?,
             None => {}
         }
@@ -165,6 +171,9 @@ impl ExportArgs {
                 _ => format!("Largest error of the {name}"),
             };
             out.line(format_args!("{label}: {error} mm"))?;
+        }
+        for lod in &report.lods {
+            out.line(format_args!("LOD {lod}"))?;
         }
         if !report.left_out.is_empty() {
             writeln!(out, "\nNot carried over whole:")?;

@@ -29,6 +29,10 @@ pub(super) struct OptimizeArgs {
     #[arg(long)]
     write: bool,
 
+    /// Also give static objects levels of detail, with fewer triangles from afar
+    #[arg(long)]
+    lods: bool,
+
     /// Leave out the files and folders that match
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -75,6 +79,7 @@ impl OptimizeArgs {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Abort> {
         let options = Options {
             write: self.write,
+            lods: self.lods,
             exclude: self.exclude.clone(),
             xplane: self.xplane.clone(),
         };
@@ -103,6 +108,10 @@ impl OptimizeArgs {
             Some(format!("{path} keeps transforms that never move, since {why}"))
         });
         output::tell_some(Severity::Note, &Vec::from_iter(unfolded));
+        let without_lods = objects.iter().filter_map(|(path, saving)| {
+            Some(format!("{} gets no LODs, since {}", path.display(), saving.without_lods?))
+        });
+        output::tell_some(Severity::Note, &Vec::from_iter(without_lods));
         output::tell_some(Severity::Warning, &warnings);
         output::tell_some(Severity::Error, &errors);
         match self.format {
@@ -128,6 +137,14 @@ impl OptimizeArgs {
             row![vertices, change(before.draws, after.draws), transforms, path.display(), gain]
         });
         table(">vertices|>draws|>transforms|object|", rows).print_start(self.all, out)?;
+        let lods = changed.iter().flat_map(|JsonOptimized { path, saving, .. }| {
+            saving
+                .lods
+                .iter()
+                .map(|lod| row![lod.near, lod.far, lod.triangles, lod.error_mm, path.display()])
+        });
+        table(">from (m)|>to (m)|>triangles|>error (mm)|LOD of", lods)
+            .print_start(self.all, out)?;
 
         let (count, all) =
             (changed.len(), plural(report.objects.len() + report.left_alone.len(), "object"));

@@ -97,6 +97,8 @@ pub struct Builder {
     body: ScannedLines,
     /// Within an `IF`, even a global must stay where it is.
     open_ifs: usize,
+    /// How many transforms, shows and hides it has.
+    pub(crate) animations: usize,
 }
 
 impl Builder {
@@ -130,6 +132,11 @@ impl Builder {
                 crate::base::text::quote(&line)
             )));
         }
+        use Directive::{Hide, Rotate, RotateBegin, Show, Trans, TransBegin};
+        self.animations += usize::from(matches!(
+            directive,
+            Trans | TransBegin | Rotate | RotateBegin | Show | Hide
+        ));
         self.open_ifs += usize::from(directive == Directive::If);
         self.open_ifs = self.open_ifs.saturating_sub(usize::from(directive == Directive::Endif));
         let is_global = directive.section() == Section::Global && self.open_ifs == 0;

@@ -283,7 +283,7 @@ fn assert_flipbook(path: &Path, clip: &str, (flags, scale): (&str, f32), bound: 
             );
         }
         let seen: Vec<_> = scene
-            .draws(None)
+            .draws(Some(0.0))
             .filter(|draw| draw.2.visible)
             .flat_map(|draw| draw.1.points())
             .collect();

@@ -41,6 +41,7 @@ mod rules;
 mod run;
 mod sandbox;
 mod sasl;
+mod scenery_bakes;
 mod shuffle;
 mod stand_in;
 mod steps;

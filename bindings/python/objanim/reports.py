@@ -126,10 +126,21 @@ class Figures:
 
 
 @dataclass(frozen=True)
+class Lod:
+    """A level of detail, which is drawn from `near` to `far` metres."""
+
+    near: float
+    far: float
+    triangles: int
+    error_mm: float
+
+
+@dataclass(frozen=True)
 class Saving:
     path: Path
     before: Figures
     after: Figures
+    lods: list[Lod]
 
 
 @dataclass(frozen=True)

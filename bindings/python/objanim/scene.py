@@ -56,7 +56,9 @@ def open(
         raise Error('`errors` must be "raise" or "allow"')
     if not 0 < fps < math.inf:
         raise Error("`fps` must be above 0")
-    feeds = feed_arguments(scripts, native, state, start, None, clip, plugins, timelines, xplane, datarefs)
+    feeds = feed_arguments(
+        scripts, native, state, start, None, clip, plugins, timelines, xplane, datarefs
+    )
     airport = {"origin": origin, "park": parking_list(park)}
     return Scene(_native.Scene(path, feeds, airport, fps), errors == "raise")
 
@@ -113,6 +115,11 @@ class Scene:
     def time(self) -> float:
         """The seconds that have been run."""
         return self._native.time()
+
+    @property
+    def rig_state(self) -> str | None:
+        """The name of the state that a rig is in, if it has states."""
+        return self._native.rig_state()
 
     @property
     def errors(self) -> list[Error]:

@@ -26,6 +26,7 @@ from .reports import (
     ExportReport,
     Figures,
     Finding,
+    Lod,
     OptimizeReport,
     Outcome,
     Saving,
@@ -163,9 +164,10 @@ def export(
     driver: StrPath | None = None,
     loops: bool | None = None,
     tolerance_mm: float | None = None,
-    method: Literal["rigid", "flipbook"] | None = None,
+    method: Literal["rigid", "shapes", "flipbook"] | None = None,
     frames: int | None = None,
     megabytes: float | None = None,
+    lods: bool = True,
     scale: float | None = None,
     heading: float | None = None,
     joint_datarefs: str | None = None,
@@ -174,7 +176,9 @@ def export(
 ) -> ExportReport:
     """Writes an object as a `.glb` and back, a character as a `.obj`, or a plugin as a `.lua`."""
     options = {
-        "feeds": feed_arguments(scripts, native, state, None, values, clip, plugins, timelines, xplane, ()),
+        "feeds": feed_arguments(
+            scripts, native, state, None, values, clip, plugins, timelines, xplane, ()
+        ),
         "airport": {"origin": origin, "park": parking_list(park)},
         "seconds": seconds,
         "distance": distance,
@@ -186,6 +190,7 @@ def export(
         "method": method,
         "frames": frames,
         "megabytes": megabytes,
+        "lods": lods,
         "scale": scale,
         "heading": heading,
         "joint_datarefs": joint_datarefs,
@@ -232,11 +237,15 @@ def rename(
     return [_from_json(Change, change) for change in changes]
 
 
-def optimize(*paths: StrPath, write: bool = False) -> OptimizeReport:
-    """Makes objects cheaper, and proves that they still look alike. Only `write` changes files."""
-    objects, left_alone = json.loads(_native.optimize(paths, write))
+def optimize(*paths: StrPath, write: bool = False, lods: bool = False) -> OptimizeReport:
+    """Makes objects cheaper, and proves that they still look alike. Only `write` changes files.
+
+    `lods` also gives static objects levels of detail.
+    """
+    objects, left_alone = json.loads(_native.optimize(paths, write, lods))
     savings = []
     for path, saving in objects:
         before, after = (_from_json(Figures, saving[when]) for when in ("before", "after"))
-        savings.append(Saving(Path(path), before, after))
+        levels = [_from_json(Lod, level) for level in saving.get("lods", [])]
+        savings.append(Saving(Path(path), before, after, levels))
     return OptimizeReport(savings, [Error(*error) for error in left_alone])

@@ -280,6 +280,10 @@ impl Scene {
         self.playback().drag_panel(pixel);
     }
 
+    fn rig_state(&self) -> Option<String> {
+        Some(self.updated().scene().rig()?.state()?.name.into())
+    }
+
     fn time(&self) -> f64 {
         self.playback().time()
     }

@@ -125,6 +125,7 @@ pub(crate) struct ExportArguments {
     method: Option<String>,
     frames: Option<usize>,
     megabytes: Option<f64>,
+    lods: bool,
     scale: Option<f64>,
     heading: Option<f64>,
     joint_datarefs: Option<String>,
@@ -153,6 +154,7 @@ pub(crate) fn export(
     options.bake.loops = given.loops;
     options.bake.tolerance = given.tolerance_mm.map(|millimetres| millimetres / 1000.0);
     options.bake.frames = given.frames;
+    options.bake.no_lods = !given.lods;
     options.bake.megabytes = given.megabytes;
     options.bake.scale = given.scale;
     options.bake.heading = given.heading;
@@ -160,8 +162,9 @@ pub(crate) fn export(
     options.bake.method = match given.method.as_deref() {
         None => None,
         Some("rigid") => Some(Method::Rigid),
+        Some("shapes") => Some(Method::Shapes),
         Some("flipbook") => Some(Method::Flipbook),
-        Some(_) => return Err(Failure::new("`method` must be `rigid` or `flipbook`")),
+        Some(_) => return Err(Failure::new("`method` must be `rigid`, `shapes` or `flipbook`")),
     };
     let report = python.detach(|| convert(&paths[0], &paths[1], &options))?;
     Ok(json!([report, report.warnings]).to_string())
@@ -224,8 +227,14 @@ pub(crate) fn rename(
 }
 
 #[pyfunction]
-pub(crate) fn optimize(python: Python<'_>, paths: Vec<PathBuf>, write: bool) -> Result<String> {
+pub(crate) fn optimize(
+    python: Python<'_>,
+    paths: Vec<PathBuf>,
+    write: bool,
+    lods: bool,
+) -> Result<String> {
     let mut options = objanim::optimize::Options::default();
+    options.lods = lods;
     options.write = write;
     let report = python.detach(|| objanim::optimize::run(&paths, &options))?;
     let savings =

@@ -194,3 +194,11 @@ def test_a_compiled_plugin_runs_when_asked(objs):
     trainer = objanim.open(objs / "trainer/Trainer.acf", native=True)
     trainer.write("acme/knob", 3)
     assert trainer.read("acme/needle") == 6
+
+
+def test_a_rig_walks_its_path_and_tells_its_state(objs):
+    marshaller = objanim.open(objs / "marshaller.toml")
+    marshaller.set("marshaller/signal", 2)
+    marshaller.run(12)
+    assert marshaller.rig_state == "stop"
+    assert marshaller.pose().joints[0][[0, 2], 3] == pytest.approx([0, -10], abs=0.1)

@@ -13,6 +13,9 @@ pub struct Report {
     /// How a character was baked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<super::Method>,
+    /// Those of a baked object, the nearest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lods: Vec<crate::tools::optimize::AddedLod>,
     /// The file that was written beside a baked object.
     pub texture: Option<String>,
     /// What was not carried over whole, each as a sentence without its full stop.

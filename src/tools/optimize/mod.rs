@@ -13,6 +13,7 @@
 // those, and `diff` then has to find the new file alike, or the old one stays.
 
 mod fold;
+pub(super) mod lods;
 mod merge;
 mod mesh;
 mod rewrite;
@@ -25,6 +26,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use self::lods::AddedLod;
 use crate::base::file::{self, has_extension};
 use crate::base::finder::Finder;
 use crate::formats::acf::Aircraft;
@@ -42,6 +44,8 @@ use crate::{Error, ErrorKind, Object};
 pub struct Options {
     /// Whether to change the files.
     pub write: bool,
+    /// Whether static objects also get levels of detail, which changes how they look from afar.
+    pub lods: bool,
     /// Globs of the files and folders to leave out.
     pub exclude: Vec<String>,
     /// The X-Plane folder, whose list of lights tells which of them prevent instancing.
@@ -70,6 +74,12 @@ pub struct Saving {
     pub after: Figures,
     /// Why transforms that never move are still there, if they alone keep it from being instanced.
     pub unfolded: Option<&'static str>,
+    /// The levels of detail that it has been given, the nearest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lods: Vec<AddedLod>,
+    /// Why it has been given none, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without_lods: Option<&'static str>,
 }
 
 /// Optimises objects, the objects of aircraft, and those in folders.
@@ -88,6 +98,12 @@ pub(crate) fn run_with_progress(
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Report, Error> {
     let mut report = Report::default();
+    if options.lods && !cfg!(feature = "lods") {
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            "this objanim was built without the feature `lods`",
+        ));
+    }
     let Some(first) = named.first() else { return Ok(report) };
     let fence = Fence::around(named);
     let paths = find_objects(named, &fence, &options.exclude, &mut report.warnings)?;
@@ -98,7 +114,7 @@ pub(crate) fn run_with_progress(
     let findings = lines_with_findings(&paths, &checker);
     let results = paths.par_iter().with_max_len(1).map(|path| {
         let findings = findings.get(path).map_or(&[][..], Vec::as_slice);
-        optimize(path, findings, checker.xplane(), options.write.then_some(&fence))
+        optimize(path, findings, checker.xplane(), options.lods, options.write.then_some(&fence))
     });
     let results: Vec<_> = results.inspect(|_| progress(paths.len())).collect();
     for (path, result) in paths.into_iter().zip(results) {
@@ -173,13 +189,29 @@ fn optimize(
     path: &Path,
     findings: &[u32],
     xplane: &XPlane,
+    adds_lods: bool,
     fence: Option<&Fence>,
 ) -> Result<Saving, Error> {
     let old_bytes = file::read_up_to(path, LARGEST_FILE)?;
     let in_file = |error: Error| error.in_file(path);
     let old = Object::parse(&old_bytes).map_err(in_file)?;
     limit_work(&old).map_err(in_file)?;
-    let new = rounds::proven(&old_bytes, &old, findings).map_err(in_file)?;
+    let mut new = rounds::proven(&old_bytes, &old, findings).map_err(in_file)?;
+    let (mut lods, mut without_lods) =
+        (Vec::new(), lods::obstacle(&new.object).filter(|_| adds_lods));
+    if adds_lods && without_lods.is_none() {
+        let (bytes, levels) = lods::add(&new.bytes, &new.object).map_err(in_file)?;
+        let object = Object::parse(&bytes).map_err(in_file)?;
+        if levels.len() == 1 {
+            without_lods = Some("too few of its triangles can go");
+        } else if obstacles(&new.object, xplane).is_empty()
+            && !obstacles(&object, xplane).is_empty()
+        {
+            without_lods = Some("repeating its attributes would keep it from being instanced");
+        } else {
+            (new.object, new.bytes, lods) = (object, bytes, levels);
+        }
+    }
     if let Some(fence) = fence.filter(|_| new.bytes != old_bytes) {
         fence.edit(path, &old_bytes, &new.bytes)?;
     }
@@ -188,5 +220,7 @@ fn optimize(
         before: Figures::of(&old, old_bytes.len() as u64, xplane),
         after: Figures::of(&new.object, new.bytes.len() as u64, xplane),
         unfolded: is_unfolded.then_some(new.why_unfolded),
+        lods,
+        without_lods,
     })
 }

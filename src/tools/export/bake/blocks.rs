@@ -1,10 +1,11 @@
 //! Joints as nested `ANIM_` blocks.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::Bake;
+use super::lights::CarriedLight;
 use super::pieces::RigidPiece;
 use super::samples::Samples;
 use crate::anim::analysis::span::lerp;
@@ -15,7 +16,18 @@ use crate::skeleton::Skeleton;
 use crate::tools::export::curve;
 use crate::{Error, Object};
 
-/// A joint that has a piece, or carries one that does.
+/// In metres, about the farthest that a light is from the joint that carries it.
+const LIGHT_RADIUS: f64 = 0.5;
+
+/// All that is drawn in the joints' blocks.
+#[derive(Clone, Copy)]
+pub(super) struct JointLoad<'a> {
+    pub(super) drawing: &'a Drawing,
+    pub(super) pieces: &'a [RigidPiece],
+    pub(super) lights: &'a [CarriedLight<'a>],
+}
+
+/// A joint that has a piece or a light, or carries one that does.
 pub(super) struct Bone {
     pub(super) joint: usize,
     depth: usize,
@@ -30,14 +42,14 @@ pub(super) struct Bone {
 }
 
 /// Parents first, with each one's descendants just after it.
-pub(super) fn bones(skeleton: &Skeleton, take: &Samples, pieces: &[RigidPiece]) -> Vec<Bone> {
+pub(super) fn bones(skeleton: &Skeleton, take: &Samples, load: JointLoad<'_>) -> Vec<Bone> {
     let joints = skeleton.joints();
-    let order: Vec<_> = (0..joints.len())
-        .filter(|&it| joints[it].parent.is_none())
-        .flat_map(|it| skeleton.subtree(it))
-        .collect();
+    let order = Vec::from_iter(skeleton.parents_first());
     let mut radii: Vec<Option<f64>> = vec![None; joints.len()];
-    for piece in pieces {
+    for light in load.lights {
+        radii[light.joint] = Some(LIGHT_RADIUS);
+    }
+    for piece in load.pieces {
         let radius = radii[piece.joint].get_or_insert(0.0);
         *radius =
             piece.vertices.iter().fold(*radius, |most, it| most.max(it.position.length().into()));
@@ -83,26 +95,23 @@ pub(super) struct BlockWriter<'a> {
     tolerance: f64,
     /// The last that was drawn with.
     material: Material,
-    transforms: usize,
 }
 
 /// Also returns the place of each bone's last transform among the object's animations.
 pub(super) fn write(
     bake: &Bake,
     bones: &[Bone],
-    (drawing, pieces): (&Drawing, &[RigidPiece]),
+    load: JointLoad<'_>,
     tolerance: f64,
 ) -> Result<(Object, Vec<usize>), Error> {
-    let (mut writer, by_joint) = (BlockWriter::new(bake, tolerance)?, by_joint(pieces));
+    let mut writer = BlockWriter::new(bake, tolerance)?;
     let (mut open, mut lasts) = (0, Vec::new());
     for bone in bones {
         (bone.depth..open).try_for_each(|_| writer.builder.add(Directive::End, &[]))?;
         open = bone.depth + 1;
         writer.bone(bone)?;
-        lasts.push(writer.transforms - 1);
-        for piece in by_joint.get(&bone.joint).into_iter().flatten() {
-            writer.piece(piece, drawing.batches[piece.batch].material)?;
-        }
+        lasts.push(writer.builder.animations - 1);
+        writer.load_of(bone.joint, load)?;
     }
     (0..open).try_for_each(|_| writer.builder.add(Directive::End, &[]))?;
     Ok((writer.builder.build(), lasts))
@@ -113,10 +122,16 @@ pub(super) fn write(
 pub(super) fn write_driven(
     bake: &Bake,
     datarefs: &[String],
-    (drawing, pieces): (&Drawing, &[RigidPiece]),
+    load: JointLoad<'_>,
 ) -> Result<(Object, usize), Error> {
-    let (mut writer, by_joint) = (BlockWriter::new(bake, 0.0)?, by_joint(pieces));
-    for (&joint, pieces) in &by_joint {
+    let mut writer = BlockWriter::new(bake, 0.0)?;
+    let joints = BTreeSet::from_iter(
+        load.pieces
+            .iter()
+            .map(|piece| piece.joint)
+            .chain(load.lights.iter().map(|light| light.joint)),
+    );
+    for &joint in &joints {
         writer.builder.add(Directive::Begin, &[])?;
         for (channel, name) in JOINT_CHANNELS.iter().zip(&datarefs[joint * JOINT_CHANNELS.len()..])
         {
@@ -128,20 +143,10 @@ pub(super) fn write_driven(
             let numbers = numbers.iter().map(|&number| Value::Number(number));
             writer.builder.add(directive, &Vec::from_iter(numbers.chain([Value::Text(name)])))?;
         }
-        for piece in pieces {
-            writer.piece(piece, drawing.batches[piece.batch].material)?;
-        }
+        writer.load_of(joint, load)?;
         writer.builder.add(Directive::End, &[])?;
     }
-    Ok((writer.builder.build(), by_joint.len()))
-}
-
-fn by_joint(pieces: &[RigidPiece]) -> BTreeMap<usize, Vec<&RigidPiece>> {
-    let mut by_joint = BTreeMap::<_, Vec<_>>::new();
-    for piece in pieces {
-        by_joint.entry(piece.joint).or_default().push(piece);
-    }
-    by_joint
+    Ok((writer.builder.build(), joints.len()))
 }
 
 impl<'a> BlockWriter<'a> {
@@ -149,7 +154,7 @@ impl<'a> BlockWriter<'a> {
         let material = Material { alpha: Alpha::Blend, ..Material::default() };
         let mut builder = Builder::new();
         builder.add(Directive::Texture, &[Value::Text(&bake.texture)])?;
-        Ok(Self { bake, builder, tolerance, material, transforms: 0 })
+        Ok(Self { bake, builder, tolerance, material })
     }
 
     fn line(
@@ -170,12 +175,10 @@ impl<'a> BlockWriter<'a> {
         use Directive::*;
         self.builder.add(Begin, &[])?;
         if !self.table([TransBegin, TransKey, TransEnd], &[], &bone.offsets, self.tolerance)? {
-            self.transforms += 1;
             self.line(Trans, [bone.offsets[0].to_array(); 2].as_flattened(), false)?;
         }
         let (axis, angle) = bone.first.to_axis_angle();
         if angle > 1e-7 {
-            self.transforms += 1;
             self.line(
                 Rotate,
                 &[axis.x, axis.y, axis.z, angle.to_degrees(), angle.to_degrees()],
@@ -206,7 +209,6 @@ impl<'a> BlockWriter<'a> {
         if samples.iter().all(|it| it.distance(samples[0]) <= tolerance) {
             return Ok(false);
         }
-        self.transforms += 1;
         self.line(begin, axis, true)?;
         let (last, range) = (samples.len() - 1, self.bake.range);
         let kept =
@@ -226,9 +228,28 @@ impl<'a> BlockWriter<'a> {
         Ok(true)
     }
 
-    fn piece(&mut self, piece: &RigidPiece, material: Material) -> Result<(), Error> {
-        change_material(&mut self.material, material, &mut self.builder)?;
-        self.builder.triangles(&piece.vertices, &piece.triangles)
+    fn load_of(&mut self, joint: usize, load: JointLoad<'_>) -> Result<(), Error> {
+        let (bake, builder) = (self.bake, &mut self.builder);
+        for piece in load.pieces.iter().filter(|piece| piece.joint == joint) {
+            change_material(
+                &mut self.material,
+                load.drawing.batches[piece.batch].material,
+                builder,
+            )?;
+            if piece.shown == [[None; 2]] {
+                builder.triangles(&piece.vertices, &piece.triangles)?;
+                continue;
+            }
+            builder.add(Directive::Begin, &[])?;
+            bake.show_during(&piece.shown, builder)?;
+            builder.triangles(&piece.vertices, &piece.triangles)?;
+            builder.add(Directive::End, &[])?;
+        }
+        for light in load.lights.iter().filter(|light| light.joint == joint) {
+            let shown = if bake.joint_datarefs.is_some() { &[] } else { &light.shown[..] };
+            light.write(DAffine3::IDENTITY, shown, bake, builder)?;
+        }
+        Ok(())
     }
 }
 

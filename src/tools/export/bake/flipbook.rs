@@ -5,23 +5,19 @@ use rayon::prelude::*;
 
 use super::atlas::Atlas;
 use super::blocks::change_material;
-use super::plan::{Bake, FAR};
-use super::samples::{Samples, is_seen};
-use crate::anim::analysis::span::lerp;
+use super::lights::CarriedLight;
+use super::plan::{Bake, INDEX_BYTES, VERTEX_BYTES};
+use super::samples::{Samples, is_seen, is_within};
 use crate::drawing::{Alpha, Drawing, Material, Shot};
 use crate::obj8::{Builder, Directive, Value, Vertex};
 use crate::tools::export::draft::clockwise;
 use crate::{Error, Object};
 
-/// About what a `VT` row takes in the file, and what an index takes.
-const VERTEX_BYTES: usize = 80;
-const INDEX_BYTES: usize = 7;
-
 pub(super) struct Flipbook<'a> {
     drawing: &'a Drawing,
     /// For each frame, the shots that it stands for. It shows the middle one.
     frames: Vec<&'a [(usize, Shot)]>,
-    last_sample: usize,
+    take: &'a Samples,
 }
 
 fn shown(frame: &[(usize, Shot)]) -> &Shot {
@@ -38,11 +34,7 @@ impl<'a> Flipbook<'a> {
         let count = bake.frames.min(bake.most_bytes / frame_bytes.max(1)).clamp(1, shots.len());
         let frame =
             |number| &shots[number * shots.len() / count..(number + 1) * shots.len() / count];
-        Self {
-            drawing,
-            frames: (0..count).map(frame).collect(),
-            last_sample: samples.frames.len() - 1,
-        }
+        Self { drawing, frames: (0..count).map(frame).collect(), take: samples }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -89,29 +81,55 @@ impl<'a> Flipbook<'a> {
         first.iter().zip(last).map(|(a, b)| f64::from(a.distance(b))).fold(0.0, f64::max)
     }
 
-    pub(super) fn write(&self, bake: &Bake, atlas: &Atlas) -> Result<Object, Error> {
+    pub(super) fn write(
+        &self,
+        bake: &Bake,
+        lights: &[CarriedLight<'_>],
+        atlas: &Atlas,
+    ) -> Result<Object, Error> {
         let mut builder = Builder::new();
         builder.add(Directive::Texture, &[Value::Text(&bake.texture)])?;
         let mut material = Material { alpha: Alpha::Blend, ..Material::default() };
         let start = |number: usize| {
-            let (sample, _) = self.frames.get(number).filter(|_| number > 0)?[0];
-            Some((lerp(bake.range, sample as f64 / self.last_sample as f64) * 1e6).round() / 1e6)
+            Some(self.take.part(self.frames.get(number).filter(|_| number > 0)?[0].0))
         };
+        let (changing, still): (Vec<_>, Vec<_>) =
+            (0..self.drawing.batches.len()).partition(|&batch| self.changes(batch));
+        let mut add_meshes = |batches: &[usize], frame: &[(usize, Shot)], builder: &mut Builder| {
+            for &batch in batches {
+                change_material(&mut material, self.drawing.batches[batch].material, builder)?;
+                self.add_mesh(batch, shown(frame), atlas, builder)?;
+            }
+            Ok::<_, Error>(())
+        };
+        add_meshes(&still, self.frames[0], &mut builder)?;
         for (number, frame) in self.frames.iter().enumerate() {
-            let (from, to) = (start(number), start(number + 1));
             builder.add(Directive::Begin, &[])?;
-            show_between(
-                if bake.range[0] < bake.range[1] { [from, to] } else { [to, from] },
-                bake,
-                &mut builder,
-            )?;
-            for batch in 0..self.drawing.batches.len() {
-                change_material(&mut material, self.drawing.batches[batch].material, &mut builder)?;
-                self.add_mesh(batch, shown(frame), atlas, &mut builder)?;
+            bake.show_during(&[[start(number), start(number + 1)]], &mut builder)?;
+            add_meshes(&changing, frame, &mut builder)?;
+            let (sample, _) = frame[frame.len() / 2];
+            for light in
+                lights.iter().filter(|light| is_within(&light.shown, self.take.part(sample)))
+            {
+                light.write(self.take.frames[sample][light.joint], &[], bake, &mut builder)?;
             }
             builder.add(Directive::End, &[])?;
         }
         Ok(builder.build())
+    }
+
+    /// A mesh that does not is written once for all frames.
+    fn changes(&self, batch: usize) -> bool {
+        let look = |frame: &[(usize, Shot)]| {
+            let (shot, buffer) = (shown(frame), self.drawing.batches[batch].buffer);
+            (
+                shot.batches[batch][0].matrix,
+                shot.batches[batch][0].visible,
+                self.drawing.vertices(buffer, shot).to_vec(),
+            )
+        };
+        let first = look(self.frames[0]);
+        self.frames.iter().any(|frame| look(frame) != first)
     }
 
     fn add_mesh(
@@ -136,29 +154,4 @@ impl<'a> Flipbook<'a> {
         let triangles = triangles.map(|&triangle| clockwise(triangle, matrix.determinant()));
         builder.triangles(&Vec::from_iter(vertices), &Vec::from_iter(triangles))
     }
-}
-
-/// From the low value up to, but not including, the high one. A range holds both its ends, so two
-/// frames that were each shown by one would both be seen where they meet.
-fn show_between(
-    [low, high]: [Option<f64>; 2],
-    bake: &Bake,
-    builder: &mut Builder,
-) -> Result<(), Error> {
-    let hidden_below = low.map(|low| [(Directive::Hide, -FAR), (Directive::Show, low)]);
-    for (directive, from) in
-        hidden_below.into_iter().flatten().chain(high.map(|high| (Directive::Hide, high)))
-    {
-        builder.add(
-            directive,
-            &[Value::Number(from), Value::Number(FAR), Value::Text(&bake.dataref)],
-        )?;
-        if bake.loops && from != -FAR {
-            builder.add(
-                Directive::KeyframeLoop,
-                &[Value::Number((bake.range[1] * 1e7).round() / 1e7)],
-            )?;
-        }
-    }
-    Ok(())
 }

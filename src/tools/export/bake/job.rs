@@ -7,7 +7,6 @@ use glam::{Mat4, Vec3};
 use super::driver::Driver;
 use super::picks::{self, Pick};
 use super::{Bake, DrivenInput, Method};
-use crate::Error;
 use crate::base::file;
 use crate::base::text::quote;
 use crate::dataref::NameParts;
@@ -17,6 +16,8 @@ use crate::scene::Scene;
 use crate::scene::values::{ReadNames, dataref_of_clip, name_and_range};
 use crate::sim::Playback;
 use crate::tools::export::{Options, Report};
+use crate::tools::optimize::lods;
+use crate::{Error, Object};
 
 /// The dataref that a bake follows unless it is told another.
 const CLOCK: &str = "sim/time/total_running_time_sec";
@@ -43,8 +44,10 @@ pub struct BakeOptions {
     pub method: Option<Method>,
     /// The most frames of a flipbook.
     pub frames: Option<usize>,
-    /// About the largest size of a flipbook.
+    /// About the largest size of a flipbook, or of the shapes.
     pub megabytes: Option<f64>,
+    /// Whether it is left without levels of detail.
+    pub no_lods: bool,
     /// What the character's size is multiplied by.
     pub scale: Option<f64>,
     /// The degrees by which it is turned clockwise, seen from above.
@@ -229,6 +232,9 @@ impl Options {
         }
         let mut object = Vec::new();
         objects[0].write(&mut object)?;
+        if !options.no_lods && options.joint_datarefs.is_none() {
+            (object, report.lods) = lods::add(&object, &Object::parse(&object)?)?;
+        }
         let writer = ImageWriter { size: image.dimensions().into(), frames: 1, fps: 1.0 };
         let mut staged = vec![
             gate.stage(output, OutputKind::Bake, object)?,

@@ -6,17 +6,20 @@ mod caps;
 mod driver;
 mod flipbook;
 mod job;
+mod lights;
 mod picks;
 mod pieces;
 mod plan;
 mod rigid;
 mod samples;
+mod shapes;
 
 use image::RgbaImage;
 
 use self::atlas::Atlas;
 use self::flipbook::Flipbook;
 pub use self::job::BakeOptions;
+use self::lights::CarriedLight;
 pub use self::plan::Method;
 use self::plan::{Bake, DrivenInput};
 use self::rigid::Rigid;
@@ -29,7 +32,14 @@ use crate::scene::Scene;
 use crate::sim::Playback;
 use crate::{Error, Object};
 
+/// In metres. Pieces whose skin is this near to the model's get no more shapes.
+const SKIN_TOLERANCE: f64 = 0.008;
+
 impl Bake {
+    fn skin_tolerance(&self) -> f64 {
+        self.tolerance.max(SKIN_TOLERANCE)
+    }
+
     /// `rest` is the scene before its first frame, with the values that were given.
     fn run(
         &self,
@@ -75,18 +85,30 @@ impl Bake {
         }
 
         let flipbook = Flipbook::new(self, drawing, &take);
-        let rigid =
+        let mut rigid =
             (self.method != Some(Method::Flipbook)).then(|| Rigid::cut(rest, drawing, &take));
         let (rigid_error, flipbook_error) =
             (rigid.as_ref().map(|rigid| rigid.error), flipbook.error());
-        // Rigid pieces are far smaller and move smoothly, so they win if they are within the tolerance.
-        let rigid = rigid.filter(|rigid| {
-            self.method.is_some() || rigid.error <= flipbook_error.max(self.tolerance)
-        });
-        let method = if rigid.is_some() { Method::Rigid } else { Method::Flipbook };
+        let falls_short =
+            |rigid: &Rigid<'_>| rigid.error > self.skin_tolerance() || rigid.loses_hides();
+        let mut method = self.method.unwrap_or(Method::Rigid);
+        if method == Method::Shapes
+            || self.method.is_none() && rigid.as_ref().is_some_and(falls_short)
+        {
+            (method, rigid) = (Method::Shapes, rigid.map(|rigid| rigid.with_shapes(self)));
+        }
+        // Pieces are far smaller and move smoothly, so they win if they are within the tolerance.
+        if self.method.is_none()
+            && rigid
+                .take_if(|rigid| rigid.error > flipbook_error.max(self.skin_tolerance()))
+                .is_some()
+        {
+            method = Method::Flipbook;
+        }
+        let lights = CarriedLight::all(rest, &take);
         let mut report = Report { method: Some(method), left_out, ..Report::default() };
         let object = if let Some(rigid) = rigid {
-            let object = rigid.write(self, skeleton, &atlas, &mut report)?;
+            let object = rigid.write(self, (skeleton, &lights), &atlas, &mut report)?;
             if self.joint_datarefs.is_none() {
                 report.add_error("flipbook", flipbook_error);
             }
@@ -98,11 +120,11 @@ impl Bake {
             if self.loops {
                 report.add_error("loop", flipbook.seam());
             }
-            if let Some(error) = rigid_error {
-                report.add_error("rigid", error);
-            }
-            flipbook.write(self, &atlas)?
+            flipbook.write(self, &lights, &atlas)?
         };
+        if let Some(error) = rigid_error.filter(|_| method != Method::Rigid) {
+            report.add_error("rigid", error);
+        }
         let keys =
             object.animations().filter(|it| it.dataref().is_some()).map(|it| it.keys().len()).sum();
         report.counts.extend([("triangles", object.indices().len() / 3), ("keys", keys)]);
@@ -158,6 +180,6 @@ fn lost_objects(rest: &Scene) -> impl Iterator<Item = String> {
         format!("The rig's {}, which can be placed beside it", plural(fixed.len(), "object"))
     });
     let carried = (!carried.is_empty())
-        .then(|| "All of the carried objects but their nearest triangles and day textures".into());
+        .then(|| "The carried objects' night textures, further LODs and other attributes".into());
     objects.into_iter().chain(carried)
 }

@@ -105,7 +105,9 @@ pub(super) fn merge(
         for line in body {
             // A show overrides the hides above it.
             is_shown_again |= line.starts_with("ANIM_show");
-            if line.starts_with("TRIS") && std::mem::take(&mut is_shown_again) {
+            if (line.starts_with("TRIS") || line.starts_with("LIGHT"))
+                && std::mem::take(&mut is_shown_again)
+            {
                 draft.lines.extend_from_slice(&hides);
             }
             draft.lines.push(line);
@@ -130,7 +132,5 @@ pub(super) fn add_report(total: &mut Report, report: Report) {
         }
     }
     // One variant of a flipbook is enough to make the file large.
-    if total.method != Some(super::Method::Flipbook) {
-        total.method = report.method;
-    }
+    total.method = total.method.max(report.method);
 }

@@ -3,11 +3,14 @@
 use glam::{DAffine3, Vec3};
 use indexmap::{IndexMap, IndexSet};
 
+use super::plan::SampleRun;
+use super::samples::is_within;
 use crate::drawing::{Drawing, Shot};
 use crate::obj8::Vertex;
 use crate::tools::export::draft::clockwise;
 
 /// The triangles of one batch that follow one joint.
+#[derive(Clone)]
 pub(super) struct RigidPiece {
     pub(super) joint: usize,
     pub(super) batch: usize,
@@ -17,6 +20,7 @@ pub(super) struct RigidPiece {
     pub(super) triangles: Vec<[u32; 3]>,
     /// In the joint's frame.
     pub(super) vertices: Vec<Vertex>,
+    pub(super) shown: Vec<SampleRun>,
 }
 
 /// Gives each triangle to the joint that has the most weight in its corners, in the shape that it
@@ -51,6 +55,7 @@ pub(super) fn cut(
                 source_indices: IndexSet::new(),
                 triangles: Vec::new(),
                 vertices: Vec::new(),
+                shown: vec![[None; 2]],
             });
 
             let triangle = clockwise([a, b, c], matrix.determinant())
@@ -59,7 +64,7 @@ pub(super) fn cut(
         }
         for mut piece in pieces.into_values() {
             let inward = frame[piece.joint].inverse();
-            let tidy = |it: Vec3| (it * 1e6).round() / 1e6 + 0.0;
+            let tidy = |vector: Vec3, steps: f32| (vector * steps).round() / steps + 0.0;
             piece.vertices.extend(piece.source_indices.iter().map(|&it| {
                 Vertex {
                     position: tidy(
@@ -68,12 +73,14 @@ pub(super) fn cut(
                                 matrix.transform_point3(posed[it].position).as_dvec3(),
                             )
                             .as_vec3(),
+                        1e6,
                     ),
                     normal: tidy(
                         inward
                             .transform_vector3((turn * posed[it].normal).as_dvec3())
                             .as_vec3()
                             .normalize_or(Vec3::Y),
+                        1e3,
                     ),
                     uv: posed[it].uv,
                 }
@@ -84,11 +91,12 @@ pub(super) fn cut(
     all
 }
 
-/// How far the farthest vertex is from where the skin has it in `shot`, with joints at `frame`.
+/// How far the farthest vertex is from where the skin has it in `shot`, which is a `part` through the bake, with
+/// joints at `frame`.
 pub(super) fn error(
     pieces: &[RigidPiece],
     drawing: &Drawing,
-    shot: &Shot,
+    (part, shot): (f64, &Shot),
     frame: &[DAffine3],
 ) -> f64 {
     let errors = pieces.chunk_by(|a, b| a.batch == b.batch).map(|pieces| {
@@ -96,7 +104,7 @@ pub(super) fn error(
             drawing.vertices(drawing.batches[pieces[0].batch].buffer, shot),
             shot.batches[pieces[0].batch][0].matrix,
         );
-        let pairs = pieces.iter().flat_map(|piece| {
+        let pairs = pieces.iter().filter(|piece| is_within(&piece.shown, part)).flat_map(|piece| {
             piece.vertices.iter().zip(&piece.source_indices).map(|it| (piece.joint, it))
         });
         let gaps = pairs.map(|(joint, (vertex, &index))| {

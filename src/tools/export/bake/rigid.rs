@@ -4,13 +4,14 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::atlas::Atlas;
-use super::blocks::{self, Bone};
+use super::blocks::{self, Bone, JointLoad};
+use super::lights::CarriedLight;
 use super::pieces::{self, RigidPiece};
 use super::samples::{self, Samples};
-use super::{Bake, caps};
+use super::{Bake, Method, caps, shapes};
 use crate::anim::analysis::span::lerp;
 use crate::anim::probe;
-use crate::drawing::Drawing;
+use crate::drawing::{Drawing, Shot};
 use crate::scene::Scene;
 use crate::skeleton::Skeleton;
 use crate::tools::export::Report;
@@ -19,6 +20,8 @@ use crate::{Error, Object, Registry};
 pub(super) struct Rigid<'a> {
     drawing: &'a Drawing,
     take: &'a Samples,
+    /// The joint of each batch that is baked.
+    joints: Vec<Option<usize>>,
     pieces: Vec<RigidPiece>,
     /// Of the skin, if the joints were exact.
     pub(super) error: f64,
@@ -30,11 +33,21 @@ fn skin_error(
     take: &Samples,
     frames: &[Vec<DAffine3>],
 ) -> f64 {
-    let errors = take
-        .shots
-        .par_iter()
-        .map(|(sample, shot)| pieces::error(pieces, drawing, shot, &frames[*sample]));
+    let errors = take.shots.par_iter().map(|(sample, shot)| {
+        pieces::error(pieces, drawing, (take.part(*sample), shot), &frames[*sample])
+    });
     errors.reduce(|| 0.0, f64::max)
+}
+
+fn closed_pieces(
+    drawing: &Drawing,
+    joints: &[Option<usize>],
+    shot: &Shot,
+    frame: &[DAffine3],
+) -> Vec<RigidPiece> {
+    let mut pieces = pieces::cut(drawing, joints, shot, frame);
+    caps::close(&mut pieces, frame);
+    pieces
 }
 
 impl<'a> Rigid<'a> {
@@ -45,10 +58,9 @@ impl<'a> Rigid<'a> {
             batches.map(|(index, batch)| batch.origin.joint(rest).filter(|_| take.shows(index))),
         );
         let cut = |shot, frame: &[DAffine3]| {
-            let mut pieces = pieces::cut(drawing, &joints, shot, frame);
+            let pieces = closed_pieces(drawing, &joints, shot, frame);
             let error = skin_error(&pieces, drawing, take, &take.frames);
-            caps::close(&mut pieces, frame);
-            Self { drawing, take, pieces, error }
+            Self { drawing, take, joints: joints.clone(), pieces, error }
         };
         let rest_shot = drawing.shot(rest);
         let (at_rest, at_start) =
@@ -56,13 +68,37 @@ impl<'a> Rigid<'a> {
         if at_rest.error <= at_start.error { at_rest } else { at_start }
     }
 
+    /// Whether a piece is drawn while its mesh is hidden.
+    pub(super) fn loses_hides(&self) -> bool {
+        let is_wrong = |piece: &RigidPiece, (sample, shot): &(usize, Shot)| {
+            !shot.batches[piece.batch][0].visible
+                && samples::is_within(&piece.shown, self.take.part(*sample))
+        };
+        self.pieces.iter().any(|piece| self.take.shots.iter().any(|shot| is_wrong(piece, shot)))
+    }
+
+    pub(super) fn with_shapes(self, bake: &Bake) -> Self {
+        let Self { drawing, take, joints, pieces, .. } = self;
+        let cut = |shot: &Shot, frame: &[DAffine3]| closed_pieces(drawing, &joints, shot, frame);
+        let pieces =
+            shapes::add(pieces, (drawing, take), (bake.skin_tolerance(), bake.most_bytes), cut);
+        Self {
+            error: skin_error(&pieces, drawing, take, &take.frames),
+            drawing,
+            take,
+            joints,
+            pieces,
+        }
+    }
+
     pub(super) fn write(
         self,
         bake: &Bake,
-        skeleton: &Skeleton,
+        (skeleton, lights): (&Skeleton, &[CarriedLight<'_>]),
         atlas: &Atlas,
         report: &mut Report,
     ) -> Result<Object, Error> {
+        let loses_hides = self.loses_hides();
         let Self { drawing, take, mut pieces, .. } = self;
         for piece in &mut pieces {
             let material = &drawing.batches[piece.batch].material;
@@ -70,23 +106,22 @@ impl<'a> Rigid<'a> {
                 vertex.uv = atlas.place(material, vertex.uv);
             }
         }
+        let load = JointLoad { drawing, pieces: &pieces, lights };
         let (object, frames) = match &bake.joint_datarefs {
             Some(datarefs) => {
-                let (object, blocks) = blocks::write_driven(bake, datarefs, (drawing, &pieces))?;
+                let (object, blocks) = blocks::write_driven(bake, datarefs, load)?;
                 report.counts.extend([("blocks", blocks), ("datarefs", datarefs.len())]);
                 (object, take.frames.clone())
             }
-            None => bake.fit_keys(skeleton, take, (drawing, &pieces), report)?,
+            None => bake.fit_keys(skeleton, take, load, report)?,
         };
-        let is_ever_hidden =
-            |batch: usize| take.shots.iter().any(|(_, shot)| !shot.batches[batch][0].visible);
-        if pieces.iter().any(|piece| is_ever_hidden(piece.batch)) {
+        if loses_hides {
             report
                 .left_out
-                .push("The hides of carried objects, which a flipbook would keep".into());
+                .push("The hides of carried objects, which --method shapes would keep".into());
         }
-        if take.scales {
-            report.left_out.push("Changes of scale, which a flipbook would keep".into());
+        if take.scales && report.method == Some(Method::Rigid) {
+            report.left_out.push("Changes of scale, which --method shapes would keep".into());
         }
         report.add_error("skin", skin_error(&pieces, drawing, take, &frames));
         Ok(object)
@@ -99,13 +134,13 @@ impl Bake {
         &self,
         skeleton: &Skeleton,
         take: &Samples,
-        (drawing, pieces): (&Drawing, &[RigidPiece]),
+        load: JointLoad<'_>,
         report: &mut Report,
     ) -> Result<(Object, Vec<Vec<DAffine3>>), Error> {
         // Errors add up along a limb, so the tables are tightened until the whole is near enough.
-        let (bones, mut tolerance) = (blocks::bones(skeleton, take, pieces), self.tolerance);
+        let (bones, mut tolerance) = (blocks::bones(skeleton, take, load), self.tolerance);
         let (object, frames, joint_error) = loop {
-            let (object, lasts) = blocks::write(self, &bones, (drawing, pieces), tolerance)?;
+            let (object, lasts) = blocks::write(self, &bones, load, tolerance)?;
             let frames = self.evaluate(&object, bones.iter().zip(&lasts), take);
             let error =
                 frames.iter().zip(&take.frames).map(|(a, b)| gap(&bones, a, b)).fold(0.0, f64::max);

@@ -1,8 +1,10 @@
 //! A character's motion, sampled far more closely than it will be keyed.
 
 use glam::{DAffine3, Mat4, Vec3};
+use indexmap::IndexMap;
 
-use super::DrivenInput;
+use super::plan::SampleRun;
+use super::{DrivenInput, lights};
 use crate::Error;
 use crate::anim::analysis::span::lerp;
 use crate::drawing::BatchCopy;
@@ -17,6 +19,8 @@ pub(super) struct Samples {
     pub(super) frames: Vec<Vec<DAffine3>>,
     /// Some samples whole, each with its number.
     pub(super) shots: Vec<(usize, Shot)>,
+    /// For each of those, where each carried light is, if it is shown.
+    pub(super) lights: Vec<Vec<Option<DAffine3>>>,
     /// Whether the size of any joint changes.
     pub(super) scales: bool,
 }
@@ -40,7 +44,36 @@ pub(super) fn is_seen(posed: &BatchCopy) -> bool {
     posed.visible && posed.matrix.determinant() != 0.0
 }
 
+/// For each thing that some shot shows, the runs in which it is shown. Those part halfway between two shots.
+pub(super) fn runs<T: Copy + Eq + std::hash::Hash>(
+    take: &Samples,
+    shown: impl Iterator<Item = Option<T>>,
+) -> IndexMap<T, Vec<SampleRun>> {
+    let border = |shot: usize| {
+        let (before, after) = (take.shots.get(shot.checked_sub(1)?)?.0, take.shots.get(shot)?.0);
+        Some(take.part(before).midpoint(take.part(after)))
+    };
+    let (mut runs, mut start) = (IndexMap::<_, Vec<_>>::new(), 0);
+    for run in Vec::from_iter(shown).chunk_by(|a, b| a == b) {
+        if let Some(thing) = run[0] {
+            runs.entry(thing).or_default().push([border(start), border(start + run.len())]);
+        }
+        start += run.len();
+    }
+    runs
+}
+
+pub(super) fn is_within(runs: &[SampleRun], part: f64) -> bool {
+    runs.iter()
+        .any(|[from, to]| from.is_none_or(|from| from <= part) && to.is_none_or(|to| part < to))
+}
+
 impl Samples {
+    /// How far through the bake a sample is, from 0 to 1.
+    pub(super) fn part(&self, sample: usize) -> f64 {
+        sample as f64 / (self.frames.len() - 1) as f64
+    }
+
     /// Whether a batch can be seen at any time.
     pub(super) fn shows(&self, batch: usize) -> bool {
         self.shots.iter().any(|(_, shot)| is_seen(&shot.batches[batch][0]))
@@ -58,7 +91,8 @@ impl Samples {
         let vertices: usize =
             drawing.batches.iter().map(|batch| drawing.buffers[batch.buffer].vertices.len()).sum();
         let stride = (last * vertices).div_ceil(4_000_000).max(last / 2000) | 1;
-        let mut take = Self { frames: Vec::new(), shots: Vec::new(), scales: false };
+        let mut take =
+            Self { frames: Vec::new(), shots: Vec::new(), lights: Vec::new(), scales: false };
         let first_sizes = sizes(playback.scene());
         for sample in 0..=last {
             let along = sample as f64 / last as f64;
@@ -76,8 +110,12 @@ impl Samples {
             let mut pairs = first_sizes.iter().zip(sizes(playback.scene()));
             take.scales |=
                 pairs.any(|(first, size)| !size.abs_diff_eq(*first, 0.01 * first.max_element()));
-            take.shots
-                .extend((sample % stride == 0).then(|| (sample, drawing.shot(playback.scene()))));
+            if sample % stride == 0 {
+                take.shots.push((sample, drawing.shot(playback.scene())));
+                take.lights.push(
+                    lights::posed(playback.scene()).into_iter().map(|(.., place)| place).collect(),
+                );
+            }
         }
         Ok(take)
     }
