@@ -11,7 +11,6 @@ files["src/sim/script/library"] = {
 files["src/sim/script/xlua*.lua"] = {
     allow_defined = true,
     ignore = { "121", "122", "131" },
-    read_globals = { "XPLMCreateWindowEx", "XPLMDestroyWindow" },
 }
 
 local xlua = {

@@ -316,11 +316,13 @@ impl Rig {
             rig.advance(registry, time);
         }
         self.seat.update(registry);
-        let rest = self.placement;
-        let placement = self.placement();
         let last = self.time.replace(time);
         let (seconds, mut is_first) =
             (last.map_or(0.0, |last| (time - last).max(0.0)), last.is_none());
+        if let Some(path) = &mut self.path {
+            path.advance(seconds, registry);
+        }
+        let (rest, placement) = (self.placement, self.placement());
         // In a rig that takes steps, whatever starts does so at one.
         let wait = last
             .and_then(|last| self.until_step(last))
@@ -350,9 +352,6 @@ impl Rig {
 
         let mut play = |mixer: &mut Mixer, seconds: f64, hear: &mut dyn FnMut(&Event)| {
             published.age(seconds);
-            if let Some(path) = path {
-                path.advance(seconds, registry);
-            }
             // Time passes as things were. What starts now is then taken up, at its own time 0.
             for (seconds, may_cue) in [(seconds, wait < INSTANT), (0.0, false)] {
                 layers.drive(body, (seat.displacement, path.as_ref()), mixer, registry);

@@ -97,6 +97,22 @@ fn feet_follow_a_slope() {
     assert!(planted < 0.02 && steps >= 3, "{planted} {steps}");
 }
 
+#[test]
+fn a_scarf_trails_alike_at_every_frame_rate() {
+    let scarf = std::fs::read_to_string("objs/crew_scarf.toml").unwrap();
+    let tip = |fps: u32| {
+        let chain = &scarf[scarf.find("[[chain]]").unwrap()..];
+        let chain = chain.split("\n\n").next().unwrap();
+        let mut stage =
+            Stage::written(&format!("{WALK}; points = [[0, 0, 0], [2, 0, 0], [2, 0, 9]]; {chain}"));
+        for frame in 0..=2 * fps {
+            stage.set("a/speed", 1.5).at(f64::from(frame) / f64::from(fps));
+        }
+        stage.joint("scarf.5").w_axis
+    };
+    assert!(tip(60).distance(tip(47)) < 1e-3);
+}
+
 fn marshaller() -> Stage {
     let mut stage = Stage::open("marshaller");
     stage.0.replay(Timeline::open("objs/marshaller.csv").unwrap());

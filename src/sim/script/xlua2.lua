@@ -54,14 +54,14 @@ setmetatable(_G, {
 
 local function nothing() end
 imgui = setmetatable({}, { __index = function() return nothing end })
-XLuaCreateImguiWindow, XLuaDestroyImguiWindow = XPLMCreateWindowEx, XPLMDestroyWindow
+XLuaCreateImguiWindow, XLuaDestroyImguiWindow = rawget(_G, "XPLMCreateWindowEx"), rawget(_G, "XPLMDestroyWindow")
 XLuaStoreLoadFile = nothing
 
 -- The files that declare the SDK are XLua's own, and add nothing.
 package.path = module_folder .. "../../include/?.lua"
 for part in ("Camera DataAccess Defs Display Graphics Instance Map Menus Navigation PanelGraphics Planes Plugin "
     .. "Processing Scenery Sound Store Utilities Weather"):gmatch("%a+") do
-    package.loaded["XPLM" .. part] = true
+    rawset(package.loaded, "XPLM" .. part, true)
 end
 
 ---@param path string from the module's folder

@@ -5,15 +5,13 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::accessors::{self, Accessor};
-use super::{
-    Invocation, LONGEST_ARRAY, SdkAnswer, SdkCall, SdkCallback, SdkValue, invoke, require_room,
-};
+use super::{LONGEST_ARRAY, SdkAnswer, SdkCall, SdkCallback, SdkValue, require_room, shared};
 use crate::base::text::{SourceLine, quote};
 use crate::dataref::{Access, Description, Ownership, Slot, Type, split_index};
 use crate::sim::{Cause, NameUsage, Suspicion, Tracing, World};
 
 /// The length of an array whose owner does not say it.
-const USUAL_LENGTH: u32 = 64;
+pub(super) const USUAL_LENGTH: u32 = 64;
 
 /// One of the six ways to read and write. They are in the order of the arguments of `XPLMRegisterDataAccessor`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -31,7 +29,7 @@ pub(super) struct SdkDatarefs {
     /// A handle stands for an entry.
     pub(super) records: IndexMap<Arc<str>, SdkDataref>,
     /// The placed objects that read accessors, each with the places of those. It is for so many members.
-    pub(super) readers: Option<(usize, Arc<accessors::PlacedReaders>)>,
+    pub(super) readers: Option<(usize, Arc<super::polling::PlacedReaders>)>,
     pub(super) is_closing: bool,
     /// How many numbers the guests have had the registry hold.
     pub(super) elements: usize,
@@ -41,7 +39,7 @@ pub(super) struct SdkDatarefs {
 pub(super) struct SdkDataref {
     pub(super) accessor: Option<Accessor>,
     /// Those who share it, and so hear of each write.
-    sharers: Option<Vec<SdkCallback>>,
+    pub(super) sharers: Option<Vec<SdkCallback>>,
     /// It has been asked for with an index, so if nobody knows its type, it is an array.
     is_indexed: bool,
 }
@@ -104,7 +102,8 @@ pub(super) fn answer(call: &SdkCall<'_>, world: &mut World) -> SdkAnswer {
         ("XPLMFindDataRef", [name]) => SdkValue::handle(find(call, world, name.text())?),
         ("XPLMRegisterDataAccessor", _) => SdkValue::handle(accessors::register(call, world)?),
         ("XPLMShareData" | "XPLMUnshareData", [name, types, function, refcon]) => {
-            share(call, world, name.text(), types.int(), call.callback(function, refcon))?.into()
+            shared::share(call, world, name.text(), types.int(), call.callback(function, refcon))?
+                .into()
         }
         ("XPLMCountDataRefs", _) => {
             let lists = Arc::clone(&world.lists);
@@ -345,50 +344,4 @@ impl World {
             self.trace.suspect(Suspicion::NotFinite, line.clone(), &self.scene.registry.name(slot));
         }
     }
-}
-
-/// Returns whether it worked. The first to share a dataref gives it its type.
-fn share(
-    call: &SdkCall<'_>,
-    world: &mut World,
-    name: &str,
-    types: i32,
-    sharer: SdkCallback,
-) -> Result<bool, String> {
-    let place = record(world, name)?;
-    let Some(ty) = DataKind::best_of(types).map(|kind| kind.to_type(USUAL_LENGTH)) else {
-        return Ok(false);
-    };
-    if call.signature.name == "XPLMUnshareData" {
-        let sharers = world.sdk.datarefs.records[place].sharers.as_mut();
-        return Ok(sharers
-            .is_some_and(|sharers| sharers.extract_if(.., |known| *known == sharer).count() > 0));
-    }
-    if world.sdk.datarefs.records[place].sharers.is_none() {
-        let publisher = world.sdk.plugins[call.plugin].publisher;
-        let Ok(dataref) = world.scene.registry.publish(publisher, name, ty, Access::Writable)
-        else {
-            return Ok(false);
-        };
-        call.trace(world, name, NameUsage::Create, None);
-        let name = Arc::from(name);
-        world.bus.add_listener(dataref, Arc::new(move |world| tell_sharers(world, place, &name)));
-    } else if world.describe(name).is_none_or(|description| description.ty != ty) {
-        return Ok(false);
-    }
-    let sharers = world.sdk.datarefs.records[place].sharers.get_or_insert_default();
-    require_room(sharers.len(), "sharers of a dataref")?;
-    sharers.push(sharer);
-    Ok(true)
-}
-
-fn tell_sharers(world: &mut World, place: usize, name: &Arc<str>) {
-    let sharers = world.sdk.datarefs.records[place].sharers.clone().unwrap_or_default();
-    for SdkCallback { plugin, function, refcon } in sharers {
-        if function != 0 {
-            let call = Invocation::new(function, "XPLMDataChanged_f", vec![SdkValue::Word(refcon)]);
-            invoke(world, plugin, call.about(name));
-        }
-    }
-    accessors::poll(world);
 }

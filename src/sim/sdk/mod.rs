@@ -9,14 +9,15 @@ mod datarefs;
 mod flight_loops;
 pub(super) mod native;
 mod plugins;
+mod polling;
 mod scenery;
+mod shared;
 mod value;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(super) use self::accessors::{poll, poll_placements};
 pub(super) use self::flight_loops::{LoopPhase, run_flight_loops};
 #[cfg(feature = "scripts")]
 pub(super) use self::plugins::enable;
@@ -24,6 +25,7 @@ pub(super) use self::plugins::{
     GuestPaths, SimulatorMessage, add, broadcast, enable_all, start, stop_all,
 };
 use self::plugins::{GuestRecord, PluginState};
+pub(super) use self::polling::{poll, poll_placements};
 pub(super) use self::scenery::place_aircraft;
 pub(super) use self::value::{LONGEST_ARRAY, SdkValue};
 use super::{Cause, NameUsage, Tracing, World};

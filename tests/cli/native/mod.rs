@@ -127,6 +127,16 @@ fn a_failure_names_the_plugin_and_the_call_and_the_rest_goes_on() {
 }
 
 #[test]
+fn an_exception_is_told_in_its_own_words() {
+    let folder = aircraft("TRIS 0 3");
+    let source = "#include <stdexcept>\nextern \"C\" int XPluginStart() { throw std::runtime_error(\"no fuel\"); }";
+    let mut compiler = Command::new("c++");
+    compiler.args("-shared -fPIC a.cpp -o plane/plugins/acme/64/lin.xpl".split(' '));
+    assert!(compiler.current_dir(folder.file("a.cpp", source).path()).status().unwrap().success());
+    folder.run("eval plane/P.acf --native").assert_tells(1, "no fuel");
+}
+
+#[test]
 fn a_plugin_that_hangs_does_not_outlive_a_command_that_is_killed() {
     let folder = aircraft("TRIS 0 3");
     let mut command = Command::new(env!("CARGO_BIN_EXE_objanim"));
