@@ -251,7 +251,7 @@ fn the_rigid_pieces_of_a_closed_skin_are_closed() {
         ),
         0
     );
-    folder.run_on("export {} -o a.obj --method rigid", path);
+    folder.run_on("export {} -o a.obj --method rigid --no-lods", path);
     let object = objanim::Object::parse(folder.read("a.obj")).unwrap();
     assert_eq!(Vec::from_iter(object.draws().map(|draw| open_edges(draw.points()))), [0, 0]);
 }
@@ -316,12 +316,12 @@ fn a_flipbook_shows_one_posed_mesh_at_a_time_and_keeps_to_its_budget() {
 
 #[test]
 #[ignore = "needs ../shared/gltf"]
-fn the_fox_is_baked_as_a_flipbook_unless_told() {
+fn the_foxs_flipbook_follows_its_skin() {
     // It is 1.55 m long.
     assert_flipbook(
         &std::path::absolute("../shared/gltf/Fox.glb").unwrap(),
         "Walk",
-        ("", 0.01),
+        (" --method flipbook", 0.01),
         0.08,
     );
 }

@@ -209,6 +209,7 @@ test("a compiled plugin shows its instance, and starts again when it is rebuilt"
   };
   build(2);
   const { page } = await view(context, at("trainer/Trainer.acf"), "--native", "--set=acme/knob=3");
+  await page.fill("#search", "acme/needle");
   await untilValue(page, "acme/needle", "6");
   await untilText(page, "#objects", /crate\.obj/);
   build(5);

@@ -34,7 +34,7 @@ from .reports import (
 )
 
 _Report = TypeVar(
-    "_Report", Change, ControlReport, Difference, ExportReport, Figures, Finding, Outcome
+    "_Report", Change, ControlReport, Difference, ExportReport, Figures, Finding, Lod, Outcome
 )
 
 

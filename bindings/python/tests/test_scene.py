@@ -178,7 +178,7 @@ def test_a_key_on_the_panel_changes_its_text_and_its_picture(objs, tmp_path):
 
 def test_a_jetway_docks_at_the_one_stand_that_has_an_aircraft(objs):
     airfield = objanim.open(objs / "airfield", park={"Gate 2": objs / "commuter/Commuter.acf"})
-    airfield.run(20)
+    airfield.run(21)
     jetways = [placed for placed in airfield.placements() if placed.object == "objects/jetway.obj"]
     jetways.sort(key=lambda jetway: jetway.longitude)
     assert [jetway.values["sam/jetway/canopy"] for jetway in jetways] == [0, 1]

@@ -1,6 +1,7 @@
 //! The list of datarefs and commands that the page offers.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
@@ -54,7 +55,7 @@ impl DatarefRow {
 /// `retired` were read only by objects as they once were.
 pub(super) fn list(
     flight: &mut Flight,
-    loaded: &LoadedScene,
+    loaded: &Arc<LoadedScene>,
     retired: &HashSet<String>,
 ) -> Vec<DatarefRow> {
     let has_scripts = flight.playback.has_scripts();
@@ -110,7 +111,7 @@ pub(super) fn list(
         let stock =
             xplane.datarefs.as_ref().and_then(|catalogue| Some(catalogue.resolve(&name)?.0));
         // Before the start, only a rig has published anything.
-        let is_rigs = loaded.scene.registry().publication(&name).is_some();
+        let is_rigs = loaded.unstarted().scene.registry().publication(&name).is_some();
         let details = [
             stock.map(|entry| entry.units()),
             stock.map(|entry| entry.description()).or(stock_command.map(|entry| &*entry.details)),
