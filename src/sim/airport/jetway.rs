@@ -49,15 +49,14 @@ impl JetwayDrive {
     }
 
     pub(super) fn update(&self, scene: &mut Scene, time: f64) {
-        let time = time.clamp(0.0, self.end());
-        let done = if self.seconds > 0.0 { (time / self.seconds).min(1.0) } else { 0.0 };
+        let done = if self.seconds > 0.0 { (time / self.seconds).clamp(0.0, 1.0) } else { 0.0 };
         let [tunnel, cabin, tilt, extent] =
             [0, 1, 2, 3].map(|joint| lerp(self.way.map(|end| end[joint]), done));
         let wheels = tilt.to_radians().tan() * (self.model.wheels_at + extent);
         let rolled = (2.0 * done * self.metres / self.model.wheel_diameter.max(0.1)).to_degrees();
         let warning = f64::from(0.0 < done && done < 1.0);
-        let canopy =
-            if self.reaches { (time - self.seconds).max(0.0) / CANOPY_SECONDS } else { 0.0 };
+        let closed = ((time - self.seconds) / CANOPY_SECONDS).clamp(0.0, 1.0);
+        let canopy = if self.reaches { closed } else { 0.0 };
         let values = [tunnel, cabin, tilt, extent, wheels, 0.0, rolled, rolled, warning, canopy];
         for (slot, value) in self.slots.into_iter().zip(values) {
             scene.give(self.placement, slot, value);
