@@ -1,5 +1,5 @@
 //! Builds the program in which a compiled plugin runs, and the library of the SDK that the plugin links to. objanim
-//! carries both inside itself, so that nothing else has to be installed.
+//! carries both inside itself, so that nothing else has to be installed. The command also carries the samples.
 
 use std::env::var;
 use std::fmt::Write;
@@ -12,12 +12,16 @@ const CHILD: &str = "src/sim/sdk/native/child";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed={TABLE}\ncargo::rerun-if-changed={CHILD}");
-    if var("CARGO_FEATURE_TOOLS").is_err() {
+    if var("CARGO_FEATURE_SCENES").is_err() {
         return Ok(());
     }
     let out = var("OUT_DIR")?;
     let out = Path::new(&out);
     fs::write(out.join("exports.rs"), exports(&fs::read_to_string(TABLE)?)?)?;
+    if var("CARGO_FEATURE_CLI").is_ok() {
+        println!("cargo::rerun-if-changed=objs");
+        fs::write(out.join("samples.rs"), format!("&[{}]", samples("")?))?;
+    }
     let system = var("CARGO_CFG_TARGET_OS")?;
     for (name, kind) in [("launcher", "bin"), ("library", "cdylib")] {
         if !["linux", "windows"].contains(&system.as_str()) {
@@ -68,4 +72,21 @@ fn exports(table: &str) -> Result<String, std::fmt::Error> {
         }
     }
     Ok(code)
+}
+
+/// The name and the content of each file in a folder of `objs`, as the elements of a list.
+fn samples(folder: &str) -> std::io::Result<String> {
+    let mut elements = Vec::new();
+    for entry in fs::read_dir(Path::new("objs").join(folder))? {
+        let entry = entry?;
+        let name = format!("{folder}{}", entry.file_name().display());
+        elements.push(match entry.file_type()?.is_dir() {
+            true => samples(&format!("{name}/"))?,
+            false => {
+                format!("({name:?}, include_bytes!({:?})),", std::path::absolute(entry.path())?)
+            }
+        });
+    }
+    elements.sort();
+    Ok(elements.concat())
 }

@@ -29,7 +29,9 @@
 //! |---|---|
 //! | none | The parser, the registry, the evaluator, Rust plugins and skeletons |
 //! | `parallel` | Large files and many instances on every core |
-//! | `tools` | Scenes and aircraft, and a module for each tool, such as `check` and `wiring` |
+//! | `scenes` | Aircraft, airports, models and rigs from files, and what plays them |
+//! | `tools` | A module for each tool, such as `check` and `wiring` |
+//! | `lods` (default) | Simplified meshes, for `optimize` and for bakes |
 //! | `scripts` (default) | An aircraft's Lua scripts, in a sandbox |
 //! | `cli` (default) | The `objanim` command |
 
@@ -49,35 +51,34 @@ pub use glam;
 pub use obj8::Object;
 pub use sim::plugin;
 
-#[cfg(not(feature = "tools"))]
+#[cfg(not(feature = "scenes"))]
 mod sim {
     pub mod plugin;
 }
 
 #[cfg(feature = "tools")]
 mod drawing;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 mod formats;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 mod project;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub mod rig;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 mod sim;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 #[path = "scene/mod.rs"]
 mod still_scene;
 #[cfg(feature = "tools")]
 mod tools;
 
+#[cfg(feature = "scenes")]
+pub use formats::gltf;
 #[cfg(feature = "tools")]
-pub use {
-    formats::gltf,
-    tools::{catalogue, check, diff, export, optimize, pose_test, rename, render, wiring},
-};
+pub use tools::{catalogue, check, diff, export, optimize, pose_test, rename, render, wiring};
 
 /// Whatever a path names, loaded and posed, and what plays it through time.
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub mod scene {
     pub use crate::project::{Parking, State};
     pub use crate::sim::step::Expected;

@@ -9,6 +9,10 @@ on:
 permissions:
   contents: read
 
+env:
+  # `objanim init` writes it into the workflows of its users.
+  OBJANIM_REPOSITORY: ${{ github.repository }}
+
 defaults:
   run:
     shell: bash
@@ -80,6 +84,7 @@ jobs:
           # On Linux it builds in an older system, so that the wheel runs on those too.
           manylinux: "2_28"
           sccache: true
+          docker-options: -e OBJANIM_REPOSITORY
       - run: pip install pytest dist/*.whl
       - run: pytest bindings/python
       - uses: actions/upload-artifact@v6

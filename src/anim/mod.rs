@@ -26,8 +26,8 @@ pub use part::Part;
 pub(crate) use pose::probe;
 pub use pose::{Pose, PosedDraw};
 pub use selector::Selector;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use selector::{Candidate, PartIndex};
 pub use track::Track;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use track::{in_range, light_level, wrap};

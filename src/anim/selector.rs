@@ -241,10 +241,8 @@ impl std::str::FromStr for Selector {
         let Some((dataref, point)) = written.rsplit_once('@') else {
             return Ok(Self::new(written));
         };
-        let numbers =
-            point.split(',').map(|it| it.trim().parse().ok().filter(|it: &f32| it.is_finite()));
-        match numbers.collect::<Option<Vec<_>>>().as_deref() {
-            Some(&[x, y, z]) => Ok(Self::new(dataref).near(Vec3::new(x, y, z))),
+        match crate::base::text::numbers(point).as_deref() {
+            Some(&[x, y, z]) => Ok(Self::new(dataref).near(glam::dvec3(x, y, z).as_vec3())),
             _ => Err(Error::invalid("write three numbers after the @, as in @0,1.5,-2")),
         }
     }

@@ -1,10 +1,11 @@
 //! Finds the files that objects and aircraft name, as loosely as the simulator does.
 
+use crate::base::lock;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -69,7 +70,7 @@ pub(crate) fn is_absolute(written: &str) -> bool {
 
 impl Finder {
     fn listing(&self, folder: &Path) -> Arc<FolderListing> {
-        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut listings = lock(&self.listings);
         let listing = listings.entry(folder.into()).or_insert_with(|| {
             let mut listing = FolderListing::default();
             for entry in std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten() {

@@ -49,7 +49,7 @@ impl ExplainArgs {
 fn manual(out: &mut Output) -> io::Result<()> {
     writeln!(
         out,
-        "# Rules\n\nThis page is the output of `objanim explain --all`. An example shows an object's commands\n\
+        "# Rules\n\nAn example shows an object's commands\n\
          without its header and tables. A line `--- name` starts a file beside it, where an `.acf` is\n\
          without its header too. A good example shows only the files that change.\n\n\
          | Rule | Group | Severity | Finds |\n|---|---|---|---|"

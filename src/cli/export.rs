@@ -77,7 +77,7 @@ pub(super) struct ExportArgs {
     #[arg(long, value_name = "MM", value_parser = within(0.001, 1e6))]
     tolerance: Option<f64>,
 
-    /// OBJ8: how the skin is made [default: the way with the smaller error]
+    /// OBJ8: how the skin is made [default: the first of these that is near enough]
     #[arg(long, value_enum)]
     method: Option<Method>,
 

@@ -9,7 +9,9 @@ mod explain;
 mod export;
 mod feeds;
 mod info;
+mod init;
 mod interrupt;
+mod lsp;
 mod optimize;
 mod output;
 mod rename;
@@ -40,6 +42,7 @@ use crate::{Error, ErrorKind, Severity};
     max_term_width = 100,
     after_help = "\
 Examples:
+  objanim init objs --sample
   objanim check MyAircraft/
   objanim view MyAircraft/Plane.acf
   objanim help eval"
@@ -51,6 +54,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Subcommands {
+    Init(init::InitArgs),
     Check(check::CheckArgs),
     Explain(explain::ExplainArgs),
     Eval(eval::EvalArgs),
@@ -65,6 +69,7 @@ enum Subcommands {
     Rename(rename::RenameArgs),
     #[command(alias = "optimise")]
     Optimize(optimize::OptimizeArgs),
+    Lsp(lsp::LspArgs),
     Completions(completions::CompletionsArgs),
 }
 
@@ -133,6 +138,8 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     let mut out = Output::new();
     interrupt::install();
     let result = match command {
+        Subcommands::Init(command) => command.run(&mut out),
+        Subcommands::Lsp(command) => command.run(),
         Subcommands::Check(command) => command.run(&mut out),
         Subcommands::Explain(command) => command.run(&mut out),
         Subcommands::Eval(command) => command.run(&mut out),

@@ -111,7 +111,13 @@ impl OptimizeArgs {
         let without_lods = objects.iter().filter_map(|(path, saving)| {
             Some(format!("{} gets no LODs, since {}", path.display(), saving.without_lods?))
         });
-        output::tell_some(Severity::Note, &Vec::from_iter(without_lods));
+        if self.all {
+            for note in without_lods {
+                output::tell(Severity::Note, &note);
+            }
+        } else {
+            output::tell_some(Severity::Note, &Vec::from_iter(without_lods));
+        }
         output::tell_some(Severity::Warning, &warnings);
         output::tell_some(Severity::Error, &errors);
         match self.format {

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::Mutex;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -9,7 +10,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::Severity;
+use crate::base::lock;
 use crate::base::text;
+use crate::tools::wiring::TrialProgress;
 
 pub(super) const BOLD: Style = Style::new().bold();
 
@@ -157,4 +160,20 @@ pub(super) fn tell_some(severity: Severity, all: &[impl Display]) {
 pub(super) fn progress(verb: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!("{verb} {{wide_bar}} {{pos}}/{{len}} "));
     ProgressBar::new(0).with_style(style.unwrap_or(ProgressStyle::default_bar()))
+}
+
+/// Shows a bar for each stage of operating an aircraft's controls, while `work` does that.
+pub(super) fn with_stages<R>(work: impl FnOnce(TrialProgress<'_>) -> R) -> R {
+    let (bar, latest) = (progress("Operating {msg}"), Mutex::new(None));
+    let result = work(&|stage, total| {
+        let mut latest = lock(&latest);
+        if latest.replace(stage) != Some(stage) {
+            bar.reset();
+            bar.set_length(total as u64);
+            bar.set_message(stage);
+        }
+        bar.inc(1);
+    });
+    bar.finish_and_clear();
+    result
 }

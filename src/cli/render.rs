@@ -7,7 +7,7 @@ use super::feeds::FeedArgs;
 use super::output::{self, Output};
 use super::source::SceneArgs;
 use super::{Abort, Status, explained, within};
-use crate::base::file::has_extension;
+use crate::base::file::has_any_extension;
 use crate::base::text::plural;
 use crate::project::State;
 use crate::project::assets::tiles_in;
@@ -131,8 +131,7 @@ fn color(text: &str) -> Result<[u8; 4], &'static str> {
 
 impl RenderArgs {
     fn is_of_folder(&self) -> bool {
-        let is_picture =
-            ["png", "gif"].iter().any(|extension| has_extension(&self.output, extension));
+        let is_picture = has_any_extension(&self.output, &["png", "gif"]);
         let is_airport = is_picture && !tiles_in(&self.source.file).is_empty();
         self.source.file.is_dir() && self.more.is_empty() && !is_airport
     }

@@ -32,9 +32,7 @@ pub(super) struct AirportArgs {
 }
 
 fn place(text: &str) -> Result<[f64; 2], &'static str> {
-    let number = |text: &str| text.trim().parse().ok();
-    let both =
-        text.split_once(',').and_then(|(first, second)| Some([number(first)?, number(second)?]));
+    let both = crate::base::text::numbers(text).and_then(|numbers| numbers.try_into().ok());
     both.ok_or("write a longitude and a latitude, as in -73.5,45.5")
 }
 

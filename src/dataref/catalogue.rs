@@ -23,7 +23,7 @@ pub(crate) struct Catalogue {
 pub(crate) struct CatalogueEntry {
     pub(crate) ty: Option<Type>,
     pub(crate) access: Option<Access>,
-    /// The columns after the writable flag, as written: units, description and status.
+    /// The columns after the writable flag, as written: units, description and status. A command has only a description.
     pub(crate) details: Box<str>,
 }
 
@@ -95,23 +95,45 @@ impl Catalogue {
         })
     }
 
+    /// The name that the description of a replaced dataref gives, in full or as a sibling.
+    pub(crate) fn successor(&self, name: &str, entry: &CatalogueEntry) -> Option<String> {
+        let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
+        let words = entry.description().split(|c: char| !c.is_alphanumeric() && !"_/".contains(c));
+        let mut names = words
+            .filter(|word| word.contains(['_', '/']))
+            .flat_map(|word| [word.into(), format!("{folder}{word}")]);
+        names.find(|name| self.get(name).is_some_and(|entry| entry.status().is_none()))
+    }
+
+    /// The names that end as this one does, after their last slash.
+    pub(crate) fn with_leaf_of(&self, name: &str) -> impl Iterator<Item = &str> {
+        let leaf = name.rfind('/').map(|slash| name[slash..].to_owned());
+        self.iter()
+            .map(|(name, _)| name)
+            .filter(move |name| leaf.as_ref().is_some_and(|leaf| name.ends_with(leaf)))
+    }
+
     pub(crate) fn speller(&self) -> &Speller {
         self.speller.get_or_init(|| self.entries.keys().map(|name| &**name).collect())
     }
 }
 
 fn entry(columns: &str) -> Option<(Box<str>, CatalogueEntry)> {
-    let (name, rest) = first_word(columns);
+    let (name, after_name) = first_word(columns);
     if !name.contains('/') || name.starts_with(['#', '-']) || name.starts_with("//") {
         return None;
     }
     // The type and the flag may come in either order, and a type that is mistyped loses only itself.
-    let (second, rest) = first_word(rest);
+    let (second, rest) = first_word(after_name);
     let (third, details) = first_word(rest);
     let ty = Type::parse(second).or(access_of(second).and_then(|_| Type::parse(third)));
     let access = access_of(second).or(access_of(third));
-    let details = if ty.is_some() && access.is_some() { details.trim_end() } else { "" };
-    Some((name.into(), CatalogueEntry { ty, access, details: details.into() }))
+    let details = match (ty, access) {
+        (Some(_), Some(_)) => details.trim_end().into(),
+        (None, None) => format!("\t{}", after_name.trim()).into(),
+        _ => Box::default(),
+    };
+    Some((name.into(), CatalogueEntry { ty, access, details }))
 }
 
 fn access_of(flag: &str) -> Option<Access> {

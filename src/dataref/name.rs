@@ -55,6 +55,21 @@ impl<'a> NameParts<'a> {
     }
 }
 
+/// For finding names in other text. A name in an object may hold anything but blanks.
+pub(crate) fn is_usual_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"/_.-+".contains(&byte)
+}
+
+/// A name without the `CMND=` that it may have.
+pub(crate) fn without_cmnd(key: &str) -> &str {
+    key.strip_prefix("CMND=").unwrap_or(key)
+}
+
+/// A name as an object reads it, which for a command is after `CMND=`.
+pub(crate) fn key_of(name: &str, is_command: bool) -> String {
+    if is_command { format!("CMND={name}") } else { name.into() }
+}
+
 /// A name without its index, and the index as written, with its brackets.
 pub(crate) fn split_index(name: &str) -> (&str, &str) {
     match NameParts::parse(name) {

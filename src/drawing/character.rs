@@ -40,10 +40,7 @@ impl Drawing {
         });
         for batch in self.batches.iter_mut().filter(|batch| batch.origin.member().is_some()) {
             let shared = &self.buffers[batch.buffer];
-            let mut used = IndexSet::new();
-            let indices = shared.indices[batch.indices.clone()].iter();
-            let indices =
-                Vec::from_iter(indices.map(|&vertex| used.insert_full(vertex as usize).0 as u32));
+            let (used, indices) = shared.used_by(batch.indices.clone());
             let vertices = used.into_iter().map(|vertex| shared.vertices[vertex]).collect();
             (batch.buffer, batch.indices) = (self.buffers.len(), 0..indices.len());
             self.buffers.push(MeshBuffer { vertices, indices, ..MeshBuffer::default() });

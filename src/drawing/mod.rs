@@ -104,6 +104,18 @@ pub(crate) struct Batch {
     pub(crate) still: Option<Arc<[BatchCopy]>>,
 }
 
+impl MeshBuffer {
+    /// The vertices that a run of its indices uses, and that run as places among those.
+    pub(crate) fn used_by(&self, run: Range<usize>) -> (indexmap::IndexSet<usize>, Vec<u32>) {
+        let mut used = indexmap::IndexSet::new();
+        let indices = self.indices[run]
+            .iter()
+            .map(|&vertex| used.insert_full(vertex as usize).0 as u32)
+            .collect();
+        (used, indices)
+    }
+}
+
 impl Batch {
     /// All the triangles of a buffer, at any distance.
     fn whole(

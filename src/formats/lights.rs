@@ -40,6 +40,14 @@ impl Lights {
         Ok(Self { speller: lights.keys().collect(), lights })
     }
 
+    /// The lines from which [`open`](Self::open) would learn all that is known here of one light.
+    pub(crate) fn lines_of(&self, name: &str) -> Option<String> {
+        let Light { parameters, is_software } = self.get(name)?;
+        let kind = if *is_software { "SW" } else { "HW" };
+        let (count, parameters) = (parameters.len(), parameters.join(" "));
+        Some(format!("LIGHT_PARAM_DEF {name} {count} {parameters}\nBILLBOARD_{kind} {name}\n"))
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&Light> {
         self.lights.get(name)
     }

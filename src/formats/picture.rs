@@ -6,8 +6,8 @@ use std::ops::Range;
 use glam::UVec2;
 use image::{ImageReader, Limits, RgbaImage};
 
-/// In pixels, each way.
-const LARGEST_SIDE: u32 = 16_384;
+use super::texture_header::LARGEST_SIDE;
+
 /// How many rows of a DDS are decoded at once.
 const STRIP: u32 = 32;
 
@@ -31,12 +31,6 @@ pub(crate) fn size(mut source: impl SeekableRead) -> Result<UVec2> {
         return Ok(UVec2::new(size.width, size.height));
     }
     checked(image_reader(source)?.into_dimensions()?.into())
-}
-
-/// There is none if the file is no picture.
-pub(crate) fn size_of_file(path: &std::path::Path) -> Option<UVec2> {
-    crate::base::file::size(path).ok()?;
-    size(std::io::BufReader::new(std::fs::File::open(path).ok()?)).ok()
 }
 
 /// The first level.

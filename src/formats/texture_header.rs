@@ -7,6 +7,18 @@ use std::path::Path;
 /// The bytes of a DDS file before its pixels.
 const DDS_HEADER: usize = 128;
 
+/// In pixels, each way.
+pub(crate) const LARGEST_SIDE: u32 = 16_384;
+
+/// In pixels. There is none if the file is no picture, or too large a one.
+pub(crate) fn picture_size(path: &Path) -> Option<glam::UVec2> {
+    crate::base::file::size(path).ok()?;
+    let size = imagesize::size(path).ok()?;
+    let side =
+        |pixels: usize| u32::try_from(pixels).ok().filter(|side| (1..=LARGEST_SIDE).contains(side));
+    Some(glam::uvec2(side(size.width)?, side(size.height)?))
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct TextureHeader {
     /// The extension that suits its content, if that is a picture.

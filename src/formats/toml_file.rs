@@ -4,13 +4,15 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use toml::Spanned;
 
+pub(crate) use super::forms::{OneOrList, PlainOr};
+pub(crate) use super::spanned::Spanned;
 use crate::Error;
 use crate::anim::{Selector, Track};
 use crate::base::spelling::Speller;
 use crate::base::{file, text};
 use crate::dataref::NameParts;
+use crate::dataref::without_cmnd;
 
 /// A TOML file, kept so that mistakes found after parsing can name their line.
 pub(crate) struct Toml<'a> {
@@ -49,7 +51,7 @@ impl<'a> Toml<'a> {
     fn texts(&self, with_keys: bool) -> Vec<(String, usize)> {
         use toml::de::{DeTable, DeValue};
         let Ok(root) = DeTable::parse(&self.text) else { return Vec::new() };
-        let root = Spanned::new(0..0, DeValue::Table(root.into_inner()));
+        let root = toml::Spanned::new(0..0, DeValue::Table(root.into_inner()));
         let (mut pending, mut texts) = (vec![&root], Vec::new());
         while let Some(value) = pending.pop() {
             match value.get_ref() {
@@ -100,6 +102,13 @@ impl<'a> Toml<'a> {
     }
 }
 
+pub(crate) const TEST_SUFFIX: &str = ".test.toml";
+
+pub(crate) fn is_test_file(path: &Path) -> bool {
+    file::has_extension(path, "toml")
+        && path.to_string_lossy().to_lowercase().ends_with(TEST_SUFFIX)
+}
+
 /// For a file of another kind than the one that was asked for.
 fn kind_hint(path: &Path) -> Option<&'static str> {
     match path.extension()?.to_ascii_lowercase().to_str()? {
@@ -135,6 +144,10 @@ fn reworded(message: &str) -> String {
     let message = message.trim_end().replace(" field `", " key `").replace("f64", "a number");
     let message = message.replace("unknown variant", "unknown choice");
     let message = message.replace("expected a sequence", "expected a list in [ ]");
+    let message = match message.split_once("expected struct ") {
+        Some((cause, _)) => format!("{cause}expected a table in {{ }}"),
+        None => message,
+    };
     let mut words = message.split('`').skip(1).step_by(2);
     let typed = words.next().filter(|_| message.starts_with("unknown"));
     let nearest =
@@ -149,6 +162,7 @@ fn reworded(message: &str) -> String {
 macro_rules! checked_number {
     ($name:ident, $is_fit:expr, $rule:literal) => {
         #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "f64"))]
         #[serde(try_from = "f64")]
         pub(crate) struct $name(pub(crate) f64);
 
@@ -176,6 +190,7 @@ impl Amount {
 
 /// `[x, y, z]`
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "Vec<f64>"))]
 #[serde(try_from = "Vec<f64>")]
 pub(crate) struct Xyz(pub(crate) glam::Vec3);
 
@@ -194,6 +209,7 @@ impl TryFrom<Vec<f64>> for Xyz {
 
 /// `{ dataref = "...", near = [x, y, z] }`
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a part, such as { dataref = \"acme/door\" }")]
 pub(crate) struct PartName {
     pub(crate) dataref: DatarefName,
@@ -210,6 +226,7 @@ impl PartName {
 
 /// A name as an object would write it: a dataref, an element, or `CMND=` and a command.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
 #[serde(try_from = "String")]
 pub(crate) struct DatarefName(pub(crate) String);
 
@@ -217,7 +234,7 @@ impl TryFrom<String> for DatarefName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        match NameParts::flaw(name.strip_prefix("CMND=").unwrap_or(&name)) {
+        match NameParts::flaw(without_cmnd(&name)) {
             Some(flaw) => Err(format!("{} is no name: {flaw}", text::quote(&name))),
             None => Ok(Self(name)),
         }
@@ -226,17 +243,19 @@ impl TryFrom<String> for DatarefName {
 
 /// A command's name. A `CMND=` before it is dropped.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "DatarefName"))]
 #[serde(from = "DatarefName")]
 pub(crate) struct CommandName(pub(crate) String);
 
 impl From<DatarefName> for CommandName {
     fn from(DatarefName(name): DatarefName) -> Self {
-        Self(name.strip_prefix("CMND=").unwrap_or(&name).into())
+        Self(without_cmnd(&name).into())
     }
 }
 
 /// `[[input, output], ...]`
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "Vec<Vec<Finite>>"))]
 #[serde(try_from = "Vec<Vec<Finite>>")]
 pub(crate) struct KeyPairs(pub(crate) Track);
 
@@ -248,27 +267,6 @@ impl TryFrom<Vec<Vec<Finite>>> for KeyPairs {
             return Err("keys are pairs of an input and an output, as in [[0, 0], [1, 0.5]]");
         }
         Ok(Self(Track::new(keys.iter().map(|key| (key[0].0, key[1].0)))))
-    }
-}
-
-/// A plain value, or a table or list in its place. Unlike serde's untagged enums, it keeps the
-/// error of the form that was written.
-#[derive(Debug, Clone)]
-pub(crate) enum PlainOr<P, T> {
-    Plain(P),
-    Other(T),
-}
-
-impl<'de, P: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for PlainOr<P, T> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        use serde::de::IntoDeserializer;
-        serde_untagged::UntaggedEnumVisitor::new()
-            .f64(|it| P::deserialize(it.into_deserializer()).map(Self::Plain))
-            .i64(|it| P::deserialize(it.into_deserializer()).map(Self::Plain))
-            .string(|it| P::deserialize(it.into_deserializer()).map(Self::Plain))
-            .seq(|it| it.deserialize().map(Self::Other))
-            .map(|it| it.deserialize().map(Self::Other))
-            .deserialize(deserializer)
     }
 }
 

@@ -6,6 +6,11 @@ use super::toml_file::{CommandName, DatarefName, Finite, PlainOr};
 use crate::anim::in_range;
 
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(
+    test,
+    derive(schemars::JsonSchema),
+    schemars(with = "PlainOr<CommandName, TriggerRange>")
+)]
 #[serde(try_from = "PlainOr<CommandName, TriggerRange>")]
 pub(crate) enum Trigger {
     Command(String),
@@ -14,6 +19,7 @@ pub(crate) enum Trigger {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct TriggerRange {
     dataref: DatarefName,

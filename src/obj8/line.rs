@@ -374,11 +374,16 @@ fn is_c_runtime_nan(rest: &[u8]) -> bool {
         .any(|start| name.starts_with(start.as_bytes())))
 }
 
+/// The keyword of a word such as `TRIS0`, in which a number follows it without a blank.
+pub(super) fn glued_keyword(word: &str) -> Option<&'static str> {
+    Directive::prefix_of(word)
+        .filter(|keyword| number::general(&word.as_bytes()[keyword.len()..]).is_ok())
+}
+
 fn unknown(word: &str) -> Wording {
     const OF_LIGHTS_TXT: [&str; 3] = ["LIGHT_PARAM_DEF", "SPILL_", "BILLBOARD_"];
     let quoted = text::quote(word);
-    let glued = Directive::prefix_of(word)
-        .filter(|keyword| number::general(&word.as_bytes()[keyword.len()..]).is_ok());
+    let glued = glued_keyword(word);
     if OF_LIGHTS_TXT.iter().any(|start| word.starts_with(start)) {
         let help = "an object uses a light with `LIGHT_NAMED` or `LIGHT_PARAM`, and defines none";
         (format!("{quoted} is `lights.txt` syntax, so the line is skipped"), Some(help.into()))

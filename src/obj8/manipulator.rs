@@ -240,6 +240,12 @@ impl<'a> Manipulator<'a> {
         targets
     }
 
+    /// Its datarefs, and then its commands.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let datarefs = self.targets().into_iter().map(|target| target.dataref);
+        datarefs.chain(self.commands()).map(String::from).collect()
+    }
+
     /// The commands that it fires, the positive one first.
     pub(crate) fn commands(&self) -> Vec<&'a str> {
         let mut commands = match &self.action {

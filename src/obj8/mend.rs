@@ -4,7 +4,7 @@ use super::directive::Grammar;
 use super::fault::Faults;
 use super::line::{LineParser, first_word, skip_blanks, split_word};
 use super::statement::Statements;
-use super::{ArgumentKind, Directive, Section, number};
+use super::{ArgumentKind, Directive, Section};
 
 /// Replaces the text that starts at a column of a line.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,8 +28,7 @@ pub(crate) fn keyword(line: &str) -> Option<Respelling> {
     let word = str::from_utf8(word).ok()?;
     let same_letters =
         Directive::all().map(Directive::keyword).find(|keyword| keyword.eq_ignore_ascii_case(word));
-    let glued = Directive::prefix_of(word)
-        .filter(|keyword| number::general(&word.as_bytes()[keyword.len()..]).is_ok())
+    let glued = super::line::glued_keyword(word)
         .map(|keyword| format!("{keyword} {}", &word[keyword.len()..]));
     let spaced =
         word.contains('\u{A0}').then(|| word.replace('\u{A0}', " ").trim_start().to_owned());

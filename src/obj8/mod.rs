@@ -13,9 +13,9 @@ mod header;
 mod line;
 mod link;
 mod lod;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 mod manipulator;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) mod mend;
 mod number;
 mod object;
@@ -24,7 +24,7 @@ mod reference;
 mod rows;
 mod scan;
 mod settings;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 mod source;
 mod statement;
 mod tables;
@@ -32,7 +32,7 @@ mod write;
 
 pub use animation::{Animation, Key, Motion};
 pub use attributes::Attributes;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use directive::Aspect;
 pub use directive::Directive;
 pub(crate) use directive::{ArgumentKind, Section};
@@ -41,21 +41,21 @@ pub use fault::{Fault, FaultKind};
 pub use group::Group;
 pub(crate) use link::Instruction;
 pub use lod::Lod;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use manipulator::{Action, Detent, Lever, Manipulator, Manipulators, WrittenDataref};
 pub use object::Object;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use read::LARGEST_FILE;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use reference::range_of;
 pub use reference::{Reference, Role};
 pub use settings::Settings;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use source::SourceText;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use source::{Edit, Line};
 pub use statement::{Argument, Statement, Value};
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use tables::Tables;
 pub use tables::{ColoredVertex, Vertex};
 pub use write::Builder;

@@ -148,6 +148,9 @@ impl<'a> Line<'a> {
         let start = if column == 0 { indent as u32 + 1 } else { column };
         let offset = text.char_indices().nth(start as usize - 1).map_or(text.len(), |(at, _)| at);
         let (word, _) = split_word(&text.as_bytes()[offset..]);
+        // A name in a script or a test ends with its string.
+        let quote = text[..offset].bytes().last().filter(|byte| b"'\"".contains(byte));
+        let word = word.split(|&byte| Some(byte) == quote).next().unwrap_or(word);
         let is_comment = text[offset..].starts_with('#');
         start..start + String::from_utf8_lossy(word).chars().count() as u32 + u32::from(is_comment)
     }

@@ -6,8 +6,10 @@ use std::sync::OnceLock;
 use memchr::memmem;
 
 use super::Walk;
-use crate::base::file::{self, has_extension};
+use crate::base::file::slashed;
+use crate::base::file::{self, has_any_extension, has_extension};
 use crate::base::finder::Finder;
+use crate::dataref::is_usual_in_name;
 use crate::dataref::split_index;
 
 /// Each shows that a binary is packed, or has an interpreter, so that its names are not its own strings.
@@ -48,7 +50,9 @@ impl CompiledPlugin {
                     contents: OnceLock::new(),
                 });
             }
-            plugins.last_mut().into_iter().for_each(|plugin| plugin.binaries.push(binary.clone()));
+            if let Some(plugin) = plugins.last_mut() {
+                plugin.binaries.push(binary.clone());
+            }
         }
         plugins
     }
@@ -68,7 +72,7 @@ impl CompiledPlugin {
         self.places().iter().find_map(|place| {
             let is_there = |binary: &&PathBuf| {
                 let inside = binary.strip_prefix(&self.path).unwrap_or(binary);
-                inside.to_string_lossy().replace('\\', "/").eq_ignore_ascii_case(place)
+                slashed(inside).eq_ignore_ascii_case(place)
             };
             self.binaries.iter().find(is_there).map(PathBuf::as_path)
         })
@@ -81,8 +85,7 @@ impl CompiledPlugin {
                 let has = |text: &str| memmem::find(binary, text.as_bytes()).is_some();
                 has("XPluginStart") && has("XPLM") && !CONCEALERS.into_iter().any(has)
             })?;
-            let is_settings =
-                |path: &Path| SETTINGS.iter().any(|extension| has_extension(path, extension));
+            let is_settings = |path: &Path| has_any_extension(path, &SETTINGS);
             let walk = Walk { stays_inside: true, ..Walk::default() };
             for path in walk.folder(&self.path, is_settings).distinct_paths() {
                 contents.push(0);
@@ -99,10 +102,6 @@ impl CompiledPlugin {
     }
 }
 
-fn is_in_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"/_.-".contains(&byte)
-}
-
 /// A name can be built from a string that is its start, if each word of the rest is there too. Numbers come free.
 fn may_build(contents: &[u8], name: &str) -> bool {
     let has = |text: &[u8]| memmem::find(contents, text).is_some();
@@ -111,7 +110,7 @@ fn may_build(contents: &[u8], name: &str) -> bool {
     let has_string = |text: &str| {
         let mut ends =
             memmem::find_iter(contents, text).map(|start| contents.get(start + text.len()));
-        ends.any(|next| !has_ends || next.is_none_or(|&next| !is_in_name(next)))
+        ends.any(|next| !has_ends || next.is_none_or(|&next| !is_usual_in_name(next)))
     };
     // A compiler may put a short string into instructions, eight bytes at a time.
     let is_in_code = |start: &[u8]| {

@@ -16,7 +16,9 @@ pub(crate) struct Declarations {
     pub(crate) datarefs: Catalogue,
     pub(crate) commands: Catalogue,
     /// How names start that a script builds at run time.
-    prefixes: Vec<String>,
+    prefixes: Vec<(String, DeclaredAt)>,
+    /// Where a script first declares each command, and each dataref that it may share.
+    others: HashMap<String, DeclaredAt>,
     /// The plugin that first claimed each dataref, and where.
     owners: HashMap<String, (PathBuf, DeclaredAt)>,
     /// Each dataref that a second plugin claims, with the first claim and the second.
@@ -33,19 +35,27 @@ impl Declarations {
     /// A compiled script tells nothing.
     pub(super) fn add_script(&mut self, script: &ScriptFile) -> Result<(), Error> {
         let path = &*script.path;
-        if !declarations::may_declare(file::read_text(path)?.as_bytes()) {
-            return Ok(());
+        if script.script().source.is_empty() {
+            // That is also how a file that cannot be read looks.
+            return file::read(path).map(drop);
         }
         for Call { name, line, declares } in declarations::declarations(script.script()) {
+            let origin = DeclaredAt { path: path.into(), line };
             match declares {
-                Declares::Command => self.commands.insert(name, CatalogueEntry::default()),
+                Declares::Command => {
+                    self.commands.insert(name, CatalogueEntry::default());
+                    self.others.entry(name.into()).or_insert(origin);
+                }
                 // It would excuse every name, or all of the simulator's.
                 Declares::Prefix if "sim/".starts_with(name) => {}
-                Declares::Prefix => self.prefixes.push(name.into()),
-                Declares::Dataref(entry, Claim::Shared) => self.datarefs.insert(name, entry),
+                Declares::Prefix => self.prefixes.push((name.into(), origin)),
+                Declares::Dataref(entry, Claim::Shared) => {
+                    self.datarefs.insert(name, entry);
+                    self.others.entry(name.into()).or_insert(origin);
+                }
                 Declares::Dataref(entry, claim) => {
                     let owner = if claim == Claim::Plugin { sasl_plugin(path) } else { path };
-                    self.claim(name, entry, owner, DeclaredAt { path: path.into(), line });
+                    self.claim(name, entry, owner, origin);
                 }
             }
         }
@@ -134,9 +144,20 @@ impl Declarations {
         }
     }
 
+    pub(crate) fn catalogue(&self, is_command: bool) -> &Catalogue {
+        if is_command { &self.commands } else { &self.datarefs }
+    }
+
     /// Whether a script builds names that start as this one does.
     pub(crate) fn may_build(&self, name: &str) -> bool {
-        self.prefixes.iter().any(|prefix| name.starts_with(prefix))
+        self.prefixes.iter().any(|(prefix, _)| name.starts_with(prefix))
+    }
+
+    /// The line that publishes a name, or else one that may build it.
+    pub(crate) fn origin(&self, name: &str) -> Option<&DeclaredAt> {
+        let declared = self.owners.get(name).map(|(_, origin)| origin).or(self.others.get(name));
+        let built = self.prefixes.iter().filter(|(prefix, _)| name.starts_with(prefix));
+        declared.or(built.max_by_key(|(prefix, _)| prefix.len()).map(|(_, origin)| origin))
     }
 }
 

@@ -11,15 +11,16 @@ pub(crate) mod instancing;
 pub(crate) mod libraries;
 mod object;
 mod resolve;
+pub(crate) mod revision;
 mod root;
 pub(crate) mod scripts;
 mod settings;
 mod usage;
 mod walk;
-mod xplane;
+pub(crate) mod xplane;
 
 pub(crate) use changeable::files_to_change;
-pub(crate) use declarations::Declarations;
+pub(crate) use declarations::{Declarations, DeclaredAt};
 pub(crate) use excludes::Excludes;
 pub(crate) use object::{limit_work, load_object};
 pub(crate) use resolve::Resolved;

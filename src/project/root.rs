@@ -54,7 +54,7 @@ pub(crate) fn is_root(folder: &Path) -> bool {
 pub(crate) struct Package {
     pub(crate) root: PathBuf,
     /// Its scripts, and each file that has a link or may be the target of one.
-    pub(super) files: Vec<PathBuf>,
+    pub(crate) files: Vec<PathBuf>,
     pub(crate) finder: Finder,
     pub(crate) programs: LuaPrograms,
     pub(crate) declarations: Declarations,
@@ -116,23 +116,34 @@ impl Package {
         let mut scripts = package.files.clone();
         scripts.retain(|path| is_authors_script(path) && path.is_file());
         package.programs = LuaPrograms::new(&scripts);
-        for script in package.programs.files().filter(|script| !excludes.contains(&script.path)) {
-            package.errors.extend(package.declarations.add_script(script).err());
-        }
-        for path in package.files.iter().filter(|path| !excludes.contains(path)) {
-            if sam::is_sam(path) && path.is_file() {
-                package.errors.extend(package.declarations.add_sam(path).err());
-            } else if PackFormat::of(path) == Some(PackFormat::GroundTraffic) {
-                package.errors.extend(package.declarations.add_traffic(path).err());
-            }
-        }
-        let is_loaded = |at: &DeclaredAt| !package.programs.is_unloaded(&at.path);
-        package
-            .declarations
-            .clashes
-            .retain(|(_, first, second)| is_loaded(first) && is_loaded(second));
+        package.programs.parse();
+        package.declare(excludes);
         package.flies = !package.aircraft.is_empty() || root.join("xsb_aircraft.txt").exists();
         package
+    }
+
+    fn declare(&mut self, excludes: &Excludes) {
+        (self.declarations, self.errors) = Default::default();
+        for script in self.programs.files().filter(|script| !excludes.contains(&script.path)) {
+            self.errors.extend(self.declarations.add_script(script).err());
+        }
+        for path in self.files.iter().filter(|path| !excludes.contains(path)) {
+            if sam::is_sam(path) && path.is_file() {
+                self.errors.extend(self.declarations.add_sam(path).err());
+            } else if PackFormat::of(path) == Some(PackFormat::GroundTraffic) {
+                self.errors.extend(self.declarations.add_traffic(path).err());
+            }
+        }
+        let is_loaded = |at: &DeclaredAt| !self.programs.is_unloaded(&at.path);
+        self.declarations
+            .clashes
+            .retain(|(_, first, second)| is_loaded(first) && is_loaded(second));
+    }
+
+    /// Takes in a change to one of its scripts, and parses no other again.
+    pub(crate) fn reread_script(&mut self, path: &Path, excludes: &Excludes) {
+        self.programs.forget(path);
+        self.declare(excludes);
     }
 
     /// Whether any Lua file has this name before its extension, SASL's own components included.

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::globals::Globals;
 use crate::base::file;
+use crate::base::lock;
 use crate::formats::lua::runtime::LuaRuntime;
 use crate::formats::lua::syntax::Script;
 
@@ -41,7 +42,7 @@ pub(crate) struct ScriptTrees(Mutex<HashMap<PathBuf, Arc<Script>>>);
 
 impl ScriptTrees {
     fn trees(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<Script>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub(crate) fn all(&self) -> Vec<Arc<Script>> {
@@ -74,11 +75,15 @@ impl ScriptFile {
 }
 
 impl LuaProgram {
-    pub(crate) fn globals(&self) -> &Globals {
-        // The threads that want them share the parsing, rather than wait for one.
+    /// The threads that call this share the work, rather than wait for one.
+    fn parse(&self) {
         while let Some(file) = self.files.get(self.begun.fetch_add(1, Ordering::Relaxed)) {
             file.script();
         }
+    }
+
+    pub(crate) fn globals(&self) -> &Globals {
+        self.parse();
         self.globals.get_or_init(|| Globals::new(self))
     }
 }
@@ -109,6 +114,27 @@ impl LuaPrograms {
     /// A script's program, and its place there.
     pub(crate) fn find(&self, path: &Path) -> Option<(&LuaProgram, usize)> {
         self.places.get(path).map(|&(program, place)| (&self.all[program], place))
+    }
+
+    /// On threads of their own, since those of the pool may all be waiting for this package.
+    pub(super) fn parse(&self) {
+        const FILES_A_THREAD: usize = 16;
+        let parse = || self.all.iter().for_each(LuaProgram::parse);
+        std::thread::scope(|scope| {
+            for _ in 1..rayon::current_num_threads().min(self.places.len() / FILES_A_THREAD) {
+                scope.spawn(parse);
+            }
+            parse();
+        });
+    }
+
+    /// Has a script read again when it is next needed.
+    pub(super) fn forget(&mut self, path: &Path) {
+        if let Some(&(program, place)) = self.places.get(path) {
+            let program = &mut self.all[program];
+            program.files[place].tree.take();
+            program.globals.take();
+        }
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &ScriptFile> {

@@ -5,12 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
 use super::Declarations;
 use super::excludes::Excludes;
 use super::xplane::XPlane;
-use crate::formats::toml_file::Toml;
+use crate::formats::toml_file::{Spanned, Toml};
 use crate::{Error, Severity};
 
 /// What an `objanim.toml` says, with its paths resolved against its own folder.
@@ -42,6 +41,7 @@ pub(crate) struct Lists {
 
 /// How the stand-in simulator starts an aircraft.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -72,6 +72,7 @@ impl State {
 /// An aircraft to park in an airport. It is made from `STAND=FILE.acf`, or from `FILE.acf`. With a stand, the file may
 /// also be a character.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
 #[serde(from = "String")]
 pub struct Parking {
     /// Without one, the aircraft is parked at each stand that has a jetway.
@@ -91,11 +92,15 @@ impl From<String> for Parking {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct SettingsFile {
+    /// The X-Plane folder.
     xplane: Option<PathBuf>,
+    /// Whether `check`, and the commands that pose an aircraft, run its scripts.
     #[serde(default)]
     scripts: bool,
+    /// The aircraft to park in an airport, each as `STAND=FILE.acf` or `FILE.acf`.
     #[serde(default)]
     park: Vec<Parking>,
     #[serde(default)]
@@ -104,16 +109,26 @@ struct SettingsFile {
 
 /// `[check]`
 #[derive(Debug, Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct CheckTable {
+    /// Lists of the names that absent or compiled plugins publish.
     pub(crate) datarefs: Vec<PathBuf>,
+    /// Text plugins, whose names count as published.
     pub(crate) plugins: Vec<PathBuf>,
+    /// The rules or groups to run. The default is all.
     pub(crate) select: Vec<Spanned<String>>,
+    /// The rules or groups to leave out.
     pub(crate) ignore: Vec<Spanned<String>>,
+    /// Other severities for rules or groups.
     pub(crate) severity: IndexMap<Spanned<String>, Severity>,
+    /// Patterns of the files and folders to leave out.
     exclude: Vec<Spanned<String>>,
+    /// The file of findings that are accepted.
     pub(crate) baseline: Option<PathBuf>,
+    /// Whether warnings fail the check too.
     pub(crate) strict: bool,
+    /// Whether to pass over the files that X-Plane does not load.
     pub(crate) only_loaded: bool,
 }
 
@@ -127,6 +142,8 @@ impl Project {
         {
             *path = toml.beside(&path);
         }
+        // The folder that one machine has is no use on another.
+        xplane.take_if(|folder| !folder.exists() && XPlane::saved_for(path).is_some());
         let mut excludes = Excludes::default();
         for pattern in &check.exclude {
             let added = excludes.add(&toml.beside("."), pattern.get_ref());
@@ -140,14 +157,15 @@ impl Project {
     }
 
     /// The nearest `objanim.toml` at or above `path`, or else the defaults. The X-Plane folder is the
-    /// one that is given, or else the one that the file names, or else the one that `path` lies in.
+    /// one that is given, or else the one that the file names, or else the one that `path` lies in, or else the
+    /// project's saved copy.
     pub(crate) fn of(path: &Path, xplane: Option<&Path>) -> Result<Self, Error> {
         let mut project = match Self::nearest(path) {
             Some(file) => Self::open(&file).map_err(Error::into_usage)?,
             None => Self::default(),
         };
         project.xplane =
-            xplane.map(PathBuf::from).or(project.xplane).or_else(|| XPlane::above(path));
+            xplane.map(PathBuf::from).or(project.xplane).or_else(|| XPlane::around(path));
         Ok(project)
     }
 
@@ -189,4 +207,9 @@ impl Project {
         let Ok(path) = path.canonicalize() else { return Vec::new() };
         path.ancestors().map(|folder| folder.join("objanim.toml")).collect()
     }
+}
+
+#[test]
+fn the_schema_is_current() {
+    crate::formats::schema::assert_current::<SettingsFile>("settings");
 }

@@ -9,14 +9,15 @@
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
-use std::sync::PoisonError;
 
 use super::scripts::ScriptFile;
 use super::{Package, Resolved};
-use crate::base::file::{self, has_extension};
+use crate::base::file::{self, has_any_extension, has_extension};
+use crate::base::lock;
 use crate::base::text;
 use crate::formats::link::{FileLink, LinkKind, PackFormat, Reading, is_asset, is_picture};
 use crate::formats::lua::strings::Literal;
+use crate::formats::lua::syntax::{Expression, NodeKind};
 use crate::formats::sam;
 use crate::formats::word_file::{self, Word};
 use crate::obj8::FaultKind;
@@ -78,14 +79,14 @@ pub(crate) fn object_header(path: &Path) -> Result<Object, Error> {
 /// Whether it is code that cannot be read, or a text that some program may take file names from.
 pub(super) fn may_name_files(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    ["xpl", "luac", "sec"].iter().any(|extension| has_extension(path, extension))
+    has_any_extension(path, &["xpl", "luac", "sec"])
         || name.starts_with(b"PI_") && has_extension(path, "py")
         // This updater lists every file, used or not.
         || is_text(path) && !name.starts_with(b"skunkcrafts_")
 }
 
 fn is_text(path: &Path) -> bool {
-    ["cfg", "ini", "lst", "txt", "xml"].iter().any(|extension| has_extension(path, extension))
+    has_any_extension(path, &["cfg", "ini", "lst", "txt", "xml"])
 }
 
 impl Package {
@@ -122,7 +123,7 @@ impl Package {
 
     /// Takes note of a link in an object that was read whole, since that may lie past its header.
     pub(crate) fn add_link(&self, object: &Path, target: &Path) {
-        let mut links = self.object_links.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut links = lock(&self.object_links);
         links.push([object.into(), plain(target)]);
     }
 
@@ -132,7 +133,7 @@ impl Package {
         let usage = self.usage();
         let assets = usage.loaded.iter().filter(|path| is_asset(path));
         let used_folders: HashSet<_> = assets.filter_map(|path| path.parent()).collect();
-        let links = self.object_links.lock().unwrap_or_else(PoisonError::into_inner);
+        let links = lock(&self.object_links);
         let linked: HashSet<_> = links
             .iter()
             .filter(|[object, _]| usage.loads(object))
@@ -273,9 +274,13 @@ impl Search<'_> {
         if file.script().error.is_some() {
             return self.usage.doubts.push((file.path.clone(), "script, which cannot be read,"));
         }
+        let has_dot = |node: &Expression<'_>| matches!(node.kind(), NodeKind::String(text) if text.contains(&b'.'));
+        if !file.script().expressions().any(|node| has_dot(&node)) {
+            return;
+        }
         let literals = Vec::from_iter(file.script().literals());
         for (index, literal) in literals.iter().enumerate() {
-            if !is_asset(format!("x{}", literal.text).as_ref()) {
+            if !literal.text.contains('.') || !is_asset(format!("x{}", literal.text).as_ref()) {
                 continue;
             }
             self.mention(literal.text);

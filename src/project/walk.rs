@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use ignore::{DirEntry, WalkBuilder};
 
 use super::excludes::Excludes;
 use crate::Error;
+use crate::base::lock;
 
 /// How to walk. Every walk goes in the order of names, follows links, enters each folder once, and
 /// stays out of folders whose names start with a dot. It ignores `.gitignore`, since projects often
@@ -104,9 +105,7 @@ impl Walk {
             walked: Walked::default(),
         }));
         let shared = Arc::clone(&gate);
-        builder.filter_entry(move |entry| {
-            shared.lock().unwrap_or_else(PoisonError::into_inner).admit(entry)
-        });
+        builder.filter_entry(move |entry| lock(&shared).admit(entry));
 
         let mut errors = Vec::new();
         for error in builder.build().filter_map(Result::err) {
@@ -118,7 +117,7 @@ impl Walk {
                 errors.push(Error::from(std::io::Error::from(cause.kind())).in_file(path));
             }
         }
-        let mut gate = gate.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut gate = lock(&gate);
         let mut walked = Walked { errors, ..std::mem::take(&mut gate.walked) };
         walked.files.retain(|file| is_wanted(&file.real));
         walked.outward_links.retain(|link| is_wanted(link) || link.is_dir());

@@ -2,17 +2,17 @@
 
 use glam::{Mat4, Quat, Vec3};
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::stage::{Anchor, Spot};
 use super::value::{DrivenNumber, KeyedValue};
 use super::{RigReader, RiggedBody, SpannedName};
-use crate::formats::toml_file::{Amount, Xyz};
+use crate::formats::toml_file::{Amount, Spanned, Xyz};
 use crate::skeleton::{Posture, Transform};
 use crate::{Error, Registry};
 
 /// `[[ik]]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct IkTable {
     joints: Spanned<Vec<SpannedName>>,
@@ -25,6 +25,7 @@ pub(super) struct IkTable {
 
 /// `[[look]]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct LookTable {
     joint: SpannedName,
@@ -71,7 +72,7 @@ impl Aim {
             let joints =
                 names.get_ref().iter().map(|it| reader.joint(it)).collect::<Result<Vec<_>, _>>()?;
             let descends = |pair: &[usize]| {
-                reader.body.skeleton().subtree(pair[0]).skip(1).any(|it| it == pair[1])
+                pair[0] != pair[1] && reader.body.skeleton().carries(pair[0], pair[1])
             };
             let joints =
                 <[usize; 3]>::try_from(joints).ok().filter(|it| it.windows(2).all(descends));

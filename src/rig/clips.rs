@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::published::PublishedDatarefs;
 use super::swing::{self, Scales};
@@ -13,12 +12,13 @@ use super::{RigReader, RiggedBody, SpannedName};
 use crate::Error;
 use crate::base::text::{quote, rounded};
 use crate::formats::gltf::Model;
-use crate::formats::toml_file::{Amount, Finite, Fraction, KeyPairs, PlainOr, Toml, Xyz};
+use crate::formats::toml_file::{Amount, Finite, Fraction, KeyPairs, PlainOr, Spanned, Toml, Xyz};
 use crate::skeleton::spring::{Gust, GustEffect, PulseEffect, StateEffect};
 use crate::skeleton::{Clip, Cycle, Notify};
 
 /// `[clip.NAME]`
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct ClipTable {
     file: Option<SpannedName>,
@@ -35,6 +35,7 @@ pub(super) struct ClipTable {
 
 /// `[start, end]`
 #[derive(Deserialize, Clone, Copy)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "Vec<Amount>"))]
 #[serde(try_from = "Vec<Amount>")]
 pub(super) struct Seconds([f64; 2]);
 
@@ -171,6 +172,7 @@ pub(super) fn annotate(
 
 /// `[[notify]]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct NotifyTable {
     clip: SpannedName,
@@ -185,6 +187,7 @@ pub(super) struct NotifyTable {
 }
 
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 struct PulseTable {
     scales: Scales,
@@ -196,6 +199,7 @@ struct PulseTable {
 }
 
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 struct StateTable {
     scales: Scales,
@@ -208,6 +212,7 @@ struct StateTable {
 }
 
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 struct GustTable {
     strength: Option<Amount>,

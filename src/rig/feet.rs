@@ -8,11 +8,11 @@ use std::f32::consts::PI;
 
 use glam::{FloatExt, Mat4, Vec3};
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::path::RigPath;
 use super::{RigReader, SpannedName};
 use crate::Error;
+use crate::formats::toml_file::Spanned;
 use crate::skeleton::Posture;
 use crate::skeleton::spring::STEP;
 
@@ -34,6 +34,7 @@ const GLIDE: f64 = 0.25;
 
 /// `[feet]`
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct FeetTable {
     #[serde(deserialize_with = "super::reader::limited")]

@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::clips::{self, ClipRange};
 use super::layer_trigger::LayerTrigger;
@@ -12,12 +11,13 @@ use super::space::{SpaceAxisKey, SpaceLayer, SpacePointTable};
 use super::value::{DrivenNumber, KeyedValue, TriggerWatch};
 use super::{RigReader, SpannedName};
 use crate::Error;
-use crate::formats::toml_file::{Amount, Fraction, PartName, PlainOr};
+use crate::formats::toml_file::{Amount, Fraction, PartName, PlainOr, Spanned};
 use crate::formats::trigger::Trigger;
 use crate::skeleton::{Clip, Cycle, Gait, LayerId, Mixer};
 
 /// `[[layer]]` and `[[state]]`
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct LayerTable {
     name: Option<String>,

@@ -1,7 +1,6 @@
 //! A rig's layers, and what its datarefs do to them in each frame.
 
 use glam::{Mat4, Vec3};
-use toml::Spanned;
 
 use super::layer_table::LayerTable;
 use super::layer_trigger::{LayerTarget, LayerTrigger};
@@ -13,7 +12,7 @@ use super::value::KeyedValue;
 use super::{RigReader, RiggedBody, SpannedName};
 use crate::base::spelling;
 use crate::base::text::quote;
-use crate::formats::toml_file::{PlainOr, Toml};
+use crate::formats::toml_file::{PlainOr, Spanned, Toml};
 use crate::skeleton::{Activation, Cycle, Gait, LayerId, MixError, Mixer};
 use crate::{Error, Registry};
 
@@ -226,7 +225,9 @@ impl Layers {
                 None => set_share(*id, 1.0),
             }
             let Ok(layer) = mixer.layer_mut(*id) else { continue };
-            time.iter().for_each(|it| layer.seek(it.get(registry)));
+            if let Some(time) = time {
+                layer.seek(time.get(registry));
+            }
             if let Some((mapping, pose)) = mapping.as_mut().zip(layer.pose_mut()) {
                 mapping.sample(registry, seat, pose);
             }

@@ -4,12 +4,11 @@ use std::f32::consts::{FRAC_PI_6, PI, TAU};
 
 use glam::{Mat4, Quat, Vec3};
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::RigReader;
 use super::stage::{Anchor, Spot};
 use super::value::{DrivenNumber, KeyedValue};
-use crate::formats::toml_file::Positive;
+use crate::formats::toml_file::{Positive, Spanned};
 use crate::skeleton::Cycle;
 use crate::skeleton::spring::STEP;
 use crate::{Error, Registry};
@@ -22,6 +21,7 @@ const FASTEST: f64 = 100.0;
 
 /// `[path]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct PathTable {
     #[serde(deserialize_with = "super::reader::limited")]

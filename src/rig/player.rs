@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::clips::{self, ClipRange};
 use super::value::{DrivenNumber, KeyedValue, TriggerWatch};
 use super::{RigReader, SpannedName};
+use crate::formats::toml_file::Spanned;
 use crate::formats::toml_file::{Amount, Finite};
 use crate::formats::trigger::Trigger;
 use crate::skeleton::{Cycle, MixError, Mixer, Sequence};
@@ -12,15 +13,17 @@ use crate::{Error, Registry};
 
 /// `[player]`
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct PlayerTable {
-    sequence: Option<toml::Spanned<DrivenNumber>>,
+    sequence: Option<Spanned<DrivenNumber>>,
     pause: Option<Trigger>,
     mode: Option<DrivenNumber>,
 }
 
 /// `[[sequence]]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct SequenceTable {
     clip: SpannedName,
@@ -84,7 +87,7 @@ impl Sequencer {
         Ok(Self {
             choice: player
                 .sequence
-                .map(toml::Spanned::into_inner)
+                .map(Spanned::into_inner)
                 .or(first)
                 .map(|it| it.resolve_over([0.0, count as f64], &mut reader.inputs)),
             mode: player.mode.map(|mode| mode.resolve_over([0.0, 3.0], &mut reader.inputs)),

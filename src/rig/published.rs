@@ -15,6 +15,7 @@ use crate::{Error, Registry};
 
 /// An entry of `[publish]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "{ angle = \"JOINT\" } or { phase = \"LAYER\" }")]
 pub(super) struct PublishTable {
     angle: Option<SpannedName>,
@@ -27,6 +28,7 @@ pub(super) struct PublishTable {
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum RigFigure {
     /// Its number.

@@ -5,7 +5,6 @@ use std::path::Path;
 use glam::{Mat4, Vec3};
 use indexmap::IndexMap;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::aim::{Aim, IkTable, LookTable};
 use super::clips::{self, ClipTable, NotifyTable};
@@ -24,13 +23,14 @@ use super::wind::{Wind, WindTable, WindTables};
 use super::{Rig, RiggedBody};
 use crate::base::{file, text};
 use crate::formats::gltf::{self, Model};
-use crate::formats::toml_file::{Finite, Positive, Toml};
+use crate::formats::toml_file::{Finite, Positive, Spanned, Toml};
 use crate::formats::trigger::Trigger;
 use crate::obj8::Settings;
 use crate::skeleton::{Mixer, ObjectSkeleton, Transform};
 use crate::{Error, Registry};
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct RigFile {
     model: Spanned<String>,
@@ -276,4 +276,9 @@ fn wire(
         sequencer,
         published,
     })
+}
+
+#[test]
+fn the_schema_is_current() {
+    crate::formats::schema::assert_current::<RigFile>("rig");
 }

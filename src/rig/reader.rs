@@ -2,13 +2,12 @@
 
 use glam::{Mat4, Vec3};
 use serde::{Deserialize, Deserializer};
-use toml::Spanned;
 
 use super::stage::Prop;
 use super::value::Inputs;
 use crate::anim::{Part, Selector};
 use crate::formats::gltf::Model;
-use crate::formats::toml_file::{PartName, Toml};
+use crate::formats::toml_file::{PartName, Spanned, Toml};
 use crate::skeleton::{Clip, Humanoid, ObjectSkeleton, Posture, Skeleton};
 use crate::{Error, Registry};
 

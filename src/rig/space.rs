@@ -2,13 +2,12 @@
 
 use glam::Vec3;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::path::RigPath;
 use super::stage::{Anchor, Spot};
 use super::value::{DrivenNumber, KeyedValue};
 use super::{RigReader, SpannedName};
-use crate::formats::toml_file::{DatarefName, Finite, KeyPairs, PlainOr, Xyz};
+use crate::formats::toml_file::{DatarefName, Finite, KeyPairs, PlainOr, Spanned, Xyz};
 use crate::skeleton::{Activation, BlendSpace, Clip, Gait, LayerId, Mixer, Transform};
 use crate::{Error, Registry};
 
@@ -17,6 +16,7 @@ const MOST_CLIPS: usize = 64;
 
 /// An entry of `clips`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "{ clip = \"NAME\", x = 0 }")]
 pub(super) struct SpacePointTable {
     pub(super) clip: SpannedName,
@@ -28,6 +28,7 @@ pub(super) struct SpacePointTable {
 pub(super) type SpaceAxisKey = Spanned<PlainOr<String, SpaceAxisTable>>;
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct SpaceAxisTable {
     dataref: Option<DatarefName>,

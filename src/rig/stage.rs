@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use glam::{EulerRot, Mat4, Quat, Vec3};
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::anim::Part;
-use crate::formats::toml_file::{DatarefName, Finite, PartName, Toml, Xyz};
+use crate::formats::forms::WrittenForm;
+use crate::formats::toml_file::{DatarefName, Finite, PartName, Spanned, Toml, Xyz};
 use crate::obj8::Settings;
 use crate::{Error, Object, Registry};
 
 /// `[[object]]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct ObjectTable {
     file: Spanned<String>,
@@ -93,25 +94,28 @@ pub(super) struct Spot {
     offset: Xyz,
 }
 
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct OnPart {
+    dataref: DatarefName,
+    near: Option<Xyz>,
+    nth: Option<usize>,
+    #[serde(default)]
+    offset: Xyz,
+}
+
+#[cfg(test)]
+crate::formats::schema::written_as!(Spot, Xyz, OnPart);
+
 impl<'de> Deserialize<'de> for Spot {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct OnPart {
-            dataref: DatarefName,
-            near: Option<Xyz>,
-            nth: Option<usize>,
-            #[serde(default)]
-            offset: Xyz,
-        }
-        serde_untagged::UntaggedEnumVisitor::new()
-            .expecting("[x, y, z], or a part such as { dataref = \"acme/seat\" }")
-            .seq(|it| it.deserialize().map(|offset| Self { part: None, offset }))
-            .map(|it| {
-                let OnPart { dataref, near, nth, offset } = it.deserialize()?;
-                Ok(Self { part: Some(PartName { dataref, near, nth }), offset })
-            })
-            .deserialize(deserializer)
+        Ok(match WrittenForm::<Xyz, Xyz, OnPart>::deserialize(deserializer)? {
+            WrittenForm::Plain(offset) | WrittenForm::List(offset) => Self { part: None, offset },
+            WrittenForm::Table(OnPart { dataref, near, nth, offset }) => {
+                Self { part: Some(PartName { dataref, near, nth }), offset }
+            }
+        })
     }
 }
 

@@ -1,47 +1,33 @@
 //! A rig's states, of which one plays at a time, and the transitions that fade from one to another.
 
-use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
 use super::layers::RigLayer;
 use super::path::RigPath;
 use super::value::TriggerWatch;
 use super::{RigReader, SpannedName};
 use crate::base::spelling;
-use crate::formats::toml_file::Amount;
+use crate::formats::toml_file::{Amount, OneOrList, Spanned};
 use crate::formats::trigger::Trigger;
 use crate::skeleton::{MixError, Mixer};
 use crate::{Error, Registry};
 
 /// `[[transition]]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct TransitionTable {
-    from: Option<Spanned<OneOrMore<String>>>,
+    from: Option<Spanned<OneOrList<String>>>,
     to: SpannedName,
     on: Option<Trigger>,
-    when: Option<OneOrMore<Trigger>>,
-    unless: Option<OneOrMore<Trigger>>,
+    when: Option<OneOrList<Trigger>>,
+    unless: Option<OneOrList<Trigger>>,
     #[serde(default)]
     at_end: bool,
     after: Option<Amount>,
     walking: Option<bool>,
     at_point: Option<usize>,
     fade: Option<Amount>,
-}
-
-struct OneOrMore<T>(Vec<T>);
-
-impl<'de, T: DeserializeOwned> Deserialize<'de> for OneOrMore<T> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        serde_untagged::UntaggedEnumVisitor::new()
-            .string(|text| T::deserialize(text.into_deserializer()).map(|one| vec![one]))
-            .map(|table| table.deserialize().map(|one| vec![one]))
-            .seq(|list| list.deserialize())
-            .deserialize(deserializer)
-            .map(Self)
-    }
 }
 
 /// The state that a rig is in.
@@ -93,11 +79,11 @@ pub(super) struct StateMachine {
 impl TransitionTable {
     fn reason(&self) -> Vec<String> {
         let mut words = Vec::from_iter(self.on.iter().map(Trigger::to_string));
-        words.extend(self.when.iter().flat_map(|all| &all.0).map(Trigger::to_string));
+        words.extend(self.when.iter().flat_map(OneOrList::as_slice).map(Trigger::to_string));
         words.extend(
             self.unless
                 .iter()
-                .flat_map(|all| &all.0)
+                .flat_map(OneOrList::as_slice)
                 .map(|trigger| trigger.to_string().replacen(" is ", " is not ", 1)),
         );
         words.extend(self.at_end.then(|| "the clip has ended".into()));
@@ -118,7 +104,7 @@ impl TransitionTable {
             |name: &str| spelling::find("state", name, states.iter().map(|state| &*state.name));
         let mut from = Vec::new();
         if let Some(names) = &self.from {
-            for name in &names.get_ref().0 {
+            for name in names.get_ref().as_slice() {
                 from.push(find(name).map_err(|error| toml.blame(names, error))?);
             }
         }
@@ -143,7 +129,7 @@ impl TransitionTable {
         }
         let mut conditions = Vec::new();
         for (triggers, must_hold) in [(self.when, true), (self.unless, false)] {
-            for trigger in triggers.into_iter().flat_map(|all| all.0) {
+            for trigger in triggers.iter().flat_map(OneOrList::as_slice).cloned() {
                 conditions.push((TriggerWatch::new(trigger, &mut reader.inputs), must_hold));
             }
         }

@@ -3,12 +3,11 @@
 use glam::Vec3;
 use indexmap::IndexMap;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::value::{DrivenNumber, KeyedValue};
 use super::{RigReader, SpannedName};
 use crate::base::spelling;
-use crate::formats::toml_file::{Amount, Fraction, KeyPairs, PlainOr, Xyz};
+use crate::formats::toml_file::{Amount, Fraction, KeyPairs, PlainOr, Spanned, Xyz};
 use crate::skeleton::spring::{Chain, Collider, Filter, Handle, Setting, Settings, Shape, Springs};
 use crate::{Error, Registry};
 
@@ -17,6 +16,7 @@ type Along<T> = Option<PlainOr<T, KeyPairs>>;
 
 /// `[[chain]]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct ChainTable {
     root: SpannedName,
@@ -36,6 +36,7 @@ pub(super) struct ChainTable {
 
 /// `[[collider]]`
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct ColliderTable {
     shape: Option<ShapeName>,
@@ -51,6 +52,7 @@ pub(super) struct ColliderTable {
 }
 
 #[derive(Deserialize, Clone, Copy)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 enum ShapeName {
     Sphere,
@@ -62,6 +64,7 @@ enum ShapeName {
 
 /// `[[multiplier]]`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct MultiplierTable {
     scales: Scales,
@@ -74,6 +77,7 @@ pub(super) struct MultiplierTable {
 
 /// `{ stiffness = 0.5, ... }`
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "IndexMap<Setting, Amount>"))]
 #[serde(from = "IndexMap<Setting, Amount>")]
 pub(super) struct Scales(pub(super) Settings);
 

@@ -24,6 +24,7 @@ impl Inputs<'_> {
 
 /// A number, or `{ dataref = "...", keys = [...] }`. Without keys it is the dataref's own value.
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "PlainOr<Finite, KeyedDataref>"))]
 #[serde(from = "PlainOr<Finite, KeyedDataref>")]
 pub(super) struct DrivenNumber {
     pub(super) dataref: String,
@@ -32,6 +33,7 @@ pub(super) struct DrivenNumber {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a number, or { dataref = \"...\", keys = [...] }")]
 struct KeyedDataref {
     dataref: DatarefName,

@@ -2,19 +2,19 @@
 
 use glam::{DVec3, Vec3};
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::value::{DrivenNumber, KeyedValue};
 use super::{RigReader, SpannedName};
 use crate::anim::Track;
 use crate::dataref::{Access, Dataref, PublishError, Slot, Type};
-use crate::formats::toml_file::Amount;
+use crate::formats::toml_file::{Amount, Spanned};
 use crate::skeleton::spring::SpringEffect;
 use crate::skeleton::{Event, EventKind};
 use crate::{Error, Registry};
 
 /// `[wind]` and `[[shared_wind]]`
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct WindTable {
     namespace: Option<SpannedName>,

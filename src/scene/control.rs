@@ -54,7 +54,6 @@ impl Control {
         manipulator: &Manipulator<'_>,
         takes_clicks: bool,
     ) -> Self {
-        let datarefs = manipulator.targets().into_iter().map(|target| target.dataref);
         Self {
             path: path.into(),
             object: Arc::clone(object),
@@ -62,7 +61,7 @@ impl Control {
             line: manipulator.statement.line(),
             kind: manipulator.type_name(),
             tooltip: manipulator.tooltip().into(),
-            names: datarefs.chain(manipulator.commands()).map(String::from).collect(),
+            names: manipulator.names(),
             takes_clicks,
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::base::spelling::Speller;
 use crate::base::text;
+use crate::base::text::did_you_mean;
 use crate::dataref::{NameParts, Slot};
 use crate::{Error, Registry};
 
@@ -41,7 +42,7 @@ fn suggestion(name: &str, registry: &Registry, known: &Speller) -> String {
         || registry.wanted().map(|slot| registry.name(slot)).find(|read| read.contains(name));
     let nearest = known.suggest(name).map(String::from).or_else(longer);
     let nearest = nearest.or_else(|| known.within(name, name.len() / 2).map(String::from));
-    nearest.map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default()
+    did_you_mean(nearest)
 }
 
 /// The slot of a name that something reads or supplies.

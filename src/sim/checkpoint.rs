@@ -41,6 +41,15 @@ impl StartedPlaybacks {
         super::lock(&self.0)
     }
 
+    /// Going back to a checkpoint leaves the counts of lines as they are, so these are of all the work so far.
+    pub(crate) fn line_counts(&self) -> super::LineCounts {
+        let mut counts = super::LineCounts::default();
+        for (playback, _) in self.idle().iter() {
+            counts.merge(playback.line_counts());
+        }
+        counts
+    }
+
     /// Does `work` on a playback that is as `start` leaves it. That is called only if none can be taken back.
     pub(crate) fn with<R>(
         &self,

@@ -179,7 +179,7 @@ impl Connections {
             (Endpoint::Missing, Some(whole)) if self.describe(key).is_none() => {
                 format!("{quoted} lies past the end of its dataref, which is a {}", whole.ty)
             }
-            (Endpoint::Missing, _) if is_stock(name) => format!("X-Plane has no {noun} {quoted}"),
+            (Endpoint::Missing, _) if is_stock(name) => self.lists.xplane.lacks(noun, name),
             (Endpoint::Missing, _) if is_command => {
                 let near = self.spare_commands().suggest(name);
                 let help = near.map(|near| format!(" (did you mean {}?)", quote(near)));

@@ -1,11 +1,12 @@
 //! What the text of the scripts adds to the trace: where a dataref's value can go, and on what that depends.
 
 use std::path::Path;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Connections, NameUsage};
+use crate::base::lock;
 use crate::base::text::SourceLine;
 use crate::formats::lua::flow::{DataFlow, Outlet};
 
@@ -13,7 +14,7 @@ const SOURCES: [NameUsage; 3] = [NameUsage::Create, NameUsage::Find, NameUsage::
 
 impl Connections {
     fn flow(&self, path: &Arc<Path>) -> Arc<DataFlow> {
-        let mut flows = self.flows.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut flows = lock(&self.flows);
         let analyse = || DataFlow::new(&self.trees.open(path)).into();
         Arc::clone(flows.entry(Arc::clone(path)).or_insert_with(analyse))
     }

@@ -46,6 +46,12 @@ impl LineCounts {
         [counts().filter(|&&count| count > 0).count(), counts().count()]
     }
 
+    pub(crate) fn merge(&mut self, other: Self) {
+        for (script, counts) in other.0 {
+            self.add(&script, counts);
+        }
+    }
+
     pub(crate) fn add(&mut self, script: &Path, counts: impl IntoIterator<Item = (u32, u64)>) {
         let lines = self.0.entry(file::in_real_folder(script)).or_default();
         for (line, count) in counts {

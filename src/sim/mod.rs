@@ -40,8 +40,6 @@ mod trace;
 mod udp;
 mod world;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub(crate) use self::checkpoint::StartedPlaybacks;
 pub(crate) use self::clock::{USUAL_FPS, frame_times};
 pub(crate) use self::connections::{Connections, Endpoint};
@@ -63,7 +61,4 @@ pub use self::startup::Startup;
 pub(crate) use self::trace::{NameUsage, Suspicion, Trace, Tracing};
 pub use self::world::Value;
 use self::world::World;
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::base::lock;

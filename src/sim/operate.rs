@@ -63,6 +63,9 @@ impl Playback {
         {
             return Ok(());
         }
+        if let Some(doubt) = self.doubt(&plain(name)) {
+            return Err(Error::usage(doubt));
+        }
         let registry = self.scene().registry();
         let published = registry.published().map(|description| description.name.into());
         let names: Speller = published.chain(registry.names()).collect();
@@ -70,6 +73,32 @@ impl Playback {
         let help = nearest.map(|nearest| format!("; did you mean {}?", quote(&plain(nearest))));
         let cause = format!("nothing publishes or reads {}", quote(&plain(name)));
         Err(Error::usage(cause + &help.unwrap_or_default()))
+    }
+
+    fn doubt(&self, name: &str) -> Option<String> {
+        self.world.lists.xplane.doubt(name).filter(|_| crate::dataref::is_stock(name))
+    }
+
+    /// What to say if scripts or objects use a name of the simulator's that a saved copy of its lists cannot judge.
+    pub(crate) fn doubt_of_lists(&self) -> Option<String> {
+        if !self.world.lists.xplane.is_a_saved_copy() {
+            return None;
+        }
+        let registry = self.scene().registry();
+        let has_no_owner = |name: &str| {
+            matches!(self.world.ownership(name), None | Some(crate::dataref::Ownership::Nobody))
+        };
+        let made_up = registry
+            .names()
+            .filter(|name| registry.publication(name).is_some() && has_no_owner(name));
+        let used = self
+            .scene()
+            .files()
+            .flat_map(|file| file.object().references())
+            .filter(|used| !used.is_command && has_no_owner(used.name));
+        made_up
+            .chain(used.map(|used| used.name.into()))
+            .find_map(|name| self.doubt(name.trim_start_matches("CMND=")))
     }
 
     /// Fails if a string is meant for a number, or a number for a string.

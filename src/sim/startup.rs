@@ -104,6 +104,11 @@ impl Playback {
         world.simulator.want_controls(&mut world.scene.registry);
         self.resolve_plugins_names()?;
         self.world.scene.update();
+        if let Some(doubt) = self.doubt_of_lists() {
+            self.world
+                .log
+                .report(Cause::Remark, Error::invalid(doubt).in_file(self.scene().path()));
+        }
         Ok(())
     }
 

@@ -11,6 +11,7 @@ const MOST_PASSES: f64 = 1000.0;
 
 /// What happens at the end of a clip.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Cycle {

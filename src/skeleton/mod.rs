@@ -59,12 +59,12 @@ pub use fade::Activation;
 pub(crate) use gait::Gait;
 pub use hierarchy::{Joint, Skeleton};
 pub(crate) use humanoid::Humanoid;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use keys::MOST_FRAMES;
 pub use layer::{Layer, LayerId};
 pub use local::{LocalPose, Transform};
 pub use mesh::Mesh;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) use mesh::{Geometry, Morph, Skin};
 pub use mix_error::MixError;
 pub use mixer::Mixer;

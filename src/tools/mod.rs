@@ -5,6 +5,10 @@ pub mod check;
 pub(crate) mod cost;
 pub mod diff;
 pub mod export;
+#[cfg(feature = "cli")]
+pub(crate) mod init;
+#[cfg(feature = "cli")]
+pub(crate) mod lsp;
 pub mod optimize;
 pub mod pose_test;
 pub mod rename;

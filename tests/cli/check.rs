@@ -294,3 +294,17 @@ fn an_object_may_come_through_a_pipe() {
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(text.contains("/dev/stdin:11") && !text.contains("a.png"), "{text}");
 }
+
+#[test]
+fn a_comment_in_a_tooltip_silences_nothing_and_says_so() {
+    let folder = Folder::new();
+    folder.object(
+        "a.obj",
+        "ATTR_manip_command hand a/b Door # objanim: ignore undeclared-namespace; TRIS 0 3",
+    );
+    let said = folder.run("check a.obj --notes").out;
+    assert!(
+        said.contains("part of the tooltip") && said.contains("[undeclared-namespace]"),
+        "{said}"
+    );
+}

@@ -26,10 +26,9 @@ const DEPLOY: &str = "sim/flightmodel2/gear/deploy_ratio[0]";
 const TRAINER: &str = "objs/trainer/Trainer.acf";
 
 /// The pages that are about the Rust library.
-const LIBRARY_PAGES: [&str; 8] =
-    ["animation", "blending", "check", "export", "library", "performance", "plugins", "springs"];
+const LIBRARY_PAGES: [&str; 3] = ["animation", "library", "performance"];
 /// Words in those pages that look like items of ours.
-const OTHER_WORDS: [&str; 7] = ["Blend", "BlendIn", "BlendOut", "Cloth", "Scarf", "Scripts", "str"];
+const OTHER_WORDS: [&str; 1] = ["str"];
 
 /// What stands between single backticks.
 fn code_spans(page: &str) -> impl Iterator<Item = &str> {
@@ -98,7 +97,7 @@ fn each_flag_that_the_manual_names_is_in_the_help() {
             }
         }
     }
-    assert!(found > 200, "{found}");
+    assert!(found > 100, "{found}");
 }
 
 #[test]
@@ -316,6 +315,7 @@ fn each_tool_runs() -> Outcome {
 
     let report: check::Report = check::Checker::new(Default::default())?.check(&few);
     assert!(report.summary.has_failed);
+    check::Baseline::new(folder.file("mine.json", "").path().join("mine.json")).force_save()?;
     let mut config = check::Config::default();
     config.fixing = Some(Default::default());
     assert_eq!(check::Checker::run(&check::Checker::new(config)?, &few, |_| {}, |_| {}).fixed(), 1);

@@ -35,7 +35,7 @@ const TILE: &[&str] = &[
     "export .airport/airfield -o out.glb --seconds 0.1",
 ];
 
-pub const FORMATS: [(&str, &[&str]); 46] = [
+pub const FORMATS: [(&str, &[&str]); 47] = [
     (
         "objects/door.obj",
         &[
@@ -58,12 +58,25 @@ pub const FORMATS: [(&str, &[&str]); 46] = [
             "export every_directive.obj -o out.glb",
         ],
     ),
-    ("plane.acf", &[CHECK, "eval plane.acf", "info plane.acf", "export plane.acf -o out.glb"]),
+    (
+        "plane.acf",
+        &[
+            CHECK,
+            "eval plane.acf",
+            "info plane.acf",
+            "export plane.acf -o out.glb",
+            "diff plane.acf .scripted/plane.acf",
+        ],
+    ),
     ("Resources/plugins/DataRefs.txt", &[CHECK, "run objects/door.obj --xplane . --seconds 0.1"]),
     ("Resources/plugins/Commands.txt", &[CHECK]),
     ("Resources/bitmaps/world/lites/lights.txt", &[CHECK]),
-    ("plugins/door.lua", &[CHECK, "rename acme/ field/ ."]),
+    (
+        "plugins/door.lua",
+        &[CHECK, "rename acme/ field/ .", "diff plugins .scripted/plugins --scripts"],
+    ),
     ("names.csv", &[CHECK]),
+    ("saved/absent.txt", &["check plane.acf --xplane saved"]),
     ("objanim.toml", &[CHECK]),
     ("baseline.json", &["check plane.acf --baseline baseline.json"]),
     ("values.json", &["eval objects/door.obj --values values.json"]),

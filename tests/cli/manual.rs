@@ -68,3 +68,58 @@ fn every_command_has_examples_and_completions() {
         );
     }
 }
+
+const SCRIPT: &str = "plugins/xlua/scripts/trainer/trainer.lua";
+/// Each file, with a right text and the wrong one in its place.
+const SLIPS: [(&str, &str, &str); 3] = [
+    ("objects/cockpit.obj", "hand trainer/beacon_toggle", "hand trainer/beacon_togle"),
+    ("objects/cockpit.obj", "1 0 trainer/canopy/handle", "1 0 trainer/canopy/open_ratio"),
+    (SCRIPT, "volts = bus_volts\n", "volts = bus_volt\n"),
+];
+
+#[test]
+fn the_readmes_findings_are_what_check_says() {
+    let (folder, readme) = (Folder::new(), std::fs::read_to_string("README.md").unwrap());
+    folder.run("init objs --sample");
+    for (file, right, wrong) in SLIPS {
+        let file = format!("objs/trainer/{file}");
+        let text = String::from_utf8(folder.read(&file)).unwrap();
+        folder.file(&file, text.replacen(right, wrong, 1));
+    }
+    let said =
+        run_in(&folder.path().join("objs/trainer"), "check --scripts --format concise".split(' '))
+            .out
+            .replace('\\', "/");
+    let shown = readme.split("```text").nth(1).unwrap().split("```").next().unwrap().trim();
+    assert!(
+        shown.lines().count() >= SLIPS.len() && shown.lines().all(|line| said.contains(line)),
+        "{said}"
+    );
+}
+
+/// As GitHub makes it.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+    words.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "")
+}
+
+#[test]
+fn each_link_leads_to_a_file_and_a_heading() {
+    let pages = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path());
+    for page in pages.chain(["README.md".into(), "CHANGELOG.md".into()]) {
+        let text = std::fs::read_to_string(&page).unwrap_or_default();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let lines = std::fs::read_to_string(&target).unwrap_or_default();
+            let has_heading =
+                lines.lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            assert!(
+                target.exists() && (heading.is_empty() || has_heading),
+                "{}: {link}",
+                page.display()
+            );
+        }
+    }
+}

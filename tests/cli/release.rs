@@ -1,7 +1,7 @@
 //! What users stored with an earlier release keeps working.
 //!
-//! `tests/release/format-1` and `format-2` hold a file of each stored format, and `expected` what
-//! commits 5356c52 and 8cbaa76 printed for them. None of these is ever regenerated.
+//! Each `tests/release/format-N` holds a file of each format that a release added or extended, and `expected` what
+//! that release printed for them. The first two are commits 5356c52 and 8cbaa76. None of these is ever regenerated.
 
 use std::path::Path;
 
@@ -75,4 +75,20 @@ fn an_exported_glb_keeps_its_extras() {
     // This clip ended where its hide does, so its part was never seen.
     released[15][1]["to"] = 1.0.into();
     assert_kept(&released, &now, "extras");
+}
+
+#[test]
+fn a_glb_with_a_record_comes_back_byte_for_byte_and_stored_outputs_are_still_known() {
+    let (folder, stored) = (Folder::new(), std::path::absolute("tests/release/format-3").unwrap());
+    assert_eq!(folder.run_on("export {} -o gear.obj", stored.join("gear.glb")).status, 0);
+    assert!(folder.read("gear.obj") == std::fs::read("tests/release/format-2/gear.obj").unwrap());
+    for name in ["gear.glb", "objanim-baseline.json"] {
+        folder.file(name, std::fs::read(stored.join(name)).unwrap());
+    }
+    for command in
+        ["export gear.obj -o gear.glb", "check gear.obj --write-baseline objanim-baseline.json"]
+    {
+        let outcome = folder.run(command);
+        assert_eq!(outcome.status, 0, "{outcome:?}");
+    }
 }

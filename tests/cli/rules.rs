@@ -69,8 +69,25 @@ fn each_rule_reports_its_bad_example_and_nothing_objects_to_its_good_one() {
 
 #[test]
 fn the_manual_of_rules_is_current() {
+    let mut page = String::from(
+        "# Rules\n\n`objanim explain RULE` says why a rule of [`check`](check.md) matters, with a bad example and a good one.\n",
+    );
+    for rules in Vec::from_iter(Rule::all()).chunk_by(|a, b| a.group() == b.group()) {
+        page += &format!(
+            "\n## The group `{}`\n\n| Rule | Severity | Finds |\n|---|---|---|\n",
+            rules[0].group()
+        );
+        page.extend(rules.iter().map(|rule| {
+            format!("| `{}` | {} | {} |\n", rule.name(), rule.severity(), rule.summary())
+        }));
+    }
+    if std::env::var_os("OBJANIM_RENEW").is_some() {
+        std::fs::write("docs/rules.md", &page).unwrap();
+    }
     let saved = std::fs::read_to_string("docs/rules.md").unwrap().replace("\r\n", "\n");
-    assert!(saved == run("explain --all").out, "run `objanim explain --all > docs/rules.md`");
+    assert!(saved == page, "docs/rules.md is out of date; run this test with OBJANIM_RENEW=1");
+    let all = run("explain --all").out;
+    assert!(Rule::all().all(|rule| all.contains(&rule.explanation())));
 }
 
 #[test]

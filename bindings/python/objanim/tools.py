@@ -133,10 +133,20 @@ def wiring(
 
 
 def diff(
-    old: StrPath, new: StrPath, *, tolerance_mm: float = 1, appearance: bool = False
+    old: StrPath,
+    new: StrPath,
+    *,
+    tolerance_mm: float = 1,
+    appearance: bool = False,
+    scripts: bool = False,
+    xplane: StrPath | None = None,
 ) -> list[Difference]:
-    """Compares two objects, aircraft or folders. The list is empty if they behave alike."""
-    found = json.loads(_native.diff((old, new), tolerance_mm / 1000, appearance))
+    """Compares two objects, aircraft or folders. The list is empty if they behave alike.
+
+    With `scripts`, each aircraft is also run and operated, and what follows is compared.
+    """
+    lists = xplane_folder(xplane)
+    found = json.loads(_native.diff((old, new), tolerance_mm / 1000, appearance, scripts, lists))
     return [
         _from_json(Difference, difference, old_path=old_path, new_path=new_path)
         for old_path, new_path, difference in found

@@ -96,9 +96,12 @@ pub(crate) fn diff(
     paths: [PathBuf; 2],
     tolerance: f32,
     appearance: bool,
+    scripts: bool,
+    xplane: Option<PathBuf>,
 ) -> Result<String> {
     python.detach(|| {
         let mut options = objanim::diff::Options::default();
+        (options.scripts, options.xplane) = (scripts, xplane);
         (options.tolerance, options.appearance) = (tolerance, appearance);
         let mut all = Vec::new();
         for file in objanim::diff::compare(&paths[0], &paths[1], &options)? {

@@ -2,13 +2,13 @@
 
 pub(crate) mod chain;
 pub(crate) mod movement;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) mod overshoot;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) mod span;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) mod sweep;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) mod travel;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) mod visibility;

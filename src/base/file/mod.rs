@@ -1,6 +1,7 @@
 //! Whole files, with errors that name file and line.
 
 pub(crate) mod table;
+pub(crate) mod unsaved;
 
 use std::fs::File;
 use std::io::Read;
@@ -39,8 +40,12 @@ pub(crate) fn text_size(path: &Path) -> Result<u64, Error> {
 
 /// Reads a regular file of at most `limit` bytes into `bytes`.
 pub(crate) fn read_into(path: &Path, limit: u64, bytes: &mut Vec<u8>) -> Result<(), Error> {
-    let size = size_up_to(path, limit)?;
     bytes.clear();
+    if let Some(text) = unsaved::get(path) {
+        bytes.extend(text.as_bytes());
+        return Ok(());
+    }
+    let size = size_up_to(path, limit)?;
     bytes.reserve(size as usize + 1);
     let read = File::open(path).and_then(|file| file.take(limit).read_to_end(bytes));
     read.map(drop).map_err(|error| Error::from(error).in_file(path))
@@ -79,18 +84,29 @@ pub(crate) fn parse_json<T: DeserializeOwned>(
 }
 
 /// Where a file that cannot be found is watched for. Whatever was written, it names no root and no other computer.
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub(crate) fn below(folder: &Path, written: &str) -> PathBuf {
     folder.join(written.replace(['\\', ':'], "/").trim_start_matches('/'))
 }
 
 /// Whether a path ends in `.extension`, in any letter case.
+#[inline]
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     // A walk asks this a dozen times of each file, and taking a path apart is slow.
     let bytes = path.as_os_str().as_encoded_bytes();
-    let ending = &bytes[bytes.len().saturating_sub(extension.len())..];
-    ending.eq_ignore_ascii_case(extension.as_bytes())
+    let Some(dot) = bytes.len().checked_sub(extension.len() + 1) else { return false };
+    bytes[dot] == b'.'
+        && bytes[dot + 1..].eq_ignore_ascii_case(extension.as_bytes())
         && path.extension().is_some_and(|found| found.len() == extension.len())
+}
+
+pub(crate) fn has_any_extension(path: &Path, extensions: &[&str]) -> bool {
+    extensions.iter().any(|extension| has_extension(path, extension))
+}
+
+/// A path with `/` between its parts, on any system.
+pub(crate) fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Whether two paths lead to one existing file, by a link of any kind.
@@ -130,7 +146,8 @@ pub(crate) fn url(path: &Path) -> String {
     const RELATIVE: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
     const ABSOLUTE: &AsciiSet = &RELATIVE.remove(b':');
-    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    // A canonical path on Windows starts with `\\?\`.
+    let text = slashed(path).replace("//?/", "");
     if path.is_absolute() {
         return format!("file:///{}", utf8_percent_encode(text.trim_start_matches('/'), ABSOLUTE));
     }

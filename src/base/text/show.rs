@@ -11,6 +11,11 @@ pub(crate) fn quote(word: &str) -> String {
     }
 }
 
+/// The end of a message that offers what was probably meant, if anything was.
+pub(crate) fn did_you_mean(meant: Option<impl AsRef<str>>) -> String {
+    meant.map(|meant| format!("; did you mean {}?", quote(meant.as_ref()))).unwrap_or_default()
+}
+
 /// Whether a terminal would obey a character rather than show it.
 pub(crate) fn is_code(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')

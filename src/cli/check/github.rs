@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::FindingPrinter;
 use super::text::{ShownFindings, totals};
 use crate::Severity;
+use crate::base::file::slashed;
 use crate::base::text::printable;
 use crate::cli::output::Output;
 use crate::tools::check::{Finding, Summary};
@@ -23,9 +24,7 @@ impl FindingPrinter for Github {
         {
             let command =
                 if *severity == Severity::Note { "notice".into() } else { severity.to_string() };
-            let file = data(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
-                .replace(':', "%3A")
-                .replace(',', "%2C");
+            let file = data(&slashed(path)).replace(':', "%3A").replace(',', "%2C");
             let lines: Vec<_> =
                 [message].into_iter().chain(help).chain(&more).map(|line| data(line)).collect();
             writeln!(

@@ -205,7 +205,7 @@ impl CheckArgs {
     }
 
     fn config(&self, mut config: Config, paths: &[&Path]) -> Result<Config, Error> {
-        let above = || paths.iter().find_map(|path| crate::project::XPlane::above(path));
+        let above = || paths.iter().find_map(|path| crate::project::XPlane::around(path));
         config.xplane = self.xplane.clone().or(config.xplane.take()).or_else(above);
         config.datarefs.extend_from_slice(&self.datarefs);
         config.plugins.extend_from_slice(&self.plugin);

@@ -180,12 +180,11 @@ pub(super) fn totals(summary: &Summary, lists_notes: bool, out: &mut Output) -> 
         (summary.characters > 0, plural(summary.characters, "character file")),
         (summary.pack_files > 0, plural(summary.pack_files, "other file")),
     ];
-    let checked = kinds
-        .into_iter()
-        .filter(|kind| kind.0)
-        .map(|kind| kind.1)
-        .collect::<Vec<_>>()
-        .join(" and ");
+    let mut checked =
+        Vec::from_iter(kinds.into_iter().filter(|kind| kind.0).map(|kind| kind.1)).join(", ");
+    if let Some(comma) = checked.rfind(',') {
+        checked.replace_range(comma..=comma, " and");
+    }
     let counts = [Severity::Error, Severity::Warning, Severity::Note]
         .map(|severity| (severity, summary.count(severity)));
     let found = counts

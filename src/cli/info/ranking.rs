@@ -36,9 +36,18 @@ fn print(ranking: &Ranking, all: bool, out: &mut Output) -> io::Result<()> {
     }
     if let Some(sight) = &ranking.sight {
         let stands = ranking.stands.iter().map(|stand| {
-            row![stand.vertices, stand.draws, byte_size(stand.texture_bytes), stand.from]
+            row![
+                stand.vertices,
+                stand.draws,
+                byte_size(stand.texture_bytes),
+                stand.near_vertices,
+                stand.from
+            ]
         });
-        table(">vertices|>draws|>textures|stand", stands).print_start(all, out)?;
+        table(">vertices|>draws|>textures|>vertices nearby|stand", stands).print_start(all, out)?;
+        if matches!(&ranking.stands[..], [first, second, ..] if first.vertices == second.vertices) {
+            out.line("An object without LODs counts from any distance, so stands that tie are ranked by what is nearby.")?;
+        }
         return print_sight(sight, all, out);
     }
     let rows =

@@ -5,7 +5,6 @@ mod text;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use serde_json::json;
 
@@ -143,18 +142,8 @@ impl WiringArgs {
             write_tests: self.write_tests.clone(),
             force: self.force,
         };
-        let (bar, latest) = (output::progress("Operating {msg}"), Mutex::new(None));
-        let report = wiring::run_with_progress(&scene, &options, &|stage, total| {
-            let mut latest = latest.lock().unwrap_or_else(PoisonError::into_inner);
-            if latest.replace(stage) != Some(stage) {
-                bar.reset();
-                bar.set_length(total as u64);
-                bar.set_message(stage);
-            }
-            bar.inc(1);
-        });
-        bar.finish_and_clear();
-        let mut report = report?;
+        let mut report =
+            output::with_stages(|progress| wiring::run_with_progress(&scene, &options, progress))?;
         for note in report.notes() {
             output::tell(Severity::Note, &note);
         }
@@ -195,7 +184,10 @@ impl WiringArgs {
         let mut summary = Summary { aircraft: aircraft.len(), ..Summary::default() };
         for path in aircraft {
             let (report, of_objects) = self.operate(&path)?;
-            status = status.max(of_objects);
+            // Under a baseline, it is for `check` to say whether a fault in an object is new.
+            if baseline.is_none() || report.controls.is_empty() {
+                status = status.max(of_objects);
+            }
             for finding in report.findings(&path) {
                 if baseline.as_mut().is_some_and(|baseline| baseline.take(&finding)) {
                     summary.accepted += 1;

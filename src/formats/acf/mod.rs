@@ -13,8 +13,8 @@ use glam::{DMat4, DVec3, Mat4};
 
 pub(crate) use self::livery::Livery;
 pub(crate) use self::panel::{PanelItem, PanelKey, PanelSections};
-pub(crate) use self::properties::Specification;
 use self::properties::{AcfProperty, properties, unfinished_section};
+pub(crate) use self::properties::{Specification, property_in};
 pub(crate) use self::seat::Seat;
 use crate::base::finder::{Finder, FoundFile};
 use crate::base::{file, text};

@@ -57,6 +57,17 @@ impl Specification {
     }
 }
 
+fn key_and_value(after_p: &str) -> (&str, &str) {
+    let (key, value) = after_p.split_once([' ', '\t']).unwrap_or((after_p, ""));
+    (key, value.trim())
+}
+
+/// The key and the value, if the line is a property.
+pub(crate) fn property_in(line: &str) -> Option<(&str, &str)> {
+    let (first, rest) = key_and_value(line.trim());
+    (first == "P").then(|| key_and_value(rest))
+}
+
 /// The properties whose keys start with `prefix`. A search for it skips the many other lines.
 pub(super) fn properties<'a>(file: &'a [u8], prefix: &'a str) -> impl Iterator<Item = AcfProperty> {
     let mut cursor = LineCursor::new(file);
@@ -67,9 +78,9 @@ pub(super) fn properties<'a>(file: &'a [u8], prefix: &'a str) -> impl Iterator<I
             return None;
         }
         let line = String::from_utf8_lossy(text::split_line(&file[start..]).0);
-        let (key, value) = line.split_once([' ', '\t']).unwrap_or((&line, ""));
+        let (key, value) = key_and_value(&line);
         let position = (cursor.line_at(start), (before.len() + key.len() + 2) as u32);
-        Some(AcfProperty { key: key.into(), value: value.trim().into(), position })
+        Some(AcfProperty { key: key.into(), value: value.into(), position })
     })
 }
 

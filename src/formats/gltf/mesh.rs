@@ -181,11 +181,12 @@ fn influences(sets: &[(Vec<u32>, Vec<f32>)], renormalized: &mut usize) -> Vec<(u
         }
         let sum: f32 = all[start..].iter().map(|it| it.1).sum();
         *renormalized += usize::from((sum - 1.0).abs() > 0.01);
-        match sum.is_normal() {
-            true => all[start..].iter_mut().for_each(|it| it.1 /= sum),
-            false => {
-                all[start..].iter_mut().enumerate().for_each(|(at, it)| it.1 = f32::from(at == 0))
-            }
+        for (place, (_, weight)) in all[start..].iter_mut().enumerate() {
+            *weight = match place {
+                _ if sum.is_normal() => *weight / sum,
+                0 => 1.0,
+                _ => 0.0,
+            };
         }
     }
     all

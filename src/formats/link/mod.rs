@@ -11,7 +11,7 @@ pub(crate) use self::library::LibraryExport;
 pub(crate) use self::traffic::package_names;
 use super::scenery::dsf::Tile;
 use super::word_file::{self, Mistake, Word};
-use crate::base::file::{self, has_extension};
+use crate::base::file::{self, has_any_extension, has_extension};
 use crate::base::finder::TEXTURE_FORMATS;
 use crate::obj8::{ArgumentKind, Directive, Statement};
 use crate::{Error, ErrorKind};
@@ -124,7 +124,7 @@ impl FileLink {
 }
 
 pub(crate) fn is_picture(path: &Path) -> bool {
-    TEXTURE_FORMATS.iter().any(|format| has_extension(path, format))
+    has_any_extension(path, &TEXTURE_FORMATS)
 }
 
 /// Whether it is an object, a picture or a piece of scenery.
@@ -133,7 +133,7 @@ pub(crate) fn is_asset(path: &Path) -> bool {
 }
 
 fn is_art(path: &Path) -> bool {
-    ART_FORMATS.iter().any(|format| has_extension(path, format))
+    has_any_extension(path, &ART_FORMATS)
 }
 
 impl PackFormat {

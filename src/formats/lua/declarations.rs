@@ -3,9 +3,6 @@
 use super::syntax::{Expression, NodeKind, Script};
 use crate::dataref::{Access, CatalogueEntry, Type};
 
-/// The name of every function that [`classify`] knows has one of these in it.
-const DECLARING: [&str; 4] = ["reate", "XPLMRegisterDataAccessor", "deferred_", "define_shared_"];
-
 /// One call that declares a name.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Call<'a> {
@@ -33,13 +30,8 @@ pub(crate) enum Claim {
     Shared,
 }
 
-/// Most scripts declare nothing, and this is much quicker than parsing one.
-pub(crate) fn may_declare(source: &[u8]) -> bool {
-    DECLARING.iter().any(|part| memchr::memmem::find(source, part.as_bytes()).is_some())
-}
-
 pub(crate) fn declarations(script: &Script) -> Vec<Call<'_>> {
-    let calls = script.expressions().filter_map(|call| {
+    let calls = script.calls().filter_map(|call| {
         let declares = classify(call)?;
         let pieces = call.argument(0)?.operands("..");
         let declares = if pieces.len() > 1 { Declares::Prefix } else { declares };

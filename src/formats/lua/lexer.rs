@@ -48,6 +48,21 @@ fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
+/// Each line on which tokens end, with a blank after each of those. It gives nothing if one is malformed.
+pub(crate) fn code_lines(source: &str) -> Option<Vec<(u32, String)>> {
+    let (mut lexer, mut lines) = (Lexer::new(source.as_bytes()), Vec::<(u32, String)>::new());
+    loop {
+        let Token { kind, span, line } = lexer.next().ok()?;
+        if kind == TokenKind::End {
+            return Some(lines);
+        }
+        if lines.last().is_none_or(|last| last.0 != line) {
+            lines.push((line, String::new()));
+        }
+        lines.last_mut()?.1.extend([source.get(span.range())?, " "]);
+    }
+}
+
 impl<'a> Lexer<'a> {
     pub(super) fn new(source: &'a [u8]) -> Self {
         let at = if source.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 };
@@ -126,7 +141,9 @@ impl<'a> Lexer<'a> {
             [quote @ (b'"' | b'\''), ..] => self.string(*quote),
             [first, ..] if is_in_name(*first) => {
                 let name = self.skip_while(is_in_name);
-                let keyword = KEYWORDS.iter().find(|keyword| keyword.as_bytes() == name);
+                let keyword = KEYWORDS
+                    .iter()
+                    .find(|keyword| keyword.as_bytes()[0] == *first && keyword.as_bytes() == name);
                 Ok(keyword.map_or(TokenKind::Name, |keyword| TokenKind::Symbol(keyword)))
             }
             [b'[', b'[' | b'=', ..] => match self.long_bracket() {

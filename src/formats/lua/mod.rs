@@ -9,3 +9,5 @@ pub(crate) mod strings;
 pub(crate) mod syntax;
 pub(crate) mod types;
 pub(crate) mod writes;
+
+pub(crate) use lexer::code_lines;

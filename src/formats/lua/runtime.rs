@@ -33,8 +33,9 @@ pub(crate) fn names_in(section: &str) -> &'static [&'static str] {
 
 pub(crate) fn is_in_section(section: &str, name: &str) -> bool {
     let names = names_in(section);
-    let starts = || names.iter().filter_map(|known| known.strip_suffix('*'));
-    names.binary_search(&name).is_ok() || starts().any(|start| name.starts_with(start))
+    let starts = || names.iter().filter(|known| known.as_bytes().last() == Some(&b'*'));
+    names.binary_search(&name).is_ok()
+        || starts().any(|start| name.starts_with(&start[..start.len() - 1]))
 }
 
 impl LuaRuntime {

@@ -30,7 +30,7 @@ fn opens_file(function: &str) -> bool {
         addSearchResourcesPath findResourceFile isFileExists listFiles readConfig writeConfig \
         loadImage loadVectorImage loadFont loadFontHinted loadBitmapFont loadSample loadObject \
         loadObjectAsync loadShader loadComponent openFile XPLMLoadObject XPLMLoadObjectAsync";
-    NAMES.split(' ').any(|name| name == function)
+    NAMES.contains(function) && NAMES.split(' ').any(|name| name == function)
 }
 
 impl<'a> Literal<'a> {

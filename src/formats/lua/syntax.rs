@@ -21,10 +21,14 @@ pub(crate) type FunctionId = usize;
 #[derive(Debug, Default)]
 pub(crate) struct Script {
     pub(crate) source: Vec<u8>,
+    /// The same, if it is UTF-8. The rules ask for the text of each name many times.
+    pub(super) text: Option<String>,
     /// The first one. The tree lacks the statements at the top level that have one.
     pub(crate) error: Option<SyntaxError>,
     /// Each comes after those that it is made of.
     pub(super) nodes: Vec<Node>,
+    /// Those of them that are calls.
+    pub(super) calls: Vec<NodeId>,
     pub(crate) blocks: Vec<Vec<LuaStatement>>,
     pub(crate) variables: Vec<Variable>,
     /// The first is the top level.
@@ -151,7 +155,8 @@ impl ByteSpan {
 impl Script {
     /// It is empty if the bytes are not UTF-8, as those of a decoded script always are.
     pub(crate) fn text(&self, span: ByteSpan) -> &str {
-        str::from_utf8(&self.source[span.range()]).unwrap_or_default()
+        let known = self.text.as_ref().and_then(|text| text.get(span.range()));
+        known.unwrap_or_else(|| str::from_utf8(&self.source[span.range()]).unwrap_or_default())
     }
 
     pub(crate) fn at(&self, id: NodeId) -> Expression<'_> {
@@ -160,6 +165,10 @@ impl Script {
 
     pub(crate) fn expressions(&self) -> impl ExactSizeIterator<Item = Expression<'_>> {
         (0..self.nodes.len()).map(|id| self.at(id))
+    }
+
+    pub(crate) fn calls(&self) -> impl Iterator<Item = Expression<'_>> {
+        self.calls.iter().map(|&id| self.at(id))
     }
 
     pub(crate) fn statements(&self) -> impl Iterator<Item = &LuaStatement> {

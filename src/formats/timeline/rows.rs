@@ -6,6 +6,7 @@ use super::numbers::Numbers;
 use crate::base::file::table::{self, Row, Table};
 use crate::base::text::quote;
 use crate::dataref::NameParts;
+use crate::dataref::without_cmnd;
 use crate::{Error, Registry};
 
 /// How far down the headings may be, under titles and blank rows.
@@ -205,7 +206,7 @@ fn heading(heading: &str) -> Result<Heading, String> {
             ));
         }
     };
-    match NameParts::flaw(name.strip_prefix("CMND=").unwrap_or(name)) {
+    match NameParts::flaw(without_cmnd(name)) {
         Some(flaw) => Err(format!("{} is no dataref: {flaw}", quote(name))),
         None => Ok(Heading { name: name.into(), is_stepped }),
     }

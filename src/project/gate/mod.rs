@@ -21,9 +21,10 @@ pub(crate) use self::scratch::ScratchFolder;
 use self::staged::ExpectedFile;
 pub(crate) use self::staged::{Fingerprint, Staged, commit, remove_temporary_files};
 use super::Package;
-use crate::base::file::{self, has_extension};
+use crate::base::file::{self, has_any_extension, has_extension};
 use crate::base::finder::{Finder, TEXTURE_FORMATS};
 use crate::formats::link::is_picture;
+use crate::formats::toml_file::is_test_file;
 use crate::obj8::LARGEST_FILE;
 use crate::{Error, ErrorKind};
 
@@ -47,6 +48,10 @@ pub(crate) enum OutputKind {
     },
     Recording,
     Test,
+    /// A file of a project's saved copy of X-Plane's lists.
+    Lists,
+    /// Settings, a workflow or a sample, which the user is meant to edit.
+    Template,
 }
 
 impl OutputKind {
@@ -60,8 +65,9 @@ impl OutputKind {
             Self::Coverage => "coverage",
             Self::Bake => "bake",
             Self::Plugin => "plugin",
+            Self::Lists => "lists",
             Self::Rebuilt { origin } => return Some(origin.unwrap_or_default().to_string()),
-            Self::Sam | Self::Recording | Self::Test => return None,
+            Self::Sam | Self::Recording | Self::Test | Self::Template => return None,
         };
         Some(seed.into())
     }
@@ -75,23 +81,19 @@ impl OutputKind {
         };
         match self {
             Self::Baseline if !has_extension(path, "json") || is_other_json() => Some("a baseline"),
-            Self::Coverage
-                if ["toml", "lua", "obj", "acf"].iter().any(|kind| has_extension(path, kind)) =>
-            {
+            Self::Coverage if has_any_extension(path, &["toml", "lua", "obj", "acf"]) => {
                 Some("a report of coverage")
             }
             Self::Recording if !has_extension(path, "csv") && !old.starts_with(b"time,") => {
                 Some("a recording")
             }
-            Self::Test if !path.to_string_lossy().ends_with(".test.toml") && !holds_tests() => {
-                Some("a test")
-            }
+            Self::Test if !is_test_file(path) && !holds_tests() => Some("a test"),
             _ => None,
         }
     }
 
     fn is_for_the_simulator(self) -> bool {
-        matches!(self, Self::Bake | Self::Plugin | Self::Rebuilt { .. })
+        matches!(self, Self::Bake | Self::Plugin | Self::Template | Self::Rebuilt { .. })
     }
 }
 
@@ -180,7 +182,7 @@ impl Gate {
         }
         match kind {
             _ if self.force => Ok(ExpectedFile::Anything),
-            OutputKind::Recording | OutputKind::Test => {
+            OutputKind::Recording | OutputKind::Test | OutputKind::Template => {
                 refuse(ErrorKind::Exists, "this file exists already")
             }
             OutputKind::Rebuilt { .. } => refuse(

@@ -1,8 +1,10 @@
-//! A private folder for programs that objanim carries inside itself. It goes when it is dropped.
+//! A private folder, for programs that objanim carries inside itself or for a revision. It goes when it is dropped.
 
 use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
+
+use super::staged::temporary_files;
 
 pub(crate) struct ScratchFolder {
     /// It is locked for as long as this lives, which other processes can wait on. It must close before Windows lets the
@@ -21,6 +23,7 @@ impl ScratchFolder {
         let folder = builder.prefix("objanim-").tempdir()?;
         let lock = File::create(folder.path().join(Self::LOCK))?;
         lock.lock()?;
+        temporary_files().insert(folder.path().into());
         Ok(Self { folder, _lock: lock })
     }
 
@@ -41,5 +44,11 @@ impl ScratchFolder {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
             result => result,
         }
+    }
+}
+
+impl Drop for ScratchFolder {
+    fn drop(&mut self) {
+        temporary_files().remove(self.folder.path());
     }
 }

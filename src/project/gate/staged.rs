@@ -4,18 +4,19 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::SystemTime;
 
+use crate::base::lock;
 use crate::base::{file, text};
 use crate::{Error, ErrorKind};
 
-/// The temporary files that exist now. Whoever holds the lock cannot be interrupted by
+/// The temporary files and folders that exist now. Whoever holds the lock cannot be interrupted by
 /// [`remove_temporary_files`].
 static TEMPORARY_FILES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-fn temporary_files() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    TEMPORARY_FILES.lock().unwrap_or_else(PoisonError::into_inner)
+pub(super) fn temporary_files() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    lock(&TEMPORARY_FILES)
 }
 
 /// Deletes every unfinished file, for a process that is about to exit. It waits for a
@@ -23,7 +24,7 @@ fn temporary_files() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 pub(crate) fn remove_temporary_files() {
     let files = temporary_files();
     for path in files.iter() {
-        let _ = std::fs::remove_file(path);
+        let _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path));
     }
     std::mem::forget(files);
 }

@@ -10,7 +10,8 @@ use indexmap::IndexMap;
 use super::outline::Polyline;
 use super::{Airport, CopyId, GroundSpot, TangentPlane};
 use crate::anim::Bounds;
-use crate::base::file::{self, has_extension};
+use crate::base::file::slashed;
+use crate::base::file::{self, has_any_extension, has_extension};
 use crate::base::text::{listed, plural};
 use crate::formats::scenery::LonLat;
 use crate::formats::scenery::apt::{self, AptAirport};
@@ -243,8 +244,7 @@ impl AirportLayout {
                 .key()
                 .strip_prefix(plain(&std::path::absolute(&assets.root).unwrap_or_default()));
             let from_root = from_root.ok().filter(|_| folder != assets.root);
-            let name =
-                from_root.map_or(name.into(), |path| path.to_string_lossy().replace('\\', "/"));
+            let name = from_root.map_or(name.into(), slashed);
             entry.or_insert(PlacedObject { name, path, spots: Vec::new(), is_driven: false });
             index
         })
@@ -314,7 +314,7 @@ impl AirportLayout {
         }
         for polygon in tile.polygons {
             let name = &tile.polygon_names[polygon.name];
-            if !["pol", "lin", "fac", "str"].iter().any(|kind| has_extension(name.as_ref(), kind)) {
+            if !has_any_extension(name.as_ref(), &["pol", "lin", "fac", "str"]) {
                 continue;
             }
             let art = self.art(name);

@@ -117,10 +117,9 @@ impl Airport {
 
     /// The view from a stand, or from `LON,LAT` or `LON,LAT,HEIGHT` towards the north.
     pub(crate) fn viewpoint(&self, name: &str) -> Result<Seat, Error> {
-        let numbers = name
-            .split(',')
-            .map(|number| number.trim().parse().ok().filter(|number: &f64| number.abs() < 1e6));
-        let (place, height) = match Option::<Vec<_>>::from_iter(numbers).as_deref() {
+        let numbers = crate::base::text::numbers(name)
+            .filter(|numbers| numbers.iter().all(|number| number.abs() < 1e6));
+        let (place, height) = match numbers.as_deref() {
             Some(&[longitude, latitude]) => (LonLat::new(longitude, latitude), EYE_HEIGHT),
             Some(&[longitude, latitude, height]) => (LonLat::new(longitude, latitude), height),
             _ => {

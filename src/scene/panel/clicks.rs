@@ -7,6 +7,7 @@ use super::{Area, Panel};
 use crate::Object;
 use crate::anim::Track;
 use crate::formats::acf::PanelItem;
+use crate::obj8::range_of;
 use crate::obj8::{Directive, Draw, Group};
 use crate::scene::{Control, Scene};
 
@@ -37,8 +38,7 @@ fn inverse(item: &PanelItem) -> Track {
 
 /// The least and the greatest of the key frames' inputs, which are column 0, or of their outputs.
 fn key_range(item: &PanelItem, column: usize) -> Option<[f64; 2]> {
-    let values = item.key_frames().map(|frame| [frame[column]; 2]);
-    values.reduce(|[least, most], [value, _]| [least.min(value), most.max(value)])
+    range_of(item.key_frames().map(|frame| frame[column]))
 }
 
 /// What follows `ATTR_manip_`, up to the tooltip.

@@ -11,7 +11,7 @@ mod tiles;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use glam::{Affine2, UVec2, Vec2};
 use indexmap::IndexSet;
@@ -25,10 +25,11 @@ pub(crate) use self::tiles::TileHashes;
 use super::Scene;
 use crate::base::file;
 use crate::base::finder::Finder;
+use crate::base::lock;
 use crate::base::text::{listed, quote};
 use crate::dataref::split_index;
 use crate::formats::acf::{PanelItem, PanelSections, Specification};
-use crate::formats::picture;
+use crate::formats::texture_header::picture_size;
 use crate::obj8::Directive;
 
 /// Of a panel that has no background, in pixels.
@@ -98,7 +99,7 @@ impl Panel {
 
     fn find(&self, place: &str) -> Option<FoundPicture> {
         let path = self.finder.find(&self.folder, place)?.path;
-        let size = picture::size_of_file(&path)?.as_vec2();
+        let size = picture_size(&path)?.as_vec2();
         Some((path.into(), Area { corner: Vec2::ZERO, size }))
     }
 
@@ -110,12 +111,7 @@ impl Panel {
                 .iter()
                 .find_map(|folder| self.find(&format!("{folder}/generic/{name}.png")))
         };
-        self.pictures
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(name)
-            .or_insert_with_key(find)
-            .clone()
+        lock(&self.pictures).entry(name).or_insert_with_key(find).clone()
     }
 
     /// Whether an instrument names pictures, of which the aircraft has none that it could be seen with.

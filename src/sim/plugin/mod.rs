@@ -10,7 +10,7 @@ mod job;
 mod order;
 mod sender;
 mod setup;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 mod text;
 
 pub(crate) use command::CommandWatch;
@@ -19,7 +19,7 @@ pub use frame::{Command, Frame, Input};
 pub use host::{PluginId, Plugins};
 pub use sender::Sender;
 pub use setup::Setup;
-#[cfg(feature = "tools")]
+#[cfg(feature = "scenes")]
 pub use {crate::formats::timeline::Timeline, text::TextPlugin};
 
 use crate::dataref::Dataref;

@@ -1,8 +1,9 @@
 //! Publishing from another thread.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::Registry;
+use crate::base::lock;
 use crate::dataref::Dataref;
 
 /// Lets any thread store a plugin's datarefs, from [`Setup::sender`](super::Setup::sender).
@@ -18,7 +19,7 @@ impl Sender {
     /// Sends values for scalars or the start of arrays. A frame sees all of them or none, and of
     /// several sends between two frames, the latest value of each.
     pub fn send(&self, values: &[(Dataref, &[f64])]) {
-        let mut unread = self.unread.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unread = lock(&self.unread);
         for &(dataref, values) in values {
             match unread.iter_mut().find(|sent| sent.0 == dataref) {
                 Some((_, kept)) => {

@@ -115,7 +115,8 @@ pub(super) fn report(
         world.trace.stopped.insert(path.clone());
     }
 
-    let uses_nil = message.contains("nil");
+    let uses_nil =
+        message.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == "nil");
     let own_limit = lines.first().and_then(|at| scripts.limits.get(at));
     let is_in_its_scripts =
         |(met, _): &(&SourceLine, _)| lines.iter().any(|at| at.path == met.path);

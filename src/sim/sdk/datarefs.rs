@@ -153,11 +153,11 @@ fn find(call: &SdkCall<'_>, world: &mut World, name: &str) -> Result<Option<usiz
         || world.resolve(name).is_some()
         || world.unrun_supplier(name).is_some() && world.make_up(name);
     if !exists && name.starts_with("sim/") {
-        call.note(
-            world,
-            Cause::Remark,
-            format!("X-Plane has no dataref {}, so its handle is null", quote(name)),
-        );
+        let cause = world.lists.xplane.doubt(name);
+        let cause = cause.unwrap_or_else(|| {
+            format!("X-Plane has no dataref {}, so its handle is null", quote(name))
+        });
+        call.note(world, Cause::Remark, cause);
     }
     exists.then(|| record(world, name)).transpose()
 }

@@ -60,6 +60,7 @@ impl Simulator {
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(in crate::sim) enum Wave {
     Sine,

@@ -21,6 +21,7 @@ const TOLERANCE: f64 = 1e-4;
 /// What a test expects of one value. It is read from a number, a string, or a table with `min` and
 /// `max` or with `near` and `within`.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "PlainOr<Value, BoundsTable>"))]
 #[serde(try_from = "PlainOr<Value, BoundsTable>")]
 pub enum Expected {
     /// This value. A number may be off by 0.0001 of its size, or of 1, unless both are whole.
@@ -32,6 +33,7 @@ pub enum Expected {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct BoundsTable {
     min: Option<Finite>,
@@ -67,7 +69,7 @@ impl From<Value> for Expected {
 
 impl Expected {
     /// A dataref that is a float holds 0.1 only nearly, so a bound has the slack of that rounding.
-    fn is_met_by(&self, actual: &Value) -> bool {
+    pub(crate) fn is_met_by(&self, actual: &Value) -> bool {
         let ([low, high], &number) = match (self, actual) {
             (Self::Equal(Value::Number(number)), Value::Number(actual)) => {
                 let are_whole = is_whole(*number) && is_whole(*actual);

@@ -10,16 +10,19 @@ mod read;
 use std::fmt;
 
 use serde::Deserialize;
-use toml::Spanned;
 
 pub use self::expect::Expected;
 pub use self::perform::Failure;
 use super::{Gesture, Half, PanelSpot, Playback, Value};
-use crate::formats::toml_file::string;
+use crate::formats::toml_file::{Spanned, string};
 use crate::project::State;
 use crate::scene::Label;
 
+/// The keys of a step whose value is a command.
+pub(crate) const COMMAND_KEYS: [&str; 4] = ["press", "begin", "end", "fired"];
+
 #[derive(Debug, Clone, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "read::StepTable"))]
 #[serde(try_from = "read::StepTable")]
 pub(crate) enum Step {
     /// Presses a control, does the gesture, lets `hold` seconds pass and releases it.

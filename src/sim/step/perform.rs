@@ -1,12 +1,12 @@
 //! Carries out a step, and says what was not as it expects.
 
 use serde::Serialize;
-use toml::Spanned;
 
 use super::{NamedValues, Step};
 use crate::base::spelling::Speller;
 use crate::base::text::quote;
 use crate::dataref::{NameParts, PublishError, is_stock, is_under};
+use crate::formats::toml_file::Spanned;
 use crate::obj8::Statement;
 use crate::scene::Member;
 use crate::scene::panel::PANEL;
@@ -203,7 +203,7 @@ impl Playback {
                 Some(owned) if owned.is_plugins() => {
                     format!("{} belongs to {}; use `write`", quote(name), owned.owner)
                 }
-                None if is_stock(name) => format!("X-Plane has no {}", quote(name)),
+                None if is_stock(name) => self.world.lists.xplane.lacks("dataref", name),
                 _ if is_under(name, "sim") => continue,
                 _ => match published().within(name, 2) {
                     Some(nearest) => format!(

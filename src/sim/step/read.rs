@@ -1,12 +1,11 @@
 //! Reads the TOML form of a step.
 
 use indexmap::IndexMap;
-use serde::de::IntoDeserializer;
+use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer};
-use toml::Spanned;
 
 use super::{Expectations, NamedValues, Step};
-use crate::formats::toml_file::{Amount, CommandName, Finite, PlainOr};
+use crate::formats::toml_file::{Amount, CommandName, Finite, OneOrList, PlainOr, Spanned};
 use crate::project::State;
 use crate::scene::Label;
 use crate::sim::{Gesture, Half, PanelSpot, Value};
@@ -14,32 +13,35 @@ use crate::sim::{Gesture, Half, PanelSpot, Value};
 /// In seconds.
 const USUAL_TIMEOUT: f64 = 60.0;
 
-impl<'de> Deserialize<'de> for Value {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let number = |number: f64| Finite::deserialize(number.into_deserializer());
-        serde_untagged::UntaggedEnumVisitor::new()
-            .f64(|value| number(value).map(|value| value.0.into()))
-            .i64(|value| Ok((value as f64).into()))
-            .string(|text| Ok(text.into()))
-            .deserialize(from)
+struct ValueVisitor;
+
+impl Visitor<'_> for ValueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a number or a string")
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Value, E> {
+        Ok((number as f64).into())
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Value, E> {
+        Finite::try_from(number).map(|number| number.0.into()).map_err(E::custom)
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Value, E> {
+        Ok((number as f64).into())
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Value, E> {
+        Ok(text.into())
     }
 }
 
-/// One value, or those of the first elements of an array.
-enum OneOrList<T> {
-    One(T),
-    List(Vec<T>),
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrList<T> {
+impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        serde_untagged::UntaggedEnumVisitor::new()
-            .f64(|number| T::deserialize(number.into_deserializer()).map(Self::One))
-            .i64(|number| T::deserialize(number.into_deserializer()).map(Self::One))
-            .string(|text| T::deserialize(text.into_deserializer()).map(Self::One))
-            .map(|table| table.deserialize().map(Self::One))
-            .seq(|list| list.deserialize().map(Self::List))
-            .deserialize(from)
+        from.deserialize_any(ValueVisitor)
     }
 }
 
@@ -60,7 +62,13 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for NamedValues<T> {
     }
 }
 
+#[cfg(test)]
+crate::formats::schema::written_as!(Value, f64, String);
+#[cfg(test)]
+crate::formats::schema::written_as!(NamedValues<T>, IndexMap<String, OneOrList<T>>);
+
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a step such as { frames = 1 }")]
 pub(super) struct StepTable {
     click: Option<String>,

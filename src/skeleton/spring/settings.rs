@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 /// One of the [`Settings`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Setting {

@@ -82,12 +82,9 @@ impl Springs {
         if let Some(joint) = joints.max().filter(|&it| it >= skeleton.joints().len()) {
             return Err(Error::invalid(format!("there is no joint {joint}")));
         }
-        let holds = |root, joint| skeleton.subtree(root).any(|it| it == joint);
-        if self
-            .strands
-            .iter()
-            .any(|it| holds(it.chain.root, chain.root) || holds(chain.root, it.chain.root))
-        {
+        let overlaps =
+            |root| skeleton.carries(root, chain.root) || skeleton.carries(chain.root, root);
+        if self.strands.iter().any(|strand| overlaps(strand.chain.root)) {
             return Err(Error::invalid("this chain shares joints with an earlier one"));
         }
         if chain.tip <= 0.0 && skeleton.subtree(chain.root).nth(1).is_none() {

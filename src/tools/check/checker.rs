@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
 use rayon::prelude::*;
 
@@ -13,6 +13,7 @@ use super::scripted::ScriptedPackage;
 use super::summary::FileOutcome;
 use super::walk::{QueuedFile, Walker};
 use super::{Baseline, Config, Finding, Rule, Summary};
+use crate::base::lock;
 use crate::project::libraries::InstalledLibraries;
 use crate::project::{Declarations, Package, XPlane};
 use crate::sim::plugin::TextPlugin;
@@ -180,9 +181,7 @@ impl Checker {
             };
             // A thread that waits on a large file may take up another, and so need a second buffer.
             let own = &buffers[rayon::current_thread_index().unwrap_or(0) % buffers.len()];
-            let swap = |new| {
-                std::mem::replace(&mut *own.lock().unwrap_or_else(PoisonError::into_inner), new)
-            };
+            let swap = |new| std::mem::replace(&mut *lock(own), new);
             let mut buffer = swap(Vec::new());
             let outcome = self.inspect(&job, surroundings, &mut buffer);
             swap(buffer);

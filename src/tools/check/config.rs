@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use toml::Spanned;
-
 use super::Fixing;
 use super::rule::Rule;
+use crate::formats::toml_file::Spanned;
 use crate::project::{Excludes, Parking, Project, XPlane};
 use crate::{Error, Severity};
 
@@ -50,7 +49,7 @@ impl Config {
     }
 
     /// The nearest `objanim.toml` at or above `path`, or else the default. Unless it names an
-    /// X-Plane folder, the one that `path` lies in is used.
+    /// X-Plane folder, the one that `path` lies in is used, or else the project's saved copy of its lists.
     pub fn discover(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::of(Project::of(path.as_ref(), None)?)
     }
@@ -59,7 +58,7 @@ impl Config {
     pub fn discover_each<P: AsRef<Path>>(paths: &[P]) -> Result<Vec<(Self, Vec<&Path>)>, Error> {
         let mut projects = indexmap::IndexMap::<_, Vec<&Path>>::new();
         for path in paths.iter().map(P::as_ref) {
-            projects.entry((Project::nearest(path), XPlane::above(path))).or_default().push(path);
+            projects.entry((Project::nearest(path), XPlane::around(path))).or_default().push(path);
         }
         projects.into_values().map(|paths| Ok((Self::discover(paths[0])?, paths))).collect()
     }

@@ -10,6 +10,7 @@ use super::Checker;
 use super::fix::Fix;
 use super::names::{LookedUpName, PublishedNames, Standing};
 use super::scripted::{ScriptRun, ScriptedPackage};
+use crate::dataref::without_cmnd;
 use crate::formats::acf::Aircraft;
 use crate::formats::link::{FileLink, Reading};
 use crate::formats::toml_file::Toml;
@@ -154,7 +155,7 @@ impl CharacterContext<'_> {
         let mut seen = HashSet::new();
         let mut unlisted = Vec::new();
         for (written, offset) in toml.strings() {
-            let name = written.strip_prefix("CMND=").unwrap_or(&written);
+            let name = without_cmnd(&written);
             let key = if is_command { format!("CMND={name}") } else { written.clone() };
             let slot = self.registry.find(&key).filter(|&slot| self.registry.is_wanted(slot));
             if (is_command || name == written)

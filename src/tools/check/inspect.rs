@@ -17,6 +17,7 @@ use crate::base::file;
 use crate::formats::acf::Aircraft;
 use crate::formats::link::{FileLink, PackFormat, Reading, is_picture};
 use crate::formats::toml_file::Toml;
+use crate::formats::toml_file::is_test_file;
 use crate::formats::{gltf, sam};
 use crate::obj8::{FaultKind, Settings, SourceText};
 use crate::project::{Declarations, Package, Resolved};
@@ -32,9 +33,7 @@ impl Checker {
         buffer: &mut Vec<u8>,
     ) -> FileOutcome {
         let mut outcome = FileOutcome::default();
-        let declared =
-            [&surroundings.created, &surroundings.package.declarations, &self.declarations];
-        let names = PublishedNames { xplane: &self.xplane, declared };
+        let names = self.names(surroundings);
         let is_metadata = file::is_macos_metadata(&job.real);
         if self.is_passed_over(job, &surroundings.package) {
             outcome.summary.unloaded = 1;
@@ -44,14 +43,15 @@ impl Checker {
             Some(error) => Err(error.clone()),
             None if is_metadata => Err(Error::new(ErrorKind::Foreign, "")),
             None if file::has_extension(&job.real, "acf") => {
-                self.aircraft(job, surroundings, names, &mut outcome)
+                self.aircraft(job, surroundings, names, false, &mut outcome)
             }
             None if PackFormat::of(&job.real).is_some() || sam::is_sam(&job.real) => {
                 self.pack_file(job, &surroundings.package, names, &mut outcome)
             }
             None if file::has_extension(&job.real, "lua") => {
-                self.script(job, &surroundings.package, names, &mut outcome)
+                self.script(job, surroundings, names, &mut outcome)
             }
+            None if is_test_file(&job.real) => self.test_file(job, names, &mut outcome),
             None if gltf::is_model(&job.real) || rig::is_rig(&job.real) => {
                 self.character(job, names, &mut outcome)
             }
@@ -68,6 +68,12 @@ impl Checker {
             Ok(()) => self.fix(job, surroundings, names, &mut outcome),
         }
         outcome
+    }
+
+    pub(super) fn names<'a>(&'a self, surroundings: &'a ScriptedPackage) -> PublishedNames<'a> {
+        let declared =
+            [&surroundings.created, &surroundings.package.declarations, &self.declarations];
+        PublishedNames { xplane: &self.xplane, declared }
     }
 
     fn is_passed_over(&self, job: &QueuedFile, package: &Package) -> bool {
@@ -260,11 +266,12 @@ impl Checker {
         list
     }
 
-    fn aircraft(
+    pub(super) fn aircraft(
         &self,
         job: &QueuedFile,
         surroundings: &ScriptedPackage,
         names: PublishedNames<'_>,
+        is_sounds_only: bool,
         outcome: &mut FileOutcome,
     ) -> Result<(), Error> {
         let package = &surroundings.package;
@@ -274,10 +281,10 @@ impl Checker {
             &loaded.map_or_else(|| Aircraft::open(&job.real), |(_, loaded)| loaded.clone())?;
         let context = AircraftContext::new(aircraft, package, names, run);
         let mut list = Vec::new();
-        self.each_logic(&job.real, &mut list, |logic, findings| {
-            if let Logic::Aircraft(check) = logic {
-                check(&context, findings);
-            }
+        self.each_logic(&job.real, &mut list, |logic, findings| match logic {
+            Logic::Aircraft(check) if !is_sounds_only => check(&context, findings),
+            Logic::Sounds(check) => check(&context, findings),
+            _ => {}
         });
         outcome.summary.aircraft = 1;
 
@@ -321,6 +328,21 @@ impl Checker {
         let source = SourceText::new(toml.as_ref().map_or(b"", |toml| toml.text.as_bytes()));
         outcome.summary.silenced = silence(&Suppressions::find(&source), &mut outcome.findings);
         quote_sources(&source, &mut outcome.findings);
+        Ok(())
+    }
+
+    fn test_file(
+        &self,
+        job: &QueuedFile,
+        names: PublishedNames<'_>,
+        outcome: &mut FileOutcome,
+    ) -> Result<(), Error> {
+        let toml = Toml::read(&job.real)?;
+        self.raise(&files::broken_test::RULE, &job.shown, &mut outcome.findings, |findings| {
+            files::broken_test::report(&toml, names, findings)
+        });
+        outcome.summary.pack_files = 1;
+        self.conclude(&SourceText::new(toml.text.as_bytes()), &job.shown, outcome);
         Ok(())
     }
 

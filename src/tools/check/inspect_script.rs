@@ -7,6 +7,7 @@ use super::finding::LineColumn;
 use super::names::PublishedNames;
 use super::rule::Logic;
 use super::rules::lua::lua_syntax;
+use super::scripted::ScriptedPackage;
 use super::summary::FileOutcome;
 use super::walk::QueuedFile;
 use crate::base::file;
@@ -29,12 +30,14 @@ pub(super) struct ScriptContext<'a> {
     pub(super) globals: &'a Globals,
     pub(super) types: LuaTypes<'a>,
     pub(super) names: PublishedNames<'a>,
+    /// Whether the scripts were run, which tells more of their names than their text does.
+    has_run: bool,
     line_starts: OnceCell<Vec<usize>>,
 }
 
 impl<'a> ScriptContext<'a> {
     fn new(
-        package: &'a Package,
+        ScriptedPackage { package, runs, .. }: &'a ScriptedPackage,
         program: &'a LuaProgram,
         file: usize,
         names: PublishedNames<'a>,
@@ -52,7 +55,17 @@ impl<'a> ScriptContext<'a> {
             values().try_fold(first, |all, value| common(all, value.ty?))
         };
         let types = LuaTypes::new(script, type_of_global);
-        Self { script, package, program, file, globals, types, names, line_starts: OnceCell::new() }
+        Self {
+            script,
+            package,
+            program,
+            file,
+            globals,
+            types,
+            names,
+            has_run: !runs.is_empty(),
+            line_starts: OnceCell::new(),
+        }
     }
 
     pub(super) fn place_of(&self, offset: u32) -> LineColumn {
@@ -69,6 +82,22 @@ impl<'a> ScriptContext<'a> {
         self.place_of(node.span.start)
     }
 
+    /// Each name that it spells out to look it up, whether that is a command, and its offset. It gives none if the
+    /// scripts were run.
+    pub(super) fn looked_up_names(&self) -> impl Iterator<Item = (&'a str, bool, u32)> {
+        self.script.calls().take_while(|_| !self.has_run).filter_map(|call| {
+            let is_command = match call.call()?.0 {
+                "find_command" | "wrap_command" | "replace_command" | "filter_command"
+                | "findCommand" | "XPLMFindCommand" => true,
+                "find_dataref" | "XPLMFindDataRef" => false,
+                function if function.starts_with("globalProperty") => false,
+                _ => return None,
+            };
+            let argument = call.argument(0)?;
+            Some((argument.string()?, is_command, argument.span.start + 1))
+        })
+    }
+
     /// Its runtime, if every global that the script can see is known.
     pub(super) fn known_runtime(&self) -> Option<LuaRuntime> {
         if self.globals.sees_any_name(self.file) { None } else { self.program.runtime }
@@ -79,13 +108,13 @@ impl Checker {
     pub(super) fn script(
         &self,
         job: &QueuedFile,
-        package: &Package,
+        surroundings: &ScriptedPackage,
         names: PublishedNames<'_>,
         outcome: &mut FileOutcome,
     ) -> Result<(), Error> {
         let foreign = || Error::new(ErrorKind::Foreign, "");
-        let (program, file) = package.programs.find(&job.real).ok_or_else(foreign)?;
-        let cx = ScriptContext::new(package, program, file, names);
+        let (program, file) = surroundings.package.programs.find(&job.real).ok_or_else(foreign)?;
+        let cx = ScriptContext::new(surroundings, program, file, names);
         let (list, is_loaded) = (&mut outcome.findings, cx.globals.is_loaded(file));
         if self.config.only_loaded && !is_loaded {
             outcome.summary.unloaded = 1;

@@ -22,6 +22,8 @@ mod inspect;
 mod inspect_pack;
 mod inspect_script;
 mod names;
+#[cfg(feature = "cli")]
+mod open_package;
 mod reporter;
 mod rule;
 mod rules;
@@ -36,5 +38,7 @@ pub use config::Config;
 pub use finding::Finding;
 pub use fix::Fixing;
 pub(crate) use fix::Mended;
+#[cfg(feature = "cli")]
+pub(crate) use open_package::OpenPackage;
 pub use rule::Rule;
 pub use summary::Summary;

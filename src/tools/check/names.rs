@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::finding::{Finding, Findings, LineColumn};
 use crate::Object;
 use crate::base::text::quote;
 use crate::dataref::{Catalogue, CatalogueEntry, is_stock, split_index};
@@ -74,7 +75,7 @@ impl<'a> PublishedNames<'a> {
     }
 
     pub(super) fn look_up(self, name: &str, is_command: bool) -> Standing<'a> {
-        let declared = self.declared.map(|it| if is_command { &it.commands } else { &it.datarefs });
+        let declared = self.declared.map(|declared| declared.catalogue(is_command));
         let resolve = |catalogue: &'a Catalogue| match is_command {
             true => catalogue.get(name).map(|entry| (entry, None)),
             false => catalogue.resolve(name),
@@ -122,6 +123,38 @@ impl<'a> PublishedNames<'a> {
         nearest.filter(|_| !in_other).map(|nearest| format!("{nearest}{index}"))
     }
 
+    pub(super) fn report_unlisted<'f>(
+        self,
+        name: &str,
+        is_command: bool,
+        place: LineColumn,
+        findings: &'f mut Findings<'_>,
+    ) -> &'f mut Finding {
+        let message = self.xplane.lacks(if is_command { "command" } else { "dataref" }, name);
+        findings.add(place, message).help(self.help_for_unlisted(name, is_command))
+    }
+
+    /// Reports a name that the simulator does not list, or that is very like a declared one, with a guess as its fix.
+    pub(super) fn report_slip<'f>(
+        self,
+        name: &str,
+        is_command: bool,
+        place: LineColumn,
+        findings: &'f mut Findings<'_>,
+    ) -> Option<&'f mut Finding> {
+        match self.look_up(name, is_command) {
+            Standing::Unlisted if self.stock(is_command).is_some() => {
+                let finding = self.report_unlisted(name, is_command, place, findings);
+                Some(finding.guess(name, self.nearest_listed(name, is_command)))
+            }
+            Standing::Misspelt(meant) => {
+                let meant = format!("{meant}{}", split_index(name).1);
+                Some(findings.add(place, misspelt(name)).guess(name, Some(meant)))
+            }
+            _ => None,
+        }
+    }
+
     /// What to say of a name that the simulator's catalogue does not list.
     pub(super) fn help_for_unlisted(self, name: &str, is_command: bool) -> String {
         let (base, _) = split_index(name);
@@ -130,9 +163,16 @@ impl<'a> PublishedNames<'a> {
             (true, false, _) => format!("it is a command: to follow it, write `CMND={base}`"),
             (true, true, _) => "it is a dataref, and this line needs a command".into(),
             (_, _, Some(nearest)) => format!("did you mean `{nearest}`?"),
+            _ if self.xplane.doubt(name).is_some() => {
+                "the copy has only the names that the project used when it was saved".into()
+            }
             _ => "only a newer X-Plane or a plugin can supply it".into(),
         }
     }
+}
+
+pub(super) fn misspelt(name: &str) -> String {
+    format!("no plugin declares {}, but one declares a name very like it", quote(name))
 }
 
 /// The declared name that `name` is a slip for. Siblings such as `door_1` and `door_2`, or `flap_L`
@@ -158,7 +198,6 @@ fn has_lost_its_start(stock: &Catalogue, name: &str) -> bool {
 
 /// The only name that ends as this one does: the right dataref, in the wrong folder.
 fn same_leaf<'a>(stock: &'a Catalogue, name: &str) -> Option<&'a str> {
-    let leaf = &name[name.rfind('/')?..];
-    let mut alike = stock.iter().map(|(name, _)| name).filter(|name| name.ends_with(leaf));
+    let mut alike = stock.with_leaf_of(name);
     alike.next().filter(|_| alike.next().is_none())
 }

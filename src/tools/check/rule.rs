@@ -52,6 +52,8 @@ pub(super) enum Logic {
     Airport(fn(&Airport, &mut Findings<'_>)),
     Package(fn(&Package, &mut Findings<'_>)),
     Aircraft(fn(&AircraftContext<'_>, &mut Findings<'_>)),
+    /// It looks only at an aircraft's `.snd` file, and so is quick.
+    Sounds(fn(&AircraftContext<'_>, &mut Findings<'_>)),
     /// It looks at a script that is loaded, and has no syntax error.
     Script(fn(&ScriptContext<'_>, &mut Findings<'_>)),
     Character(fn(&CharacterContext<'_>, &mut Findings<'_>)),

@@ -17,7 +17,7 @@ pub struct Summary {
     pub characters: usize,
     /// Lua scripts that were checked.
     pub scripts: usize,
-    /// The files of packs that were checked for what they name: `library.txt`, `.dsf`, `.pol` and so on.
+    /// The other files that were checked: tests, `library.txt`, `.dsf`, `.pol` and so on.
     pub(crate) pack_files: usize,
     /// Files that were passed over under [`Config::only_loaded`](super::Config::only_loaded).
     pub(crate) unloaded: usize,

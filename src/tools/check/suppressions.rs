@@ -17,8 +17,15 @@ pub(super) struct Suppressions {
 impl Suppressions {
     pub(super) fn find(source: &SourceText<'_>) -> Self {
         let mut suppressions = Self::default();
+        let mut lines = source.lines();
         for comment in source.comments("objanim:") {
-            if let Err(mistake) = suppressions.add(&comment.text, comment.subject) {
+            let words = lines.get(comment.line).words();
+            let kind = words.first().and_then(|keyword| keyword.strip_prefix("ATTR_manip_"));
+            if kind.is_some_and(|kind| !["none", "wheel", "keyframe"].contains(&kind)) {
+                let mistake =
+                    "here it is a part of the tooltip, so put it on a line of its own above";
+                suppressions.mistakes.push((comment.line, mistake.into()));
+            } else if let Err(mistake) = suppressions.add(&comment.text, comment.subject) {
                 suppressions.mistakes.push((comment.line, mistake));
             }
         }

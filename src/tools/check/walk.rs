@@ -11,6 +11,7 @@ use crate::base::file::{self, has_extension};
 use crate::base::finder::Finder;
 use crate::formats::acf::Aircraft;
 use crate::formats::link::PackFormat;
+use crate::formats::toml_file::is_test_file;
 use crate::formats::{gltf, sam};
 use crate::obj8::LARGEST_FILE;
 use crate::project::gate::Fence;
@@ -36,6 +37,12 @@ pub(super) struct QueuedFile {
 }
 
 impl QueuedFile {
+    /// One that is never changed, and belongs to no package of a walk.
+    pub(super) fn lone(path: &Path) -> Self {
+        let (package, fence) = Default::default();
+        Self { package, shown: path.into(), real: path.into(), fence, is_piped: false, error: None }
+    }
+
     /// Of an object.
     pub(super) fn read(&self, buffer: &mut Vec<u8>) -> Result<(), Error> {
         if !self.is_piped {
@@ -72,11 +79,7 @@ impl<'a> Walker<'a> {
         };
         for path in paths {
             if *path == Path::new("/dev/stdin") || path.starts_with("/dev/fd") {
-                walker.jobs.push(QueuedFile {
-                    fence: Arc::default(),
-                    is_piped: true,
-                    ..walker.lone_job(path)
-                });
+                walker.jobs.push(QueuedFile { is_piped: true, ..QueuedFile::lone(path) });
                 continue;
             }
             let is_readable = |real: PathBuf| match real.is_dir() {
@@ -152,28 +155,16 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// For a path that is in no package.
-    fn lone_job(&self, path: &Path) -> QueuedFile {
-        let (package, fence) = ((PathBuf::new(), 0), Arc::clone(&self.fence));
-        QueuedFile {
-            package,
-            shown: path.into(),
-            real: path.into(),
-            fence,
-            is_piped: false,
-            error: None,
-        }
-    }
-
     fn fail(&mut self, path: &Path, error: Error) {
-        self.jobs.push(QueuedFile { error: Some(error), ..self.lone_job(path) });
+        self.jobs.push(QueuedFile { error: Some(error), ..QueuedFile::lone(path) });
     }
 }
 
-fn is_checked(path: &Path) -> bool {
+pub(super) fn is_checked(path: &Path) -> bool {
     has_extension(path, "obj")
         || has_extension(path, "acf")
         || gltf::is_model(path)
+        || is_test_file(path)
         || rig::is_rig(path)
         || PackFormat::of(path).is_some()
         || sam::is_sam(path)

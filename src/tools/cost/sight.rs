@@ -25,6 +25,8 @@ pub(crate) struct Sight {
     pub(crate) vertices: usize,
     pub(crate) draws: usize,
     pub(crate) texture_bytes: u64,
+    /// The vertices of the placements that are no specks. It tells stands apart where few objects have LODs.
+    pub(crate) near_vertices: usize,
     /// The greatest comes first.
     pub(crate) savings: Vec<LodSaving>,
 }
@@ -94,11 +96,12 @@ impl Ranking {
         };
         let mut sights = Vec::from_iter(seats.iter().map(|seat| self.sight_from(seat)));
         sights.sort_by_key(|sight| {
-            Reverse(match measure {
+            let cost = match measure {
                 Measure::Draws => sight.draws as u64,
                 Measure::Textures => sight.texture_bytes,
                 _ => sight.vertices as u64,
-            })
+            };
+            Reverse((cost, sight.near_vertices))
         });
         let mut first = sights
             .first()
@@ -133,6 +136,8 @@ impl Ranking {
                     saving.placements += 1;
                     saving.vertices += vertices;
                     saving.draws += draws;
+                } else {
+                    sight.near_vertices += vertices;
                 }
             }
             if sight.placements > seen_before {

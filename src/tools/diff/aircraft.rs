@@ -1,14 +1,10 @@
 //! How two `.acf` files differ.
 
-use std::collections::BTreeMap;
-
 use super::difference::{Difference, Kind};
 use super::lines::path_key;
 use super::options::Options;
-use super::other_files::old_text;
 use crate::Error;
-use crate::base::file;
-use crate::base::text::{self, listed, quote, rounded};
+use crate::base::text::rounded;
 use crate::formats::acf::{Aircraft, Attachment};
 
 pub(super) fn file_key(attachment: &Attachment) -> String {
@@ -52,9 +48,8 @@ pub(super) fn compare(
         }
     }
     differences.extend(super::instruments::compare(&aircraft, options)?);
-    if options.appearance && differences.is_empty() {
-        differences.extend(other_properties(&aircraft, options)?);
-    }
+    let has_look = options.appearance && differences.is_empty();
+    differences.extend(super::properties::compare(&aircraft, options, has_look)?);
     Ok(differences)
 }
 
@@ -74,52 +69,4 @@ fn describe(attachment: &Attachment) -> String {
     let role = role.map_or(String::new(), |role| format!(" as {role}"));
     let hidden = attachment.hidden_by.as_ref().map(|(name, _)| format!(", hidden by {name}"));
     format!("{role} at {offset} m, turned {angles}{}", hidden.unwrap_or_default())
-}
-
-/// Any property of an `.acf` may change what X-Plane shows or does.
-fn other_properties(
-    aircraft: &[Aircraft; 2],
-    options: &Options,
-) -> Result<Option<Difference>, Error> {
-    let texts = [old_text(&aircraft[0].path, options)?, file::read_text(&aircraft[1].path)?];
-    let mut values = BTreeMap::<&str, [Option<(&str, u32)>; 2]>::new();
-    let mut other_lines = [Vec::new(), Vec::new()];
-    for (side, text) in texts.iter().enumerate() {
-        for (line, number) in text::lines(text).map(str::trim).zip(1..) {
-            if let Some(property) = line.strip_prefix("P ") {
-                let (key, value) = property.split_once(' ').unwrap_or((property, ""));
-                values.entry(key).or_default()[side] = Some((value.trim(), number));
-            } else if !line.is_empty() && number > 1 {
-                other_lines[side].push((line, number));
-            }
-        }
-    }
-    values.retain(|key, [old, new]| match (old, new) {
-        (Some((old, _)), Some((new, _))) if key.ends_with("_file_stl") => {
-            path_key(old) != path_key(new)
-        }
-        (Some((old, _)), Some((new, _))) => {
-            old != new && !old.parse::<f64>().is_ok_and(|old| new.parse() == Ok(old))
-        }
-        _ => true,
-    });
-    if values.is_empty() {
-        let [old, new] = &other_lines;
-        let text = |line: Option<&(&str, u32)>| line.map(|line| line.0.to_owned());
-        let first =
-            (0..old.len().max(new.len())).find(|&at| text(old.get(at)) != text(new.get(at)));
-        return Ok(first.map(|at| {
-            let lines = [old, new].map(|lines| Vec::from_iter(lines.get(at).map(|line| line.1)));
-            Difference::new(
-                Kind::Appearance,
-                lines,
-                "its panel or its header differs from here on".into(),
-            )
-        }));
-    }
-    let lines =
-        [0, 1].map(|side| values.values().filter_map(|sides| Some(sides[side]?.1)).collect());
-    let message =
-        format!("these properties differ: {}", listed(values.keys().map(|key| quote(key))));
-    Ok(Some(Difference::new(Kind::Appearance, lines, message)))
 }

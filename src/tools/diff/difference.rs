@@ -38,6 +38,18 @@ pub enum Kind {
     Attachment,
     /// An instrument on an aircraft's panel.
     Instrument,
+    /// Any other value of an `.acf`.
+    Property,
+    /// An error that only one version's scripts have.
+    ScriptError,
+    /// The verdict on a control, or what operating it does.
+    Control,
+    /// The datarefs and commands that scripts publish.
+    Published,
+    /// What datarefs hold while nothing is touched.
+    Value,
+    /// What the panel or a window shows while nothing is touched.
+    Display,
     /// What a `.dsf` places, and where.
     Placement,
     /// An error that only the new version has.
@@ -64,6 +76,12 @@ impl From<Kind> for &'static str {
             Kind::Lods => "lods",
             Kind::Attachment => "attachment",
             Kind::Instrument => "instrument",
+            Kind::Property => "property",
+            Kind::ScriptError => "script_error",
+            Kind::Control => "control",
+            Kind::Published => "published",
+            Kind::Value => "value",
+            Kind::Display => "display",
             Kind::Placement => "placement",
             Kind::Syntax => "syntax",
             Kind::Uncompared => "uncompared",
@@ -96,6 +114,9 @@ pub struct Difference {
     pub(crate) position: Option<[f32; 3]>,
     #[serde(skip)]
     pub(super) grouping: Grouping,
+    /// Of a display: the part that differs, before and after.
+    #[serde(skip)]
+    pub(super) pictures: Option<std::sync::Arc<[image::RgbaImage; 2]>>,
 }
 
 /// What differences of one kind must share to be told as one.
@@ -124,6 +145,7 @@ impl Difference {
             at: None,
             position: None,
             grouping: Grouping::Alone,
+            pictures: None,
         }
     }
 

@@ -13,7 +13,7 @@ fn differs(old: &str, new: &str) -> [bool; 2] {
     [false, true].map(|appearance| {
         let objects = [old, new]
             .map(|body| Object::parse(format!("{TABLES}{}", body.replace("; ", "\n"))).unwrap());
-        !compare(objects, &Options { tolerance: 1e-3, appearance, map: None }).is_empty()
+        !compare(objects, &Options { appearance, ..Options::default() }).is_empty()
     })
 }
 

@@ -12,10 +12,12 @@
 // `matching` finds which triangle is which, and `pair` gathers the matches by draw. `motion` looks
 // for the values at which a pair is farthest apart, and `describe` and `appearance` compare all else
 // about a pair. `unmatched` tells of the triangles that are left, and `whole` of what belongs to
-// no draw.
+// no draw. `behaviour` runs the scripts of two aircraft.
 
 mod aircraft;
 mod appearance;
+mod behaviour;
+mod controls;
 mod describe;
 mod difference;
 #[cfg(test)]
@@ -28,9 +30,15 @@ mod object;
 mod options;
 mod other_files;
 mod pair;
+#[cfg(feature = "cli")]
+pub(crate) mod pictures;
+mod properties;
+mod scripts;
 mod side;
 mod tile;
 mod unmatched;
+#[cfg(feature = "cli")]
+pub(crate) mod versions;
 mod whole;
 
 use std::collections::BTreeMap;
@@ -40,10 +48,11 @@ use rayon::prelude::*;
 
 pub use self::difference::{Difference, Kind};
 pub use self::options::Options;
-use crate::base::file::{self, has_extension};
+use crate::base::file::{self, has_any_extension, has_extension};
 use crate::base::finder::Finder;
 use crate::formats::acf::Aircraft;
 use crate::project::{Package, Walk, load_object};
+use crate::tools::wiring::TrialProgress;
 use crate::{Error, ErrorKind, Object};
 
 /// Two versions of one file.
@@ -65,10 +74,18 @@ pub fn compare(
     new: impl AsRef<Path>,
     options: &Options,
 ) -> Result<Vec<Comparison>, Error> {
+    compare_with_progress([old.as_ref(), new.as_ref()], options, &|_| false, &|_, _| {})
+}
+
+pub(crate) fn compare_with_progress(
+    paths: [&Path; 2],
+    options: &Options,
+    is_ignored: &dyn Fn(&Comparison) -> bool,
+    progress: TrialProgress<'_>,
+) -> Result<Vec<Comparison>, Error> {
     if !(1e-6..=1e3).contains(&options.tolerance) {
         return Err(Error::usage("the tolerance must be from 0.001 mm to 1000 m"));
     }
-    let paths = [old.as_ref(), new.as_ref()];
     let is_folder = paths[0].is_dir();
     if paths.iter().all(|path| path.exists()) && is_folder != paths[1].is_dir() {
         return Err(Error::usage("compare two files, or two folders"));
@@ -91,7 +108,16 @@ pub fn compare(
     if is_project {
         comparisons.extend(other_files::compare(paths, &comparisons, options)?);
     }
+    comparisons.retain(|file| !is_ignored(file));
+    if options.scripts || options.native {
+        behaviour::add(&mut comparisons, options, progress);
+    }
     Ok(comparisons)
+}
+
+/// Git gives such a name for a file that is not there.
+fn is_null(path: &Path) -> bool {
+    ["/dev/null", "nul"].iter().any(|null| path.as_os_str().eq_ignore_ascii_case(null))
 }
 
 fn compare_pair(paths: [Option<PathBuf>; 2], options: &Options, is_project: bool) -> Comparison {
@@ -113,15 +139,14 @@ pub(crate) fn compare_objects([old, new]: [Object; 2], options: &Options) -> Vec
 
 /// Whether what differs in such a file is worked out.
 fn is_compared(path: &Path) -> bool {
-    ["obj", "acf", "dsf"].iter().any(|extension| has_extension(path, extension))
+    has_any_extension(path, &["obj", "acf", "dsf"])
 }
 
 /// The old and the new path of each file, by its name in the folder or in the aircraft.
 fn pair_files(paths: [&Path; 2]) -> Result<Vec<[Option<PathBuf>; 2]>, Error> {
     let mut files = BTreeMap::<(PathBuf, bool), [Option<PathBuf>; 2]>::new();
     for (side, path) in paths.into_iter().enumerate() {
-        // Git gives such a name for a file that is not there.
-        if ["/dev/null", "nul"].iter().any(|null| path.as_os_str().eq_ignore_ascii_case(null)) {
+        if is_null(path) {
             continue;
         }
         if has_extension(path, "acf") && !path.is_dir() {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Comparison, Difference, Kind, Options};
 use crate::Error;
-use crate::base::file::{self, has_extension};
+use crate::base::file::{self, has_any_extension};
 use crate::base::finder::Finder;
 use crate::base::text;
 use crate::formats::link::{FileLink, PackFormat, is_picture};
@@ -104,8 +104,8 @@ pub(super) fn old_text(path: &Path, options: &Options) -> Result<String, Error> 
 /// Whether two text files differ only in encoding, in line ends, or in the letter case of paths.
 fn say_the_same(old: &Path, new: &Path, options: &Options) -> bool {
     let format = PackFormat::of(new);
-    if format.is_none() && !TEXT_FORMATS.iter().any(|format| has_extension(new, format)) {
-        return false;
+    if format.is_none() && !has_any_extension(new, &TEXT_FORMATS) {
+        return are_texts_alike_but_for_line_ends(old, new);
     }
     let (Ok(old_text), Ok(new_text)) = (old_text(old, options), file::read_text(new)) else {
         return false;
@@ -120,4 +120,15 @@ fn say_the_same(old: &Path, new: &Path, options: &Options) -> bool {
         lines
     });
     old == new
+}
+
+/// Git changes the line ends of any file that has no NUL.
+fn are_texts_alike_but_for_line_ends(old: &Path, new: &Path) -> bool {
+    const LARGEST: u64 = 16 << 20;
+    let [Ok(old), Ok(new)] = [old, new].map(|path| file::read_up_to(path, LARGEST)) else {
+        return false;
+    };
+    !old.contains(&0)
+        && !new.contains(&0)
+        && text::lines(&text::decode(&old)).eq(text::lines(&text::decode(&new)))
 }

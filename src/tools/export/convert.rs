@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::glb::{self, ClipSource};
 use super::{BakeOptions, Report, rebuild};
 use crate::Error;
-use crate::base::file::{self, has_extension};
+use crate::base::file::{self, has_any_extension, has_extension};
 use crate::drawing::Drawing;
 use crate::formats::gltf;
 use crate::obj8::Settings;
@@ -208,12 +208,18 @@ fn own_folders(scene: &Scene) -> Fence {
 
 /// Writes a text plugin as an XLua module.
 fn plugin_to_xlua(input: &Path, output: &Path, gate: &Gate) -> Result<Report, Error> {
-    if !["toml", "xml"].iter().any(|extension| has_extension(input, extension)) {
+    if !has_any_extension(input, &["toml", "xml"]) {
         return Err(Error::usage("only a text plugin or a sam.xml can be exported to .lua"));
     }
     let plugin = TextPlugin::open(input)?;
     gate.write(output, OutputKind::Plugin, plugin.to_xlua()?.into())?;
     let mut report = Report::default();
     report.counts.insert("datarefs", plugin.definitions.len());
+    for driven in plugin.definitions.iter().flat_map(|definition| &definition.drives) {
+        report.left_out.push(format!(
+            "the module does not drive {}, which is X-Plane's own",
+            crate::base::text::quote(driven)
+        ));
+    }
     Ok(report)
 }

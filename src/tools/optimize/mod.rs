@@ -114,9 +114,17 @@ pub(crate) fn run_with_progress(
     let findings = lines_with_findings(&paths, &checker);
     let results = paths.par_iter().with_max_len(1).map(|path| {
         let findings = findings.get(path).map_or(&[][..], Vec::as_slice);
-        optimize(path, findings, checker.xplane(), options.lods, options.write.then_some(&fence))
+        let result = optimize(
+            path,
+            findings,
+            checker.xplane(),
+            options.lods,
+            options.write.then_some(&fence),
+        );
+        progress(paths.len());
+        result
     });
-    let results: Vec<_> = results.inspect(|_| progress(paths.len())).collect();
+    let results: Vec<_> = results.collect();
     for (path, result) in paths.into_iter().zip(results) {
         match result {
             Ok(saving) => report.objects.push((path, saving)),

@@ -63,7 +63,7 @@ fn prove_alike(old: &Object, new: &Object) -> Result<(), Error> {
     if is_only_welded(old, new) {
         return Ok(());
     }
-    let options = diff::Options { tolerance: TOLERANCE, appearance: true, map: None };
+    let options = diff::Options { tolerance: TOLERANCE, appearance: true, ..Default::default() };
     match diff::compare_objects([old.clone(), new.clone()], &options).first() {
         None => Ok(()),
         Some(difference) => {

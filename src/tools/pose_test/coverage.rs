@@ -31,8 +31,8 @@ impl ScriptCoverage {
 /// Adds up tests that were run with [`Options::coverage`](super::Options::coverage).
 pub fn coverage(outcomes: &[Outcome]) -> Vec<ScriptCoverage> {
     let mut all = LineCounts::default();
-    for (path, lines) in outcomes.iter().flat_map(|outcome| &outcome.line_counts.0) {
-        all.add(path, lines.clone());
+    for outcome in outcomes {
+        all.merge(outcome.line_counts.clone());
     }
     let here = Path::new(".").canonicalize().unwrap_or_default();
     let scripts = all.0.into_iter().map(|(path, lines)| ScriptCoverage {

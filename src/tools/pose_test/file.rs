@@ -2,14 +2,16 @@
 
 use indexmap::IndexMap;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::steps::{PlannedStep, Sequences};
-use crate::formats::toml_file::{Amount, DatarefName, Finite, PartName, Positive, Xyz};
+use crate::formats::toml_file::{
+    Amount, DatarefName, Finite, PartName, Positive, Spanned, Toml, Xyz,
+};
 use crate::project::{Parking, State};
 use crate::sim::step::{NamedValues, Step};
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct TestFile {
     pub(super) object: Spanned<String>,
@@ -30,6 +32,7 @@ pub(super) struct TestFile {
 }
 
 #[derive(Clone, Copy, Deserialize, Default, PartialEq)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(super) enum ScriptErrors {
     #[default]
@@ -39,6 +42,7 @@ pub(super) enum ScriptErrors {
 
 /// `[[test]]`
 #[derive(Deserialize, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct Test {
     pub(super) name: Option<String>,
@@ -70,15 +74,28 @@ pub(super) struct Test {
 
 /// A box along the axes.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct AxisBox {
     pub(super) min: Xyz,
     pub(super) max: Xyz,
 }
 
+impl TestFile {
+    pub(super) fn validate(&self, toml: &Toml<'_>) -> Result<(), crate::Error> {
+        for test in &self.test {
+            let steps = super::steps::plan(toml, &self.sequence, &test.get_ref().steps)?;
+            if let Some(cause) = test.get_ref().conflict(&steps) {
+                return Err(toml.blame(test, cause));
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Test {
     /// Why its keys do not make a test, if they do not.
-    pub(super) fn conflict(&self, steps: &[PlannedStep<'_>]) -> Option<&'static str> {
+    fn conflict(&self, steps: &[PlannedStep<'_>]) -> Option<&'static str> {
         let expects_pose = self.turned.is_some() || self.moved.is_some() || self.hidden.is_some();
         let expects_values = steps.iter().any(|(step, _)| step.get_ref().expects())
             || !steps.is_empty() && self.script_errors == Some(ScriptErrors::Fail);
@@ -112,4 +129,9 @@ impl Test {
     pub(super) fn tolerance_in_degrees(&self) -> f32 {
         Amount::or(self.tolerance_deg, 0.1) as f32
     }
+}
+
+#[test]
+fn the_schema_is_current() {
+    crate::formats::schema::assert_current::<TestFile>("test");
 }

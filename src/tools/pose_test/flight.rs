@@ -1,11 +1,9 @@
 //! Runs one test, from a fresh start to its last expectation.
 
-use toml::Spanned;
-
 use super::file::{ScriptErrors, Test, TestFile};
 use super::steps::{self, PlannedStep};
 use super::trial::{TestRun, TestedObjects, find_slots};
-use crate::formats::toml_file::Toml;
+use crate::formats::toml_file::{Spanned, Toml};
 use crate::project::State;
 use crate::sim::step::Failure;
 use crate::sim::{Feeds, LineCounts, Playback, ScriptLog, Startup, Tracing, USUAL_FPS};
@@ -119,7 +117,11 @@ impl TestPlan<'_, '_> {
         let script_errors = reports
             .iter()
             .map(|(_, error)| Failure::new(self.test, "no error in a script", error.to_string()));
-        let failures = script_errors.chain(failures).chain(stopped).collect();
+        let doubt = playback
+            .doubt_of_lists()
+            .map(|doubt| Failure::new(self.test, "names that are known", doubt));
+        let failures =
+            doubt.into_iter().chain(script_errors).chain(failures).chain(stopped).collect();
         Ok(TestResult {
             failures,
             printed: playback.startup.log.take_printed(),

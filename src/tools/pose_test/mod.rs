@@ -15,19 +15,19 @@ mod trial;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use serde::Serialize;
-use toml::Spanned;
 
 pub use self::coverage::{ScriptCoverage, coverage, write_lcov};
 use self::file::TestFile;
 use self::flight::{TestPlan, TestResult};
 use self::trial::TestedObjects;
 use crate::Error;
+use crate::base::lock;
 use crate::base::text::{self, LineCursor};
-use crate::formats::toml_file::Toml;
+use crate::formats::toml_file::{Spanned, TEST_SUFFIX, Toml, is_test_file};
 use crate::project::State;
 use crate::scene::{AirportOptions, Scene};
 pub use crate::sim::step::Failure;
@@ -69,16 +69,21 @@ pub struct Outcome {
 
 /// The test files that some paths name, also in folders. It is an error if there are none.
 pub fn find(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, Error> {
-    const SUFFIX: &str = ".test.toml";
-    let is_test = |path: &Path| path.to_string_lossy().to_lowercase().ends_with(SUFFIX);
     let mut files = Vec::new();
     for path in paths {
-        files.extend(crate::project::Walk::default().files(path.as_ref(), is_test)?);
+        files.extend(crate::project::Walk::default().files(path.as_ref(), is_test_file)?);
     }
     if files.is_empty() {
-        return Err(Error::usage(format!("there is no file here whose name ends in {SUFFIX}")));
+        return Err(Error::usage(format!(
+            "there is no file here whose name ends in {TEST_SUFFIX}"
+        )));
     }
     Ok(files)
+}
+
+/// Finds what keeps a file from being run, short of loading its object.
+pub(crate) fn validate(toml: &Toml<'_>) -> Result<(), Error> {
+    toml.parse::<TestFile>()?.validate(toml)
 }
 
 /// As [`Options::run`], with only an X-Plane folder.
@@ -104,14 +109,11 @@ impl Options {
 
     fn run_tests(&self, toml: &Toml<'_>, file: &TestFile) -> Result<Vec<Outcome>, Error> {
         let scene = open_scene(toml, file, self.xplane.clone())?;
+        file.validate(toml)?;
         let lines: Vec<_> = text::lines(&toml.text).collect();
         let mut cursor = LineCursor::new(toml.text.as_bytes());
         let mut numbered = Vec::new();
         for (test, number) in file.test.iter().zip(1..) {
-            let steps = steps::plan(toml, &file.sequence, &test.get_ref().steps)?;
-            if let Some(cause) = test.get_ref().conflict(&steps) {
-                return Err(toml.blame(test, cause));
-            }
             numbered.push((test, number, cursor.line_at(test.span().start), cursor.clone()));
         }
         let Self { xplane, datarefs, native, coverage } = self.clone();
@@ -140,13 +142,7 @@ impl Options {
                         let flown =
                             match plan.plain_start().filter(|_| startup.scripts && !coverage) {
                                 Some(key) => {
-                                    let shared = Arc::clone(
-                                        started
-                                            .lock()
-                                            .unwrap_or_else(PoisonError::into_inner)
-                                            .entry(key)
-                                            .or_default(),
-                                    );
+                                    let shared = Arc::clone(lock(&started).entry(key).or_default());
                                     shared.with(start, |playback| plan.run_flight(playback))?
                                 }
                                 None => plan.run_flight(&mut start()?)?,

@@ -1,7 +1,6 @@
 //! Expectations of one part in one pose.
 
 use glam::{Mat4, Vec3};
-use toml::Spanned;
 
 use super::trial::{TestRun, triple};
 use crate::anim::analysis::overshoot::Overshoot;
@@ -10,7 +9,7 @@ use crate::anim::analysis::visibility::deciding_switch;
 use crate::anim::fold::Folded;
 use crate::anim::{Candidate, Part};
 use crate::base::text::rounded;
-use crate::formats::toml_file::{Finite, Xyz};
+use crate::formats::toml_file::{Finite, Spanned, Xyz};
 use crate::sim::step::Failure;
 use crate::skeleton::Transform;
 

@@ -1,12 +1,11 @@
 //! A test's steps, with each `do` replaced by the steps of its sequence.
 
 use indexmap::IndexMap;
-use toml::Spanned;
 
 use crate::Error;
 use crate::base::spelling;
 use crate::base::text::quote;
-use crate::formats::toml_file::Toml;
+use crate::formats::toml_file::{Spanned, Toml};
 use crate::sim::Playback;
 use crate::sim::step::{Failure, Step};
 

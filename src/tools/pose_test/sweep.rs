@@ -1,7 +1,6 @@
 //! Expectations that must hold all over a dataref's span.
 
 use glam::Vec3;
-use toml::Spanned;
 
 use super::file::AxisBox;
 use super::trial::{TestRun, find_slots, triple};
@@ -10,7 +9,7 @@ use crate::anim::fold::Folded;
 use crate::anim::{Bounds, Candidate, PosedDraw};
 use crate::base::text::rounded;
 use crate::dataref::Slot;
-use crate::formats::toml_file::{DatarefName, PartName};
+use crate::formats::toml_file::{DatarefName, PartName, Spanned};
 use crate::obj8::Draw;
 use crate::scene::{PoseDiff, Scene};
 use crate::sim::step::Failure;

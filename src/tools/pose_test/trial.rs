@@ -2,13 +2,11 @@
 
 use std::sync::OnceLock;
 
-use toml::Spanned;
-
 use super::file::Test;
 use crate::anim::{Candidate, PartIndex};
 use crate::base::{spelling, text};
 use crate::dataref::Slot;
-use crate::formats::toml_file::PartName;
+use crate::formats::toml_file::{PartName, Spanned};
 use crate::obj8::Draw;
 use crate::scene::{Member, Scene};
 use crate::sim::step::Failure;

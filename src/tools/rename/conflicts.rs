@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::map::{Map, element};
 use crate::base::spelling::Speller;
+use crate::base::text::did_you_mean;
 use crate::base::text::{listed, quote};
 use crate::dataref::{is_under, split_index};
 
@@ -49,7 +50,7 @@ pub(super) fn unused_rules(map: &Map, names: &NamesInUse, searched: &str) -> Vec
         let help = if in_use().any(|name| is_under(name, old)) {
             "; to rename the namespace, end both names with `/`".into()
         } else {
-            speller.suggest(old).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+            did_you_mean(speller.suggest(old))
         };
         unused.push(format!("no {searched} uses {}{help}", quote(old)));
     }

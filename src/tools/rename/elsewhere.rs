@@ -6,9 +6,10 @@ use std::path::Path;
 
 use super::map::Map;
 use super::uses::{Change, Use};
-use crate::base::file::has_extension;
+use crate::base::file::{has_any_extension, has_extension};
 use crate::base::text::{self, LineCursor};
 use crate::dataref::split_index;
+use crate::dataref::without_cmnd;
 use crate::formats::lua::strings::Literal;
 use crate::formats::lua::syntax::Script;
 use crate::formats::timeline::Timeline;
@@ -105,7 +106,7 @@ fn is_no_name(text: &str) -> bool {
     ];
     text.is_empty()
         || text.contains(char::is_whitespace)
-        || EXTENSIONS.iter().any(|extension| has_extension(text.as_ref(), extension))
+        || has_any_extension(text.as_ref(), &EXTENSIONS)
 }
 
 fn is_list_of_names(text: &str) -> bool {
@@ -125,7 +126,7 @@ pub(super) fn builds(piece: &str, name: &str, strings: &HashSet<String>) -> bool
 impl Collector<'_> {
     /// `range` starts with `written`. An index of `[*]` and a part's `@` or `#` are left as they are.
     fn add(&mut self, written: &str, range: Range<usize>) {
-        let name = written.strip_prefix("CMND=").unwrap_or(written);
+        let name = without_cmnd(written);
         let start = range.start + written.len() - name.len();
         let whole = name.split(['@', '#']).next().unwrap_or_default().trim_end_matches("[*]");
         if !is_no_name(whole) && whole.contains('/') {
@@ -164,7 +165,9 @@ impl Collector<'_> {
         let strings = toml.keys_and_strings();
         let is_ours =
             |(key, _): &(String, usize)| ["namespace", "model", "object"].contains(&key.as_str());
-        strings.iter().any(is_ours).then_some(())?;
+        if !strings.iter().any(is_ours) {
+            return None;
+        }
         let mut key = "";
         for (string, start) in &strings {
             let range = *start..start + string.len();
@@ -193,7 +196,7 @@ impl Collector<'_> {
         let array = piece.strip_suffix('[').filter(|_| is_open);
         let name = array.unwrap_or(piece);
         let is_whole = !literal.is_joined[0] && (!is_open || array.is_some());
-        let rule = map.rule(name.strip_prefix("CMND=").unwrap_or(name));
+        let rule = map.rule(without_cmnd(name));
         match rule {
             // A script names a whole array, and cannot create one element of another.
             Some((_, old, new))

@@ -8,6 +8,7 @@ use crate::Error;
 use crate::base::file;
 use crate::base::file::table::{Row, SEPARATORS, Table, TableContent};
 use crate::base::text::quote;
+use crate::dataref::without_cmnd;
 use crate::dataref::{NameParts, split_index};
 
 /// Each old name, element or namespace with its new one. All act at once, so two may swap.
@@ -127,7 +128,7 @@ impl Map {
 
     /// Adds a dataref, an element of an array, a command, or a namespace, which ends in `/`.
     pub fn add(&mut self, old: &str, new: &str) -> Result<(), Error> {
-        let [old, new] = [old, new].map(|name| name.strip_prefix("CMND=").unwrap_or(name));
+        let [old, new] = [old, new].map(|name| without_cmnd(name));
         for name in [old, new] {
             let is_numeric = name.trim_end_matches("cd").parse::<f64>().is_ok();
             let flaw = NameParts::flaw(name)

@@ -25,6 +25,7 @@ use rayon::prelude::*;
 use self::elsewhere::Mentions;
 pub use self::map::Map;
 use self::reach::Reached;
+pub(crate) use self::reach::may_name_datarefs;
 pub use self::uses::Change;
 use self::uses::Use;
 use crate::base::file::{self, has_extension};
@@ -163,6 +164,16 @@ impl Plan {
     /// refuses to leave a name [cut off](Self::cut_off), and to let several names become one unless
     /// [`Options::merge`] allows that.
     pub fn write(self) -> Result<(), Error> {
+        self.require_harmless()?;
+        gate::commit(&self.stage()?)
+    }
+
+    /// Each file that changes, with the edits of its decoded text.
+    pub(crate) fn edits(&self) -> impl Iterator<Item = (&Path, &[Edit])> {
+        self.files.iter().map(|file| (&*file.path, &*file.edits))
+    }
+
+    pub(crate) fn require_harmless(&self) -> Result<(), Error> {
         if let Some(merge) = self.merges.first() {
             return Err(Error::invalid(format!("{merge}; nothing was changed")));
         }
@@ -172,7 +183,7 @@ impl Plan {
             );
             return Err(Error::invalid(cause).at_line(*line).in_file(path.as_ref()));
         }
-        gate::commit(&self.stage()?)
+        Ok(())
     }
 
     /// Writes every new file beside its old one.

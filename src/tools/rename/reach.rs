@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Map, Options};
 use crate::Error;
-use crate::base::file::{self, has_extension};
+use crate::base::file::{self, has_any_extension, has_extension};
 use crate::formats::sam;
+use crate::formats::toml_file::is_test_file;
 use crate::project::gate::Fence;
 use crate::project::{Package, Walk, files_to_change};
 
@@ -35,7 +36,7 @@ pub(super) fn files(
     let mut packages: Vec<Package> = Vec::new();
     for named in paths {
         let named = Fence::extent(named.as_ref());
-        for path in files_to_change(named, &[], is_searched, warnings)? {
+        for path in files_to_change(named, &[], may_name_datarefs, warnings)? {
             if is_new(&path) {
                 let is_edited = options.everywhere || has_extension(&path, "obj");
                 files.push(Reached { is_edited, is_loaded: is_code(&path), path });
@@ -47,7 +48,7 @@ pub(super) fn files(
         }
     }
     for package in &packages {
-        let mut others = Walk::default().folder(&package.root, is_searched).distinct_paths();
+        let mut others = Walk::default().folder(&package.root, may_name_datarefs).distinct_paths();
         let mut attached = Vec::from_iter(package.attached.keys().cloned());
         attached.sort();
         others.extend(attached);
@@ -64,8 +65,8 @@ pub(super) fn files(
     Ok(files)
 }
 
-fn is_searched(path: &Path) -> bool {
-    SEARCHED.iter().any(|extension| has_extension(path, extension))
+pub(crate) fn may_name_datarefs(path: &Path) -> bool {
+    has_any_extension(path, &SEARCHED)
 }
 
 /// Whether it publishes, writes or follows datarefs in the simulator, as a test or a list does not.
@@ -74,7 +75,7 @@ fn is_code(path: &Path) -> bool {
     let endings = [".acf", ".lua", ".pss", ".py", ".snd", ".toml", ".xpl", "_vrconfig.txt"];
     sam::is_sam(path)
         || is_plugins_setting(path)
-        || endings.iter().any(|ending| name.ends_with(ending)) && !name.ends_with(".test.toml")
+        || endings.iter().any(|ending| name.ends_with(ending)) && !is_test_file(path)
 }
 
 /// A compiled plugin may take the names that it uses from a file beside its folders of code.

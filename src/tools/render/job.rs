@@ -25,6 +25,9 @@ const USUAL_LENGTH: f64 = 4.0;
 
 const USUAL_FPS: f64 = 25.0;
 const STILL_SIZE: [u32; 2] = [1280, 720];
+/// The usual backgrounds.
+pub(super) const DAY: [u8; 4] = [228, 233, 239, 255];
+const NIGHT: [u8; 4] = [10, 13, 22, 255];
 
 /// Is called after each picture, with the number of pictures in all.
 pub(crate) type PictureProgress<'a> = &'a (dyn Fn(usize) + Sync);
@@ -87,7 +90,7 @@ pub(super) enum CameraAim {
 
 impl Options {
     fn validate(&self, output: &Path) -> Result<(), Error> {
-        if !["png", "gif"].iter().any(|extension| file::has_extension(output, extension)) {
+        if !file::has_any_extension(output, &["png", "gif"]) {
             return Err(Error::usage("the output must end in .png or .gif"));
         }
         if self.size.iter().flatten().any(|side| !(1..=LARGEST_SIDE).contains(side)) {
@@ -284,8 +287,6 @@ impl Options {
         path: &Path,
         progress: &dyn Fn(),
     ) -> Result<Vec<Error>, Error> {
-        const DAY: [u8; 4] = [228, 233, 239, 255];
-        const NIGHT: [u8; 4] = [10, 13, 22, 255];
         let look = RenderStyle {
             size: self.size.unwrap_or(usual_size),
             shows_click_spots: self.shows_click_spots,

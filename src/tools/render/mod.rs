@@ -1,6 +1,7 @@
 //! Pictures of a scene, drawn on the CPU.
 
 mod camera;
+mod close_up;
 mod face;
 mod job;
 mod mipmap;
@@ -12,6 +13,7 @@ mod thumbnails;
 pub(crate) mod viewpoint;
 
 use self::camera::Camera;
+pub(crate) use self::close_up::close_ups;
 pub use self::job::picture;
 pub(crate) use self::job::picture_with_progress;
 pub(crate) use self::options::{LARGEST_SIDE, angles};

@@ -92,8 +92,7 @@ impl FromStr for View {
 }
 
 pub(crate) fn angles(text: &str) -> Result<[f32; 2], &'static str> {
-    let number = |text: &str| text.trim().parse().ok().filter(|number: &f32| number.is_finite());
-    let both =
-        text.split_once(',').and_then(|(first, second)| Some([number(first)?, number(second)?]));
+    let both = crate::base::text::numbers(text).and_then(|numbers| numbers.try_into().ok());
+    let both = both.map(|both: [f64; 2]| both.map(|angle| angle as f32));
     both.ok_or("write two angles, as in 30,15")
 }

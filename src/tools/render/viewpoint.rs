@@ -11,7 +11,7 @@ use crate::drawing::{Drawing, Shot, Topology};
 use crate::scene::Scene;
 
 /// Bearing and elevation in degrees, from the front. The usual view comes first.
-const VIEWS: [[f32; 2]; 10] = [
+pub(super) const VIEWS: [[f32; 2]; 10] = [
     [-45.0, 20.0],
     [45.0, 20.0],
     [-135.0, 20.0],
@@ -97,7 +97,9 @@ pub(crate) fn best(drawing: &Drawing, shots: &[Shot], distance: f64) -> [f32; 2]
     // The square root lets several small parts count for more than one large one.
     let scores = views.par_iter().map(|&view| {
         let (mut moving, mut all) = (0.0, 0.0);
-        for (batch, samples) in coverage(drawing, shot, distance, view).into_iter().enumerate() {
+        let camera =
+            Camera::framing(view, 1.0, points(drawing, std::slice::from_ref(shot), distance));
+        for (batch, samples) in coverage(drawing, shot, distance, camera).into_iter().enumerate() {
             moving += if moves(batch) { samples.sqrt() } else { 0.0 };
             all += samples;
         }
@@ -110,8 +112,7 @@ pub(crate) fn best(drawing: &Drawing, shots: &[Shot], distance: f64) -> [f32; 2]
 }
 
 /// For each batch, the number of samples at which it is the nearest.
-fn coverage(drawing: &Drawing, shot: &Shot, distance: f64, view: [f32; 2]) -> Vec<f32> {
-    let camera = Camera::framing(view, 1.0, points(drawing, std::slice::from_ref(shot), distance));
+pub(super) fn coverage(drawing: &Drawing, shot: &Shot, distance: f64, camera: Camera) -> Vec<f32> {
     let no_textures: Vec<_> = drawing.textures.iter().map(|_| None).collect();
     let mut nearest = vec![(0.0, None); SIDE * SIDE];
     for (index, batch, posed) in drawing.seen(shot, distance) {

@@ -114,7 +114,7 @@ pub(super) fn list(
         let is_rigs = loaded.unstarted().scene.registry().publication(&name).is_some();
         let details = [
             stock.map(|entry| entry.units()),
-            stock.map(|entry| entry.description()).or(stock_command.map(|entry| &*entry.details)),
+            stock.or(stock_command).map(|entry| entry.description()),
             published.map(|published| published.owner),
         ];
         let ty = stock.and_then(|entry| entry.ty).or(published.map(|published| published.ty));

@@ -320,10 +320,7 @@ pub(super) fn batches_of(name: &str, session: &Session) -> Vec<usize> {
         driven.push(Vec::from_iter(member.object().draws().map(|draw| hides_all || drives(draw))));
     }
     let moves_rig = scene.rig().is_some_and(|rig| rig.spans.iter().any(|&(read, _)| read == slot));
-    let operates = |control: &Control| {
-        let prefix = if control.fires_commands() { "CMND=" } else { "" };
-        control.names().iter().any(|name| is_it(&format!("{prefix}{name}")))
-    };
+    let operates = |control: &Control| control.keys().any(|key| is_it(&key));
     let is_concerned = |&batch: &usize| match loaded.drawing.batches[batch].origin {
         BatchOrigin::Draw { member, draw } => {
             driven[member][draw]

@@ -95,11 +95,10 @@ struct TextureInfo {
 
 impl From<&Manipulator<'_>> for ManipulatorInfo {
     fn from(manipulator: &Manipulator<'_>) -> Self {
-        let datarefs = manipulator.targets().into_iter().map(|target| target.dataref);
         let is_pair = matches!(manipulator.action, Action::CommandPair(_));
         Self {
             kind: manipulator.type_name(),
-            names: datarefs.chain(manipulator.commands()).map(String::from).collect(),
+            names: manipulator.names(),
             tooltip: manipulator.tooltip().into(),
             cursor: manipulator.cursor().into(),
             has_halves: manipulator.has_halves(),

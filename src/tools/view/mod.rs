@@ -25,13 +25,14 @@ mod watch;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use self::flight::Flight;
 use self::loaded::LoadedScene;
 use self::loader::SceneLoader;
 use self::session::{Choices, Session};
+use crate::base::lock;
 use crate::obj8::Settings;
 use crate::scene::AirportOptions;
 use crate::sim::{Feeds, Playback};
@@ -64,7 +65,7 @@ struct SharedSession(Arc<Mutex<Session>>);
 
 impl SharedSession {
     fn lock(&self) -> MutexGuard<'_, Session> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

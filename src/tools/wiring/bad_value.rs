@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::base::text::{SourceLine, quote, rounded};
 use crate::dataref::Slot;
+use crate::formats::toml_file::Spanned;
 use crate::scene::KeyedPart;
 use crate::sim::Playback;
 use crate::sim::step::{Expected, NamedValues, Step};
@@ -46,7 +47,7 @@ pub(super) struct BadValue {
 impl BadValue {
     /// It fails for as long as the value is bad.
     pub(super) fn expectation(&self) -> Step {
-        let name = toml::Spanned::new(0..0, self.name.clone());
+        let name = Spanned::new(0..0, self.name.clone());
         Step::Expect(NamedValues(vec![(name, Expected::Between(self.bounds[0], self.bounds[1]))]))
     }
 }

@@ -119,6 +119,11 @@ impl<'a> ControlRun<'a> {
         )
     }
 
+    /// Of all the runs so far.
+    pub(super) fn line_counts(&self) -> crate::sim::LineCounts {
+        self.started.0.line_counts()
+    }
+
     /// One that compares a playback with this run, from where the setup has left it.
     pub(super) fn observer(&self, playback: &Playback, parts: &Arc<Parts>) -> Observer {
         let mut observer = Observer::new(playback, Arc::clone(parts));

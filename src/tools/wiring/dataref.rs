@@ -6,6 +6,7 @@ use super::report::{Place, Report};
 use crate::Error;
 use crate::base::spelling::Speller;
 use crate::base::text;
+use crate::base::text::did_you_mean;
 use crate::dataref::{Access, split_index};
 use crate::obj8::Role;
 use crate::sim::{Endpoint, NameUsage};
@@ -54,10 +55,7 @@ impl Report {
             return Ok(self.describe(name));
         }
         let speller: Speller = in_use.map(String::as_str).collect();
-        let help = speller
-            .suggest(name)
-            .map(|near| format!("; did you mean `{near}`?"))
-            .unwrap_or_default();
+        let help = did_you_mean(speller.suggest(name));
         Err(Error::usage(format!(
             "no object or script names the dataref {}{help}",
             text::quote(name)

@@ -50,12 +50,14 @@ use crate::Error;
 use crate::project::State;
 use crate::project::gate::{Gate, OutputKind};
 use crate::scene::{Control, Scene};
-use crate::sim::{Feeds, Startup};
+use crate::sim::{Feeds, LineCounts, Startup};
 
 /// X-Plane's lowest rate at which time does not slow down, so scripts are written to bear it.
-const FPS: f64 = 20.0;
+pub(crate) const FPS: f64 = 20.0;
 /// The rounds of flights in an exploration, unless it is thorough.
 const ROUNDS: usize = 3;
+/// In the order in which they are tried.
+pub(crate) const STATES: [State; 3] = [State::Parked, State::Flying, State::Cold];
 
 /// What [`run`] tries. Each field is a flag of the command.
 #[derive(Debug, Clone, Default)]
@@ -84,6 +86,12 @@ pub struct Options {
 }
 
 impl Options {
+    pub(crate) fn startup(&self, scene: &Scene) -> Result<Startup, Error> {
+        let Self { xplane, datarefs, native, state, .. } = self.clone();
+        Feeds { scripts: Some(true), native, state, xplane, datarefs, ..Feeds::default() }
+            .startup(scene)
+    }
+
     fn includes(&self, control: &Control) -> bool {
         let labels = control.names().iter().map(String::as_str).chain([control.tooltip()]);
         let labels: Vec<_> = labels.map(str::to_lowercase).collect();
@@ -98,7 +106,7 @@ pub fn run(scene: &Scene, options: &Options) -> Result<Report, Error> {
 }
 
 /// Is told the name of a stage and the number of controls to try in it, each time that one is done.
-type TrialProgress<'a> = &'a (dyn Fn(&'static str, usize) + Sync);
+pub(crate) type TrialProgress<'a> = &'a (dyn Fn(&'static str, usize) + Sync);
 
 pub(crate) fn run_with_progress(
     scene: &Scene,
@@ -115,16 +123,7 @@ pub(crate) fn run_with_progress(
         return Err(Error::usage("no tooltip, command or dataref of a control holds that text"));
     }
 
-    let (xplane, datarefs) = (options.xplane.clone(), options.datarefs.clone());
-    let feeds = Feeds {
-        scripts: Some(true),
-        native: options.native,
-        state: options.state,
-        xplane,
-        datarefs,
-        ..Feeds::default()
-    };
-    let startup = feeds.startup(scene)?;
+    let startup = options.startup(scene)?;
     let (sequence, state) = match &options.after {
         Some((path, name)) => {
             let (steps, files_state) =
@@ -133,18 +132,8 @@ pub(crate) fn run_with_progress(
         }
         None => (Vec::new(), options.state),
     };
-    let states = state.map_or(vec![State::Parked, State::Flying, State::Cold], |state| vec![state]);
-    let mut survey = Survey::start(
-        scene,
-        &controls,
-        &Startup { state: states[0], ..startup },
-        &sequence,
-        progress,
-    )?;
-    for &state in &states[1..] {
-        survey.try_again(state)?;
-    }
-    survey.try_setups()?;
+    let states = state.map_or(STATES.into(), |state| vec![state]);
+    let survey = Survey::whole(scene, &controls, (&startup, &states), &sequence, progress)?;
 
     let Survey { mut report, tries, baselines, parts, .. } = survey;
     report.add(&controls, &tries);
@@ -161,4 +150,21 @@ pub(crate) fn run_with_progress(
             test_file::write(&report, (&controls, &tries), &found, scene, path, &gate)?;
     }
     Ok(report)
+}
+
+/// The verdicts without an exploration, and how often each line of the scripts ran for them.
+pub(crate) fn survey(
+    scene: &Scene,
+    startup: &Startup,
+    progress: TrialProgress<'_>,
+) -> Result<(Report, LineCounts), Error> {
+    let (controls, startup) = (scene.controls(), Startup { counts_lines: true, ..startup.clone() });
+    let Survey { mut report, tries, baselines, .. } =
+        Survey::whole(scene, &controls, (&startup, &STATES), &[], progress)?;
+    report.add(&controls, &tries);
+    let mut lines = LineCounts::default();
+    for baseline in baselines {
+        lines.merge(baseline.line_counts());
+    }
+    Ok((report, lines))
 }

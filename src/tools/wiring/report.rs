@@ -1,4 +1,4 @@
-//! What was seen of each control. The fields are those of the command's JSON, which `docs/wiring.md`
+//! What was seen of each control. The fields are those of the command's JSON, which `docs/output.md`
 //! describes.
 
 #![allow(missing_docs, reason = "the manual describes each field")]
@@ -13,6 +13,7 @@ use super::explore::{Discovery, Symptom};
 use super::trial::{Circumstances, Tried};
 use super::{DatarefReport, ValueFault, Verdict};
 use crate::base::file::has_extension;
+use crate::base::file::slashed;
 use crate::base::text::{SourceLine, quote};
 use crate::obj8::Role;
 use crate::project::State;
@@ -234,7 +235,7 @@ impl Report {
     }
 
     fn path(&self, path: &Path) -> String {
-        self.connections.relative(path).to_string_lossy().replace('\\', "/")
+        slashed(self.connections.relative(path))
     }
 
     pub(super) fn place(&self, at: &SourceLine) -> Place {

@@ -33,6 +33,22 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
+    /// Tries every control in the first state, and those that do nothing in the others and after other controls.
+    pub(super) fn whole(
+        scene: &'a Scene,
+        controls: &'a [Control],
+        (startup, states): (&Startup, &[State]),
+        sequence: &[Step],
+        progress: TrialProgress<'a>,
+    ) -> Result<Self, Error> {
+        let startup = Startup { state: states[0], ..startup.clone() };
+        let mut survey = Self::start(scene, controls, &startup, sequence, progress)?;
+        for &state in &states[1..] {
+            survey.try_again(state)?;
+        }
+        survey.try_setups().map(|()| survey)
+    }
+
     pub(super) fn start(
         scene: &'a Scene,
         controls: &'a [Control],
@@ -117,7 +133,7 @@ impl<'a> Survey<'a> {
             .collect()
     }
 
-    pub(super) fn try_again(&mut self, state: State) -> Result<(), Error> {
+    fn try_again(&mut self, state: State) -> Result<(), Error> {
         let (undecided, first) = (self.undecided(), &self.baselines[0]);
         if undecided.is_empty() {
             return Ok(());
@@ -192,7 +208,7 @@ impl<'a> Survey<'a> {
     }
 
     /// A control that acts only after another may itself be what a third needs, so this goes in rounds.
-    pub(super) fn try_setups(&mut self) -> Result<(), Error> {
+    fn try_setups(&mut self) -> Result<(), Error> {
         let mut is_fresh = vec![true; self.controls.len()];
         for _ in 0..LONGEST_SETUP {
             let better = self.try_pairs(&is_fresh)?;

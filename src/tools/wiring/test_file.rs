@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::explore::{Discovery, Symptom};
 use super::trial::Tried;
-use super::{FPS, Report, ScriptError, ValueFault};
+use super::{FPS, Options, Report, ScriptError, Survey, ValueFault, Verdict};
 use crate::Error;
+use crate::base::file::slashed;
 use crate::formats::toml_file::string;
 use crate::project::State;
 use crate::project::gate::{Gate, OutputKind};
@@ -47,10 +48,8 @@ pub(super) fn write(
                 .effects
                 .values()
                 .any(|effect| report.bad_values.iter().any(|bad| bad.name == effect.name));
-        if !is_faulty && steps.iter().any(|step| matches!(step, Step::Expect(_) | Step::Shows(_))) {
-            let Label { text, nth } = scene.label(control);
-            let name = nth.map_or(text.clone(), |nth| format!("{text} ({nth})"));
-            tests.push(test(&name, *state, "", steps));
+        if !is_faulty {
+            tests.extend(of_control(scene, control, *state, steps));
         }
     }
     for Discovery { symptom, flight } in found {
@@ -86,6 +85,40 @@ pub(super) fn write(
     };
     let file = [comment, lists, &header(scene, path, FPS)?, allowance, &tests.concat()].concat();
     gate.write(path, OutputKind::Test, file.into()).map(|()| tests.len())
+}
+
+/// There is none unless the steps expect something.
+fn of_control(scene: &Scene, control: &Control, state: State, steps: &[Step]) -> Option<String> {
+    let Label { text, nth } = scene.label(control);
+    let name = nth.map_or(text.clone(), |nth| format!("{text} ({nth})"));
+    let expects = steps.iter().any(|step| matches!(step, Step::Expect(_) | Step::Shows(_)));
+    expects.then(|| test(&name, state, "", steps))
+}
+
+/// A file for `path`, with tests of a few controls that work while the aircraft is parked, if any do.
+pub(crate) fn first(
+    scene: &Scene,
+    xplane: Option<&Path>,
+    path: &Path,
+) -> Result<Option<String>, Error> {
+    const TRIED: usize = 12;
+    const KEPT: usize = 3;
+    let all = scene.controls();
+    let controls = Vec::from_iter(all.iter().step_by(all.len().div_ceil(TRIED).max(1)).cloned());
+    let options = Options { xplane: xplane.map(PathBuf::from), ..Options::default() };
+    let survey = Survey::start(scene, &controls, &options.startup(scene)?, &[], &|_, _| {})?;
+    let mut tests = Vec::new();
+    for (control, Tried { state, seen, steps, circumstances, .. }) in
+        controls.iter().zip(&survey.tries)
+    {
+        if survey.report.control(control, seen, *state, circumstances).verdict == Verdict::Works {
+            tests.extend(of_control(scene, control, *state, steps));
+        }
+    }
+    tests.truncate(KEPT);
+    let allowance = if survey.report.connections.has_errors() { ALLOW_ERRORS } else { "" };
+    let file = [&header(scene, path, FPS)?, allowance, &tests.concat()].concat();
+    Ok((!tests.is_empty()).then_some(file))
 }
 
 /// The name of the test for an error.
@@ -129,5 +162,5 @@ fn relative_path(target: &Path, from: &Path) -> std::io::Result<String> {
         [target, from].map(|path| path.with_file_name(".").canonicalize());
     let target: PathBuf = target_folder?.join(target.file_name().unwrap_or_default());
     let relative = pathdiff::diff_paths(&target, from_folder?).unwrap_or(target);
-    Ok(relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    Ok(slashed(&relative))
 }

@@ -43,16 +43,22 @@ impl Script {
             levels: 1,
             height: 0,
         };
+        // Real scripts have a node for every six to ten bytes.
+        parser.script.nodes.reserve((source.len() / 6).min(1 << 16));
         parser.open_function(1);
         parser.script.functions[0].has_varargs = true;
         parser.top_level();
         let mut script = parser.script;
-        for node in script.nodes.iter().filter(|node| !node.is_target) {
-            if let NodeKind::Local(variable) = node.kind {
-                script.variables[variable].is_read = true;
+        for (id, node) in script.nodes.iter().enumerate() {
+            match node.kind {
+                NodeKind::Local(variable) if !node.is_target => {
+                    script.variables[variable].is_read = true
+                }
+                NodeKind::Call(..) => script.calls.push(id),
+                _ => {}
             }
         }
-        Self { source, ..script }
+        Self { text: String::from_utf8(source.clone()).ok(), source, ..script }
     }
 }
 
@@ -100,6 +106,7 @@ impl Parser<'_> {
         if let TokenKind::Symbol(symbol) = self.token.kind { symbol } else { "" }
     }
 
+    #[inline]
     fn accept(&mut self, symbol: &str) -> Parsed<bool> {
         if self.symbol() == symbol { self.advance().map(|_| true) } else { Ok(false) }
     }

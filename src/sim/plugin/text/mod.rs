@@ -36,7 +36,7 @@ pub(crate) struct Definition {
     inputs: Vec<String>,
     body: DatarefSource,
     /// The simulator's dataref that gets its value too.
-    drives: Option<String>,
+    pub(crate) drives: Option<String>,
 }
 
 #[derive(Debug, Clone)]

@@ -3,28 +3,30 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use toml::Spanned;
 
 use super::signal::{Signal, SignalLimits};
 use super::{DatarefSource, Definition};
 use crate::base::text::LineCursor;
 use crate::dataref::{Access, Type, is_stock};
 use crate::formats::toml_file::{
-    CommandName, DatarefName, Finite, KeyPairs, PlainOr, Positive, Toml,
+    CommandName, DatarefName, Finite, KeyPairs, PlainOr, Positive, Spanned, Toml,
 };
 use crate::formats::trigger::Trigger;
 use crate::sim::simulator::Wave;
 use crate::{Error, Registry};
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct PluginFile<T> {
     namespace: Spanned<String>,
     #[serde(default = "IndexMap::new")]
+    #[cfg_attr(test, schemars(!default, with = "Option<IndexMap<String, T>>"))]
     dataref: IndexMap<Spanned<String>, T>,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table such as [dataref.\"acme/door\"]")]
 struct DatarefTable {
     value: Option<PlainOr<Finite, Vec<Finite>>>,
@@ -55,6 +57,7 @@ struct DatarefTable {
 }
 
 #[derive(Deserialize, Default, Clone, Copy)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum NumberType {
     Int,
@@ -191,4 +194,9 @@ impl DatarefTable {
                         `toggle`, `up` and `down`");
         })
     }
+}
+
+#[test]
+fn the_schema_is_current() {
+    crate::formats::schema::assert_current::<PluginFile<DatarefTable>>("plugin");
 }

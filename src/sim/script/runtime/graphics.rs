@@ -7,7 +7,7 @@ use mlua::{BString, Error, Result};
 
 use crate::base::text::{self, SourceLine};
 use crate::formats::font::{BitmapFont, OutlineFont};
-use crate::formats::picture;
+use crate::formats::texture_header::picture_size;
 use crate::scene::panel::{Area, DisplayList, Figure, Glow, PanelPicture, colour_bytes};
 use crate::sim::script::RECORD_SIZE;
 use crate::sim::script::call::Natives;
@@ -104,7 +104,7 @@ fn define_pictures(natives: Natives<'_>) -> Result<()> {
     })?;
     natives.define("LoadPicture", |_, world, LuaName(path)| {
         let Some(path) = world.scripts.files.on_disk(&path) else { return Ok(None) };
-        let Some(size) = picture::size_of_file(&path) else { return Ok(None) };
+        let Some(size) = picture_size(&path) else { return Ok(None) };
         add_texture(world, PanelPicture::File(path.into()), size).map(Some)
     })?;
     natives.define("NewTarget", |_, world, (width, height): (f32, f32)| {
@@ -146,8 +146,7 @@ fn define_text(natives: Natives<'_>) -> Result<()> {
         let page = bitmap.as_ref().zip(path).and_then(|(font, LuaName(path))| {
             world.scripts.files.on_disk(&format!("{path}/../{}", font.page))
         });
-        let font = match (bitmap, page.and_then(|page| Some((picture::size_of_file(&page)?, page))))
-        {
+        let font = match (bitmap, page.and_then(|page| Some((picture_size(&page)?, page)))) {
             (Some(font), Some((size, page))) => {
                 CanvasFont::Bitmap(font.into(), page.into(), size.y as f32)
             }

@@ -17,6 +17,7 @@ use self::memory::{PackedCall, PluginMemory, from_word};
 use self::process::{PluginProcess, ProcessEnd};
 use super::{Guest, GuestPaths, Invocation, SdkCall, SdkValue};
 use crate::base::file;
+use crate::base::file::slashed;
 use crate::base::finder::Finder;
 use crate::base::text::{SourceLine, quote};
 use crate::formats::sdk::{CType, Signature};
@@ -53,10 +54,6 @@ pub(in crate::sim) fn require_support() -> Result<(), Error> {
 /// Without the prefix that Windows gives a canonical path, which plugins do not expect.
 fn absolute(path: &Path) -> PathBuf {
     crate::project::plain(&std::path::absolute(path.join(".")).unwrap_or_default())
-}
-
-fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Loads and starts a plugin of the aircraft or the pack in `folder`. Its failure is logged.

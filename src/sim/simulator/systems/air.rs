@@ -1,6 +1,7 @@
 //! The standard atmosphere, and what follows from the height and the airspeed that the aircraft is given.
 
 use super::AircraftSystem;
+use crate::formats::acf::FOOT;
 use crate::formats::acf::Specification;
 use crate::project::State;
 use crate::sim::World;
@@ -35,7 +36,6 @@ datarefs! {
 
 const STANDARD_PRESSURE: f64 = 29.92;
 const ZERO_CELSIUS: f64 = 273.15;
-const METRES_PER_FOOT: f64 = 0.3048;
 const METRES_A_SECOND_PER_KNOT: f64 = 0.514_444;
 const FEET_PER_INCH_OF_MERCURY: f64 = 925.0;
 
@@ -80,7 +80,7 @@ impl Air {
         let rate = rise / frame.elapsed;
         frame.show(
             names.feet_a_minute,
-            if rate.abs() < FASTEST { (rate * 60.0 / METRES_PER_FOOT).round() } else { 0.0 },
+            if rate.abs() < FASTEST { (rate * 60.0 / FOOT).round() } else { 0.0 },
         );
         self.heights = [names.elevation, names.height].map(|slot| frame.get(slot));
     }
@@ -128,7 +128,7 @@ impl AircraftSystem for Air {
 
         let [metres, sea_level_pressure, _] = weather;
         let altitude = |setting: f64| {
-            metres / METRES_PER_FOOT + (setting - sea_level_pressure) * FEET_PER_INCH_OF_MERCURY
+            metres / FOOT + (setting - sea_level_pressure) * FEET_PER_INCH_OF_MERCURY
         };
         frame.show(names.pressure_altitude, altitude(STANDARD_PRESSURE).round());
         for (altimeter, failures) in &self.altimeters {

@@ -51,7 +51,7 @@ impl AircraftSystem for Apu {
         }
         frame.show(names.is_running, is_running);
         let seconds = if is_running { spool_up } else { spool_down };
-        frame.approach(names.percent, 100.0 * f64::from(is_running), 100.0 / seconds);
+        frame.approach(names.percent, if is_running { 100.0 } else { 0.0 }, 100.0 / seconds);
         let celsius = if is_running { RUNNING_CELSIUS } else { frame.get(names.air_celsius) };
         frame.approach(names.exhaust_celsius, celsius, RUNNING_CELSIUS / seconds);
         frame.approach(names.door, f64::from(is_running || switch >= ON && has_power), 1.0 / door);

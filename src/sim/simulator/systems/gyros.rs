@@ -78,8 +78,11 @@ impl Gyros {
 impl AircraftSystem for Gyros {
     fn update(&mut self, frame: &mut SystemFrame<'_>) {
         for GyroSide { names, engine_percent, consumers, gyros } in &self.sides {
-            let pump = frame.get(*engine_percent) / FULL_SUCTION_PERCENT
-                * f64::from(!frame.has_failed(names.pump_failure));
+            let pump = if frame.has_failed(names.pump_failure) {
+                0.0
+            } else {
+                frame.get(*engine_percent) / FULL_SUCTION_PERCENT
+            };
             let standby =
                 f64::from(frame.is_on(names.standby_pump) && frame.ledger.live_buses != 0);
             let venturi = if self.has_venturi { frame.get(names.airspeed) / 80.0 } else { 0.0 };

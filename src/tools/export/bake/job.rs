@@ -10,6 +10,7 @@ use super::{Bake, DrivenInput, Method};
 use crate::base::file;
 use crate::base::text::quote;
 use crate::dataref::NameParts;
+use crate::dataref::without_cmnd;
 use crate::drawing::{Drawing, ImageWriter};
 use crate::project::gate::{self, OutputKind};
 use crate::scene::Scene;
@@ -84,7 +85,7 @@ impl BakeOptions {
                 .then_some("--joint-datarefs takes a prefix of your own, such as acme/crew");
         }
         let driver = self.driver.as_ref()?;
-        if !["lua", "xml", "toml"].iter().any(|extension| file::has_extension(driver, extension)) {
+        if !file::has_any_extension(driver, &["lua", "xml", "toml"]) {
             return Some("--driver must end in .lua, .xml or .toml");
         }
         let is_own = |name: &String| {
@@ -104,7 +105,7 @@ impl BakeOptions {
     ) -> Result<Bake, Error> {
         let refuse = |cause: &str| Err(Error::usage(format!("--dataref: {cause}")));
         let (name, range) = name_and_range(self.dataref.as_deref().unwrap_or(CLOCK), "--dataref")?;
-        if let Some(flaw) = NameParts::flaw(name.strip_prefix("CMND=").unwrap_or(name)) {
+        if let Some(flaw) = NameParts::flaw(without_cmnd(name)) {
             return refuse(flaw);
         }
         let is_clock = name == CLOCK;

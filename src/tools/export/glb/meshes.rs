@@ -63,10 +63,7 @@ fn add_vectors(vectors: impl Iterator<Item = Vec3>, document: &mut Document) -> 
 /// With only the vertices that the batch uses.
 fn primitive(drawing: &Drawing, batch: &Batch, document: &mut Document) -> Primitive {
     let buffer = &drawing.buffers[batch.buffer];
-    let mut used = IndexSet::new();
-    let indices = buffer.indices[batch.indices.clone()].iter();
-    let indices: Vec<_> =
-        indices.map(|&vertex| used.insert_full(vertex as usize).0 as u32).collect();
+    let (used, indices) = buffer.used_by(batch.indices.clone());
     let vertices = || used.iter().map(|&vertex| &buffer.vertices[vertex]);
 
     let mut attributes = BTreeMap::new();

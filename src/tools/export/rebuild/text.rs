@@ -42,7 +42,9 @@ struct NewTables {
 
 /// The rows of the index table that a statement draws.
 fn rows(statement: Statement<'_>, object: &Object) -> Option<Range<usize>> {
-    matches!(statement.directive(), Directive::Tris | Directive::Lines).then_some(())?;
+    if !matches!(statement.directive(), Directive::Tris | Directive::Lines) {
+        return None;
+    }
     let [start, count] = statement.numbers(0).map(|number| number as usize);
     let table = object.indices().len();
     Some(start.min(table)..start.saturating_add(count).min(table))

@@ -1,4 +1,6 @@
 use super::*;
+use crate::tools::check::inspect_script::ScriptContext;
+use crate::tools::check::names::misspelt;
 
 rule! {
     /// A name that nobody declares is very like one that a plugin does.
@@ -18,14 +20,14 @@ rule! {
         ANIM_rotate 0 1 0 0 90 0 1 acme/door_ratio
         TRIS 0 3
         ANIM_end",
-    Object(check), Aircraft(check_aircraft),
+    Object(check), Aircraft(check_aircraft), Script(check_script),
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for used in cx.first_uses() {
         if let Standing::Misspelt(meant) = used.standing {
             let meant = format!("{meant}{}", split_index(used.at.name).1);
-            findings.add(&used.at, message(used.at.name)).suggest(Some(&meant)).fix =
+            findings.add(&used.at, misspelt(used.at.name)).suggest(Some(&meant)).fix =
                 cx.renaming(used, Some(meant.clone()));
         }
     }
@@ -34,11 +36,15 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
 fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     for used in cx.first_uses() {
         if let Standing::Misspelt(meant) = used.standing {
-            findings.add(used.position, message(used.name)).suggest(Some(meant));
+            findings.add(used.position, misspelt(used.name)).suggest(Some(meant));
         }
     }
 }
 
-fn message(name: &str) -> String {
-    format!("no plugin declares {}, but one declares a name very like it", quote(name))
+fn check_script(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
+    for (name, is_command, offset) in cx.looked_up_names() {
+        if matches!(cx.names.look_up(name, is_command), Standing::Misspelt(_)) {
+            cx.names.report_slip(name, is_command, cx.place_of(offset), findings);
+        }
+    }
 }

@@ -23,16 +23,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for it in cx.first_uses() {
         let Standing::Stock(entry, _) = it.standing else { continue };
         let Some(status) = entry.status() else { continue };
-        // The description names the successor, in full or as a sibling.
-        let folder = &it.at.name[..it.at.name.rfind('/').map_or(0, |slash| slash + 1)];
-        let words = entry.description().split(|c: char| !c.is_alphanumeric() && !"_/".contains(c));
-        let names = words
-            .filter(|word| word.contains(['_', '/']))
-            .flat_map(|word| [word.into(), format!("{folder}{word}")]);
-        let successor = names
-            .into_iter()
-            .find(|name: &String| stock.get(name).is_some_and(|it| it.status().is_none()));
-        let help = successor
+        let help = stock
+            .successor(it.at.name, entry)
             .map_or(format!("DataRefs.txt says: {}", entry.description()), |name| {
                 format!("use `{name}`")
             });

@@ -24,7 +24,7 @@ rule! {
         EVENT_START_COND sim/cockpit2/switches/beacon_on > 0
         EVENT_END_COND sim/cockpit2/switches/beacon_on <= 0
         END_SOUND_ATTACHMENT",
-    Aircraft(check),
+    Sounds(check),
 }
 
 /// No real sound has more.

@@ -16,47 +16,40 @@ rule! {
         ANIM_rotate 0 1 0 0 90 0 1 sim/flightmodel2/gear/deploy_ratio[0]
         TRIS 0 3
         ANIM_end",
-    Object(check), Aircraft(check_aircraft), Character(check_rig), Links(check_library),
+    Object(|cx, findings| in_object(cx, false, findings)),
+    Aircraft(|cx, findings| in_aircraft(cx, false, findings)),
+    Character(|cx, findings| in_rig(cx, false, findings)),
+    Links(in_library),
 }
 
-fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for it in
-        cx.first_uses().filter(|it| !it.at.is_command && matches!(it.standing, Standing::Unlisted))
-    {
-        report(cx.names, it.at.name, (&it.at).into(), findings).fix =
-            cx.renaming(it, cx.names.nearest_listed(it.at.name, false));
-    }
-}
-
-fn check_aircraft(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
-    for used in cx.first_uses() {
-        if !used.is_command && matches!(used.standing, Standing::Unlisted) {
-            report(cx.names, used.name, used.position.into(), findings);
+pub(super) fn in_object(cx: &Context<'_>, is_command: bool, findings: &mut Findings<'_>) {
+    for used in cx.first_uses().filter(|used| used.at.is_command == is_command) {
+        if matches!(used.standing, Standing::Unlisted) {
+            let fix = cx.renaming(used, cx.names.nearest_listed(used.at.name, is_command));
+            cx.names.report_unlisted(used.at.name, is_command, (&used.at).into(), findings).fix =
+                fix;
         }
     }
 }
 
-fn check_rig(cx: &CharacterContext<'_>, findings: &mut Findings<'_>) {
-    for (name, place) in cx.unlisted(false) {
-        report(cx.names, &name, place.into(), findings);
+pub(super) fn in_aircraft(cx: &AircraftContext<'_>, is_command: bool, findings: &mut Findings<'_>) {
+    for used in cx.first_uses() {
+        if used.is_command == is_command && matches!(used.standing, Standing::Unlisted) {
+            cx.names.report_unlisted(used.name, is_command, used.position.into(), findings);
+        }
     }
 }
 
-fn check_library(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
+pub(super) fn in_rig(cx: &CharacterContext<'_>, is_command: bool, findings: &mut Findings<'_>) {
+    for (name, place) in cx.unlisted(is_command) {
+        cx.names.report_unlisted(&name, is_command, place.into(), findings);
+    }
+}
+
+fn in_library(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
     for (name, position) in &cx.reading.datarefs {
         if matches!(cx.names.look_up(name, false), Standing::Unlisted) {
-            report(cx.names, name, (*position).into(), findings);
+            cx.names.report_unlisted(name, false, (*position).into(), findings);
         }
     }
-}
-
-fn report<'a>(
-    names: PublishedNames<'_>,
-    name: &str,
-    place: LineColumn,
-    findings: &'a mut Findings<'_>,
-) -> &'a mut Finding {
-    findings
-        .add(place, format!("X-Plane has no dataref {}", quote(name)))
-        .help(names.help_for_unlisted(name, false))
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::dataref::key_of;
 use crate::formats::sounds::{self, SoundName};
 
 rule! {
@@ -30,7 +31,7 @@ rule! {
         EVENT_NAME /horn
         EVENT_START_COND sim/cockpit2/switches/beacon_on > 0
         END_SOUND_ATTACHMENT",
-    Aircraft(check),
+    Sounds(check),
 }
 
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
@@ -38,27 +39,19 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     let mut told = HashSet::new();
     for SoundName { word, is_command } in sounds::names(&file::read_text(&path).unwrap_or_default())
     {
-        let (name, noun) = (&word.text, if is_command { "command" } else { "dataref" });
+        let name = &word.text;
         if !told.insert(split_index(name).0.to_owned()) {
             continue;
         }
         let connections =
             cx.run.map(|run| &run.connections).filter(|_| !cx.names.is_vouched_for(name));
-        let key = if is_command { format!("CMND={name}") } else { name.to_string() };
-        let finding = match (cx.names.look_up(name, is_command), connections) {
-            (Standing::Unlisted, _) if cx.names.stock(is_command).is_some() => findings
-                .add(word.position, format!("X-Plane has no {noun} {}", quote(name)))
-                .help(cx.names.help_for_unlisted(name, is_command)),
-            (Standing::Misspelt(meant), _) => findings
-                .add(
-                    word.position,
-                    format!(
-                        "no plugin declares {}, but one declares a name very like it",
-                        quote(name)
-                    ),
-                )
-                .suggest(Some(meant)),
-            (_, Some(connections)) => match connections.fault(&key) {
+        let key = key_of(name, is_command);
+        let finding = match (
+            cx.names.report_slip(name, is_command, word.position.into(), findings),
+            connections,
+        ) {
+            (Some(finding), _) => finding,
+            (None, Some(connections)) => match connections.fault(&key) {
                 Some(fault) => {
                     findings.add(word.position, fault).unless_excused(connections.excuse(&key))
                 }

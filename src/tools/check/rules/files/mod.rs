@@ -1,6 +1,7 @@
 //! Rules about files: those that are checked, and those that they name.
 
 mod absolute_path;
+pub(in crate::tools::check) mod broken_test;
 mod cut_aircraft;
 mod cut_texture;
 mod file_case;
@@ -28,6 +29,7 @@ pub(super) static RULES: &[&Rule] = &[
     &texture_format::RULE,
     &cut_texture::RULE,
     &unused_livery_file::RULE,
+    &broken_test::RULE,
 ];
 
 /// Whether a path starts at a root or a drive. The names in X-Plane's own library may start with `/`.

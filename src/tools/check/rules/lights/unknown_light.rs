@@ -17,7 +17,7 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
         .filter(|line| lights.get(line.text(0)).is_none() && told.insert(line.text(0)))
     {
         findings
-            .add((line, "name"), format!("X-Plane has no light {}", quote(line.text(0))))
+            .add((line, "name"), cx.names.xplane.lacks("light", line.text(0)))
             .help("`lights.txt` lists the names")
             .guess(line.text(0), lights.speller.suggest(line.text(0)));
     }

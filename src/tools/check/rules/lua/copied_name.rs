@@ -82,6 +82,10 @@ fn left_over<'a>(pairs: &[[Expression<'a>; 2]]) -> Option<(Expression<'a>, &'a s
     if pairs.iter().any(|&[old, new]| is_name(old) != is_name(new)) {
         return None;
     }
+    // A name must have changed twice, and stayed once.
+    if pairs.iter().filter(|[old, new]| is_name(*old) && old.text() != new.text()).count() < 2 {
+        return None;
+    }
     let mut uses = IndexMap::<_, Vec<_>>::new();
     for &[old, new] in pairs.iter().filter(|[old, _]| is_name(*old)) {
         uses.entry(old.text()).or_default().push([old, new]);

@@ -17,7 +17,7 @@ rule! {
 }
 
 fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
-    for call in cx.script.expressions() {
+    for call in cx.script.calls() {
         if let Some(("include" | "dofile", Some(stem))) = included(call)
             && let Some(name) = call.argument(0).and_then(Expression::string)
             && cx.program.runtime.is_some()

@@ -21,7 +21,7 @@ const UNARY: &str =
     "abs acos asin atan ceil cos cosh deg exp floor log10 modf rad sin sinh sqrt tan tanh";
 
 fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
-    for call in cx.script.expressions() {
+    for call in cx.script.calls() {
         let NodeKind::Call(callee, arguments) = call.kind() else { continue };
         let Some(taken) = parameters(cx, call.at(*callee)) else { continue };
         if let Some(&surplus) = arguments.get(taken) {

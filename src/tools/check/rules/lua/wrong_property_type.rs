@@ -16,7 +16,7 @@ rule! {
 }
 
 fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
-    for call in cx.script.expressions() {
+    for call in cx.script.calls() {
         if let Some(suffix @ ("s" | "i" | "f" | "d")) =
             call.call().and_then(|(name, _)| name.strip_prefix("globalProperty"))
             && let Some(name) = call.argument(0).and_then(Expression::string)

@@ -1,4 +1,5 @@
 use super::*;
+use crate::base::file::slashed;
 use crate::formats::scenery::LonLat;
 use crate::project::assets::pack_of;
 
@@ -30,8 +31,7 @@ fn check(path: &Path, tile: &Tile, findings: &mut Findings<'_>) {
         return;
     };
     let wanted = format!("Earth nav data/{}", Tile::path_at(low.as_i64vec2()));
-    let inside =
-        path.strip_prefix(pack_of(path)).unwrap_or(path).to_string_lossy().replace('\\', "/");
+    let inside = slashed(path.strip_prefix(pack_of(path)).unwrap_or(path));
     if !inside.eq_ignore_ascii_case(&wanted) {
         let message = format!(
             "X-Plane never asks for {}; by its bounds this tile is {}",

@@ -38,6 +38,10 @@ fn check(cx: &LinkContext<'_>, findings: &mut Findings<'_>) {
             ),
             Resolved::Library { has_placeholder: false } => match cx.installed() {
                 Some(installed) if installed.exports(name) || around.exports(name) => continue,
+                Some(_) if cx.names.xplane.doubt(name).is_some() => (
+                    cx.names.xplane.lacks("library name", name),
+                    "the copy has only the names that the pack used when it was saved",
+                ),
                 Some(installed) if installed.has_library_of(name) => (
                     format!(
                         "the installed library {} does not export {}",

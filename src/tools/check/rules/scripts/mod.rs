@@ -16,6 +16,7 @@ mod wrapped_table;
 
 use super::*;
 use crate::base::text::SourceLine;
+use crate::dataref::key_of;
 use crate::sim::{Cause, Endpoint, NameUsage, Suspicion};
 use crate::tools::check::context::AircraftName;
 use crate::tools::check::scripted::ScriptRun;
@@ -80,7 +81,7 @@ fn unconnected(
     if is_wrong || is_published || names.is_vouched_for(name) {
         return None;
     }
-    let key = if is_command { &format!("CMND={name}") } else { name };
+    let key = &key_of(name, is_command);
     Some((run.connections.fault(key)?, run.connections.excuse(key)))
 }
 
