@@ -238,9 +238,14 @@ fn a_name_leads_to_its_publisher_and_its_uses_and_is_renamed_in_all() {
             json!([{ "range": range, "newText": "acme/door" }])
         );
     }
-    editor
-        .folder
-        .file("plane/plugins/xlua/scripts/n/n.lua", "door = find_dataref('acme/door_' .. 'ratio')");
+    let other = "plane/plugins/xlua/scripts/n/n.lua";
+    editor.folder.file(other, "--\r\r\ndoor = find_dataref('acme/door_ratio')");
+    assert!(editor.ask("rename", OBJECT, [10, 30], "acme/door").unwrap_err().contains("lone CR"));
+    editor.open(other);
+    let renamed = editor.ask("rename", OBJECT, [10, 30], "acme/door").unwrap();
+    assert_eq!(renamed["changes"][editor.uri(other)][0]["range"], range(1, 21, 36));
+    let built = "door = find_dataref('acme/door_' .. 'ratio')";
+    editor.folder.file("plane/plugins/xlua/scripts/o/o.lua", built);
     assert!(editor.ask("rename", OBJECT, [10, 30], "acme/door").unwrap_err().contains("cut off"));
 }
 
