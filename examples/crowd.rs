@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for _ in 0..60 {
         crowd.iter_mut().for_each(|mixer| mixer.update(1.0 / 60.0));
     }
-    let raised = crowd.iter().filter(|it| it.posture().matrices()[hand].w_axis.y > 1.5);
+    let raised = crowd.iter().filter(|mixer| mixer.posture().matrices()[hand].w_axis.y > 1.5);
     println!("{} hands are up", raised.count());
     Ok(())
 }

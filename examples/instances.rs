@@ -8,7 +8,7 @@ fn main() -> Result<(), objanim::Error> {
     let mut registry = Registry::new();
     let animator = Animator::new(&Object::open("objs/windmill.obj")?, &mut registry);
     let [angle, reversed] =
-        ["acme/windmill/angle", "acme/windmill/reversed"].map(|it| registry.slot(it));
+        ["acme/windmill/angle", "acme/windmill/reversed"].map(|name| registry.slot(name));
 
     let mut mills = animator.instances(&registry, 4);
     for mill in 0..mills.len() {

@@ -26,14 +26,18 @@ impl Plain<'_> {
         let places = [0, 1].map(|which| {
             let motion = &self.motions[which];
             let time = (times[which] % f64::from(motion.duration())) as f32;
-            let key =
-                motion.times.partition_point(|&it| it <= time).min(motion.times.len() - 1) - 1;
+            let key = motion
+                .times
+                .partition_point(|&key_time| key_time <= time)
+                .min(motion.times.len() - 1)
+                - 1;
             (motion, key, (time - motion.times[key]) / (motion.times[key + 1] - motion.times[key]))
         });
-        let [from, to] = places.map(|(it, key, along)| it.path[key].lerp(it.path[key + 1], along));
+        let [from, to] =
+            places.map(|(motion, key, along)| motion.path[key].lerp(motion.path[key + 1], along));
         for (joint, &(parent, offset)) in self.joints.iter().enumerate() {
-            let [a, b]: [Quat; 2] = places.map(|(it, key, along)| {
-                it.rotations[joint][key].slerp(it.rotations[joint][key + 1], along)
+            let [a, b]: [Quat; 2] = places.map(|(motion, key, along)| {
+                motion.rotations[joint][key].slerp(motion.rotations[joint][key + 1], along)
             });
             let local = |offset| Mat4::from_rotation_translation(a.lerp(b, WEIGHTS[1]), offset);
             self.matrices[joint] = match parent {
@@ -58,14 +62,14 @@ pub fn run(_: &Inputs) -> Vec<(&'static str, f64)> {
     let joints: Vec<_> = motion::parents()
         .into_iter()
         .enumerate()
-        .map(|(joint, it)| (it, motion::offset(joint)))
+        .map(|(joint, parent)| (parent, motion::offset(joint)))
         .collect();
     let mut plain =
         Plain { motions: &motions, joints: &joints, matrices: vec![Mat4::IDENTITY; joints.len()] };
     let (mut mixer, layers) = motion::mixer(&motions);
     let mut rng = fastrand::Rng::with_seed(1);
     let seeks: Vec<_> = (0..FRAMES)
-        .map(|_| motions.each_ref().map(|it| rng.f64() * f64::from(it.duration())))
+        .map(|_| motions.each_ref().map(|motion| rng.f64() * f64::from(motion.duration())))
         .collect();
     let seek = |mixer: &mut Mixer, times: [f64; 2]| {
         layers.iter().zip(times).for_each(|(&id, time)| mixer.layer_mut(id).unwrap().seek(time));
@@ -90,7 +94,7 @@ pub fn run(_: &Inputs) -> Vec<(&'static str, f64)> {
     let mut plains: Vec<_> =
         seeks.iter().cycle().take(CROWD).map(|&times| (plain.clone(), times)).collect();
     let mut mixers = vec![mixer; CROWD];
-    mixers.iter_mut().zip(&plains).for_each(|(mixer, it)| seek(mixer, it.1));
+    mixers.iter_mut().zip(&plains).for_each(|(mixer, plain)| seek(mixer, plain.1));
     let crowd = compare(
         "a frame of 1,000 characters",
         1,

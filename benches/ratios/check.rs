@@ -10,10 +10,11 @@ use crate::timing::{compare, heading};
 
 pub fn run(inputs: &Inputs) -> Vec<(&'static str, f64)> {
     let files =
-        walkdir::WalkDir::new(inputs.folder()).into_iter().flatten().map(|it| it.into_path());
-    let files: Vec<_> = files.filter(|it| it.extension().is_some_and(|it| it == "obj")).collect();
+        walkdir::WalkDir::new(inputs.folder()).into_iter().flatten().map(|entry| entry.into_path());
+    let files: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|ending| ending == "obj")).collect();
     let mut config = Config::default();
-    config.xplane = Some(inputs.folder().with_file_name("xplane")).filter(|it| it.is_dir());
+    config.xplane = Some(inputs.folder().with_file_name("xplane")).filter(|folder| folder.is_dir());
     heading("check, catalogues and file reads included");
     let ratio = compare(
         &format!("{} objects", files.len()),

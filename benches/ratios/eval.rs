@@ -18,7 +18,7 @@ const FRAMES: usize = 1000;
 /// The slots that an object's animation reads, each with the range of its keys.
 fn ranges(object: &Object, registry: &mut Registry) -> Vec<(Slot, [f64; 2])> {
     let mut ranges = BTreeMap::new();
-    for reference in object.references().filter(|it| it.role <= Role::LightLevel) {
+    for reference in object.references().filter(|reference| reference.role <= Role::LightLevel) {
         let slot = if reference.is_command {
             registry.command(reference.name)
         } else {

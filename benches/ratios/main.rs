@@ -31,7 +31,7 @@ fn main() {
     let inputs = Inputs::find();
     let benchmarks = benchmarks
         .iter()
-        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|it| it == name));
+        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|chosen| chosen == name));
     let ratios: Vec<_> = benchmarks.flat_map(|(_, run)| run(&inputs)).collect();
     println!();
     for (name, ratio) in ratios {

@@ -52,7 +52,7 @@ impl Motion {
             |joint| times.iter().map(|&time| Quat::from_scaled_axis(wave(joint, time))).collect();
         Self {
             rotations: (0..parents().len()).map(turns).collect(),
-            path: times.iter().map(|&it| wave(7, it)).collect(),
+            path: times.iter().map(|&time| wave(7, time)).collect(),
             times,
         }
     }
@@ -70,7 +70,7 @@ impl Motion {
             Channel::new(joint, property, Interpolation::Linear, self.times.clone(), values)
         };
         let turns = self.rotations.iter().enumerate().map(|(joint, keys)| {
-            channel(joint, Property::Rotation, keys.iter().flat_map(|it| it.to_array()).collect())
+            channel(joint, Property::Rotation, keys.iter().flat_map(|key| key.to_array()).collect())
         });
         let path =
             channel(0, Property::Translation, self.path.iter().flat_map(Vec3::to_array).collect());

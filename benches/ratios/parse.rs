@@ -28,8 +28,9 @@ pub fn run(inputs: &Inputs) -> Vec<(&'static str, f64)> {
         let (label, path) = inputs.get(file);
         let plain = || baseline(&std::fs::read_to_string(&path).unwrap());
         let ((numbers, indices), object) = (plain(), Object::open(&path).unwrap());
-        let rows = object.vertices().iter().map(|it| {
-            [&it.position.to_array()[..], &it.normal.to_array(), &it.uv.to_array()].concat()
+        let rows = object.vertices().iter().map(|vertex| {
+            [&vertex.position.to_array()[..], &vertex.normal.to_array(), &vertex.uv.to_array()]
+                .concat()
         });
         assert!(
             rows.flatten().eq(numbers) && object.indices() == indices,

@@ -73,11 +73,13 @@ impl Selector {
         mut candidates: Vec<Candidate<'a>>,
         objects: impl Iterator<Item = &'a Object>,
     ) -> Result<Vec<Candidate<'a>>, Error> {
-        let distance = |it: &Candidate<'_>| self.near.map_or(0.0, |near| it.pivot.distance(near));
+        let distance = |candidate: &Candidate<'_>| {
+            self.near.map_or(0.0, |near| candidate.pivot.distance(near))
+        };
         let least = candidates.iter().map(distance).fold(f32::INFINITY, f32::min);
-        candidates.retain(|it| distance(it) <= least + 1e-4);
+        candidates.retain(|candidate| distance(candidate) <= least + 1e-4);
         let (mut parts, name) = (distinct(candidates), &self.dataref);
-        let choices = listed(parts.iter().map(|it| it[0]));
+        let choices = listed(parts.iter().map(|part| part[0]));
         match (parts.len(), self.nth) {
             (0, _) => {
                 Err(self
@@ -110,8 +112,8 @@ impl Selector {
             }
             let pivots = by_pivot.len();
             for (pivot, all) in by_pivot {
-                let near =
-                    (pivots > 1).then(|| Vec3::from(pivot.map(|it| (it as f64 / 1e4) as f32)));
+                let near = (pivots > 1)
+                    .then(|| Vec3::from(pivot.map(|coordinate| (coordinate as f64 / 1e4) as f32)));
                 let parts = distinct(all);
                 let is_shared = parts.len() > 1;
                 selectors.extend(parts.into_iter().zip(1..).map(|(all, number)| {
@@ -176,10 +178,11 @@ fn candidates<'a>(
             (Instruction::End, _) => drop(blocks.pop()),
             (Instruction::Lod(_), _) => blocks = vec![HashMap::new()],
             (Instruction::Animate(index), Some(block)) => {
-                let name = object.animation(index).dataref().map(|it| NameParts::parse(it).plain());
+                let name =
+                    object.animation(index).dataref().map(|name| NameParts::parse(name).plain());
                 match name
-                    .filter(|&it| wanted.is_none_or(|wanted| wanted == it))
-                    .map(|it| *block.entry(it).or_insert(found.len()))
+                    .filter(|&name| wanted.is_none_or(|wanted| wanted == name))
+                    .map(|name| *block.entry(name).or_insert(found.len()))
                 {
                     Some(at) if at < found.len() => found[at] = index as usize,
                     Some(_) => found.push(index as usize),
@@ -208,11 +211,11 @@ fn candidates<'a>(
 /// Exporters repeat a part's whole chain for each LOD and material. Those are one part.
 fn distinct(candidates: Vec<Candidate<'_>>) -> Vec<Vec<Candidate<'_>>> {
     let mut parts = IndexMap::<_, Vec<_>>::new();
-    for it in candidates {
+    for candidate in candidates {
         parts
-            .entry((it.fingerprint, it.placement.to_cols_array().map(f32::to_bits)))
+            .entry((candidate.fingerprint, candidate.placement.to_cols_array().map(f32::to_bits)))
             .or_default()
-            .push(it);
+            .push(candidate);
     }
     parts.into_values().collect()
 }
@@ -221,8 +224,10 @@ fn distinct(candidates: Vec<Candidate<'_>>) -> Vec<Vec<Candidate<'_>>> {
 impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{{ dataref = \"{}\"", self.dataref.replace('\\', "\\\\").replace('"', "\\\""))?;
-        self.near.iter().try_for_each(|it| write!(f, ", near = [{}, {}, {}]", it.x, it.y, it.z))?;
-        self.nth.iter().try_for_each(|it| write!(f, ", nth = {it}"))?;
+        self.near
+            .iter()
+            .try_for_each(|near| write!(f, ", near = [{}, {}, {}]", near.x, near.y, near.z))?;
+        self.nth.iter().try_for_each(|nth| write!(f, ", nth = {nth}"))?;
         f.write_str(" }")
     }
 }
@@ -261,7 +266,7 @@ pub(crate) struct Candidate<'a> {
 
 impl fmt::Display for Candidate<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [x, y, z] = self.pivot.to_array().map(|it| rounded(it.into(), 3));
+        let [x, y, z] = self.pivot.to_array().map(|coordinate| rounded(coordinate.into(), 3));
         write!(f, "[{x}, {y}, {z}] on line {}", self.animation.statement().line())
     }
 }

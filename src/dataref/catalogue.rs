@@ -179,7 +179,7 @@ mod tests {
         let (old, index) = list.resolve("sim/a[3]").unwrap();
         assert_eq!((old.status(), old.description(), index), (Some("replaced"), "Old", Some(3)));
         assert_eq!(
-            list.resolve("sim/b[1]").map(|(it, index)| (it.units(), index)),
+            list.resolve("sim/b[1]").map(|(description, index)| (description.units(), index)),
             Some(("ratio", None))
         );
     }

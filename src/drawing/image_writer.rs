@@ -42,8 +42,13 @@ impl ImageWriter {
         let end = |frame: usize| {
             Duration::from_millis(10 * (frame as f64 * 100.0 / self.fps).round() as u64)
         };
-        let frames = pictures.enumerate().map(|(it, picture)| {
-            Frame::from_parts(picture, 0, 0, Delay::from_saturating_duration(end(it + 1) - end(it)))
+        let frames = pictures.enumerate().map(|(frame, picture)| {
+            Frame::from_parts(
+                picture,
+                0,
+                0,
+                Delay::from_saturating_duration(end(frame + 1) - end(frame)),
+            )
         });
         Ok(encoder.encode_frames(frames)?)
     }

@@ -84,7 +84,7 @@ pub(super) struct ObjectMaterials {
 
 fn cutoff(statement: Statement<'_>) -> Alpha {
     Alpha::Cutoff(
-        statement.argument("cutoff").and_then(|it| it.value.number()).unwrap_or(0.5) as f32
+        statement.argument("cutoff").and_then(|cutoff| cutoff.value.number()).unwrap_or(0.5) as f32,
     )
 }
 
@@ -144,11 +144,12 @@ impl ObjectMaterials {
 
     pub(super) fn material(&self, draw: &Draw<'_>) -> Material {
         let get = |group| draw.attributes().get(group);
-        let [r, g, b] = get(Group::Diffuse)
-            .map_or([1.0; 3], |it| it.numbers(0).map(|it| it.clamp(0.0, 1.0) as f32));
+        let [r, g, b] = get(Group::Diffuse).map_or([1.0; 3], |diffuse| {
+            diffuse.numbers(0).map(|channel| channel.clamp(0.0, 1.0) as f32)
+        });
         let (is_draped, no_blend) = (
             get(Group::Draping).is_some(),
-            get(Group::Blending).filter(|it| it.directive() == Directive::NoBlend),
+            get(Group::Blending).filter(|blending| blending.directive() == Directive::NoBlend),
         );
         let shininess = get(Group::Shininess)
             .map_or(self.finish.shininess, |line| line.number(0).clamp(0.0, 1.0) as f32);
@@ -201,7 +202,8 @@ impl Material {
             let linear = color.clamp(glam::Vec4::ZERO, glam::Vec4::ONE);
             linear.truncate().powf(1.0 / 2.2).extend(linear.w).to_array()
         };
-        let Some(material) = mesh.geometry.material.map(|it| &model.materials[it]) else {
+        let Some(material) = mesh.geometry.material.map(|material| &model.materials[material])
+        else {
             return Self {
                 color: tinted([1.0; 4]),
                 is_plain: mesh.geometry.tint.is_some(),
@@ -219,7 +221,7 @@ impl Material {
         Self {
             color: tinted(material.color),
             is_plain: texture.is_none(),
-            texture: texture.map(|it| textures.insert_full(it).0),
+            texture: texture.map(|texture| textures.insert_full(texture).0),
             alpha: material
                 .cutoff
                 .or(material.is_opaque.then_some(0.0))

@@ -191,8 +191,9 @@ impl Drawing {
             drawing.add_member(index, member, batches);
         }
         drawing.batches.sort_by_key(|batch| !batch.material.is_draped);
-        let facing = scene.rig().filter(|it| it.model().is_some()).map(|it| it.placement().z_axis);
-        drawing.front = facing.map_or(0.0, |it| it.x.atan2(-it.z).to_degrees());
+        let facing =
+            scene.rig().filter(|rig| rig.model().is_some()).map(|rig| rig.placement().z_axis);
+        drawing.front = facing.map_or(0.0, |axis| axis.x.atan2(-axis.z).to_degrees());
         for (view, rig) in scene.rig().into_iter().flat_map(Rig::skeletons) {
             drawing.add_meshes(view, rig, &mut textures);
         }
@@ -240,8 +241,8 @@ impl Drawing {
     pub(crate) fn nearest(&self) -> f64 {
         self.batches
             .iter()
-            .filter(|it| !it.lod.is_empty())
-            .map(|it| it.lod.start)
+            .filter(|batch| !batch.lod.is_empty())
+            .map(|batch| batch.lod.start)
             .reduce(f64::min)
             .unwrap_or(0.0)
     }
@@ -345,15 +346,16 @@ impl MeshBuffer {
                 return Some(Topology::Triangles);
             }
             DrawKind::Lines => {
-                self.indices
-                    .extend(draw.indices().iter().map(|it| it + object.vertices().len() as u32));
+                self.indices.extend(
+                    draw.indices().iter().map(|index| index + object.vertices().len() as u32),
+                );
                 return Some(Topology::Lines);
             }
             DrawKind::Lights => self.vertices.extend(draw.light_vertices().iter().map(tinted)),
             DrawKind::Light => {
                 let channel = |name| Some(draw.statement().argument(name)?.value.number()? as f32);
                 let color = (|| Some(Vec3::new(channel("r")?, channel("g")?, channel("b")?)))();
-                let color = color.filter(|it| *it != Vec3::ZERO).unwrap_or(LAMP);
+                let color = color.filter(|color| *color != Vec3::ZERO).unwrap_or(LAMP);
                 self.vertices.push(tinted(&ColoredVertex { position: draw.position()?, color }));
             }
             _ => return None,

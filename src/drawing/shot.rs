@@ -119,7 +119,7 @@ impl Drawing {
         };
         let deformed = mesh.positions(posture).zip(mesh.normals(posture)).zip(vertices);
         deformed
-            .map(|((position, normal), it)| DrawnVertex { position, normal, uv: it.uv })
+            .map(|((position, normal), vertex)| DrawnVertex { position, normal, uv: vertex.uv })
             .collect()
     }
 
@@ -174,8 +174,8 @@ impl Drawing {
     pub(crate) fn subject(&self, shot: &Shot, distance: f64) -> Vec<usize> {
         let (lights, solids): (Vec<_>, Vec<_>) = self
             .seen(shot, distance)
-            .map(|it| it.0)
-            .partition(|&it| self.batches[it].shape == Topology::Lights);
+            .map(|seen| seen.0)
+            .partition(|&batch| self.batches[batch].shape == Topology::Lights);
         if solids.is_empty() { lights } else { solids }
     }
 

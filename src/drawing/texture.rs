@@ -102,7 +102,7 @@ impl Texture {
             Some(kind) => (bytes.into_owned(), kind),
             None => self.encode(&image)?,
         };
-        Ok((portable, image.pixels().any(|it| it[3] < u8::MAX)))
+        Ok((portable, image.pixels().any(|pixel| pixel[3] < u8::MAX)))
     }
 
     fn pixels(&self, bytes: &[u8]) -> Result<RgbaImage, Error> {

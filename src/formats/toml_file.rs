@@ -178,13 +178,13 @@ macro_rules! checked_number {
 }
 
 checked_number!(Finite, |_| true, "finite");
-checked_number!(Positive, |it| it > 0.0, "above 0");
-checked_number!(Amount, |it| (0.0..1e9).contains(&it), "0 or more, and below a billion");
-checked_number!(Fraction, |it| (0.0..=1.0).contains(&it), "from 0 to 1");
+checked_number!(Positive, |number| number > 0.0, "above 0");
+checked_number!(Amount, |number| (0.0..1e9).contains(&number), "0 or more, and below a billion");
+checked_number!(Fraction, |number| (0.0..=1.0).contains(&number), "from 0 to 1");
 
 impl Amount {
     pub(crate) fn or(amount: Option<Self>, default: f64) -> f64 {
-        amount.map_or(default, |it| it.0)
+        amount.map_or(default, |amount| amount.0)
     }
 }
 
@@ -199,7 +199,7 @@ impl TryFrom<Vec<f64>> for Xyz {
 
     fn try_from(numbers: Vec<f64>) -> Result<Self, Self::Error> {
         match numbers[..] {
-            [x, y, z] if numbers.iter().all(|it| it.abs() < 1e9) => {
+            [x, y, z] if numbers.iter().all(|number| number.abs() < 1e9) => {
                 Ok(Self(glam::dvec3(x, y, z).as_vec3()))
             }
             _ => Err("write three numbers below a billion, as in [0, 1.5, -2]"),

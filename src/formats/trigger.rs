@@ -37,8 +37,8 @@ impl TryFrom<PlainOr<CommandName, TriggerRange>> for Trigger {
                 Err("a condition needs `min`, `max` or both")
             }
             PlainOr::Other(TriggerRange { dataref, min, max }) => {
-                let min = min.map_or(f64::NEG_INFINITY, |it| it.0);
-                let max = max.map_or(f64::INFINITY, |it| it.0);
+                let min = min.map_or(f64::NEG_INFINITY, |min| min.0);
+                let max = max.map_or(f64::INFINITY, |max| max.0);
                 (min <= max)
                     .then_some(Self::Range(dataref.0, [min, max]))
                     .ok_or("`min` is above `max`")

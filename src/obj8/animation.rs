@@ -116,7 +116,7 @@ impl<'a> Animation<'a> {
             .into_iter()
             .chain(keys)
             .chain(&self.link.looped_by)
-            .map(|&it| self.object.statement(it))
+            .map(|&index| self.object.statement(index))
     }
 
     /// Its place in [`Object::animations`].

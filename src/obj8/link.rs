@@ -189,7 +189,8 @@ impl<'a> Linker<'a> {
     fn key(&mut self, key: Statement<'_>, table: Directive) {
         let (keyword, statements) = (key.directive().keyword(), &self.piece.statements);
         let latest = self.links.animations.last_mut();
-        let Some(latest) = latest.filter(|it| statements.get(it.statement).directive() == table)
+        let Some(latest) =
+            latest.filter(|animation| statements.get(animation.statement).directive() == table)
         else {
             let message = format!("`{keyword}` has no `{}`, so it is skipped", table.keyword());
             return self.fault(FaultKind::StrayKey, key, message, "");

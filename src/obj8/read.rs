@@ -206,7 +206,7 @@ mod tests {
             };
             for runs in [1, 2, 3, 7, 31] {
                 assert!(
-                    sources.iter().all(|&it| scan(runs, it) == scan(1, sources[0])),
+                    sources.iter().all(|&source| scan(runs, source) == scan(1, sources[0])),
                     "{runs} runs, {ending:?}"
                 );
             }

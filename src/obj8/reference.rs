@@ -124,7 +124,10 @@ impl Object {
     ) -> Option<Reference<'a>> {
         let NameUse { prefix, name, is_command, .. } = NameUse::of(0, &argument)?;
         let animation = animation.map(|index| self.animation(index));
-        let role = match (animation.map(|it| it.motion()), statement.directive().section()) {
+        let role = match (
+            animation.map(|animation| animation.motion()),
+            statement.directive().section(),
+        ) {
             (Some(Motion::Translate), _) => Role::Translate,
             (Some(Motion::Rotate { .. }), _) => Role::Rotate,
             (Some(Motion::Show(_)), _) => Role::Show,
@@ -134,7 +137,7 @@ impl Object {
             (_, Section::Draw) if statement.directive() != Directive::Emitter => Role::Light,
             _ => Role::Effect,
         };
-        let keys = animation.and_then(|it| range_of(it.keys().map(|key| key.input)));
+        let keys = animation.and_then(|animation| range_of(animation.keys().map(|key| key.input)));
         let range = keys.or_else(|| bounds(statement, &argument));
         let column = argument.column + prefix.len() as u32;
         Some(Reference { name, is_command, role, range, statement, column })

@@ -255,7 +255,7 @@ impl fmt::Display for Statement<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.directive().keyword())?;
         // Empty text stands for an argument that was missing, and so were all after it.
-        let mut written = self.arguments().take_while(|it| it.value != Value::Text(""));
+        let mut written = self.arguments().take_while(|argument| argument.value != Value::Text(""));
         written.try_for_each(|argument| write!(f, " {}", argument.value))
     }
 }

@@ -14,7 +14,9 @@ impl PartialEq for Object {
     fn eq(&self, other: &Self) -> bool {
         let is_same = |(a, b): (Statement<'_>, Statement<'_>)| {
             a.directive() == b.directive()
-                && a.arguments().map(|it| it.value).eq(b.arguments().map(|it| it.value))
+                && a.arguments()
+                    .map(|argument| argument.value)
+                    .eq(b.arguments().map(|argument| argument.value))
         };
         self.piece.tables == other.piece.tables
             && self.statements().len() == other.statements().len()
@@ -26,8 +28,10 @@ impl Object {
     /// Writes it as OBJ8 that parses back equal. Comments and lines that were not understood are
     /// no part of an object. Give it a buffered writer.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
-        let globals =
-            self.statements().take_while(|it| it.directive().section() == Section::Global).count();
+        let globals = self
+            .statements()
+            .take_while(|statement| statement.directive().section() == Section::Global)
+            .count();
         writeln!(out, "I\n800\nOBJ\n")?;
         write_statements(self.statements().take(globals), &mut out)?;
         writeln!(out)?;
@@ -48,7 +52,7 @@ impl Tables {
         }
         let (tens, rest) = self.indices.as_chunks::<10>();
         tens.iter().try_for_each(|ten| {
-            writeln!(out, "IDX10 {}", ten.map(|it| it.to_string()).join(" "))
+            writeln!(out, "IDX10 {}", ten.map(|index| index.to_string()).join(" "))
         })?;
         rest.iter().try_for_each(|index| writeln!(out, "IDX {index}"))?;
         writeln!(out)
@@ -109,8 +113,9 @@ impl Builder {
 
     /// Adds a line. It fails, and adds nothing, if that would not read back as these arguments.
     pub fn add(&mut self, directive: Directive, arguments: &[Value<'_>]) -> Result<(), Error> {
-        let line: String =
-            arguments.iter().fold(directive.keyword().into(), |line, it| format!("{line} {it}"));
+        let line: String = arguments
+            .iter()
+            .fold(directive.keyword().into(), |line, argument| format!("{line} {argument}"));
         let (mut piece, mut faults) =
             (ScannedLines { lines: 1, ..ScannedLines::default() }, Faults::default());
         LineParser::new(1, line.as_bytes(), &mut piece.statements, &mut faults).parse();
@@ -118,7 +123,7 @@ impl Builder {
             .statements
             .iter()
             .flat_map(Statement::arguments)
-            .map(|it| it.value)
+            .map(|argument| argument.value)
             .eq(arguments.iter().copied());
         let is_own = directive.section() == Section::Table || directive == Directive::PointCounts;
         if !is_whole || is_own || !faults.listed.is_empty() || line.contains(['\n', '\r']) {
@@ -146,10 +151,12 @@ impl Builder {
 
     /// Adds a `TRIS` line with its rows. Triangles index `vertices`, and wind clockwise.
     pub fn triangles(&mut self, vertices: &[Vertex], triangles: &[[u32; 3]]) -> Result<(), Error> {
-        let is_finite = vertices
-            .iter()
-            .all(|it| it.position.is_finite() && it.normal.is_finite() && it.uv.is_finite());
-        if !is_finite || triangles.as_flattened().iter().any(|&it| it as usize >= vertices.len()) {
+        let is_finite = vertices.iter().all(|vertex| {
+            vertex.position.is_finite() && vertex.normal.is_finite() && vertex.uv.is_finite()
+        });
+        if !is_finite
+            || triangles.as_flattened().iter().any(|&index| index as usize >= vertices.len())
+        {
             return Err(Error::invalid(
                 "vertices must be finite, and triangles must name only those",
             ));
@@ -158,8 +165,8 @@ impl Builder {
         let (first, range) =
             (tables.vertices.len() as u32, [tables.indices.len(), 3 * triangles.len()]);
         tables.vertices.extend(vertices);
-        tables.indices.extend(triangles.as_flattened().iter().map(|it| first + it));
-        self.add(Directive::Tris, &range.map(|it| Value::Number(it as f64)))
+        tables.indices.extend(triangles.as_flattened().iter().map(|index| first + index));
+        self.add(Directive::Tris, &range.map(|number| Value::Number(number as f64)))
     }
 
     /// What is wrong between its lines, such as a block that is never closed, is in its faults.

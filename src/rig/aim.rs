@@ -64,23 +64,27 @@ impl Aim {
                 if matches!(reader.body, RiggedBody::Object(_)) { Vec3::NEG_Z } else { Vec3::Z };
             let forward = reader.rest.matrices()[joint]
                 .inverse()
-                .transform_vector3(forward.map_or(front, |it| it.0));
+                .transform_vector3(forward.map_or(front, |forward| forward.0));
             let kind = AimKind::Look { joint, forward, limit: Amount::or(limit, 90.0) as f32 };
             aims.push(Self::new(kind, &target, weight, reader)?);
         }
         for IkTable { joints: names, target, pole, grip, weight } in iks {
-            let joints =
-                names.get_ref().iter().map(|it| reader.joint(it)).collect::<Result<Vec<_>, _>>()?;
+            let joints = names
+                .get_ref()
+                .iter()
+                .map(|name| reader.joint(name))
+                .collect::<Result<Vec<_>, _>>()?;
             let descends = |pair: &[usize]| {
                 pair[0] != pair[1] && reader.body.skeleton().carries(pair[0], pair[1])
             };
-            let joints =
-                <[usize; 3]>::try_from(joints).ok().filter(|it| it.windows(2).all(descends));
+            let joints = <[usize; 3]>::try_from(joints)
+                .ok()
+                .filter(|joints| joints.windows(2).all(descends));
             let cause =
                 "name three joints, each below the last, such as a shoulder, an elbow and a hand";
             let joints = joints.ok_or_else(|| reader.toml.blame(&names, cause))?;
             aims.push(Self::new(
-                AimKind::Reach { joints, pole: pole.map(|it| it.0), grips: grip },
+                AimKind::Reach { joints, pole: pole.map(|pole| pole.0), grips: grip },
                 &target,
                 weight,
                 reader,

@@ -153,7 +153,8 @@ pub(super) fn annotate(
         if let Some(joint) = &table.root_motion {
             clip = clip.with_root_motion(reader.joint(joint)?);
         }
-        clip = table.weight.into_iter().fold(clip, |clip, it| clip.with_weight(it.0 as f32));
+        clip =
+            table.weight.into_iter().fold(clip, |clip, weight| clip.with_weight(weight.0 as f32));
         clip = table.cycle.into_iter().fold(clip, Clip::with_cycle);
         clip =
             table.curves.into_iter().fold(clip, |clip, (name, keys)| clip.with_curve(name, keys.0));
@@ -271,7 +272,7 @@ impl PulseTable {
         let default = PulseEffect::default();
         Ok(PulseEffect {
             scales: self.scales.0,
-            duration: self.duration.map_or(default.duration, |it| it.0),
+            duration: self.duration.map_or(default.duration, |duration| duration.0),
             ease_in: Amount::or(self.ease_in, default.ease_in),
             ease_out: Amount::or(self.ease_out, default.ease_out),
             filter: swing::filter(&self.tags, self.exact, reader)?,
@@ -291,7 +292,7 @@ impl StateTable {
             ease_in: Amount::or(self.ease_in, default.ease_in),
             ease_out: Amount::or(self.ease_out, default.ease_out),
             curve: self.curve.map(Spanned::into_inner),
-            fallback: self.fallback.map_or(default.fallback, |it| it.0 as f32),
+            fallback: self.fallback.map_or(default.fallback, |fallback| fallback.0 as f32),
             filter: swing::filter(&self.tags, self.exact, reader)?,
         })
     }
@@ -303,7 +304,7 @@ impl GustTable {
             wind.find(name.get_ref()).map_err(|error| reader.toml.blame(name, error))?;
         }
         let [strength, rise, hold, decay] =
-            [self.strength, self.rise, self.hold, self.decay].map(|it| Amount::or(it, 0.0));
+            [self.strength, self.rise, self.hold, self.decay].map(|amount| Amount::or(amount, 0.0));
         Ok(GustEffect {
             gust: Gust { strength: strength as f32, rise, hold, decay },
             direction: self.direction.0,

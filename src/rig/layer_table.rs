@@ -195,8 +195,8 @@ impl LayerTable {
         reader: &mut RigReader<'_>,
     ) -> Result<RigLayer, Error> {
         self.conflict().map_or(Ok(()), |cause| Err(Error::invalid(cause)))?;
-        let clip = self.clip.as_ref().map(|it| self.clip(it, reader)).transpose()?;
-        let mapping = self.parts.as_ref().map(|it| Mapping::read(it, reader)).transpose()?;
+        let clip = self.clip.as_ref().map(|clip| self.clip(clip, reader)).transpose()?;
+        let mapping = self.parts.as_ref().map(|parts| Mapping::read(parts, reader)).transpose()?;
         let (mut space, mut gait) = (None, None);
         if let Some(points) = &self.clips {
             let clips = points
@@ -219,8 +219,8 @@ impl LayerTable {
         };
         let inputs = &mut reader.inputs;
         let triggers = [&self.during, &self.start, &self.stop]
-            .map(|it| it.clone().map(|it| TriggerWatch::new(it, inputs)));
-        let eases = [self.ease_in, self.ease_out].map(|it| it.map(|it| it.0));
+            .map(|trigger| trigger.clone().map(|trigger| TriggerWatch::new(trigger, inputs)));
+        let eases = [self.ease_in, self.ease_out].map(|ease| ease.map(|seconds| seconds.0));
         Ok(RigLayer {
             name: self
                 .name
@@ -229,12 +229,11 @@ impl LayerTable {
                 .unwrap_or(default_name),
             priority: self.priority.unwrap_or(1),
             cue: LayerTrigger::new(triggers, eases, self.resume, self.time.is_none()),
-            weight: self.weight.clone().map(|it| it.into_inner().resolve(inputs)),
+            weight: self.weight.clone().map(|weight| weight.into_inner().resolve(inputs)),
             ease: KeyedValue::or(self.ease.clone(), 1.0, inputs),
-            time: self
-                .time
-                .clone()
-                .map(|it| it.resolve_over([0.0, clip.map_or(1.0, |it| it.duration())], inputs)),
+            time: self.time.clone().map(|time| {
+                time.resolve_over([0.0, clip.map_or(1.0, |clip| clip.duration())], inputs)
+            }),
             speed: KeyedValue::or(self.speed.clone(), 1.0, inputs),
             id,
             mapping,

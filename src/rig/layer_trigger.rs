@@ -69,8 +69,10 @@ impl LayerTrigger {
     }
 
     fn is_wanted(&mut self, has_finished: bool) -> bool {
-        let [_, starts, stops] =
-            self.triggers.each_mut().map(|it| it.as_mut().is_some_and(TriggerWatch::take));
+        let [_, starts, stops] = self
+            .triggers
+            .each_mut()
+            .map(|trigger| trigger.as_mut().is_some_and(TriggerWatch::take));
         match (&self.triggers[0], self.wanted) {
             (Some(during), _) => during.holds,
             (None, Some(_)) => !(stops || self.ends_itself && self.is_on && has_finished),
@@ -98,7 +100,8 @@ impl RigLayer {
 
 impl Layers {
     pub(super) fn look(&mut self, registry: &Registry) {
-        let watches = self.list.iter_mut().flat_map(|it| it.cue.triggers.iter_mut().flatten());
+        let watches =
+            self.list.iter_mut().flat_map(|layer| layer.cue.triggers.iter_mut().flatten());
         watches.for_each(|watch| watch.look(registry));
         self.machine.look(registry);
     }
@@ -176,7 +179,7 @@ impl Layers {
     /// Of two layers that replace each other, the later start wins.
     fn is_replaced(&self, index: usize) -> bool {
         let own = &self.list[index].cue;
-        self.list.iter().map(|it| &it.cue).enumerate().any(|(place, other)| {
+        self.list.iter().map(|layer| &layer.cue).enumerate().any(|(place, other)| {
             let gives_way =
                 own.replaces.contains(&place) && (own.wanted, index) > (other.wanted, place);
             other.wanted.is_some() && other.replaces.contains(&index) && !gives_way

@@ -106,8 +106,8 @@ impl Layers {
                 Some(state) => table.get_ref().add_state(state, mixer, reader),
                 None => table.get_ref().add(format!("layer {}", index + 1), mixer, reader),
             };
-            layers.list.push(entry.map_err(|it| {
-                it.at_line(reader.toml.line(table.span().start)).in_file(reader.toml.path)
+            layers.list.push(entry.map_err(|error| {
+                error.at_line(reader.toml.line(table.span().start)).in_file(reader.toml.path)
             })?);
         }
         for (index, table) in tables.iter().enumerate() {
@@ -119,17 +119,21 @@ impl Layers {
             tables[index].priorities.values().copied().chain([layers.list[index].priority])
         };
         let has_rival = |index: usize| {
-            let others = (0..tables.len()).filter(|&it| it != index && !tables[it].additive);
+            let others =
+                (0..tables.len()).filter(|&other| other != index && !tables[other].additive);
             others
                 .flat_map(priorities)
                 .chain(has_player.then_some(0))
-                .any(|it| priorities(index).any(|own| own == it))
+                .any(|priority| priorities(index).any(|own| own == priority))
         };
-        let idle =
-            tables.iter().enumerate().filter(|(index, it)| !it.additive && !has_rival(*index));
-        let idle =
-            idle.filter_map(|it| it.1.weight.as_ref()).filter(|it| it.get_ref().track.varies());
-        layers.idle_weights = idle.map(|it| reader.toml.line(it.span().start)).collect();
+        let idle = tables
+            .iter()
+            .enumerate()
+            .filter(|(index, table)| !table.additive && !has_rival(*index));
+        let idle = idle
+            .filter_map(|numbered| numbered.1.weight.as_ref())
+            .filter(|weight| weight.get_ref().track.varies());
+        layers.idle_weights = idle.map(|weight| reader.toml.line(weight.span().start)).collect();
         Ok(layers)
     }
 
@@ -146,13 +150,13 @@ impl Layers {
     }
 
     fn position(&self, name: &str) -> Result<usize, Error> {
-        spelling::find("layer", name, self.list.iter().map(|it| &*it.name))
+        spelling::find("layer", name, self.list.iter().map(|layer| &*layer.name))
     }
 
     /// Resolves the names of other layers.
     fn relate(&mut self, index: usize, table: &LayerTable, toml: &Toml<'_>) -> Result<(), Error> {
         self.list[index].cue.leader =
-            table.sync.as_ref().map(|it| self.find(it, toml)).transpose()?;
+            table.sync.as_ref().map(|leader| self.find(leader, toml)).transpose()?;
         let Some(written) = &table.replaces else { return Ok(()) };
         let names = match written.get_ref() {
             PlainOr::Plain(name) => std::slice::from_ref(name),
@@ -183,7 +187,7 @@ impl Layers {
         mut trial: Mixer,
         toml: &Toml<'_>,
     ) -> Result<(), Error> {
-        self.list.iter().try_for_each(|it| trial.activate(it.id, Activation::new()))?;
+        self.list.iter().try_for_each(|layer| trial.activate(layer.id, Activation::new()))?;
         for (entry, table) in self.list.iter().zip(tables) {
             let Some((leader, name)) = entry.cue.leader.zip(table.get_ref().sync.as_ref()) else {
                 continue;
@@ -206,7 +210,7 @@ impl Layers {
         registry: &Registry,
     ) {
         if let (RiggedBody::Object(object), Some(pose)) =
-            (body, self.own.and_then(|it| mixer.layer_mut(it).ok()?.pose_mut()))
+            (body, self.own.and_then(|id| mixer.layer_mut(id).ok()?.pose_mut()))
         {
             object.sample(registry, pose);
         }

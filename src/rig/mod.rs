@@ -224,18 +224,19 @@ impl Rig {
     /// Where each vertex of one of its model's meshes is in the scene.
     pub fn positions(&self, mesh: &Mesh) -> impl ExactSizeIterator<Item = Vec3> {
         let placement = self.placement();
-        mesh.positions(self.mixer.posture()).map(move |it| placement.transform_point3(it))
+        mesh.positions(self.mixer.posture())
+            .map(move |position| placement.transform_point3(position))
     }
 
     /// What the file calls a layer, or else the name of its clip.
     pub fn layer_name(&self, id: LayerId) -> &str {
         let clip = self.mixer.layer(id).ok().and_then(|layer| layer.clip());
-        self.layers.name(id).or(clip.map(|it| it.name())).unwrap_or("transition")
+        self.layers.name(id).or(clip.map(|clip| clip.name())).unwrap_or("transition")
     }
 
     /// Each layer of the file, with its priority.
     pub(crate) fn layers(&self) -> impl Iterator<Item = (LayerId, i16)> {
-        self.layers.list.iter().map(|it| (it.id, it.priority))
+        self.layers.list.iter().map(|layer| (layer.id, layer.priority))
     }
 
     /// The lines of weights that vary to no effect.
@@ -251,7 +252,8 @@ impl Rig {
     /// The seconds after which the slowest layer that can be seen now starts over.
     pub(crate) fn period(&self) -> Option<f64> {
         let joints = 0..self.mixer.skeleton().joints().len();
-        let shares = joints.flat_map(|joint| self.mixer.shares(joint)).filter(|it| it.1 > 1e-3);
+        let shares =
+            joints.flat_map(|joint| self.mixer.shares(joint)).filter(|share| share.1 > 1e-3);
         shares.filter_map(|(layer, _)| self.mixer.period(layer)).reduce(f64::max)
     }
 
@@ -261,7 +263,7 @@ impl Rig {
         Some(
             self.draw_joints()?
                 .iter()
-                .map(move |it| it.map_or(placement, |it| placement * matrices[it])),
+                .map(move |joint| joint.map_or(placement, |joint| placement * matrices[joint])),
         )
     }
 
@@ -297,7 +299,8 @@ impl Rig {
         let next =
             time + self.skeletons().filter_map(|(_, rig)| rig.until_step(time)).reduce(f64::min)?;
         let skipped = (((end - next) / STEP).floor() - MOST_STEPS as f64).max(0.0);
-        Some(next + skipped * STEP).filter(|&it| time < it && it < end - INSTANT && end < 1e9)
+        Some(next + skipped * STEP)
+            .filter(|&moment| time < moment && moment < end - INSTANT && end < 1e9)
     }
 
     /// Forgets the events so far. A frame may take several advances.

@@ -36,11 +36,12 @@ impl Mapping {
         let links = parts.iter().zip(&joints).map(|((name, part), &joint)| {
             let mut above = std::iter::successors(parent(&joint), parent);
             let outward = reader.placement
-                * parent(&joint).map_or(Mat4::IDENTITY, |it| reader.rest.matrices()[it]);
+                * parent(&joint).map_or(Mat4::IDENTITY, |parent| reader.rest.matrices()[parent]);
             Ok(PartBinding {
                 joint,
                 part: Anchor::on(reader.part(part, name)?),
-                carrier: above.find_map(|it| joints.iter().position(|&joint| joint == it)),
+                carrier: above
+                    .find_map(|ancestor| joints.iter().position(|&joint| joint == ancestor)),
                 rest: skeleton.joints()[joint].rest,
                 outward,
                 inward: Some(outward.inverse()).filter(Mat4::is_finite).unwrap_or(Mat4::ZERO),
@@ -57,7 +58,7 @@ impl Mapping {
     pub(super) fn sample(&mut self, registry: &Registry, seat: Mat4, pose: &mut LocalPose) {
         self.0.iter_mut().for_each(|link| link.part.update(registry));
         for PartBinding { joint, part, carrier, rest, outward, inward } in &self.0 {
-            let own = carrier.map_or(seat, |it| self.0[it].part.displacement).inverse()
+            let own = carrier.map_or(seat, |carrier| self.0[carrier].part.displacement).inverse()
                 * part.displacement;
             let turn: Quat = Transform::from_matrix(*inward * own * *outward).rotation;
             let shift = inward.transform_vector3(own.transform_point3(part.rest) - part.rest);

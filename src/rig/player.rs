@@ -63,9 +63,9 @@ impl Sequencer {
             mixer.player().define(Sequence::new(
                 &clip,
                 range,
-                table.speed.map_or(1.0, |it| it.0),
+                table.speed.map_or(1.0, |speed| speed.0),
             )?)?;
-            let start = table.start.map(|it| TriggerWatch::new(it, &mut reader.inputs));
+            let start = table.start.map(|trigger| TriggerWatch::new(trigger, &mut reader.inputs));
             sequences.push((
                 table.cycle.unwrap_or(Cycle::Loop),
                 Amount::or(table.transition, 0.0),
@@ -76,29 +76,30 @@ impl Sequencer {
             true => count == 0,
             false => !(0.0..=count as f64).contains(&choice.track.sample(0.0)),
         };
-        if let Some(choice) = player.sequence.as_ref().filter(|it| is_missing(it.get_ref())) {
+        if let Some(choice) = player.sequence.as_ref().filter(|choice| is_missing(choice.get_ref()))
+        {
             return Err(reader.toml.blame(choice, MixError::NoSuchSequence));
         }
         // Without a choice, the first that waits for no trigger plays.
         let first = sequences
             .iter()
-            .position(|it| it.2.is_none())
-            .map(|it| DrivenNumber::constant((it + 1) as f64));
+            .position(|sequence| sequence.2.is_none())
+            .map(|index| DrivenNumber::constant((index + 1) as f64));
         Ok(Self {
             choice: player
                 .sequence
                 .map(Spanned::into_inner)
                 .or(first)
-                .map(|it| it.resolve_over([0.0, count as f64], &mut reader.inputs)),
+                .map(|choice| choice.resolve_over([0.0, count as f64], &mut reader.inputs)),
             mode: player.mode.map(|mode| mode.resolve_over([0.0, 3.0], &mut reader.inputs)),
-            pause: player.pause.map(|it| TriggerWatch::new(it, &mut reader.inputs)),
+            pause: player.pause.map(|trigger| TriggerWatch::new(trigger, &mut reader.inputs)),
             sequences,
             ..Self::default()
         })
     }
 
     pub(super) fn look(&mut self, registry: &Registry) {
-        let watches = self.sequences.iter_mut().filter_map(|it| it.2.as_mut());
+        let watches = self.sequences.iter_mut().filter_map(|sequence| sequence.2.as_mut());
         watches.chain(&mut self.pause).for_each(|watch| watch.look(registry));
     }
 
@@ -109,7 +110,7 @@ impl Sequencer {
         registry: &Registry,
         is_first: bool,
     ) -> Result<bool, MixError> {
-        let chosen = self.choice.as_ref().map(|it| it.get(registry).round() as usize);
+        let chosen = self.choice.as_ref().map(|choice| choice.get(registry).round() as usize);
         let mut number = chosen.filter(|_| std::mem::replace(&mut self.chosen, chosen) != chosen);
         for (index, (.., start)) in self.sequences.iter_mut().enumerate() {
             number = start.as_mut().is_some_and(TriggerWatch::take).then_some(index + 1).or(number);
@@ -136,7 +137,7 @@ impl Sequencer {
             }
             self.is_paused = false;
         }
-        let pauses = self.pause.as_ref().is_some_and(|it| it.holds);
+        let pauses = self.pause.as_ref().is_some_and(|pause| pause.holds);
         if pauses && player.is_playing() {
             player.pause();
             self.is_paused = true;

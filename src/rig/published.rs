@@ -77,7 +77,7 @@ impl PublishedDatarefs {
                 .inputs
                 .registry
                 .claim(&owner, name.get_ref())
-                .map_err(|it| reader.toml.blame(name, it))
+                .map_err(|error| reader.toml.blame(name, error))
         };
         Ok(Self { publisher: namespace.map(claim).transpose()?, ..Self::default() })
     }
@@ -182,9 +182,11 @@ impl PublishedDatarefs {
         path: Option<&RigPath>,
         registry: &mut Registry,
     ) {
-        for it in self.signals.values() {
-            registry
-                .store(it.dataref, f64::from(it.is_fresh || it.left > 1e-7 || it.open_states > 0));
+        for signal in self.signals.values() {
+            registry.store(
+                signal.dataref,
+                f64::from(signal.is_fresh || signal.left > 1e-7 || signal.open_states > 0),
+            );
         }
         for &(dataref, gauge) in &self.gauges {
             let value = match gauge {

@@ -108,7 +108,8 @@ fn other_use(line: &str) -> Option<&'static str> {
         ("[dataref", "a plugin, for --plugin"),
         ("[check", "the configuration of `objanim check`"),
     ];
-    uses.into_iter().find_map(|(start, it)| line.trim_start().starts_with(start).then_some(it))
+    uses.into_iter()
+        .find_map(|(start, purpose)| line.trim_start().starts_with(start).then_some(purpose))
 }
 
 pub(super) fn read(

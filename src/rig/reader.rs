@@ -16,7 +16,7 @@ pub(super) fn limited<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     from: D,
 ) -> Result<Vec<T>, D::Error> {
     const MOST: usize = 1024;
-    let list = Some(Vec::deserialize(from)?).filter(|it| it.len() <= MOST);
+    let list = Some(Vec::deserialize(from)?).filter(|list| list.len() <= MOST);
     list.ok_or_else(|| serde::de::Error::custom(format!("a rig has at most {MOST} of these")))
 }
 
@@ -89,7 +89,8 @@ impl<'a> RigReader<'a> {
         let RiggedBody::Model(model) = &mut self.body else {
             return Err(self.toml.blame(name, "the model is an object, which has no clips"));
         };
-        let index = model.clip_index(name.get_ref()).map_err(|it| self.toml.blame(name, it))?;
+        let index =
+            model.clip_index(name.get_ref()).map_err(|error| self.toml.blame(name, error))?;
         Ok(&mut model.clips[index])
     }
 

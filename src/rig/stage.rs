@@ -40,7 +40,7 @@ pub(crate) struct Prop {
 
 /// A turn by so many degrees, clockwise from above.
 pub(super) fn heading(degrees: Option<Finite>) -> Mat4 {
-    Mat4::from_rotation_y(-degrees.map_or(0.0, |it| it.0 % 360.0).to_radians() as f32)
+    Mat4::from_rotation_y(-degrees.map_or(0.0, |degrees| degrees.0 % 360.0).to_radians() as f32)
 }
 
 /// Turns by so many degrees about X, then Y, then Z.
@@ -62,7 +62,8 @@ impl Prop {
                 .and_then(|_| crate::project::load_object(&path, settings))
                 .map(Arc::new)
         };
-        let shared = earlier.iter().find(|it| it.path == path).map(|it| it.object.clone());
+        let shared =
+            earlier.iter().find(|placed| placed.path == path).map(|placed| placed.object.clone());
         let object = shared.map_or_else(load, Ok).map_err(|error| toml.blame(file, error))?;
         Ok(Self {
             path,

@@ -92,7 +92,7 @@ impl From<IndexMap<Setting, Amount>> for Scales {
         Self(
             scales
                 .into_iter()
-                .fold(Settings::ONE, |all, (setting, it)| all.with(setting, it.0 as f32)),
+                .fold(Settings::ONE, |all, (setting, scale)| all.with(setting, scale.0 as f32)),
         )
     }
 }
@@ -109,7 +109,7 @@ pub(super) fn filter(
     let known: indexmap::IndexSet<_> = prefixes.collect();
     for tag in tags {
         spelling::find("tag", tag.get_ref(), known.iter().copied())
-            .map_err(|it| reader.toml.blame(tag, it))?;
+            .map_err(|error| reader.toml.blame(tag, error))?;
     }
     let tags = tags.iter().map(Spanned::get_ref);
     Ok(if is_exact { Filter::exactly(tags) } else { Filter::under(tags) })
@@ -131,14 +131,17 @@ impl Swing {
         reader: &mut RigReader<'_>,
     ) -> Result<Option<Self>, Error> {
         let colliders =
-            colliders.iter().map(|it| collider(it, reader)).collect::<Result<Vec<_>, _>>()?;
+            colliders.iter().map(|table| collider(table, reader)).collect::<Result<Vec<_>, _>>()?;
         let mut springs = Springs::new(reader.body.skeleton());
         springs.set_wind_time_scale(wind_time_scale);
         for table in chains {
             let root = table.root.clone();
             let mut chain = table.read(reader.joint(&root)?);
-            chain.colliders =
-                colliders.iter().filter(|it| it.1.picks(&chain.tag)).map(|it| it.0).collect();
+            chain.colliders = colliders
+                .iter()
+                .filter(|tagged| tagged.1.picks(&chain.tag))
+                .map(|tagged| tagged.0)
+                .collect();
             springs.add(chain).map_err(|error| reader.toml.blame(&root, error))?;
         }
         let multipliers =
@@ -170,7 +173,7 @@ impl ChainTable {
         use Setting::*;
         let mut chain = Chain::new(root);
         let widen = |along: Along<Fraction>| {
-            along.map(|it| match it {
+            along.map(|form| match form {
                 PlainOr::Plain(number) => PlainOr::Plain(Amount(number.0)),
                 PlainOr::Other(keys) => PlainOr::Other(keys),
             })
@@ -219,7 +222,7 @@ fn collider(
             radii: [radius as f32, Amount::or(table.top_radius, radius) as f32],
         },
         (Some(ShapeName::Box), None, false, size) => {
-            Shape::Box(size.map_or(Vec3::splat(0.1), |it| it.0.abs()) / 2.0)
+            Shape::Box(size.map_or(Vec3::splat(0.1), |size| size.0.abs()) / 2.0)
         }
         (Some(ShapeName::Plane), None, false, None) => Shape::Plane,
         _ => {
@@ -231,7 +234,7 @@ fn collider(
 
     let collider = Collider {
         shape,
-        joint: table.joint.as_ref().map(|it| reader.joint(it)).transpose()?,
+        joint: table.joint.as_ref().map(|joint| reader.joint(joint)).transpose()?,
         offset: table.offset.0,
         rotation: super::stage::rotation(table.angles),
     };

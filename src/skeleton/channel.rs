@@ -67,7 +67,7 @@ impl Channel {
             Some("has no keys")
         } else if self.values.len() != per_key * self.times.len() {
             Some("has not as many values as times")
-        } else if !self.times.iter().chain(&self.values).all(|it| it.is_finite()) {
+        } else if !self.times.iter().chain(&self.values).all(|number| number.is_finite()) {
             Some("holds a number that is not finite")
         } else {
             (!self.times.is_sorted()).then_some("has times that go back")
@@ -107,7 +107,7 @@ impl Channel {
             self.normalized(from.lerp(to, u * u * (3.0 - 2.0 * u)) + bend)
         } else if self.property == Property::Rotation {
             let [from, to] =
-                [from, to].map(|it| DQuat::from_vec4(self.normalized(it).as_dvec4()).normalize());
+                [from, to].map(|key| DQuat::from_vec4(self.normalized(key).as_dvec4()).normalize());
             from.slerp(to, u.into()).as_quat().into()
         } else {
             from.lerp(to, u)

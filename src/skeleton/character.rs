@@ -68,7 +68,7 @@ impl Character {
     ) -> Result<LayerId, MixError> {
         let mixer = self.mixer_mut(view)?;
         let plays = |id: &LayerId| {
-            mixer.layers[id.0].clip().is_some_and(|it| it.name() == clip)
+            mixer.layers[id.0].clip().is_some_and(|playing| playing.name() == clip)
                 && !mixer.player_state.owns(*id)
         };
         let id = (0..mixer.layers.len()).map(LayerId).find(plays).ok_or(MixError::NoSuchLayer)?;
@@ -80,6 +80,6 @@ impl Character {
         self.first_person
             .iter_mut()
             .chain([&mut self.third_person])
-            .for_each(|it| it.update(seconds));
+            .for_each(|mixer| mixer.update(seconds));
     }
 }

@@ -201,18 +201,19 @@ impl Clip {
     /// The curve with this name.
     pub fn curve(&self, name: &str) -> Result<&Track, Error> {
         let curves = &self.metadata.curves;
-        spelling::find("curve", name, curves.iter().map(|it| &*it.0)).map(|at| &curves[at].1)
+        spelling::find("curve", name, curves.iter().map(|curve| &*curve.0)).map(|at| &curves[at].1)
     }
 
     /// Unlike [`curve`](Self::curve), it allocates nothing when there is none.
     pub(super) fn find_curve(&self, name: &str) -> Option<&Track> {
-        self.metadata.curves.iter().find(|it| it.0 == name).map(|it| &it.1)
+        self.metadata.curves.iter().find(|curve| curve.0 == name).map(|curve| &curve.1)
     }
 
     /// The range with this name.
     pub fn range(&self, name: &str) -> Result<RangeInclusive<f64>, Error> {
         let ranges = &self.metadata.ranges;
-        spelling::find("range", name, ranges.iter().map(|it| &*it.0)).map(|at| ranges[at].1.clone())
+        spelling::find("range", name, ranges.iter().map(|range| &*range.0))
+            .map(|at| ranges[at].1.clone())
     }
 
     /// Its text keys, by rising time.
@@ -222,7 +223,7 @@ impl Clip {
 
     /// Its notifies, in the order in which they were added.
     pub fn notifies(&self) -> impl Iterator<Item = &Notify> {
-        self.metadata.notifies.iter().map(|it| &**it)
+        self.metadata.notifies.iter().map(|notify| &**notify)
     }
 
     /// Replaces `pose` with the clip's at `time` seconds. Outside its keys the nearest holds.
@@ -252,7 +253,12 @@ impl Clip {
 
     /// How many joints and morph weights it controls.
     pub(crate) fn controls(&self) -> usize {
-        self.keys.strips.iter().flat_map(|strip| strip.controls.0).filter(|&it| it > 0.0).count()
+        self.keys
+            .strips
+            .iter()
+            .flat_map(|strip| strip.controls.0)
+            .filter(|&control| control > 0.0)
+            .count()
     }
 
     pub(super) fn moves(&self, joint: usize) -> bool {

@@ -140,7 +140,7 @@ impl EventEmitter<'_> {
             }
         }
         // At one time, a state that was entered earlier ends before the next begins.
-        let order = |it: &Event| (it.play, it.kind == EventKind::End);
+        let order = |event: &Event| (event.play, event.kind == EventKind::End);
         self.log.events[first..].sort_unstable_by(|a, b| {
             ahead(a.time).total_cmp(&ahead(b.time)).then(order(a).cmp(&order(b)))
         });

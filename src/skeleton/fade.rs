@@ -84,7 +84,8 @@ impl Layer {
 
     /// For a fade from another layer to this one.
     pub(crate) fn default_fade(&self) -> f64 {
-        let keyed = self.clip().and_then(|it| it.default_ease(&["Blend", "BlendIn", "BlendOut"]));
+        let keyed =
+            self.clip().and_then(|clip| clip.default_ease(&["Blend", "BlendIn", "BlendOut"]));
         keyed.unwrap_or(DEFAULT_FADE)
     }
 
@@ -121,8 +122,8 @@ impl Mixer {
     /// Makes a layer take its time from another from now on, as [`Activation::sync_to`] does.
     pub fn sync(&mut self, follower: LayerId, leader: LayerId) -> Result<(), MixError> {
         let is_active = self.layer(follower).and(self.layer(leader))?.is_active;
-        if std::iter::successors(Some(leader), |it| self.layers[it.0].leader)
-            .any(|it| it == follower)
+        if std::iter::successors(Some(leader), |id| self.layers[id.0].leader)
+            .any(|id| id == follower)
         {
             return Err(MixError::Circle);
         }
@@ -193,7 +194,8 @@ impl Mixer {
         self.activate(to, activation.ease_in(seconds))?;
         self.layers[to.0].frozen = seconds;
         let priority = activation.priority;
-        let is_spare = |it: &Layer| matches!(it.source, LayerSource::Capture(_)) && !it.is_active;
+        let is_spare =
+            |layer: &Layer| matches!(layer.source, LayerSource::Capture(_)) && !layer.is_active;
         let spare = (0..self.layers.len())
             .map(LayerId)
             .find(|&id| is_spare(&self.layers[id.0]) && !self.player_state.owns(id));
@@ -210,8 +212,10 @@ impl Mixer {
         to: LayerId,
         activation: Activation,
     ) -> Result<f64, MixError> {
-        let priority =
-            Some(self.layer(from)?).filter(|it| it.is_active).ok_or(MixError::Inactive)?.priority;
+        let priority = Some(self.layer(from)?)
+            .filter(|layer| layer.is_active)
+            .ok_or(MixError::Inactive)?
+            .priority;
         let seconds = activation.ease.unwrap_or(self.layer(to)?.default_fade()).max(0.0);
         let layer = &mut self.layers[to.0];
         if layer.is_active && layer.ramp_rate < 0.0 && from != to {
@@ -246,7 +250,7 @@ impl Mixer {
             .iter()
             .enumerate()
             .filter(chosen)
-            .map(|(_, it)| it.weight * it.ease())
+            .map(|(_, layer)| layer.weight * layer.ease())
             .sum();
         dispatch!(vector::level(), simd => {
             self.blend(simd, &is_chosen);
@@ -286,6 +290,6 @@ impl Mixer {
         let layer = &mut self.layers[id.0];
         layer.end_states(id, &mut self.log);
         (layer.is_active, layer.leader) = (false, None);
-        self.layers.iter_mut().for_each(|it| _ = it.leader.take_if(|leader| *leader == id));
+        self.layers.iter_mut().for_each(|layer| _ = layer.leader.take_if(|leader| *leader == id));
     }
 }

@@ -60,7 +60,10 @@ impl Skeleton {
         let (mut order, mut subtrees) = (Vec::new(), vec![0..0; joints.len()]);
         while let Some(joint) = stack.pop() {
             subtrees[joint] = order.len()..order.len() + 1;
-            order.push([joint as u32, joints[joint].parent.map_or(u32::MAX, |it| it as u32)]);
+            order.push([
+                joint as u32,
+                joints[joint].parent.map_or(u32::MAX, |parent| parent as u32),
+            ]);
             stack.append(&mut children[joint]);
         }
         if let Some(joint) = subtrees.iter().position(Range::is_empty) {
@@ -68,7 +71,7 @@ impl Skeleton {
                 "joint {joint} has no root: its parents form a circle"
             )));
         }
-        for &[joint, parent] in order.iter().rev().filter(|it| it[1] != u32::MAX) {
+        for &[joint, parent] in order.iter().rev().filter(|pair| pair[1] != u32::MAX) {
             let end = subtrees[joint as usize].end;
             subtrees[parent as usize].end = end.max(subtrees[parent as usize].end);
         }
@@ -98,18 +101,19 @@ impl Skeleton {
     /// mesh after the joint that carries it, so a namesake just below a joint does not count.
     pub fn find(&self, name: &str) -> Result<usize, Error> {
         let joints = self.joints();
-        let is_echo = |joint: &Joint| joint.parent.is_some_and(|it| joints[it].name == joint.name);
+        let is_echo =
+            |joint: &Joint| joint.parent.is_some_and(|parent| joints[parent].name == joint.name);
         spelling::find_numbered(
             "joint",
             name,
-            joints.iter().map(|it| if is_echo(it) { "" } else { &it.name }),
+            joints.iter().map(|joint| if is_echo(joint) { "" } else { &joint.name }),
         )
     }
 
     /// A joint and all that it carries, parents first.
     pub fn subtree(&self, joint: usize) -> impl Iterator<Item = usize> + Clone {
         let range = self.0.subtrees.get(joint).cloned().unwrap_or_default();
-        self.0.order[range].iter().map(|it| it[0] as usize)
+        self.0.order[range].iter().map(|pair| pair[0] as usize)
     }
 
     /// Whether `joint` is `other`, or lies above it.

@@ -18,14 +18,14 @@ impl Posture {
     /// towards the direction `pole`, or stays on its present side. `weight` goes from 0, no change,
     /// to 1. All is in the model's space, and the limb must be scaled evenly.
     pub fn reach(&mut self, joints: [usize; 3], target: Vec3, pole: Option<Vec3>, weight: f32) {
-        if joints.iter().any(|&it| it >= self.matrices().len())
+        if joints.iter().any(|&joint| joint >= self.matrices().len())
             || !(weight > 0.0 && target.is_finite())
         {
             return;
         }
         let [root, middle, end] = joints.map(|joint| self.position(joint));
         let (upper, lower, goal) = (middle - root, end - middle, target - root);
-        let hinge = [lower, pole.map_or(Vec3::ZERO, |it| -it), upper.any_orthogonal_vector()]
+        let hinge = [lower, pole.map_or(Vec3::ZERO, |pole| -pole), upper.any_orthogonal_vector()]
             .map(|side| upper.normalize_or_zero().cross(side.normalize_or_zero()))
             .into_iter()
             .find(|hinge| hinge.length() > 1e-3);

@@ -133,9 +133,12 @@ impl Strip {
                 &channel.sample(0.0).to_array(),
             );
         }
-        let moving: Vec<_> =
-            channels.iter().filter(|(_, it)| it.is_linear() && !it.is_constant()).collect();
-        let mut times: Vec<f32> = moving.iter().flat_map(|(_, it)| frame_times(it)).collect();
+        let moving: Vec<_> = channels
+            .iter()
+            .filter(|(_, channel)| channel.is_linear() && !channel.is_constant())
+            .collect();
+        let mut times: Vec<f32> =
+            moving.iter().flat_map(|(_, channel)| frame_times(channel)).collect();
         times.sort_by(f32::total_cmp);
         times.dedup();
         let times = if times.len() < 2 { vec![0.0, 1.0] } else { times };
@@ -162,8 +165,8 @@ fn frame_times(channel: &Channel) -> impl Iterator<Item = f32> {
         channel.property == Property::Rotation
             && channel.sample(pair[0]).dot(channel.sample(pair[1])).abs() < WIDEST_TURN
     });
-    let between =
-        between.flat_map(|pair| [0.25, 0.5, 0.75].map(|it| pair[0] * (1.0 - it) + pair[1] * it));
+    let between = between
+        .flat_map(|pair| [0.25, 0.5, 0.75].map(|along| pair[0] * (1.0 - along) + pair[1] * along));
     channel.times.iter().copied().chain(between)
 }
 

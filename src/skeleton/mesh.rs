@@ -105,7 +105,7 @@ impl Mesh {
     /// Where each vertex is in the model's space, morphed and then skinned. It allocates nothing.
     pub fn positions(&self, posture: &Posture) -> impl ExactSizeIterator<Item = Vec3> {
         self.geometry.positions.iter().enumerate().map(move |(vertex, &position)| {
-            let position = position + self.offset(posture, |it| it.positions.get(vertex));
+            let position = position + self.offset(posture, |morph| morph.positions.get(vertex));
             self.matrix(posture, vertex).transform_point3(position)
         })
     }
@@ -113,7 +113,7 @@ impl Mesh {
     /// The unit normal of each vertex, in the model's space.
     pub fn normals(&self, posture: &Posture) -> impl ExactSizeIterator<Item = Vec3> {
         self.geometry.normals.iter().enumerate().map(move |(vertex, &normal)| {
-            let normal = normal + self.offset(posture, |it| it.normals.get(vertex));
+            let normal = normal + self.offset(posture, |morph| morph.normals.get(vertex));
             (Mat3::from_mat4(self.matrix(posture, vertex)).inverse().transpose() * normal)
                 .normalize_or(Vec3::Y)
         })
@@ -165,8 +165,9 @@ impl Mesh {
     pub(crate) fn influences(&self, vertex: usize) -> impl Iterator<Item = (usize, Mat4, f32)> {
         let each = self.geometry.influences_each;
         let skinned = self.skin.iter().flat_map(move |skin| {
-            let influences =
-                self.geometry.influences[vertex * each..][..each].iter().filter(|it| it.1 != 0.0);
+            let influences = self.geometry.influences[vertex * each..][..each]
+                .iter()
+                .filter(|influence| influence.1 != 0.0);
             influences.map(|&(place, weight)| {
                 (skin.0[usize::from(place)].0, skin.0[usize::from(place)].1, weight)
             })

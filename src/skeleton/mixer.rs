@@ -160,10 +160,10 @@ impl Mixer {
     /// The seconds that a layer takes to come round, if it runs on a clock.
     pub(crate) fn period(&self, id: LayerId) -> Option<f64> {
         let layer =
-            &self.layers[std::iter::successors(Some(id), |it| self.layers[it.0].leader).last()?.0];
+            &self.layers[std::iter::successors(Some(id), |id| self.layers[id.0].leader).last()?.0];
         let passes = if layer.clock.cycle == Cycle::PingPong { 2.0 } else { 1.0 };
         Some(passes * layer.clock.length() / layer.speed.abs())
-            .filter(|it| it.is_normal() && layer.sought.is_none())
+            .filter(|period| period.is_normal() && layer.sought.is_none())
     }
 
     /// Whether calls since the last advance have ended states.
@@ -245,8 +245,10 @@ impl Mixer {
     /// A layer that is faded out, outweighed altogether or covered fires no notifies.
     fn is_heard(&self, index: usize) -> bool {
         let layer = &self.layers[index];
-        let outweighs = |it: &Layer| {
-            it.priority == layer.priority && it.reference.is_none() && it.weight * it.ease() > 0.0
+        let outweighs = |other: &Layer| {
+            other.priority == layer.priority
+                && other.reference.is_none()
+                && other.weight * other.ease() > 0.0
         };
         layer.clip().is_some_and(|clip| !clip.metadata.notifies.is_empty())
             && !layer.is_stopped

@@ -22,7 +22,7 @@ pub struct ObjectSkeleton {
 }
 
 fn local(frames: &Pose, joint: usize, parent: Option<usize>) -> Transform {
-    let frame = |joint| frames.draw(joint).map_or(Mat4::IDENTITY, |it| it.matrix);
+    let frame = |joint| frames.draw(joint).map_or(Mat4::IDENTITY, |draw| draw.matrix);
     let relative = parent.map_or(frame(joint), |parent| frame(parent).inverse() * frame(joint));
     Transform { scale: glam::Vec3::ONE, ..Transform::from_matrix(relative) }
 }
@@ -38,12 +38,15 @@ impl ObjectSkeleton {
             transforms.push((animation, parent));
             Some(transforms.len() - 1)
         });
-        let indices: Vec<_> = transforms.iter().map(|it| it.0.index()).collect();
+        let indices: Vec<_> = transforms.iter().map(|transform| transform.0.index()).collect();
         let rest = probe(object, &indices, &mut Registry::new());
         let skeleton =
-            Skeleton::new(transforms.iter().enumerate().map(|(joint, &(it, parent))| {
-                let name =
-                    format!("{}:{}", it.dataref().unwrap_or("static"), it.statement().line());
+            Skeleton::new(transforms.iter().enumerate().map(|(joint, &(transform, parent))| {
+                let name = format!(
+                    "{}:{}",
+                    transform.dataref().unwrap_or("static"),
+                    transform.statement().line()
+                );
                 Joint::new(name, parent, local(&rest, joint, parent))
             }))?;
         let draws = object.draws().map(|draw| joints[draw.animations().next()?.index()]).collect();

@@ -298,7 +298,8 @@ mod tests {
         let found =
             parse(format!("I\r\n1200 Version\r\nACF\r\n{slots}P _obja/count 11").as_bytes())
                 .unwrap();
-        let found: Vec<_> = found.iter().map(|it| (&*it.file, it.position.0)).collect();
+        let found: Vec<_> =
+            found.iter().map(|attachment| (&*attachment.file, attachment.position.0)).collect();
         assert_eq!(found, [("a.obj", 6), ("b c.obj", 4)]);
     }
 }

@@ -15,7 +15,9 @@ pub(super) fn clips(data: &mut Data<'_>, skeleton: &Skeleton) -> Result<Vec<Clip
     let mut room = MOST_FRAMES.min(SPARE_FRAMES + data.size / 8);
     let animations = data.root.animations.iter().enumerate();
     animations
-        .map(|(index, it)| clip(data, it, skeleton, &mut room).map_err(within("animation", index)))
+        .map(|(index, animation)| {
+            clip(data, animation, skeleton, &mut room).map_err(within("animation", index))
+        })
         .collect()
 }
 

@@ -39,9 +39,10 @@ pub(super) enum UriTarget {
 /// `model` is the file that holds the URI.
 pub(super) fn resolve(uri: &str, model: &Path) -> Result<UriTarget, Error> {
     if let Some(data) = uri.strip_prefix("data:") {
-        let digits = data.split_once(";base64,").map(|it| it.1.trim_end_matches('='));
-        let bytes =
-            digits.and_then(|it| base64::engine::general_purpose::STANDARD_NO_PAD.decode(it).ok());
+        let digits = data.split_once(";base64,").map(|halves| halves.1.trim_end_matches('='));
+        let bytes = digits.and_then(|digits| {
+            base64::engine::general_purpose::STANDARD_NO_PAD.decode(digits).ok()
+        });
         return bytes
             .map(UriTarget::Bytes)
             .ok_or_else(|| Error::invalid("its data URI is not valid base64"));
@@ -75,7 +76,7 @@ impl<'a> Data<'a> {
                         return Ok(place);
                     }
                     let bytes = file::read_up_to(&path, LARGEST_FILE)
-                        .map_err(|it| Error::invalid(it.to_string()))?;
+                        .map_err(|error| Error::invalid(error.to_string()))?;
                     paths.push(path);
                     bytes.into()
                 }
@@ -83,10 +84,10 @@ impl<'a> Data<'a> {
             Ok(contents.len() - 1)
         };
         let buffers = root.buffers.iter().enumerate();
-        let buffers =
-            buffers.map(|(index, it)| load(it.uri.as_deref()).map_err(within("buffer", index)));
+        let buffers = buffers
+            .map(|(index, buffer)| load(buffer.uri.as_deref()).map_err(within("buffer", index)));
         let buffers = buffers.collect::<Result<_, Error>>()?;
-        let size = contents.iter().map(|it| it.len()).sum::<usize>();
+        let size = contents.iter().map(|bytes| bytes.len()).sum::<usize>();
         Ok(Self {
             root,
             contents,
@@ -100,13 +101,14 @@ impl<'a> Data<'a> {
     /// The bytes of a view, and its stride if it has one.
     pub(super) fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>), Error> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
-        let buffer = self.buffers.get(view.buffer.value()).map(|&it| &self.contents[it]);
-        let start = view.byte_offset.map_or(0, |it| it.0) as usize;
-        let bytes = buffer.and_then(|it| it.get(start..)?.get(..view.byte_length.0 as usize));
+        let buffer = self.buffers.get(view.buffer.value()).map(|&content| &self.contents[content]);
+        let start = view.byte_offset.map_or(0, |offset| offset.0) as usize;
+        let bytes =
+            buffer.and_then(|buffer| buffer.get(start..)?.get(..view.byte_length.0 as usize));
         let bytes = bytes.ok_or_else(|| {
             Error::invalid(format!("buffer view {index} lies outside its buffer"))
         })?;
-        Ok((bytes, view.byte_stride.map(|it| it.0).filter(|&it| it > 0)))
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
 
     /// Counts so many numbers against what the file may give.
@@ -123,8 +125,8 @@ impl<'a> Data<'a> {
         index: Index<Accessor>,
         width: usize,
     ) -> Result<Vec<f32>, Error> {
-        let numbers = self.read(index, width, |it| it as f32)?;
-        let is_finite = numbers.iter().all(|it| it.is_finite());
+        let numbers = self.read(index, width, |number| number as f32)?;
+        let is_finite = numbers.iter().all(|number| number.is_finite());
         is_finite.then_some(numbers).ok_or_else(|| {
             Error::invalid(format!("accessor {index} holds a number that is not finite"))
         })
@@ -134,7 +136,7 @@ impl<'a> Data<'a> {
         &mut self,
         index: Index<Accessor>,
     ) -> Result<Vec<T>, Error> {
-        Ok(self.floats(index, N)?.as_chunks().0.iter().map(|&it| T::from(it)).collect())
+        Ok(self.floats(index, N)?.as_chunks().0.iter().map(|&chunk| T::from(chunk)).collect())
     }
 
     pub(super) fn integers(
@@ -142,7 +144,7 @@ impl<'a> Data<'a> {
         index: Index<Accessor>,
         width: usize,
     ) -> Result<Vec<u32>, Error> {
-        self.read(index, width, |it| it as u32)
+        self.read(index, width, |number| number as u32)
     }
 
     fn read<T: Copy + Default>(
@@ -179,7 +181,7 @@ impl<'a> Data<'a> {
         if let Some(view) = accessor.buffer_view {
             let found = layout.numbers(
                 self.view(view)?,
-                accessor.byte_offset.map_or(0, |it| it.0),
+                accessor.byte_offset.map_or(0, |offset| offset.0),
                 count,
             )?;
             numbers.iter_mut().zip(found).for_each(|(number, found)| *number = convert(found));
@@ -224,11 +226,13 @@ impl AccessorLayout {
         let stride = stride.unwrap_or(size);
         let length =
             count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
-        let bytes = bytes.get(offset as usize..).and_then(|it| it.get(..length));
+        let bytes = bytes.get(offset as usize..).and_then(|rest| rest.get(..length));
         let bytes =
             bytes.ok_or_else(|| Error::invalid("it runs past the end of its buffer view"))?;
         let elements = (0..count).map(move |element| &bytes[element * stride..][..size]);
-        Ok(elements.flat_map(move |it| it.chunks(self.ty.size())).map(move |it| self.number(it)))
+        Ok(elements
+            .flat_map(move |element| element.chunks(self.ty.size()))
+            .map(move |bytes| self.number(bytes)))
     }
 
     fn number(self, bytes: &[u8]) -> f64 {

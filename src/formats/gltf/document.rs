@@ -47,8 +47,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Root, GlbChunk<'_>), Error> {
 }
 
 fn split(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, GlbChunk<'_>), Error> {
-    let length =
-        bytes.get(8..).and_then(<[u8]>::first_chunk).map(|it| u32::from_le_bytes(*it) as usize);
+    let length = bytes
+        .get(8..)
+        .and_then(<[u8]>::first_chunk)
+        .map(|bytes| u32::from_le_bytes(*bytes) as usize);
     let whole = length.filter(|&length| length >= 20).and_then(|length| bytes.get(..length));
     let glb = gltf::Glb::from_slice(whole.ok_or_else(|| Error::invalid("the file is cut short"))?);
     glb.map(|glb| (glb.json, glb.bin))
@@ -57,7 +59,9 @@ fn split(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, GlbChunk<'_>), Error> {
 
 fn admit(json: &Value) -> Result<(), Error> {
     let unsupported = |message| Err(Error::new(ErrorKind::Unsupported, message));
-    if let Some(version) = json["asset"]["version"].as_str().filter(|it| !it.starts_with('2')) {
+    if let Some(version) =
+        json["asset"]["version"].as_str().filter(|version| !version.starts_with('2'))
+    {
         return unsupported(format!(
             "this is glTF {}; only version 2 is read",
             text::quote(version)
@@ -65,7 +69,7 @@ fn admit(json: &Value) -> Result<(), Error> {
     }
     let mut required =
         json["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    match required.find(|name| !HARMLESS.iter().any(|it| name.starts_with(it))) {
+    match required.find(|name| !HARMLESS.iter().any(|harmless| name.starts_with(harmless))) {
         Some(name) => unsupported(format!(
             "it needs the extension {}, which is not supported; export without it",
             text::quote(name)
@@ -82,7 +86,7 @@ fn relax(json: &mut Value) {
     for animation in list(json, "animations").into_iter().flatten() {
         list(animation, "channels")
             .into_iter()
-            .for_each(|it| it.retain(|it| !it["target"]["node"].is_null()));
+            .for_each(|channels| channels.retain(|channel| !channel["target"]["node"].is_null()));
     }
     for scene in list(json, "scenes").into_iter().flatten().filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));

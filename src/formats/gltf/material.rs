@@ -91,7 +91,9 @@ pub(super) fn materials(root: &Root) -> Vec<GltfMaterial> {
         let texture = texture.and_then(|info| root.textures.get(info.index.value()));
         GltfMaterial {
             color,
-            image: texture.map(|it| it.source.value()).filter(|&it| it < root.images.len()),
+            image: texture
+                .map(|texture| texture.source.value())
+                .filter(|&image| image < root.images.len()),
             is_two_sided: material.double_sided,
             is_opaque: material.alpha_mode == Valid(AlphaMode::Opaque),
             cutoff: (material.alpha_mode == Valid(AlphaMode::Mask))

@@ -22,11 +22,13 @@ pub(super) fn meshes(
         .skins
         .iter()
         .enumerate()
-        .map(|(index, it)| skin(data, it).map_err(within("skin", index)));
+        .map(|(index, stored)| skin(data, stored).map_err(within("skin", index)));
     let skins: Vec<_> = skins.collect::<Result<_, _>>()?;
     let geometries = root.meshes.iter().enumerate().map(|(index, mesh)| {
-        let primitives =
-            mesh.primitives.iter().map(|it| geometry(data, it, &mut renormalized).map(Arc::new));
+        let primitives = mesh
+            .primitives
+            .iter()
+            .map(|primitive| geometry(data, primitive, &mut renormalized).map(Arc::new));
         primitives.collect::<Result<Vec<_>, _>>().map_err(within("mesh", index))
     });
     let geometries: Vec<_> = geometries.collect::<Result<_, _>>()?;
@@ -35,10 +37,11 @@ pub(super) fn meshes(
     for ((joint, node), is_hidden) in
         root.nodes.iter().enumerate().zip(node::hidden(root, skeleton))
     {
-        let skin = node.skin.map(|it| item(&root.skins, it, "skin").map(|_| &skins[it.value()]));
+        let skin =
+            node.skin.map(|skin| item(&root.skins, skin, "skin").map(|_| &skins[skin.value()]));
         let skin = skin.transpose().map_err(within("node", joint))?;
         for (primitive, geometry) in
-            node.mesh.iter().flat_map(|it| &geometries[it.value()]).enumerate()
+            node.mesh.iter().flat_map(|mesh| &geometries[mesh.value()]).enumerate()
         {
             data.spend(geometry.positions.len() + 16)?;
             let skin = skin.filter(|_| geometry.influences_each > 0).cloned();
@@ -46,7 +49,7 @@ pub(super) fn meshes(
                 geometry
                     .influences
                     .iter()
-                    .any(|it| it.1 != 0.0 && usize::from(it.0) >= skin.0.len())
+                    .any(|influence| influence.1 != 0.0 && usize::from(influence.0) >= skin.0.len())
             };
             if skin.as_ref().is_some_and(is_outside) {
                 return Err(Error::invalid(format!(
@@ -60,10 +63,11 @@ pub(super) fn meshes(
 }
 
 fn skin(data: &mut Data<'_>, skin: &json::Skin) -> Result<Arc<Skin>, Error> {
-    let numbers = skin.inverse_bind_matrices.map(|it| data.floats(it, 16)).transpose()?;
+    let numbers =
+        skin.inverse_bind_matrices.map(|accessor| data.floats(accessor, 16)).transpose()?;
     let joints = skin.joints.iter().enumerate().map(|(place, &node)| {
-        let matrix = numbers.as_ref().map_or(Some(Mat4::IDENTITY), |it| {
-            it.as_chunks().0.get(place).map(Mat4::from_cols_array)
+        let matrix = numbers.as_ref().map_or(Some(Mat4::IDENTITY), |numbers| {
+            numbers.as_chunks().0.get(place).map(Mat4::from_cols_array)
         });
         let matrix = matrix
             .ok_or_else(|| Error::invalid("it has fewer inverse bind matrices than joints"))?;
@@ -81,7 +85,8 @@ fn geometry(
     let Some(positions) = attribute(Semantic::Positions) else { return Ok(Geometry::default()) };
     let positions: Vec<Vec3> = data.vectors::<3, _>(positions)?;
     let count = positions.len();
-    let morphs = primitive.targets.iter().flatten().flat_map(|it| [it.positions, it.normals]);
+    let morphs =
+        primitive.targets.iter().flatten().flat_map(|target| [target.positions, target.normals]);
     for accessor in primitive.attributes.values().copied().chain(morphs.flatten()) {
         let found = item(&data.root.accessors, accessor, "accessor")?.count.0;
         if found != count as u64 {
@@ -94,23 +99,27 @@ fn geometry(
 
     let indices = primitive
         .indices
-        .map_or_else(|| Ok((0..count as u32).collect()), |it| data.integers(it, 1))?;
-    if let Some(index) = indices.iter().find(|&&it| it as usize >= count) {
+        .map_or_else(|| Ok((0..count as u32).collect()), |accessor| data.integers(accessor, 1))?;
+    if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
         return Err(Error::invalid(format!("the index {index} is past its {count} vertices")));
     }
     let triangles = triangles(&indices, primitive);
-    let normals = attribute(Semantic::Normals).map(|it| data.vectors::<3, _>(it)).transpose()?;
-    let (set, mapping) =
-        material::uv_mapping(primitive.material.and_then(|it| data.root.materials.get(it.value())));
-    let uvs =
-        attribute(Semantic::TexCoords(set)).map(|it| data.vectors::<2, Vec2>(it)).transpose()?;
+    let normals =
+        attribute(Semantic::Normals).map(|accessor| data.vectors::<3, _>(it)).transpose()?;
+    let (set, mapping) = material::uv_mapping(
+        primitive.material.and_then(|material| data.root.materials.get(material.value())),
+    );
+    let uvs = attribute(Semantic::TexCoords(set))
+        .map(|accessor| data.vectors::<2, Vec2>(it))
+        .transpose()?;
     let uvs: Option<Vec<_>> =
         uvs.map(|uvs| uvs.into_iter().map(|uv| mapping.transform_point2(uv)).collect());
     let tint = attribute(Semantic::Colors(0)).and_then(|colors| mean_color(data, colors));
     let mut offsets =
-        |accessor: Option<_>| accessor.map_or(Ok(Vec::new()), |it| data.vectors::<3, _>(it));
-    let morphs = targets
-        .map(|it| Ok(Morph { positions: offsets(it.positions)?, normals: offsets(it.normals)? }));
+        |accessor: Option<_>| accessor.map_or(Ok(Vec::new()), |accessor| data.vectors::<3, _>(it));
+    let morphs = targets.map(|target| {
+        Ok(Morph { positions: offsets(target.positions)?, normals: offsets(target.normals)? })
+    });
     let morphs = morphs.collect::<Result<_, Error>>()?;
 
     let sets = (0..)
@@ -128,8 +137,8 @@ fn geometry(
         influences_each: 4 * sets.len(),
         material: primitive
             .material
-            .map(|it| it.value())
-            .filter(|&it| it < data.root.materials.len()),
+            .map(|material| material.value())
+            .filter(|&material| material < data.root.materials.len()),
         tint,
         positions,
         triangles,
@@ -152,9 +161,9 @@ fn triangles(indices: &[u32], primitive: &Primitive) -> Vec<[u32; 3]> {
     match primitive.mode {
         Valid(Mode::Triangles) => indices.as_chunks().0.into(),
         Valid(Mode::TriangleStrip) => {
-            runs.enumerate().map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]]).collect()
+            runs.enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect()
         }
-        Valid(Mode::TriangleFan) => runs.map(|it| [it[1], it[2], indices[0]]).collect(),
+        Valid(Mode::TriangleFan) => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
         _ => Vec::new(),
     }
 }
@@ -162,10 +171,10 @@ fn triangles(indices: &[u32], primitive: &Primitive) -> Vec<[u32; 3]> {
 fn smooth_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
     let mut sums = vec![Vec3::ZERO; positions.len()];
     for triangle in triangles {
-        let [a, b, c] = triangle.map(|it| positions[it as usize]);
-        triangle.iter().for_each(|&it| sums[it as usize] += (b - a).cross(c - a));
+        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+        triangle.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
     }
-    sums.into_iter().map(|it| it.normalize_or(Vec3::Y)).collect()
+    sums.into_iter().map(|sum| sum.normalize_or(Vec3::Y)).collect()
 }
 
 /// Real files have weights that do not sum to 1. A vertex with none follows its first joint.
@@ -179,7 +188,7 @@ fn influences(sets: &[(Vec<u32>, Vec<f32>)], renormalized: &mut usize) -> Vec<(u
                     .map(|at| (joints[at].min(u16::MAX.into()) as u16, weights[at].max(0.0))),
             );
         }
-        let sum: f32 = all[start..].iter().map(|it| it.1).sum();
+        let sum: f32 = all[start..].iter().map(|influence| influence.1).sum();
         *renormalized += usize::from((sum - 1.0).abs() > 0.01);
         for (place, (_, weight)) in all[start..].iter_mut().enumerate() {
             *weight = match place {

@@ -12,7 +12,9 @@ const MOST_MORPH_WEIGHTS: usize = 1 << 20;
 
 pub(super) fn skeleton(root: &Root) -> Result<Skeleton, Error> {
     let mut room = MOST_MORPH_WEIGHTS;
-    let most = |mesh: &Mesh| mesh.primitives.iter().flat_map(|it| &it.targets).map(Vec::len).max();
+    let most = |mesh: &Mesh| {
+        mesh.primitives.iter().flat_map(|primitive| &primitive.targets).map(Vec::len).max()
+    };
     let targets: Vec<_> = root.meshes.iter().map(|mesh| most(mesh).unwrap_or(0)).collect();
     let joints =
         root.nodes.iter().enumerate().map(|(index, node)| {
@@ -34,13 +36,14 @@ pub(super) fn skeleton(root: &Root) -> Result<Skeleton, Error> {
 fn joint(root: &Root, node: &Node, targets: &[usize], room: &mut usize) -> Result<Joint, Error> {
     let parts = || Transform {
         translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
-        rotation: node
-            .rotation
-            .map_or(Quat::IDENTITY, |it| Quat::from_vec4(Vec4::from(it.0).normalize_or(Vec4::W))),
+        rotation: node.rotation.map_or(Quat::IDENTITY, |rotation| {
+            Quat::from_vec4(Vec4::from(rotation.0).normalize_or(Vec4::W))
+        }),
         scale: node.scale.map_or(Vec3::ONE, Vec3::from),
     };
-    let rest =
-        node.matrix.map_or_else(parts, |it| Transform::from_matrix(Mat4::from_cols_array(&it)));
+    let rest = node
+        .matrix
+        .map_or_else(parts, |matrix| Transform::from_matrix(Mat4::from_cols_array(&matrix)));
     let mut joint = Joint::new(node.name.clone().unwrap_or_default(), None, rest);
     if let Some(index) = node.mesh {
         let (mesh, count) = (item(&root.meshes, index, "mesh")?, targets[index.value()]);
@@ -51,15 +54,15 @@ fn joint(root: &Root, node: &Node, targets: &[usize], room: &mut usize) -> Resul
         joint.morph_weights = weights.copied().chain(std::iter::repeat(0.0)).take(count).collect();
     }
     let is_finite =
-        rest.matrix().is_finite() && joint.morph_weights.iter().all(|it| it.is_finite());
+        rest.matrix().is_finite() && joint.morph_weights.iter().all(|weight| weight.is_finite());
     is_finite.then_some(joint).ok_or_else(|| Error::invalid("it holds a number that is too large"))
 }
 
 /// For each node, whether it is outside the scene that the file shows.
 pub(super) fn hidden(root: &Root, skeleton: &Skeleton) -> Vec<bool> {
-    let scene = root.scenes.get(root.scene.map_or(0, |it| it.value()));
+    let scene = root.scenes.get(root.scene.map_or(0, |scene| scene.value()));
     let mut hidden = vec![scene.is_some(); root.nodes.len()];
-    for top in scene.into_iter().flat_map(|it| &it.nodes).map(|it| it.value()) {
+    for top in scene.into_iter().flat_map(|scene| &scene.nodes).map(|node| node.value()) {
         if hidden.get(top) == Some(&true) {
             skeleton.subtree(top).for_each(|node| hidden[node] = false);
         }

@@ -22,12 +22,13 @@ impl Numbers {
 
     /// Seconds, `m:ss` or `h:mm:ss`.
     pub(super) fn time(&mut self, cell: &str, line: u32) -> Result<f64, String> {
-        let (sign, digits) = cell.strip_prefix('-').map_or((1.0, cell), |it| (-1.0, it));
+        let (sign, digits) = cell.strip_prefix('-').map_or((1.0, cell), |digits| (-1.0, digits));
         let seconds = digits.splitn(3, ':').try_fold(0.0, |sum, part| {
             let is_signed_twice = sign < 0.0 && part.starts_with(['-', '+']);
             Some(60.0 * sum + self.value(part, line).ok().filter(|_| !is_signed_twice)?)
         });
-        let seconds = seconds.map(|it| sign * it + 0.0).filter(|it| it.is_finite());
+        let seconds =
+            seconds.map(|seconds| sign * seconds + 0.0).filter(|seconds| seconds.is_finite());
         seconds.ok_or_else(|| format!("{} is not a number of seconds", quote(cell)))
     }
 

@@ -191,8 +191,9 @@ fn use_handle(call: &SdkCall<'_>, world: &mut World, place: usize) -> Option<Vec
         None => description.is_some_and(|description| description.access == Access::Writable),
     };
     let is_typed = accessor.is_some()
-        || description
-            .is_some_and(|it| matches!(it.ownership, Ownership::Simulator | Ownership::Plugin));
+        || description.is_some_and(|description| {
+            matches!(description.ownership, Ownership::Simulator | Ownership::Plugin)
+        });
     match call.signature.name {
         "XPLMCanWriteDataRef" => return Some(vec![is_writable.into()]),
         "XPLMIsDataRefGood" => return Some(vec![(types != 0).into()]),
@@ -236,7 +237,9 @@ fn use_handle(call: &SdkCall<'_>, world: &mut World, place: usize) -> Option<Vec
         );
         return None;
     }
-    if let Some(accessor) = accessor.filter(|it| !is_read || !it.is_held(&world.scene.registry)) {
+    if let Some(accessor) =
+        accessor.filter(|accessor| !is_read || !accessor.is_held(&world.scene.registry))
+    {
         call.trace(world, &name, if is_read { NameUsage::Read } else { NameUsage::Write }, None);
         return accessor.relay(world, (&name, kind), is_read, &call.arguments[1..]);
     }

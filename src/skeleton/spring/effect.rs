@@ -76,9 +76,10 @@ impl StateEffect {
     pub(super) fn weight(&self, event: &Event) -> f32 {
         let length = event.notify().length();
         match &self.curve {
-            Some(name) => {
-                event.clip.find_curve(name).map_or(self.fallback, |it| it.sample(event.time) as f32)
-            }
+            Some(name) => event
+                .clip
+                .find_curve(name)
+                .map_or(self.fallback, |curve| curve.sample(event.time) as f32),
             None if length == 0.0 => 1.0,
             None => Envelope::new(length, self.ease_in, self.ease_out).at(event.elapsed),
         }

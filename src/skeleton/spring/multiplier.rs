@@ -84,7 +84,7 @@ impl Multipliers {
     /// A push cancels all that waits for its handle.
     pub(super) fn order(&mut self, handle: Handle, order: ScaleRequest) {
         if matches!(order, ScaleRequest::Push(..)) {
-            self.orders.retain(|it| it.0 != handle);
+            self.orders.retain(|queued| queued.0 != handle);
         }
         if self.orders.is_full() {
             self.orders.remove(0);
@@ -135,6 +135,6 @@ impl Multipliers {
     pub(super) fn product(&self) -> Settings {
         self.entries
             .iter()
-            .fold(Settings::ONE, |product, it| product.scaled(it.scales, it.weight()))
+            .fold(Settings::ONE, |product, entry| product.scaled(entry.scales, entry.weight()))
     }
 }

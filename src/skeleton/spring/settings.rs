@@ -43,13 +43,15 @@ impl Settings {
 
     /// These, multiplied by so much of `scales`.
     pub(super) fn scaled(self, scales: Self, weight: f32) -> Self {
-        Self(std::array::from_fn(|it| self.0[it] * (1.0 + (scales.0[it].max(0.0) - 1.0) * weight)))
+        Self(std::array::from_fn(|index| {
+            self.0[index] * (1.0 + (scales.0[index].max(0.0) - 1.0) * weight)
+        }))
     }
 
     /// These, multiplied and brought into their ranges. A limit that is scaled to 0 locks the bone.
     pub(super) fn effective(self, scales: Self) -> Self {
         let mut result = self.scaled(scales, 1.0);
-        result.0[..4].iter_mut().for_each(|it| *it = it.min(1.0));
+        result.0[..4].iter_mut().for_each(|setting| *setting = setting.min(1.0));
         if self[Setting::LimitAngle] > 0.0 {
             result.0[Setting::LimitAngle as usize] = result[Setting::LimitAngle].max(1e-4);
         }

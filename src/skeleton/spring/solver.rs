@@ -83,7 +83,7 @@ impl Solver {
             let distance = if joint == chain.root {
                 0.0
             } else {
-                distances[parent.map_or(0, |it| place[it])] + offset.length()
+                distances[parent.map_or(0, |parent| place[parent])] + offset.length()
             };
             distances.push(distance);
             if chain.tip > 0.0 && rest.skeleton.subtree(joint).nth(1).is_none() {
@@ -95,13 +95,14 @@ impl Solver {
                 distances.push(distance + chain.tip);
             }
         }
-        let farthest = distances.iter().fold(f32::MIN_POSITIVE, |most, &it| most.max(it));
+        let farthest =
+            distances.iter().fold(f32::MIN_POSITIVE, |most, &distance| most.max(distance));
         let mut children = vec![0; particles.len()];
         for index in 1..particles.len() {
             let (along, parent) = (f64::from(distances[index] / farthest), particles[index].parent);
             let curves = chain.curves.iter();
-            particles[index].scales = curves.fold(Settings::ONE, |scales, (it, curve)| {
-                scales.with(*it, curve.sample(along) as f32)
+            particles[index].scales = curves.fold(Settings::ONE, |scales, (setting, curve)| {
+                scales.with(*setting, curve.sample(along) as f32)
             });
             children[parent] += 1;
             particles[parent].only_child = (children[parent] == 1).then_some(index);
@@ -118,8 +119,8 @@ impl Solver {
         world: &Surroundings,
     ) {
         for particle in &mut self.particles {
-            let tip = particle.tip.map(|it| {
-                posture.matrices()[particle.joint].transform_vector3(it).normalize_or_zero()
+            let tip = particle.tip.map(|tip| {
+                posture.matrices()[particle.joint].transform_vector3(tip).normalize_or_zero()
             });
             particle.animated = posture.position(particle.joint) * world.scale
                 + tip.unwrap_or_default() * chain.tip;
@@ -132,16 +133,16 @@ impl Solver {
         } else {
             self.reset();
         }
-        if !self.particles.iter().all(|it| it.position.is_finite()) {
+        if !self.particles.iter().all(|particle| particle.position.is_finite()) {
             self.reset();
         }
         self.deflect(posture);
     }
 
     fn reset(&mut self) {
-        self.particles
-            .iter_mut()
-            .for_each(|it| (it.position, it.previous) = (it.animated, it.animated));
+        self.particles.iter_mut().for_each(|particle| {
+            (particle.position, particle.previous) = (particle.animated, particle.animated)
+        });
     }
 
     /// A particle's parent's position, and the bone from there as the animation has it.
@@ -169,14 +170,14 @@ impl Solver {
 
     fn collide(&mut self, chain: &Chain, posture: &Posture, scale: f32) {
         for collider in &chain.colliders {
-            let frame = collider
-                .joint
-                .map_or(Transform::IDENTITY, |it| Transform::from_matrix(posture.matrices()[it]));
+            let frame = collider.joint.map_or(Transform::IDENTITY, |joint| {
+                Transform::from_matrix(posture.matrices()[joint])
+            });
             let centre = frame.translation * scale + frame.rotation * collider.offset;
             let rotation = frame.rotation * collider.rotation;
             for particle in &mut self.particles[1..] {
                 let [now, before] = [particle.position, particle.previous]
-                    .map(|it| rotation.inverse() * (it - centre));
+                    .map(|position| rotation.inverse() * (position - centre));
                 particle.position += rotation
                     * (collider.shape.push(now, before, particle.settings[Setting::Radius]) - now);
             }
@@ -207,12 +208,12 @@ impl Solver {
     fn deflect(&mut self, posture: &Posture) {
         for index in 0..self.particles.len() {
             let turn_of = |index: usize| {
-                self.particles[index].only_child.map_or(Quat::IDENTITY, |it| self.swing(it))
+                self.particles[index].only_child.map_or(Quat::IDENTITY, |child| self.swing(child))
             };
             let Particle { joint, parent, .. } = self.particles[index];
             let undo = if index == 0 { Quat::IDENTITY } else { turn_of(parent).inverse() };
-            let [rotation, offset] =
-                [turn_of(index), self.swing(index)].map(|it| posture.in_parent(joint, undo * it));
+            let [rotation, offset] = [turn_of(index), self.swing(index)]
+                .map(|turn| posture.in_parent(joint, undo * turn));
             let deflections = &mut self.particles[index].deflections;
             *deflections = [deflections[1], Deflection { rotation, offset }];
         }
@@ -220,7 +221,7 @@ impl Solver {
 
     /// Changes the local pose as the simulation did, `fraction` of the way through its last step.
     pub(super) fn apply(&self, posture: &mut Posture, fraction: f32) {
-        for particle in self.particles.iter().filter(|it| it.tip.is_none()) {
+        for particle in self.particles.iter().filter(|particle| particle.tip.is_none()) {
             let ([from, to], mut local) =
                 (particle.deflections, posture.local.transform(particle.joint));
             local.rotation = from.rotation.lerp(to.rotation, fraction) * local.rotation;

@@ -78,8 +78,9 @@ impl Springs {
     /// Adds a chain and returns its number, counted from 0. It must not overlap another.
     pub fn add(&mut self, mut chain: Chain) -> Result<usize, Error> {
         let skeleton = &self.rest.skeleton;
-        let joints = chain.colliders.iter().filter_map(|it| it.joint).chain([chain.root]);
-        if let Some(joint) = joints.max().filter(|&it| it >= skeleton.joints().len()) {
+        let joints =
+            chain.colliders.iter().filter_map(|collider| collider.joint).chain([chain.root]);
+        if let Some(joint) = joints.max().filter(|&joint| joint >= skeleton.joints().len()) {
             return Err(Error::invalid(format!("there is no joint {joint}")));
         }
         let overlaps =
@@ -90,7 +91,7 @@ impl Springs {
         if chain.tip <= 0.0 && skeleton.subtree(chain.root).nth(1).is_none() {
             return Err(Error::invalid("a chain needs a joint below its root, or a `tip`"));
         }
-        chain.colliders.sort_by_key(|it| it.shape.turn());
+        chain.colliders.sort_by_key(|collider| collider.shape.turn());
         let solver = Solver::new(&chain, &self.rest);
         self.strands.push(Strand {
             chain,
@@ -103,7 +104,9 @@ impl Springs {
 
     /// The settings that a chain has now, with its multipliers but without its curves.
     pub fn settings(&self, chain: usize) -> Option<Settings> {
-        self.strands.get(chain).map(|it| it.chain.settings.effective(it.multipliers.product()))
+        self.strands
+            .get(chain)
+            .map(|strand| strand.chain.settings.effective(strand.multipliers.product()))
     }
 
     /// The wind that a chain has now, with its gusts: in the world, in metres a second.
@@ -181,7 +184,7 @@ impl Springs {
     }
 
     fn order(&mut self, filter: &Filter, handle: Handle, order: ScaleRequest) {
-        let strands = self.strands.iter_mut().filter(|it| filter.picks(&it.chain.tag));
+        let strands = self.strands.iter_mut().filter(|strand| filter.picks(&strand.chain.tag));
         strands.for_each(|strand| strand.multipliers.order(handle, order));
     }
 
@@ -257,7 +260,7 @@ impl Springs {
         let before = self
             .stepped_at
             .replace(place)
-            .filter(|it| !is_teleport(it, &place, STEP))
+            .filter(|before| !is_teleport(before, &place, STEP))
             .unwrap_or(place);
         let inward: Quat = place.rotation.inverse();
         for strand in &mut self.strands {

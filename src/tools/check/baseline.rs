@@ -123,7 +123,7 @@ impl Baseline {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.counts.values().fold(0, |all, it| it.saturating_add(all))
+        self.counts.values().fold(0, |all, count| count.saturating_add(all))
     }
 
     /// Uses up one acceptance, if the finding has one left.
@@ -144,7 +144,7 @@ impl Baseline {
         let up = self.folder.components().skip(shared).map(|_| Component::ParentDir);
         let parts: Vec<_> = up
             .chain(path.components().skip(shared))
-            .map(|it| it.as_os_str().to_string_lossy())
+            .map(|component| component.as_os_str().to_string_lossy())
             .collect();
         // Exporters number their comments, so those are left out.
         let words: Vec<_> =

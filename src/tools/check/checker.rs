@@ -142,8 +142,8 @@ impl Checker {
                     reporter.file(outcome);
                     completed
                         .iter()
-                        .filter_map(|it| it.get())
-                        .for_each(|it| reporter.package(&it.package));
+                        .filter_map(|cell| cell.get())
+                        .for_each(|open| reporter.package(&open.package));
                     next += 1;
                 }
             }

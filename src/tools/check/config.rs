@@ -105,11 +105,11 @@ impl Config {
     /// The rules that are on, each with its severity.
     pub(super) fn rules(&self) -> Result<Vec<(&'static Rule, Severity)>, Error> {
         for name in
-            self.select.iter().chain(&self.ignore).chain(self.severity.iter().map(|it| &it.0))
+            self.select.iter().chain(&self.ignore).chain(self.severity.iter().map(|entry| &entry.0))
         {
             Rule::named(name)?;
         }
-        let has = |list: &[String], name| list.iter().any(|it| it == name);
+        let has = |list: &[String], name| list.iter().any(|listed| listed == name);
         let rules = Rule::all().filter(|rule| {
             let by_group = (self.select.is_empty() || has(&self.select, rule.group()))
                 && !has(&self.ignore, rule.group());

@@ -223,7 +223,7 @@ impl<'a> Context<'a> {
 
     /// The first use of each name. One finding is enough for a name that is wrong everywhere.
     pub(super) fn first_uses(&self) -> impl Iterator<Item = &LookedUpName<'a>> {
-        self.uses.iter().filter(|it| it.is_first)
+        self.uses.iter().filter(|used| used.is_first)
     }
 }
 

@@ -131,7 +131,8 @@ impl Checker {
         list: &mut Vec<Finding>,
         report: impl FnOnce(&mut Findings<'_>),
     ) {
-        if let Some(&(rule, severity)) = self.rules.iter().find(|(it, _)| it.name() == rule.name())
+        if let Some(&(rule, severity)) =
+            self.rules.iter().find(|(enabled, _)| enabled.name() == rule.name())
         {
             report(&mut Findings { rule, severity, path, list });
         }
@@ -352,7 +353,8 @@ impl Checker {
         declarations: &Declarations,
         errors: &[Error],
     ) -> Vec<Finding> {
-        let here = std::env::current_dir().and_then(|it| it.canonicalize()).unwrap_or_default();
+        let here =
+            std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default();
         let shown = |path: &'_ Path| path.strip_prefix(&here).unwrap_or(path).to_owned();
         let mut list = Vec::new();
         for error in errors {

@@ -88,13 +88,13 @@ impl<'a> PublishedNames<'a> {
         } else if !is_command && base.contains(['[', ']']) {
             Standing::Malformed
         } else if name.starts_with("sim/private/")
-            || self.declared.iter().any(|it| it.may_build(name))
+            || self.declared.iter().any(|declared| declared.may_build(name))
         {
             Standing::Unknowable
-        } else if let Some(meant) = declared.into_iter().find_map(|it| slip(it, base)) {
+        } else if let Some(meant) = declared.into_iter().find_map(|declared| slip(declared, base)) {
             Standing::Misspelt(meant)
         } else if is_stock(name)
-            || self.stock(is_command).is_some_and(|it| has_lost_its_start(it, base))
+            || self.stock(is_command).is_some_and(|list| has_lost_its_start(list, base))
         {
             Standing::Unlisted
         } else {
@@ -110,9 +110,9 @@ impl<'a> PublishedNames<'a> {
 
     /// Whether no script or list declares a dataref or a command of this name.
     pub(super) fn is_unheard_of(self, name: &str) -> bool {
-        self.declared
-            .iter()
-            .all(|it| it.datarefs.resolve(name).is_none() && it.commands.get(name).is_none())
+        self.declared.iter().all(|declared| {
+            declared.datarefs.resolve(name).is_none() && declared.commands.get(name).is_none()
+        })
     }
 
     /// The name in the simulator's catalogue that an unlisted one was probably meant to be.

@@ -91,7 +91,7 @@ impl Rule {
     /// The rule with this name, or the rules of the group with this name.
     pub fn named(name: &str) -> Result<Vec<&'static Self>, Error> {
         let rules: Vec<_> =
-            Self::all().filter(|it| it.name == name || it.group() == name).collect();
+            Self::all().filter(|rule| rule.name == name || rule.group() == name).collect();
         if rules.is_empty() {
             let names = Self::all().map(Self::name).chain(GROUPS.iter().map(|group| group.0));
             let speller: Speller = names.collect();

@@ -46,18 +46,21 @@ pub(super) fn angles(rotations: &[DQuat]) -> ([DVec3; 3], Vec<DVec3>) {
         (ZYX, [z, y, x]),
     ];
     let tries = orders.map(|(order, axes)| {
-        (axes, Vec::from_iter(rotations.iter().map(|it| DVec3::from(it.to_euler(order)))))
+        (
+            axes,
+            Vec::from_iter(rotations.iter().map(|rotation| DVec3::from(rotation.to_euler(order)))),
+        )
     });
-    let lock = |angles: &[DVec3]| angles.iter().fold(0.0, |most, it| it.y.abs().max(most));
+    let lock = |angles: &[DVec3]| angles.iter().fold(0.0, |most, angle| angle.y.abs().max(most));
     let [first, others @ ..] = tries;
     let (axes, mut angles) = others
         .into_iter()
-        .fold(first, |best, it| if lock(&it.1) < lock(&best.1) { it } else { best });
+        .fold(first, |best, other| if lock(&other.1) < lock(&best.1) { other } else { best });
     let mut last = DVec3::ZERO;
     for angle in &mut angles {
         // Two sets of angles give each rotation, and each of those again with whole turns.
         let [a, b] = [*angle, DVec3::new(angle.x + PI, PI - angle.y, angle.z + PI)]
-            .map(|it| it + ((last - it) / TAU).round() * TAU);
+            .map(|choice| choice + ((last - choice) / TAU).round() * TAU);
         last = if a.distance(last) <= b.distance(last) { a } else { b };
         *angle = last;
     }
@@ -79,13 +82,14 @@ mod tests {
     #[test]
     fn a_tumble_of_many_turns_never_flips() {
         for axis in [DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE.normalize()] {
-            let rotations: Vec<_> =
-                (0..2000).map(|it| DQuat::from_axis_angle(axis, f64::from(it) / 100.0)).collect();
+            let rotations: Vec<_> = (0..2000)
+                .map(|step| DQuat::from_axis_angle(axis, f64::from(step) / 100.0))
+                .collect();
             let (axes, angles) = angles(&rotations);
-            assert!(angles.windows(2).all(|it| it[0].distance(it[1]) < 0.05), "{axis}");
+            assert!(angles.windows(2).all(|pair| pair[0].distance(pair[1]) < 0.05), "{axis}");
             for (angles, expected) in angles.iter().zip(rotations) {
                 let found: DQuat =
-                    (0..3).map(|it| DQuat::from_axis_angle(axes[it], angles[it])).product();
+                    (0..3).map(|turn| DQuat::from_axis_angle(axes[turn], angles[turn])).product();
                 assert!(found.dot(expected).abs() > 1.0 - 1e-9);
             }
         }

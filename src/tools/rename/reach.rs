@@ -30,7 +30,8 @@ pub(super) fn files(
     options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Reached>, Error> {
-    let mut seen = HashSet::<PathBuf>::from_iter(map.path.iter().flat_map(|it| it.canonicalize()));
+    let mut seen =
+        HashSet::<PathBuf>::from_iter(map.path.iter().flat_map(|path| path.canonicalize()));
     let mut is_new = |path: &Path| seen.insert(path.canonicalize().unwrap_or(path.into()));
     let mut files = Vec::new();
     let mut packages: Vec<Package> = Vec::new();

@@ -43,7 +43,7 @@ impl<'a> Surface<'a> {
     ) -> Self {
         let find = |index: Option<usize>| textures[index?].as_ref();
         let level = posed.light_level.unwrap_or(f32::from(is_night));
-        let glow = find(material.lit).filter(|_| level > 0.0).map(|it| (it, level));
+        let glow = find(material.lit).filter(|_| level > 0.0).map(|texture| (texture, level));
         Self {
             material,
             texture: find(material.texture),
@@ -64,7 +64,7 @@ impl<'a> Surface<'a> {
     /// Whether nothing can ever be seen through it.
     pub(super) fn is_solid(&self) -> bool {
         self.material.alpha == Alpha::Cutoff(0.0)
-            || self.material.color[3] == 1.0 && self.texture.is_none_or(|it| it.is_opaque)
+            || self.material.color[3] == 1.0 && self.texture.is_none_or(|texture| texture.is_opaque)
     }
 }
 

@@ -21,11 +21,11 @@ pub(super) struct Triangle {
 impl Triangle {
     /// Also says whether its front is seen, in which case its last two corners are swapped.
     pub(super) fn new(projected: [Vec3; 3]) -> Option<(Self, bool)> {
-        let [a, b, c] = projected.map(|it| {
-            (it.truncate().as_dvec2().clamp(DVec2::splat(-1e6), DVec2::splat(1e6)) * GRID as f64)
+        let [a, b, c] = projected.map(|point| {
+            (point.truncate().as_dvec2().clamp(DVec2::splat(-1e6), DVec2::splat(1e6)) * GRID as f64)
                 .as_i64vec2()
         });
-        let (area, [p, q, r]) = ((b - a).perp_dot(c - a), projected.map(|it| it.z));
+        let (area, [p, q, r]) = ((b - a).perp_dot(c - a), projected.map(|point| point.z));
         match area {
             0 => None,
             1.. => Some((Self { vertices: [a, b, c], area, nearness: Vec3::new(p, q, r) }, false)),
@@ -43,8 +43,8 @@ impl Triangle {
 
     /// The columns (axis 0) or rows (axis 1) among `within` whose samples it may cover.
     pub(super) fn reach(&self, axis: usize, within: Range<usize>) -> Range<usize> {
-        let [a, b, c] = self.vertices.map(|it| it[axis] - GRID / 2);
-        let clamp = |it: i64| it.clamp(within.start as i64, within.end as i64) as usize;
+        let [a, b, c] = self.vertices.map(|vertex| vertex[axis] - GRID / 2);
+        let clamp = |cell: i64| cell.clamp(within.start as i64, within.end as i64) as usize;
         clamp((a.min(b).min(c) + GRID - 1).div_euclid(GRID))
             ..clamp(a.max(b).max(c).div_euclid(GRID) + 1)
     }
@@ -58,13 +58,13 @@ impl Triangle {
     /// Twice the area between a sample and the side across from each corner.
     fn sides(&self, x: usize, y: usize) -> [i64; 3] {
         let sample = I64Vec2::new(x as i64, y as i64) * GRID + GRID / 2;
-        let [a, b, c] = self.vertices.map(|it| it - sample);
+        let [a, b, c] = self.vertices.map(|vertex| vertex - sample);
         [b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)]
     }
 
     /// Each corner's part of one over the depth at a sample.
     pub(super) fn weights(&self, x: usize, y: usize) -> Vec3 {
-        Vec3::from(self.sides(x, y).map(|it| it as f32)) * self.nearness / self.area as f32
+        Vec3::from(self.sides(x, y).map(|side| side as f32)) * self.nearness / self.area as f32
     }
 
     /// Visits each sample that it covers, with its [`weights`](Self::weights).
@@ -77,18 +77,18 @@ impl Triangle {
         let ([a, b, c], columns) = (self.vertices, self.reach(0, 0..width));
         let edges = [c - b, a - c, b - a];
         // A sample on an edge belongs to the triangle on its right, or else below it.
-        let least = edges.map(|it| i64::from(it.y > 0 || it.y == 0 && it.x < 0));
+        let least = edges.map(|edge| i64::from(edge.y > 0 || edge.y == 0 && edge.x < 0));
         let scale = self.nearness / self.area as f32;
         for y in self.reach(1, rows) {
             let (mut sides, mut has_entered) = (self.sides(columns.start, y), false);
             for x in columns.clone() {
                 if (sides[0] - least[0]) | (sides[1] - least[1]) | (sides[2] - least[2]) >= 0 {
                     has_entered = true;
-                    visit(x, y, Vec3::from(sides.map(|it| it as f32)) * scale);
+                    visit(x, y, Vec3::from(sides.map(|side| side as f32)) * scale);
                 } else if has_entered {
                     break;
                 }
-                sides = [0, 1, 2].map(|it| sides[it] - edges[it].y * GRID);
+                sides = [0, 1, 2].map(|side| sides[side] - edges[side].y * GRID);
             }
         }
     }

@@ -218,7 +218,7 @@ impl<'a> Renderer<'a> {
             let color = color + background * (1.0 - color.w);
             *pixel = ((color / color.w.max(1e-6)).with_w(color.w) * 255.0 + 0.5)
                 .to_array()
-                .map(|it| it as u8);
+                .map(|channel| channel as u8);
         }
     }
 }
@@ -267,7 +267,7 @@ fn samples(faces: &[Face<'_>], width: usize, rows: Range<usize>) -> Vec<Vec4> {
         face.triangle.cover(width, rows.clone(), |x, y, weights| {
             let (behind, solid) = nearest[at(x, y)];
             if weights.element_sum() * lift(face) >= behind
-                && solid.is_none_or(|it| !std::ptr::eq(it, face))
+                && solid.is_none_or(|nearest| !std::ptr::eq(nearest, face))
             {
                 let albedo = face.albedo(weights);
                 colors[at(x, y)] =

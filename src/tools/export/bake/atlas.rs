@@ -18,7 +18,7 @@ pub(super) struct Atlas {
 type AtlasCell = (Option<usize>, [u8; 4]);
 
 fn cell(material: &Material) -> AtlasCell {
-    (material.texture, material.color.map(|it| (it * 255.0).round() as u8))
+    (material.texture, material.color.map(|channel| (channel * 255.0).round() as u8))
 }
 
 impl Atlas {
@@ -31,30 +31,32 @@ impl Atlas {
         let across = ((cells.len() as f64).sqrt().ceil() as u32).next_power_of_two();
         let largest = (LARGEST_SIDE / across).max(1);
         let pictures = cells.iter().map(|(texture, tint)| {
-            let picture = texture.and_then(|it| {
-                drawing.textures[it].decode().map_err(|error| left_out.push(error.to_string())).ok()
+            let picture = texture.and_then(|texture| {
+                drawing.textures[texture]
+                    .decode()
+                    .map_err(|error| left_out.push(error.to_string()))
+                    .ok()
             });
             let mut picture =
                 picture.unwrap_or_else(|| RgbaImage::from_pixel(16, 16, [255; 4].into()));
             if picture.width().max(picture.height()) > largest {
                 picture = imageops::resize(&picture, largest, largest, imageops::Triangle);
             }
-            picture
-                .iter_mut()
-                .zip(tint.iter().cycle())
-                .for_each(|(it, &tint)| *it = (u16::from(*it) * u16::from(tint) / 255) as u8);
+            picture.iter_mut().zip(tint.iter().cycle()).for_each(|(channel, &tint)| {
+                *channel = (u16::from(*channel) * u16::from(tint) / 255) as u8
+            });
             picture
         });
         let pictures: Vec<_> = pictures.collect();
         let side = pictures
             .iter()
-            .map(|it| it.width().max(it.height()))
+            .map(|picture| picture.width().max(picture.height()))
             .fold(1, u32::max)
             .next_power_of_two()
             .min(largest);
         let mut image = RgbaImage::from_pixel(across * side, across * side, [255; 4].into());
         for (index, picture) in (0..).zip(pictures) {
-            let [x, y] = [index % across, index / across].map(|it| i64::from(it * side));
+            let [x, y] = [index % across, index / across].map(|cell| i64::from(cell * side));
             imageops::replace(
                 &mut image,
                 &imageops::resize(&picture, side, side, imageops::Triangle),

@@ -51,12 +51,14 @@ pub(super) fn bones(skeleton: &Skeleton, take: &Samples, load: JointLoad<'_>) ->
     }
     for piece in load.pieces {
         let radius = radii[piece.joint].get_or_insert(0.0);
-        *radius =
-            piece.vertices.iter().fold(*radius, |most, it| most.max(it.position.length().into()));
+        *radius = piece
+            .vertices
+            .iter()
+            .fold(*radius, |most, vertex| most.max(vertex.position.length().into()));
     }
     let (mut reaches, mut depths) = (radii.clone(), vec![0; joints.len()]);
     let local = |joint: usize, frame: &[DAffine3]| {
-        joints[joint].parent.map_or(frame[joint], |it| frame[it].inverse() * frame[joint])
+        joints[joint].parent.map_or(frame[joint], |parent| frame[parent].inverse() * frame[joint])
     };
     for &joint in order.iter().rev() {
         if let Some((parent, reach)) = joints[joint].parent.zip(reaches[joint]) {
@@ -66,14 +68,16 @@ pub(super) fn bones(skeleton: &Skeleton, take: &Samples, load: JointLoad<'_>) ->
     }
     let bones = order.into_iter().filter_map(|joint| {
         let reach = reaches[joint]?.max(1e-3);
-        depths[joint] = joints[joint].parent.map_or(0, |it| depths[it] + 1);
+        depths[joint] = joints[joint].parent.map_or(0, |parent| depths[parent] + 1);
         let locals: Vec<_> =
             take.frames.iter().step_by(2).map(|frame| local(joint, frame)).collect();
         let first = DQuat::from_mat3(&locals[0].matrix3).normalize();
         let (axes, angles) = curve::angles(&Vec::from_iter(
-            locals.iter().map(|it| (first.inverse() * DQuat::from_mat3(&it.matrix3)).normalize()),
+            locals
+                .iter()
+                .map(|local| (first.inverse() * DQuat::from_mat3(&local.matrix3)).normalize()),
         ));
-        let offsets = locals.iter().map(|it| it.translation).collect();
+        let offsets = locals.iter().map(|local| local.translation).collect();
         Some(Bone {
             joint,
             depth: depths[joint],
@@ -163,7 +167,8 @@ impl<'a> BlockWriter<'a> {
         numbers: &[f64],
         is_driven: bool,
     ) -> Result<(), Error> {
-        let numbers = numbers.iter().map(|it| Value::Number((it * 1e7).round() / 1e7 + 0.0));
+        let numbers =
+            numbers.iter().map(|number| Value::Number((number * 1e7).round() / 1e7 + 0.0));
         self.builder.add(
             directive,
             &Vec::from_iter(numbers.chain(is_driven.then_some(Value::Text(&self.bake.dataref)))),
@@ -187,7 +192,7 @@ impl<'a> BlockWriter<'a> {
         }
         for (index, axis) in bone.axes.iter().enumerate() {
             let degrees: Vec<_> =
-                bone.angles.iter().map(|it| DVec3::X * it[index].to_degrees()).collect();
+                bone.angles.iter().map(|angles| DVec3::X * angles[index].to_degrees()).collect();
             self.table(
                 [RotateBegin, RotateKey, RotateEnd],
                 &axis.to_array(),
@@ -206,16 +211,17 @@ impl<'a> BlockWriter<'a> {
         samples: &[DVec3],
         tolerance: f64,
     ) -> Result<bool, Error> {
-        if samples.iter().all(|it| it.distance(samples[0]) <= tolerance) {
+        if samples.iter().all(|sample| sample.distance(samples[0]) <= tolerance) {
             return Ok(false);
         }
         self.line(begin, axis, true)?;
         let (last, range) = (samples.len() - 1, self.bake.range);
-        let kept =
-            curve::reduce(samples, tolerance).into_iter().map(|it| (it as f64 / last as f64, it));
+        let kept = curve::reduce(samples, tolerance)
+            .into_iter()
+            .map(|sample| (sample as f64 / last as f64, sample));
         // Tables extrapolate, so a clamp is one more key at each end.
         let [before, after] =
-            [(-0.125, 0), (1.125, last)].map(|it| (!self.bake.loops).then_some(it));
+            [(-0.125, 0), (1.125, last)].map(|end| (!self.bake.loops).then_some(end));
         for (along, sample) in before.into_iter().chain(kept).chain(after) {
             let numbers =
                 [lerp(range, along), samples[sample].x, samples[sample].y, samples[sample].z];

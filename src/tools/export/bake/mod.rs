@@ -50,7 +50,7 @@ impl Bake {
         let skeleton = rest
             .rig()
             .filter(|_| drawing.batches.iter().any(|batch| batch.origin.member().is_none()))
-            .map(|it| it.mixer().skeleton());
+            .map(|rig| rig.mixer().skeleton());
         let skeleton = skeleton.ok_or_else(|| {
             Error::invalid("only a glTF model with triangles, or its rig, can be baked")
                 .in_file(rest.path())
@@ -125,8 +125,11 @@ impl Bake {
         if let Some(error) = rigid_error.filter(|_| method != Method::Rigid) {
             report.add_error("rigid", error);
         }
-        let keys =
-            object.animations().filter(|it| it.dataref().is_some()).map(|it| it.keys().len()).sum();
+        let keys = object
+            .animations()
+            .filter(|animation| animation.dataref().is_some())
+            .map(|animation| animation.keys().len())
+            .sum();
         report.counts.extend([("triangles", object.indices().len() / 3), ("keys", keys)]);
         Ok((object, atlas.image, report))
     }
@@ -151,7 +154,9 @@ impl Bake {
             slot != driven
                 && !self.picked.contains(&slot)
                 && (!is_timed
-                    || registry.source(slot).is_none_or(|it| it == crate::dataref::Source::Host))
+                    || registry
+                        .source(slot)
+                        .is_none_or(|source| source == crate::dataref::Source::Host))
         };
         let spans = rest.spans();
         let moves_character =

@@ -40,15 +40,15 @@ pub(super) fn cut(
             (glam::Mat3::from_mat4(matrix).inverse().transpose(), IndexMap::new());
         for &[a, b, c] in buffer.indices.as_chunks().0 {
             let mut weights = IndexMap::<usize, f32>::new();
-            for (joint, _, weight) in buffer
-                .deformer
-                .iter()
-                .flat_map(|mesh| [a, b, c].into_iter().flat_map(|it| mesh.influences(it as usize)))
-            {
+            for (joint, _, weight) in buffer.deformer.iter().flat_map(|mesh| {
+                [a, b, c].into_iter().flat_map(|vertex| mesh.influences(vertex as usize))
+            }) {
                 *weights.entry(joint).or_default() += weight;
             }
-            let joint =
-                weights.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(joint, |it| it.0);
+            let joint = weights
+                .into_iter()
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .map_or(joint, |heaviest| heaviest.0);
             let piece = pieces.entry(joint).or_insert_with(|| RigidPiece {
                 joint,
                 batch: index,
@@ -59,30 +59,30 @@ pub(super) fn cut(
             });
 
             let triangle = clockwise([a, b, c], matrix.determinant())
-                .map(|it| piece.source_indices.insert_full(it as usize).0 as u32);
+                .map(|vertex| piece.source_indices.insert_full(vertex as usize).0 as u32);
             piece.triangles.push(triangle);
         }
         for mut piece in pieces.into_values() {
             let inward = frame[piece.joint].inverse();
             let tidy = |vector: Vec3, steps: f32| (vector * steps).round() / steps + 0.0;
-            piece.vertices.extend(piece.source_indices.iter().map(|&it| {
+            piece.vertices.extend(piece.source_indices.iter().map(|&source| {
                 Vertex {
                     position: tidy(
                         inward
                             .transform_point3(
-                                matrix.transform_point3(posed[it].position).as_dvec3(),
+                                matrix.transform_point3(posed[source].position).as_dvec3(),
                             )
                             .as_vec3(),
                         1e6,
                     ),
                     normal: tidy(
                         inward
-                            .transform_vector3((turn * posed[it].normal).as_dvec3())
+                            .transform_vector3((turn * posed[source].normal).as_dvec3())
                             .as_vec3()
                             .normalize_or(Vec3::Y),
                         1e3,
                     ),
-                    uv: posed[it].uv,
+                    uv: posed[source].uv,
                 }
             }));
             all.push(piece);
@@ -105,7 +105,7 @@ pub(super) fn error(
             shot.batches[pieces[0].batch][0].matrix,
         );
         let pairs = pieces.iter().filter(|piece| is_within(&piece.shown, part)).flat_map(|piece| {
-            piece.vertices.iter().zip(&piece.source_indices).map(|it| (piece.joint, it))
+            piece.vertices.iter().zip(&piece.source_indices).map(|vertex| (piece.joint, vertex))
         });
         let gaps = pairs.map(|(joint, (vertex, &index))| {
             frame[joint]

@@ -173,7 +173,7 @@ impl Bake {
         take: &Samples,
     ) -> Vec<Vec<DAffine3>> {
         let ((joints, lasts), mut registry): ((Vec<_>, Vec<_>), _) =
-            (bones.map(|it| (it.0.joint, *it.1)).unzip(), Registry::new());
+            (bones.map(|bone| (bone.0.joint, *bone.1)).unzip(), Registry::new());
         let (mut pose, slot, last) = (
             probe(object, &lasts, &mut registry),
             registry.slot(&self.dataref),
@@ -185,10 +185,9 @@ impl Bake {
             registry.set(slot, if self.loops { value.min(self.range[1] - 1e-7) } else { value });
             pose.update(&registry);
             let mut frame = frame.clone();
-            joints
-                .iter()
-                .zip(pose.draws())
-                .for_each(|(&joint, it)| frame[joint] = DAffine3::from_mat4(it.matrix.as_dmat4()));
+            joints.iter().zip(pose.draws()).for_each(|(&joint, draw)| {
+                frame[joint] = DAffine3::from_mat4(draw.matrix.as_dmat4())
+            });
             frame
         });
         frames.collect()
@@ -198,9 +197,9 @@ impl Bake {
 /// The most that a joint, or a point as far from it as its own triangles, differs between two frames.
 fn gap(bones: &[Bone], a: &[DAffine3], b: &[DAffine3]) -> f64 {
     let gaps = bones.iter().flat_map(|bone| {
-        let points = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|it| it * bone.radius);
-        points.map(|it| {
-            a[bone.joint].transform_point3(it).distance(b[bone.joint].transform_point3(it))
+        let points = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|point| point * bone.radius);
+        points.map(|point| {
+            a[bone.joint].transform_point3(point).distance(b[bone.joint].transform_point3(point))
         })
     });
     gaps.fold(0.0, f64::max)

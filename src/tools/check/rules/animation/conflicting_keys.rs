@@ -32,7 +32,9 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     {
         let mut keys: Vec<&Key> = keys.iter().collect();
         keys.sort_by(|a, b| (a.input + 0.0).total_cmp(&(b.input + 0.0)));
-        for pair in keys.windows(2).filter(|it| it[0].input == it[1].input && differ(it[0], it[1]))
+        for pair in keys
+            .windows(2)
+            .filter(|pair| pair[0].input == pair[1].input && differ(pair[0], pair[1]))
         {
             let (input, earlier, table) = (pair[1].input, pair[0].line, track.statement().line());
             let message = match earlier == pair[1].line {

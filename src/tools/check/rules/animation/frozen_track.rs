@@ -25,7 +25,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     };
     // A still track beside a moving one on the same dataref is only a pivot or an idle axis.
     for run in cx.tracks.chunk_by(|a, b| {
-        a.0.dataref() == b.0.dataref() && b.0.outer().is_some_and(|it| it.index() == a.0.index())
+        a.0.dataref() == b.0.dataref()
+            && b.0.outer().is_some_and(|outer| outer.index() == a.0.index())
     }) {
         if let Some(name) = run[0].0.dataref().filter(|_| run.iter().all(is_still)) {
             findings

@@ -28,8 +28,9 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (track, _) in cx.tracks.iter().filter(|it| it.0.period().is_none()) {
-        let Some(name) = track.dataref().filter(|it| split_index(it).0.ends_with("_ratio")) else {
+    for (track, _) in cx.tracks.iter().filter(|entry| entry.0.period().is_none()) {
+        let Some(name) = track.dataref().filter(|name| split_index(name).0.ends_with("_ratio"))
+        else {
             continue;
         };
         let last = open_end(*track, End::Last).filter(|key| key.input > 0.0 && key.input <= 0.9);

@@ -28,7 +28,10 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
                     (track.statement(), "ax"),
                     format!("the axis has length {}, not 1", rounded(axis.length(), 4)),
                 )
-                .help(format!("write `{}`", unit.to_array().map(|it| rounded(it, 4)).join(" ")));
+                .help(format!(
+                    "write `{}`",
+                    unit.to_array().map(|component| rounded(component, 4)).join(" ")
+                ));
         }
     }
 }

@@ -30,7 +30,7 @@ rule! {
 
 fn check(cx: &CharacterContext<'_>, findings: &mut Findings<'_>) {
     let model = cx.rig.iter().filter(|_| cx.toml.is_none()).find_map(|rig| rig.model());
-    if let Some(warning) = model.and_then(|it| it.warning()) {
+    if let Some(warning) = model.and_then(|model| model.warning()) {
         findings.add((1, 1), warning.message()).help("normalise the weights before you export");
     }
 }

@@ -20,17 +20,17 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for it in cx.first_uses() {
-        if matches!(it.standing, Standing::Malformed) {
+    for used in cx.first_uses() {
+        if matches!(used.standing, Standing::Malformed) {
             findings
-                .add(&it.at, format!("{} has a malformed index", it.quoted()))
+                .add(&used.at, format!("{} has a malformed index", used.quoted()))
                 .help("write one whole number in brackets, at the end and without blanks");
         }
-        let Some((CatalogueEntry { ty: Some(ty), .. }, Some(index @ 1..))) = it.entry() else {
+        let Some((CatalogueEntry { ty: Some(ty), .. }, Some(index @ 1..))) = used.entry() else {
             continue;
         };
         if *ty != Type::Bytes && index >= ty.numbers() {
-            findings.add(&it.at, message(it.at.name, *ty, index)).help(range(*ty));
+            findings.add(&used.at, message(used.at.name, *ty, index)).help(range(*ty));
         }
     }
 }

@@ -20,14 +20,14 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for it in cx.first_uses().filter(|it| it.at.name.starts_with("sim/")) {
-        let is_declared = matches!(it.standing, Standing::Declared(..))
-            && cx.names.stock(it.at.is_command).is_some();
-        if is_declared || it.at.name.starts_with("sim/custom/") {
+    for used in cx.first_uses().filter(|used| used.at.name.starts_with("sim/")) {
+        let is_declared = matches!(used.standing, Standing::Declared(..))
+            && cx.names.stock(used.at.is_command).is_some();
+        if is_declared || used.at.name.starts_with("sim/custom/") {
             findings
-                .add(&it.at, "custom names are under `sim/`, which belongs to the simulator")
+                .add(&used.at, "custom names are under `sim/`, which belongs to the simulator")
                 .help("move them to a namespace of your own")
-                .once_for("sim/", split_index(it.at.name).0);
+                .once_for("sim/", split_index(used.at.name).0);
         }
     }
 }

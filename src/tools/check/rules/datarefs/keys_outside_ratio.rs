@@ -33,8 +33,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
         let travel = |inputs: &mut dyn Iterator<Item = f64>| {
             let tracks = [0, 1, 2]
                 .map(|axis| Track::new(keys.iter().map(|key| (key.input, key.output[axis]))));
-            let outputs =
-                inputs.map(|input| Vec3::from(tracks.each_ref().map(|it| it.sample(input) as f32)));
+            let outputs = inputs
+                .map(|input| Vec3::from(tracks.each_ref().map(|track| track.sample(input) as f32)));
             Bounds::around(outputs).map_or(0.0, |bounds| bounds.size().length())
         };
         let inputs = || keys.iter().map(|key| key.input);

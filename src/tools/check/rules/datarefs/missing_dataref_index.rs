@@ -19,12 +19,12 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for it in cx.first_uses().filter(|it| it.at.role != Role::Light) {
-        if let Some((CatalogueEntry { ty: Some(ty), .. }, None)) = it.entry()
+    for used in cx.first_uses().filter(|used| used.at.role != Role::Light) {
+        if let Some((CatalogueEntry { ty: Some(ty), .. }, None)) = used.entry()
             && ty.is_array()
         {
             findings
-                .add(&it.at, format!("{} is `{ty}`, but has no index", it.quoted()))
+                .add(&used.at, format!("{} is `{ty}`, but has no index", used.quoted()))
                 .help("add `[0]` if the first element is meant");
         }
     }

@@ -15,19 +15,19 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let writes = |it: &&LookedUpName<'_>| {
-        it.at.role == Role::Manipulator && it.at.statement.directive() != Directive::ManipNoop
+    let writes = |used: &&LookedUpName<'_>| {
+        used.at.role == Role::Manipulator && used.at.statement.directive() != Directive::ManipNoop
     };
-    for it in cx.uses.iter().filter(writes) {
-        if it.entry().is_some_and(|(entry, _)| entry.access == Some(Access::ReadOnly)) {
-            let help = match it.standing {
+    for used in cx.uses.iter().filter(writes) {
+        if used.entry().is_some_and(|(entry, _)| entry.access == Some(Access::ReadOnly)) {
+            let help = match used.standing {
                 Standing::Stock(..) => "use the writable control behind it, or a command",
                 _ => "let its script accept writes; in XLua, give `create_dataref` a handler",
             };
             findings
                 .add(
-                    &it.at,
-                    format!("{} is read-only, so this manipulator does nothing", it.quoted()),
+                    &used.at,
+                    format!("{} is read-only, so this manipulator does nothing", used.quoted()),
                 )
                 .help(help);
         }

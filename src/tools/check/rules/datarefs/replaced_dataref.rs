@@ -20,14 +20,14 @@ rule! {
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     let Some(stock) = cx.names.stock(false) else { return };
-    for it in cx.first_uses() {
-        let Standing::Stock(entry, _) = it.standing else { continue };
+    for used in cx.first_uses() {
+        let Standing::Stock(entry, _) = used.standing else { continue };
         let Some(status) = entry.status() else { continue };
         let help = stock
-            .successor(it.at.name, entry)
+            .successor(used.at.name, entry)
             .map_or(format!("DataRefs.txt says: {}", entry.description()), |name| {
                 format!("use `{name}`")
             });
-        findings.add(&it.at, format!("{} is {status}", it.quoted())).help(help);
+        findings.add(&used.at, format!("{} is {status}", used.quoted())).help(help);
     }
 }

@@ -26,16 +26,16 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     if !cx.runs.is_empty() {
         return;
     }
-    for it in cx.first_uses().filter(|it| matches!(it.standing, Standing::Undeclared)) {
-        let name = it.at.name;
+    for used in cx.first_uses().filter(|used| matches!(used.standing, Standing::Undeclared)) {
+        let name = used.at.name;
         let first =
             name.trim_start_matches('/').split_once('/').map(|(first, _)| format!("{first}/"));
         let namespace = if name.starts_with("sim/") { Some("sim/custom/".into()) } else { first };
-        let these = namespace
-            .as_deref()
-            .map_or("without a namespace".into(), |it| format!("under {}", quote(it)));
+        let these = namespace.as_deref().map_or("without a namespace".into(), |namespace| {
+            format!("under {}", quote(namespace))
+        });
         findings
-            .add(&it.at, format!("no script or list declares some names {these}"))
+            .add(&used.at, format!("no script or list declares some names {these}"))
             .help("if a compiled plugin publishes them, list them in a file and give it to `--datarefs`")
             .once_for(&namespace.unwrap_or_default(), split_index(name).0);
     }

@@ -20,9 +20,9 @@ rule! {
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     let mut told = HashSet::new();
-    for it in cx.uses.iter().filter(|it| !it.at.is_command) {
-        let Some((CatalogueEntry { ty: Some(ty), .. }, _)) = it.entry() else { continue };
-        let help = match (it.at.role, ty) {
+    for used in cx.uses.iter().filter(|used| !used.at.is_command) {
+        let Some((CatalogueEntry { ty: Some(ty), .. }, _)) = used.entry() else { continue };
+        let help = match (used.at.role, ty) {
             (Role::Light, Type::FloatArray(9..)) => continue,
             (Role::Light, _) => {
                 "a light hands its nine parameters to a `float[9]`; to switch it, use `ANIM_hide`"
@@ -30,11 +30,11 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
             (_, Type::Bytes) => "this line needs a number",
             _ => continue,
         };
-        if told.insert(it.at.name) {
+        if told.insert(used.at.name) {
             findings
                 .add(
-                    &it.at,
-                    format!("{} has the type `{ty}`, which does not work here", it.quoted()),
+                    &used.at,
+                    format!("{} has the type `{ty}`, which does not work here", used.quoted()),
                 )
                 .help(help);
         }

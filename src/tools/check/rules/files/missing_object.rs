@@ -18,15 +18,18 @@ rule! {
 
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     let objects = cx.aircraft.path.with_file_name("objects");
-    for it in cx
+    for attachment in cx
         .aircraft
         .attachments
         .iter()
-        .filter(|it| cx.aircraft.locate(it, &cx.package.finder).is_none())
+        .filter(|attachment| cx.aircraft.locate(attachment, &cx.package.finder).is_none())
     {
         findings
-            .add(it.position, format!("cannot find the attached object {}", quote(&it.file)))
+            .add(
+                attachment.position,
+                format!("cannot find the attached object {}", quote(&attachment.file)),
+            )
             .help("paths start from the aircraft's `objects` folder")
-            .guess(&it.file, cx.package.finder.suggest(&objects, &it.file));
+            .guess(&attachment.file, cx.package.finder.suggest(&objects, &attachment.file));
     }
 }

@@ -11,7 +11,7 @@ pub(super) static RULES: &[&Rule] =
 
 /// The lines that take a light from `lights.txt`.
 fn named_lights<'a>(cx: &Context<'a>) -> impl Iterator<Item = Statement<'a>> {
-    cx.object
-        .statements()
-        .filter(|it| matches!(it.directive(), Directive::LightNamed | Directive::LightParam))
+    cx.object.statements().filter(|statement| {
+        matches!(statement.directive(), Directive::LightNamed | Directive::LightParam)
+    })
 }

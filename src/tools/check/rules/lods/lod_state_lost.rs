@@ -42,12 +42,13 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     let states: Vec<_> = cx.object.states().collect();
     for (near, far) in lods.iter().zip(&lods[1..]) {
         let lod = &cx.object.lods()[far[0].lod()];
-        let lines = states.partition_point(|it| it.line() < lod.line)
-            ..states.partition_point(|it| it.line() < far[far.len() - 1].statement().line());
+        let lines = states.partition_point(|state| state.line() < lod.line)
+            ..states.partition_point(|state| state.line() < far[far.len() - 1].statement().line());
         for group in SEEN {
             let Some(lost) = near[near.len() - 1].attributes().get(group) else { continue };
-            let is_about = |it: &&Statement<'_>| {
-                [Section::Sets(group), Section::Resets(group)].contains(&it.directive().section())
+            let is_about = |statement: &&Statement<'_>| {
+                [Section::Sets(group), Section::Resets(group)]
+                    .contains(&statement.directive().section())
             };
             let first = states[lines.clone()].iter().find(is_about);
             if first.is_some_and(|first| first.line() < far[0].statement().line()) {

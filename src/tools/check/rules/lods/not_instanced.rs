@@ -18,9 +18,12 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let is_of_aircraft = |it: Statement<'_>| {
-        matches!(it.directive(), Directive::GlobalCockpitLit | Directive::BlendGlass)
-            || matches!(it.directive().section(), Section::Sets(Group::Panel | Group::Manipulator))
+    let is_of_aircraft = |statement: Statement<'_>| {
+        matches!(statement.directive(), Directive::GlobalCockpitLit | Directive::BlendGlass)
+            || matches!(
+                statement.directive().section(),
+                Section::Sets(Group::Panel | Group::Manipulator)
+            )
     };
     if cx.package.flies || cx.object.states().any(is_of_aircraft) {
         return;

@@ -17,7 +17,7 @@ rule! {
 }
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let lines = |directive| cx.object.states().filter(move |it| it.directive() == directive);
+    let lines = |directive| cx.object.states().filter(move |state| state.directive() == directive);
     let declared = lines(Directive::CockpitRegion).count().min(4);
     for line in
         lines(Directive::UseCockpitRegion).filter(|line| line.number(0) as usize >= declared)

@@ -31,7 +31,10 @@ const LISTS: [(&str, &str); 5] = [
 
 fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     let has_word = |line: &Statement<'_>| {
-        line.directive().parameters().first().is_some_and(|it| it.kind == ArgumentKind::Word)
+        line.directive()
+            .parameters()
+            .first()
+            .is_some_and(|parameter| parameter.kind == ArgumentKind::Word)
     };
     for line in cx.object.statements().filter(has_word) {
         for argument in line.arguments().filter(|argument| argument.kind == ArgumentKind::Word) {
