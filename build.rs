@@ -53,11 +53,13 @@ fn exports(table: &str) -> Result<String, std::fmt::Error> {
         Some("d") => "f64",
         _ => "u64",
     };
-    let (mut code, functions) = (String::new(), table.find("[datarefs]").unwrap_or(0));
+    let mut code = String::new();
+    let functions = table.find("[datarefs]").unwrap_or(0);
     let lines = table[functions..].lines().filter(|line| !line.starts_with('#'));
     for (names, types) in lines.filter_map(|line| line.split_once(" :")) {
         let (parameters, result) = types.split_once("->").unwrap_or((types, ""));
-        let (mut declared, mut passed) = (String::new(), String::new());
+        let mut declared = String::new();
+        let mut passed = String::new();
         for (place, word) in parameters.split_whitespace().enumerate() {
             write!(declared, "a{place}: {},", class(word))?;
             write!(passed, "a{place}.bits(),")?;

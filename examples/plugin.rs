@@ -57,7 +57,8 @@ impl Plugin for Gauge {
 }
 
 fn main() -> Result<(), objanim::Error> {
-    let (mut registry, mut plugins) = (Registry::new(), Plugins::new());
+    let mut registry = Registry::new();
+    let mut plugins = Plugins::new();
     let mut pose =
         Animator::new(&Object::open("objs/windmill.obj")?, &mut registry).pose(&registry);
     // The mill reads the gauge, so it runs second, although it is loaded first.

@@ -51,7 +51,8 @@ fn assert_same(interpreter: &Interpreter, draws: impl Iterator<Item = PosedDraw>
 fn frames(inputs: &Inputs, share: f64) -> f64 {
     geometric_mean(ANIMATED.iter().map(|file| {
         let (label, path) = inputs.get(file);
-        let (object, mut registry) = (Object::open(path).unwrap(), Registry::new());
+        let object = Object::open(path).unwrap();
+        let mut registry = Registry::new();
         let mut pose = Animator::new(&object, &mut registry).pose(&registry);
         let mut interpreter = Interpreter::new(&object, &mut registry);
         let ranges = ranges(&object, &mut registry);
@@ -93,7 +94,8 @@ fn frames(inputs: &Inputs, share: f64) -> f64 {
 fn frames_with_output(inputs: &Inputs) -> f64 {
     geometric_mean(ANIMATED.iter().map(|file| {
         let (label, path) = inputs.get(file);
-        let (object, mut registry) = (Object::open(path).unwrap(), Registry::new());
+        let object = Object::open(path).unwrap();
+        let mut registry = Registry::new();
         let mut pose = Animator::new(&object, &mut registry).pose(&registry);
         let mut interpreter = Interpreter::new(&object, &mut registry);
         let (slots, ranges): (Vec<_>, Vec<_>) = ranges(&object, &mut registry).into_iter().unzip();
@@ -103,7 +105,8 @@ fn frames_with_output(inputs: &Inputs) -> f64 {
                 ranges.iter().enumerate().map(|(which, &range)| swing(which, range, frame)),
             );
         }
-        let (mut other, mut buffer) = (registry.clone(), pose.matrices().to_vec());
+        let mut other = registry.clone();
+        let mut buffer = pose.matrices().to_vec();
         let ratio = compare(
             &label,
             FRAMES,
@@ -142,7 +145,8 @@ pub fn run(inputs: &Inputs) -> Vec<(&'static str, f64)> {
 pub fn run_instances(inputs: &Inputs) -> Vec<(&'static str, f64)> {
     const COUNT: usize = 10_000;
     let (label, path) = inputs.get(&JETWAY);
-    let (object, mut registry) = (Object::open(path).unwrap(), Registry::new());
+    let object = Object::open(path).unwrap();
+    let mut registry = Registry::new();
     let mut instances = Animator::new(&object, &mut registry).instances(&registry, COUNT);
     let mut interpreter = Interpreter::new(&object, &mut registry);
     let columns: Vec<(Slot, Vec<f64>)> = (ranges(&object, &mut registry).into_iter().enumerate())

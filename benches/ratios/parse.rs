@@ -8,7 +8,8 @@ use crate::inputs::{ANIMATED, Inputs, LARGE, huge};
 use crate::timing::{compare, geometric_mean, heading};
 
 pub fn baseline(text: &str) -> (Vec<f32>, Vec<u32>) {
-    let (mut numbers, mut indices) = (Vec::new(), Vec::new());
+    let mut numbers = Vec::new();
+    let mut indices = Vec::new();
     for line in text.lines() {
         let mut words = line.split_ascii_whitespace();
         match words.next() {
@@ -42,7 +43,8 @@ pub fn run(inputs: &Inputs) -> Vec<(&'static str, f64)> {
 }
 
 pub fn run_large(_: &Inputs) -> Vec<(&'static str, f64)> {
-    let (small, large) = (huge(10), huge(100));
+    let small = huge(10);
+    let large = huge(100);
     let open = |file| drop(black_box(Object::open(file).unwrap()));
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     heading("one object of 100 MB");

@@ -65,7 +65,8 @@ impl DirtyMask {
         if items.is_empty() {
             return;
         }
-        let (grain, words) = (work.grain(items.len()), &self.0[work.words()]);
+        let grain = work.grain(items.len());
+        let words = &self.0[work.words()];
         let count: u32 = words.iter().map(|word| word.count_ones()).sum();
         if 4 * grain * count as usize >= 3 * items.len() {
             for (index, item) in items.iter().enumerate() {

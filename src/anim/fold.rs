@@ -139,7 +139,8 @@ impl Folded {
 
     /// One animation and those in force above it, with the frame after it. It has no `frames`.
     pub(crate) fn of_chain(animation: Animation<'_>, registry: &Registry) -> (Self, FoldedFrame) {
-        let (mut folded, mut frame) = (Self::default(), FoldedFrame::ROOT);
+        let mut folded = Self::default();
+        let mut frame = FoldedFrame::ROOT;
         for animation in Vec::from_iter(animation.chain()).into_iter().rev() {
             let slot = animation.dataref().and_then(|name| registry.find(name)).unwrap_or_default();
             frame = folded.add(frame, animation, LoopedInput { slot, period: animation.period() });

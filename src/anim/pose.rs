@@ -85,7 +85,8 @@ impl Pose {
     /// name, and redoes only what depends on a value that has changed.
     pub fn update(&mut self, registry: &Registry) {
         let Self { program, level, values, changed, matrices, visible, queue } = self;
-        let (program, matrices) = (&**program, &mut matrices[..]);
+        let program = &**program;
+        let matrices = &mut matrices[..];
         dispatch!(*level, simd => {
             let Some(stale) = refresh(simd, program, registry, values, changed) else { return };
             let values = values.as_flattened();
@@ -188,10 +189,12 @@ fn refresh<S: Simd>(
     changed: &mut [u64],
 ) -> Option<DirtyMask> {
     // Which values changed cannot be predicted, so they are found without a branch.
-    let (mut word, mut count) = (0, 0);
+    let mut word = 0;
+    let mut count = 0;
     for (index, (slot_chunk, last)) in program.slot_chunks.iter().zip(values).enumerate() {
-        let (cell, bits) = (index * SLOTS_PER_CHUNK, slot_chunk.refresh(simd, registry, last));
-        word = if cell % 64 == 0 { bits } else { word | bits << (cell % 64) };
+        let cell = index * SLOTS_PER_CHUNK;
+        let bits = slot_chunk.refresh(simd, registry, last);
+        word = if cell.is_multiple_of(64) { bits } else { word | bits << (cell % 64) };
         changed[cell / 64] = word;
         count += bits.count_ones() as usize;
     }
@@ -239,7 +242,8 @@ impl RotationQueue {
         stale: &DirtyMask,
         values: &[f64],
     ) -> usize {
-        let (turns, mut len) = (&mut self.turns[..], 0);
+        let turns = &mut self.turns[..];
+        let mut len = 0;
         let targets = &mut self.targets[..turns.len()];
         stale.for_each(
             FrameWork::Rotations,

@@ -133,7 +133,8 @@ impl Program {
     /// Its outputs are the object's draws.
     pub(super) fn of_draws(object: &Object, registry: &mut Registry) -> Self {
         let folded = Folded::new(object, |name| registry.slot(name));
-        let (mut frames, mut levels) = (Vec::new(), Vec::new());
+        let mut frames = Vec::new();
+        let mut levels = Vec::new();
         for draw in object.draws() {
             frames.push(folded.frame_of(&draw));
             let line = draw.attributes().get(Group::LightLevel);
@@ -205,7 +206,8 @@ impl Program {
         }
         self.matrices = vec![AlignedLanes::default(); self.outputs.len()];
         let identity = self.add_matrix(DMat4::IDENTITY.into());
-        let (mut worlds, mut product_nodes) = (Vec::with_capacity(nodes.len()), Vec::new());
+        let mut worlds = Vec::with_capacity(nodes.len());
+        let mut product_nodes = Vec::new();
         for (index, (node, draws)) in nodes.iter().zip(draws_of).enumerate() {
             let fixed = AlignedLanes::from(node.local()[0]);
             let world = draws.first().copied().unwrap_or_else(|| self.add_matrix(fixed));
@@ -251,7 +253,8 @@ impl Program {
             let mut targets = [RotationTarget::default(); TRACKS_PER_TABLE];
             for (target, &(node, _)) in targets.iter_mut().zip(members) {
                 let [fixed, by_cos, by_sin] = nodes[node].local().map(AlignedLanes::from);
-                let (rotation, matrix) = (self.rotations.len(), self.links[node].fixed);
+                let rotation = self.rotations.len();
+                let matrix = self.links[node].fixed;
                 *target = RotationTarget { rotation: rotation as u32, matrix: matrix as u32 };
                 self.links[node].fixed = self.add_matrix(fixed);
                 self.links[node].rotation = Some(rotation);
@@ -270,7 +273,8 @@ impl Program {
         for (node, link) in nodes.iter().zip(&mut self.links) {
             let Some(translation) = &node.translation else { continue };
             let LoopedInput { slot, period } = translation.input;
-            let (tracks, origin) = (translation.tracks.each_ref(), node.local()[0].w_axis);
+            let tracks = translation.tracks.each_ref();
+            let origin = node.local()[0].w_axis;
             let keys = KeyTable::new(cells.cell(slot), period, &tracks, origin.into());
             link.translation = Some(self.translations.len());
             self.translations.push(TranslationTable { keys, matrix: link.fixed });

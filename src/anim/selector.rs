@@ -78,7 +78,8 @@ impl Selector {
         };
         let least = candidates.iter().map(distance).fold(f32::INFINITY, f32::min);
         candidates.retain(|candidate| distance(candidate) <= least + 1e-4);
-        let (mut parts, name) = (distinct(candidates), &self.dataref);
+        let mut parts = distinct(candidates);
+        let name = &self.dataref;
         let choices = listed(parts.iter().map(|part| part[0]));
         match (parts.len(), self.nth) {
             (0, _) => {
@@ -171,7 +172,8 @@ fn candidates<'a>(
     wanted: Option<NameParts<'_>>,
 ) -> Vec<Candidate<'a>> {
     // For each open block, where each name's candidate is among those found.
-    let (mut blocks, mut found) = (vec![HashMap::new()], Vec::new());
+    let mut blocks = vec![HashMap::new()];
+    let mut found = Vec::new();
     for step in object.steps() {
         match (*step, blocks.last_mut()) {
             (Instruction::Begin(_), _) => blocks.push(HashMap::new()),
@@ -195,8 +197,8 @@ fn candidates<'a>(
     if found.is_empty() {
         return Vec::new();
     }
-    let (rest, fingerprints) =
-        (probe(object, &found, &mut Registry::new()), chain_fingerprints(object));
+    let rest = probe(object, &found, &mut Registry::new());
+    let fingerprints = chain_fingerprints(object);
     let candidates = found.iter().zip(rest.draws()).map(|(&index, rest)| Candidate {
         member,
         object,

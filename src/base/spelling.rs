@@ -42,7 +42,8 @@ impl Speller {
     /// their table of distances, and all that have a hopeless start are skipped at once.
     fn search(&self, typed: &[char], mut limit: usize) -> Option<usize> {
         let mut table = DistanceTable::new(typed, limit);
-        let (mut rest, mut best) = (&self.sorted[..], None);
+        let mut rest = &self.sorted[..];
+        let mut best = None;
         while let [(name, place), later @ ..] = rest {
             rest = later;
             if let Some(start) = table.hopeless_start(name, limit) {
@@ -102,9 +103,11 @@ impl<'a> DistanceTable<'a> {
 
     /// Returns the least entry of the new row.
     fn add_row(&mut self, letter: char) -> usize {
-        let (width, previous_letter) = (2 * self.band + 1, self.letters.last().copied());
+        let width = 2 * self.band + 1;
+        let previous_letter = self.letters.last().copied();
         self.letters.push(letter);
-        let (mut left, mut least) = (Self::FAR, Self::FAR);
+        let mut left = Self::FAR;
+        let mut least = Self::FAR;
         for entry in 0..width {
             let at = self.rows.len();
             let above = if entry + 1 < width { self.rows[at - width + 1] } else { Self::FAR };
@@ -143,7 +146,8 @@ pub(crate) fn find<'a>(
 ) -> Result<usize, crate::Error> {
     let mut places =
         names.clone().enumerate().filter(|(_, other)| *other == name).map(|place| place.0);
-    let (quoted, named) = (crate::base::text::quote(name), names.filter(|name| !name.is_empty()));
+    let quoted = crate::base::text::quote(name);
+    let named = names.filter(|name| !name.is_empty());
     Err(crate::Error::invalid(match (places.next(), places.next()) {
         (Some(place), None) => return Ok(place),
         (Some(a), Some(b)) => format!("{kind}s {a} and {b} are both called {quoted}"),
@@ -197,8 +201,9 @@ mod tests {
         let letters = ['a', 'b', 'B', 'é', '/'];
         let mut word = || (0..rng.usize(..9)).map(|_| letters[rng.usize(..5)]).collect::<String>();
         for round in 0..3000 {
-            let (known, typed, edits) =
-                (Vec::from_iter((0..round % 40).map(|_| word())), word(), round % 7);
+            let known = Vec::from_iter((0..round % 40).map(|_| word()));
+            let typed = word();
+            let edits = round % 7;
             let distance = |name: &&String| {
                 strsim::osa_distance(&name.to_ascii_lowercase(), &typed.to_ascii_lowercase())
             };

@@ -139,7 +139,8 @@ impl<'a> JsonDraw<'a> {
 
     /// Every draw of a scene that is drawn at `distance`.
     pub(super) fn all(scene: &'a Scene, distance: Option<f64>) -> Vec<Self> {
-        let (mut all, mut placements) = (Vec::new(), 0..);
+        let mut all = Vec::new();
+        let mut placements = 0..;
         for member in scene.members() {
             for copy in 0..member.copy_count() {
                 let is_scenery = member.is_placed() && member.attachment().is_none();

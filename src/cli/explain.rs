@@ -55,7 +55,9 @@ fn manual(out: &mut Output) -> io::Result<()> {
          | Rule | Group | Severity | Finds |\n|---|---|---|---|"
     )?;
     for rule in Rule::all() {
-        let (name, group, severity) = (rule.name(), rule.group(), rule.severity());
+        let name = rule.name();
+        let group = rule.group();
+        let severity = rule.severity();
         writeln!(out, "| [{name}](#{name}) | {group} | {severity} | {} |", rule.summary())?;
     }
     Rule::all().try_for_each(|rule| write!(out, "\n## {}\n\n{}", rule.name(), rule.explanation()))

@@ -91,8 +91,8 @@ impl OptimizeArgs {
         bar.finish_and_clear();
         let optimize::Report { objects, left_alone, mut warnings } = outcome?;
 
-        let (mut report, mut errors) =
-            (JsonOptimize { written: self.write, ..JsonOptimize::default() }, Vec::new());
+        let mut report = JsonOptimize { written: self.write, ..JsonOptimize::default() };
+        let mut errors = Vec::new();
         for (path, saving) in &objects {
             let changed = saving.before != saving.after;
             report.objects.push(JsonOptimized { path, changed, saving });
@@ -104,7 +104,8 @@ impl OptimizeArgs {
             told.push(format!("{error}; the file is left alone"));
         }
         let unfolded = objects.iter().filter_map(|(path, saving)| {
-            let (path, why) = (path.display(), saving.unfolded?);
+            let path = path.display();
+            let why = saving.unfolded?;
             Some(format!("{path} keeps transforms that never move, since {why}"))
         });
         output::tell_some(Severity::Note, &Vec::from_iter(unfolded));
@@ -152,8 +153,8 @@ impl OptimizeArgs {
         table(">from (m)|>to (m)|>triangles|>error (mm)|LOD of", lods)
             .print_start(self.all, out)?;
 
-        let (count, all) =
-            (changed.len(), plural(report.objects.len() + report.left_alone.len(), "object"));
+        let count = changed.len();
+        let all = plural(report.objects.len() + report.left_alone.len(), "object");
         if count == 0 {
             let read = plural(report.objects.len(), "object");
             return match report.left_alone.len() {

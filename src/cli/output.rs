@@ -141,7 +141,8 @@ impl Write for Output {
 
 /// Writes a diagnostic to standard error. If that is closed, there is nobody left to tell.
 pub(super) fn tell(severity: Severity, message: &str) {
-    let (style, message) = (style(severity), text::printable(message));
+    let style = style(severity);
+    let message = text::printable(message);
     let _ = writeln!(anstream::stderr(), "{style}{severity}{style:#}: {message}");
 }
 
@@ -164,7 +165,8 @@ pub(super) fn progress(verb: &str) -> ProgressBar {
 
 /// Shows a bar for each stage of operating an aircraft's controls, while `work` does that.
 pub(super) fn with_stages<R>(work: impl FnOnce(TrialProgress<'_>) -> R) -> R {
-    let (bar, latest) = (progress("Operating {msg}"), Mutex::new(None));
+    let bar = progress("Operating {msg}");
+    let latest = Mutex::new(None);
     let result = work(&|stage, total| {
         let mut latest = lock(&latest);
         if latest.replace(stage) != Some(stage) {

@@ -182,8 +182,8 @@ impl RenderArgs {
             return Ok(self.feeds.systems.report(status));
         }
 
-        let (settings, folders) =
-            (self.source.without.settings(), [&*self.source.file, &self.output]);
+        let settings = self.source.without.settings();
+        let folders = [&*self.source.file, &self.output];
         if self.catalogue {
             catalogue::admit(&self.output, self.force)?;
         }

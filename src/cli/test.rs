@@ -108,7 +108,8 @@ fn print(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
         }
         writeln!(out)?;
     }
-    let (all, failed) = (outcomes.len(), count_failed(outcomes));
+    let all = outcomes.len();
+    let failed = count_failed(outcomes);
     writeln!(out, "Ran {}: {} passed, {failed} failed.", plural(all, "test"), all - failed)
 }
 
@@ -117,7 +118,8 @@ fn print_coverage(scripts: &[ScriptCoverage], out: &mut Output) -> io::Result<()
         row![run, all, format!("{}%", 100 * run / all.max(1)), name]
     };
     let mut rows = Vec::new();
-    let (mut run, mut all) = (0, 0);
+    let mut run = 0;
+    let mut all = 0;
     for script in scripts {
         rows.push(share(script.lines_run(), script.lines.len(), &script.path.to_string_lossy()));
         (run, all) = (run + script.lines_run(), all + script.lines.len());
@@ -137,7 +139,8 @@ fn write_junit(outcomes: &[Outcome], out: &mut Output) -> io::Result<()> {
         let path = escape_markup(&suite[0].path);
         writeln!(out, r#"  <testsuite name="{path}" {}>"#, counts(suite))?;
         for outcome in suite {
-            let (name, line) = (escape_markup(&outcome.name), outcome.line);
+            let name = escape_markup(&outcome.name);
+            let line = outcome.line;
             let place = format!(r#"classname="{path}" file="{path}" line="{line}""#);
             write!(out, r#"    <testcase name="{name}" {place}>"#)?;
             if let Some(Failure { expected, actual, .. }) = outcome.failures.first() {

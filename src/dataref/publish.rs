@@ -210,7 +210,8 @@ impl Publications {
     fn describe(&self, entry: usize) -> Option<Description<'_>> {
         let (name, publication) = self.entries.get_index(entry)?;
         let &Publication { owner, ty, access, .. } = publication.as_ref()?;
-        let (ownership, owner) = (Ownership::of(owner), &self.owners[owner as usize].name);
+        let ownership = Ownership::of(owner);
+        let owner = &self.owners[owner as usize].name;
         Some(Description { name, owner, ty, access, ownership })
     }
 }
@@ -236,7 +237,8 @@ impl Registry {
     /// `sim` is refused. `sim/custom`, which real aircraft use, is granted with a
     /// [warning](Publisher::warning). Owners may share a namespace, but not a name.
     pub fn claim(&mut self, owner: &str, namespace: &str) -> Result<Publisher, PublishError> {
-        let (owner, namespace) = (owner.to_owned(), namespace.trim_end_matches('/').to_owned());
+        let owner = owner.to_owned();
+        let namespace = namespace.trim_end_matches('/').to_owned();
         let empty = namespace.is_empty().then_some("a namespace cannot be empty");
         if let Some(reason) = empty.or(NameParts::flaw(&format!("{namespace}/"))) {
             return Err(PublishError::Malformed { name: namespace, reason });
@@ -555,7 +557,8 @@ impl Registry {
         let Some((slot, number)) = publication.numbers.get_mut(element as usize) else {
             return false;
         };
-        let (slot, value) = (*slot, publication.ty.round(value));
+        let slot = *slot;
+        let value = publication.ty.round(value);
         let has_changed = std::mem::replace(number, value) != value;
         if self.publications.feed(slot) == Some((entry, element)) {
             self.supply(source, slot, value);

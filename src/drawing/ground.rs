@@ -158,8 +158,8 @@ impl GroundLayer {
     }
 
     fn of_art(file: &ArtFile, plane: &TangentPlane, textures: &mut IndexSet<Texture>) -> Self {
-        let (art, is) =
-            (file.art.as_ref(), |extension| has_extension(file.name.as_ref(), extension));
+        let art = file.art.as_ref();
+        let is = |extension| has_extension(file.name.as_ref(), extension);
         if is("fac") {
             return Self::of_facade(file, plane);
         }
@@ -271,7 +271,9 @@ impl MeshBuffer {
 
     /// The windings after the first are holes.
     fn add_polygon(&mut self, windings: &[Vec<OutlinePoint>], height: f32) {
-        let (first, mut holes, mut triangles) = (self.vertices.len(), Vec::new(), Vec::new());
+        let first = self.vertices.len();
+        let mut holes = Vec::new();
+        let mut triangles = Vec::new();
         let windings = windings.iter().filter(|points| points.len() > 2);
         for points in windings.clone() {
             holes.push((self.vertices.len() - first) as u32);
@@ -310,7 +312,8 @@ impl MeshBuffer {
         let right_of = |leg: usize| {
             Some((points.get(leg + 1)?.position - points[leg].position).normalize_or_zero().perp())
         };
-        let (mut along, mut previous) = (0.0, None);
+        let mut along = 0.0;
+        let mut previous = None;
         for (index, point) in points.iter().enumerate() {
             let before =
                 index.checked_sub(1).and_then(right_of).or(right_of(index)).unwrap_or_default();

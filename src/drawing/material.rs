@@ -90,7 +90,8 @@ fn cutoff(statement: Statement<'_>) -> Alpha {
 
 impl ObjectMaterials {
     pub(super) fn new(member: &Member, finder: &Finder, textures: &mut IndexSet<Texture>) -> Self {
-        let (object, folder) = (member.object(), member.path().parent().unwrap_or(Path::new("")));
+        let object = member.object();
+        let folder = member.path().parent().unwrap_or(Path::new(""));
         let mut find = |written: &str| {
             if matches!(written, "" | "none") {
                 return None;
@@ -147,10 +148,9 @@ impl ObjectMaterials {
         let [r, g, b] = get(Group::Diffuse).map_or([1.0; 3], |diffuse| {
             diffuse.numbers(0).map(|channel| channel.clamp(0.0, 1.0) as f32)
         });
-        let (is_draped, no_blend) = (
-            get(Group::Draping).is_some(),
-            get(Group::Blending).filter(|blending| blending.directive() == Directive::NoBlend),
-        );
+        let is_draped = get(Group::Draping).is_some();
+        let no_blend =
+            get(Group::Blending).filter(|blending| blending.directive() == Directive::NoBlend);
         let shininess = get(Group::Shininess)
             .map_or(self.finish.shininess, |line| line.number(0).clamp(0.0, 1.0) as f32);
         // Paint is mostly clear, so a grey square in its place must not hide the ground.

@@ -168,8 +168,9 @@ impl Drawing {
     }
 
     pub(crate) fn new(scene: &Scene) -> Self {
-        let (mut drawing, finder, mut textures) =
-            (Self::default(), Finder::default(), IndexSet::new());
+        let mut drawing = Self::default();
+        let finder = Finder::default();
+        let mut textures = IndexSet::new();
         // An aircraft may attach one file many times.
         let mut files = IndexMap::new();
         for member in scene.members() {
@@ -203,7 +204,8 @@ impl Drawing {
 
     /// `batches` are those of its file, each with the number of its draw.
     fn add_member(&mut self, index: usize, member: &Member, batches: &[(usize, Batch)]) {
-        let (draws, mut by_animation) = (Vec::from_iter(member.object().draws()), HashMap::new());
+        let draws = Vec::from_iter(member.object().draws());
+        let mut by_animation = HashMap::new();
         for &(draw, ref batch) in batches {
             let still = member.is_still(&draws[draw]).then(|| {
                 let nearest = draws[draw].animations().next().map(|animation| animation.index());

@@ -160,11 +160,10 @@ impl Drawing {
         [index, copy]: [usize; 2],
         shot: &Shot,
     ) -> impl Iterator<Item = Vec3> {
-        let (batch, matrix) = (&self.batches[index], shot.batches[index][copy].matrix);
-        let (vertices, indices) = (
-            self.vertices(batch.buffer, shot),
-            &self.buffers[batch.buffer].indices[batch.indices.clone()],
-        );
+        let batch = &self.batches[index];
+        let matrix = shot.batches[index][copy].matrix;
+        let vertices = self.vertices(batch.buffer, shot);
+        let indices = &self.buffers[batch.buffer].indices[batch.indices.clone()];
         distinct(indices)
             .map(move |index| matrix.transform_point3(vertices[index].position))
             .filter(|point| point.is_finite())

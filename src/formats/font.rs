@@ -39,9 +39,11 @@ impl OutlineFont {
         mut draw: impl FnMut(B, f32, f32),
     ) {
         let Ok(face) = Face::parse(&self.bytes, 0) else { return };
-        let (unit, mut width) = (f32::from(face.units_per_em()).recip(), 0.0);
+        let unit = f32::from(face.units_per_em()).recip();
+        let mut width = 0.0;
         for letter in text.chars().filter(|letter| !letter.is_control()) {
-            let (glyph, mut outline) = (face.glyph_index(letter).unwrap_or_default(), B::default());
+            let glyph = face.glyph_index(letter).unwrap_or_default();
+            let mut outline = B::default();
             face.outline_glyph(glyph, &mut outline);
             draw(outline, width, unit);
             width += unit * f32::from(face.glyph_hor_advance(glyph).unwrap_or(0));
@@ -82,7 +84,8 @@ pub(crate) struct BitmapGlyph {
 
 impl BitmapFont {
     pub(crate) fn parse(text: &str) -> Self {
-        let (mut font, mut base) = (Self::default(), 0.0);
+        let mut font = Self::default();
+        let mut base = 0.0;
         for line in text.lines() {
             let fields = HashMap::<_, _>::from_iter(
                 line.split_whitespace().filter_map(|field| field.split_once('=')),

@@ -44,7 +44,8 @@ impl Lights {
     pub(crate) fn lines_of(&self, name: &str) -> Option<String> {
         let Light { parameters, is_software } = self.get(name)?;
         let kind = if *is_software { "SW" } else { "HW" };
-        let (count, parameters) = (parameters.len(), parameters.join(" "));
+        let count = parameters.len();
+        let parameters = parameters.join(" ");
         Some(format!("LIGHT_PARAM_DEF {name} {count} {parameters}\nBILLBOARD_{kind} {name}\n"))
     }
 

@@ -98,8 +98,8 @@ fn checked(size: UVec2) -> Result<UVec2> {
 }
 
 fn image_reader<R: SeekableRead>(source: R) -> Result<ImageReader<R>> {
-    let (mut reader, mut limits) =
-        (ImageReader::new(source).with_guessed_format()?, Limits::default());
+    let mut reader = ImageReader::new(source).with_guessed_format()?;
+    let mut limits = Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(LARGEST_SIDE), Some(LARGEST_SIDE));
     limits.max_alloc = Some(5 * u64::from(LARGEST_SIDE).pow(2));
     reader.limits(limits);
@@ -121,7 +121,8 @@ impl<R: SeekableRead> Dds<R> {
         let length = source.seek(SeekFrom::End(0))?;
         source.rewind()?;
         let decoder = dds::Decoder::new(source)?;
-        let (size, layout) = (decoder.main_size(), decoder.layout());
+        let size = decoder.main_size();
+        let layout = decoder.layout();
         checked(UVec2::new(size.width, size.height))?;
         let room = length.saturating_sub(4 + decoder.header().byte_len() as u64);
         let levels = match layout.texture() {

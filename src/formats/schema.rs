@@ -42,7 +42,8 @@ pub(crate) fn assert_current<T: JsonSchema>(name: &str) {
         .with_transform(schemars::transform::RecursiveTransform(without_null));
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     schema.insert("title".into(), format!("objanim {name}").into());
-    let (path, json) = (format!("docs/schemas/{name}.json"), format!("{:#}\n", schema.as_value()));
+    let path = format!("docs/schemas/{name}.json");
+    let json = format!("{:#}\n", schema.as_value());
     if std::env::var_os("OBJANIM_RENEW").is_some() {
         std::fs::write(&path, &json).unwrap();
     }

@@ -49,7 +49,8 @@ pub(crate) struct SoundCondition {
 
 /// Those of each attachment.
 pub(crate) fn conditions(file: &str) -> Vec<Vec<SoundCondition>> {
-    let (mut attachments, mut open) = (Vec::new(), Vec::new());
+    let mut attachments = Vec::new();
+    let mut open = Vec::new();
     for line in word_file::lines(file) {
         let Some((keyword, words)) = line.split_first() else { continue };
         let read = || {

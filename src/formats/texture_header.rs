@@ -34,8 +34,8 @@ impl TextureHeader {
     /// A file that cannot be read has no format.
     pub(crate) fn read(path: &Path) -> Self {
         let read = || -> io::Result<Self> {
-            let (length, mut head) =
-                (crate::base::file::size(path).map_err(io::Error::other)?, Vec::new());
+            let length = crate::base::file::size(path).map_err(io::Error::other)?;
+            let mut head = Vec::new();
             let mut file = File::open(path)?;
             file.by_ref().take(DDS_HEADER as u64).read_to_end(&mut head)?;
             let word =

@@ -52,7 +52,8 @@ impl<'a> Toml<'a> {
         use toml::de::{DeTable, DeValue};
         let Ok(root) = DeTable::parse(&self.text) else { return Vec::new() };
         let root = toml::Spanned::new(0..0, DeValue::Table(root.into_inner()));
-        let (mut pending, mut texts) = (vec![&root], Vec::new());
+        let mut pending = vec![&root];
+        let mut texts = Vec::new();
         while let Some(value) = pending.pop() {
             match value.get_ref() {
                 DeValue::String(text) => texts.push((text.to_string(), value.span().start + 1)),

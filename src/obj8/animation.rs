@@ -80,7 +80,8 @@ impl<'a> Animation<'a> {
 
     /// Its keys in file order: two for the one-line forms, and none for a show or hide.
     pub fn keys(self) -> impl ExactSizeIterator<Item = Key> + Clone + 'a {
-        let (head, keys) = (self.statement(), &self.object.links.keys);
+        let head = self.statement();
+        let keys = &self.object.links.keys;
         let table = &keys[self.link.keys.start as usize..self.link.keys.end as usize];
         let directive = head.directive();
         let is_one_line = matches!(directive, Directive::Trans | Directive::Rotate);

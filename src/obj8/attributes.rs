@@ -23,7 +23,8 @@ impl<'a> Attributes<'a> {
 
     /// The line of each group that is not at its default.
     pub fn iter(&self) -> impl Iterator<Item = Statement<'a>> + use<'a> {
-        let (statements, mut latest) = (self.statements, self.latest);
+        let statements = self.statements;
+        let mut latest = self.latest;
         if latest[Group::Manipulator as usize] == latest[Group::Panel as usize] {
             latest[Group::Manipulator as usize] = None;
         }

@@ -404,8 +404,8 @@ impl Directive {
     pub(crate) fn usage(self) -> String {
         let mut usage = self.keyword().to_owned();
         for Parameter { name, optional, repeats, .. } in self.parameters() {
-            let (open, more) =
-                (if *optional { "[" } else { "" }, if *repeats { "..." } else { "" });
+            let open = if *optional { "[" } else { "" };
+            let more = if *repeats { "..." } else { "" };
             usage += &format!(" {open}{name}{more}");
         }
         let unclosed = usage.matches('[').count();

@@ -61,7 +61,8 @@ impl Object {
     /// [`Pose`](crate::Pose) numbers them in the same order.
     pub fn draws(&self) -> impl Iterator<Item = Draw<'_>> + Clone {
         let defaults = Attributes::new(&self.piece.statements);
-        let (mut attributes, mut lod) = (defaults, 0);
+        let mut attributes = defaults;
+        let mut lod = 0;
         self.steps().iter().filter_map(move |step| {
             match *step {
                 Instruction::State(index) => attributes.apply(self.statement(index)),
@@ -159,7 +160,8 @@ impl<'a> Draw<'a> {
 
     /// Every point that it touches, before animation. A shared vertex comes once for each use.
     pub fn points(&self) -> impl Iterator<Item = Vec3> + Clone + use<'a> {
-        let (object, kind) = (self.object, self.kind());
+        let object = self.object;
+        let kind = self.kind();
         let rows = self.range.clone().map(move |row| match kind {
             DrawKind::Tris => object.vertices()[object.indices()[row] as usize].position,
             DrawKind::Lines => object.line_vertices()[object.indices()[row] as usize].position,

@@ -15,11 +15,13 @@ const FORM: &str = "an object starts with exactly three lines: `I`, `800` and `O
 /// and its length in bytes.
 pub(super) fn parse(head: &[u8]) -> Result<(ScannedLines, usize), Error> {
     identify(head)?;
-    let (mut piece, mut rest) = (ScannedLines::default(), head);
+    let mut piece = ScannedLines::default();
+    let mut rest = head;
     let mut is_loose = false;
     for (allowed, expected) in LINES {
         let (line, word, column, after) = next_word(rest, piece.lines);
-        let (shown, position) = (String::from_utf8_lossy(word), (line, column));
+        let shown = String::from_utf8_lossy(word);
+        let position = (line, column);
         if allowed.contains(&&*shown) {
             if position != (piece.lines + 1, 1) && !std::mem::replace(&mut is_loose, true) {
                 let message = format!("{expected} should start line {}", piece.lines + 1);

@@ -234,7 +234,8 @@ impl<'a> LineParser<'a> {
         if kind == ArgumentKind::NumberOrDataref && !is_number {
             return self.word(column);
         }
-        let (shown, value) = (String::from_utf8_lossy(found), value.unwrap_or(0.0));
+        let shown = String::from_utf8_lossy(found);
+        let value = value.unwrap_or(0.0);
         self.rest = rest;
         self.wide += found.len() - shown.chars().count();
         if kind == ArgumentKind::Integer
@@ -297,7 +298,8 @@ impl<'a> LineParser<'a> {
         let last = self.statements.get(self.statements.heads.len() as u32 - 1).arguments().last();
         let last = last.map(|last| (last.kind, last.value.text().map(str::parse::<f64>)));
         self.fault(FaultKind::SurplusArgument, self.column(), || {
-            let (keyword, words) = (directive.keyword(), String::from_utf8_lossy(words));
+            let keyword = directive.keyword();
+            let words = String::from_utf8_lossy(words);
             let usage = Some(format!("the form is `{}`", directive.usage()));
             let dropped = text::quote(&words.split_whitespace().collect::<Vec<_>>().join(" "));
             match last {

@@ -187,7 +187,8 @@ impl<'a> Linker<'a> {
     }
 
     fn key(&mut self, key: Statement<'_>, table: Directive) {
-        let (keyword, statements) = (key.directive().keyword(), &self.piece.statements);
+        let keyword = key.directive().keyword();
+        let statements = &self.piece.statements;
         let latest = self.links.animations.last_mut();
         let Some(latest) =
             latest.filter(|animation| statements.get(animation.statement).directive() == table)
@@ -277,11 +278,12 @@ impl<'a> Linker<'a> {
         };
         let keyword = draw.directive().keyword();
         let [offset, count] = draw.numbers(0).map(|number| number as u32);
-        let (start, end) = (offset.min(len), offset.saturating_add(count).min(len));
+        let start = offset.min(len);
+        let end = offset.saturating_add(count).min(len);
         let mut range = start..end - (end - start) % corners;
         let message = if end - start < count {
-            let (last, rows) =
-                (u64::from(offset) + u64::from(count) - 1, plural(len as usize, "row"));
+            let last = u64::from(offset) + u64::from(count) - 1;
+            let rows = plural(len as usize, "row");
             Some(format!("`{keyword}` runs to row {last}, but the {table} table has {rows}"))
         } else {
             (count % corners != 0).then(|| {
@@ -313,7 +315,8 @@ impl<'a> Linker<'a> {
             places.filter(|&(_, &index)| index as usize >= len).map(|(place, _)| place).collect()
         });
         let place = misfits.get(misfits.partition_point(|&place| place < range.start))?;
-        let (index, rows) = (tables.indices[*place as usize], plural(len, "row"));
+        let index = tables.indices[*place as usize];
+        let rows = plural(len, "row");
         range
             .contains(place)
             .then(|| format!("index {index} is past the `{table}` table, which has {rows}"))

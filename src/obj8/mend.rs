@@ -17,7 +17,8 @@ pub(crate) struct Respelling {
 }
 
 fn parses(line: &str) -> bool {
-    let (mut statements, mut faults) = (Statements::default(), Faults::default());
+    let mut statements = Statements::default();
+    let mut faults = Faults::default();
     LineParser::new(1, line.as_bytes(), &mut statements, &mut faults).parse();
     faults.listed.is_empty()
 }
@@ -52,7 +53,9 @@ pub(crate) fn numbers(line: &str) -> Vec<Respelling> {
     let Some(directive) = Grammar::get().directive(keyword) else { return Vec::new() };
     let parameters = directive.parameters();
     let repeated = parameters.last().filter(|last| last.repeats).into_iter().cycle();
-    let (mut found, mut mended, mut copied) = (Vec::new(), String::new(), 0);
+    let mut found = Vec::new();
+    let mut mended = String::new();
+    let mut copied = 0;
     for parameter in parameters.iter().chain(repeated) {
         let word;
         (word, rest) = split_word(skip_blanks(rest));
@@ -60,7 +63,8 @@ pub(crate) fn numbers(line: &str) -> Vec<Respelling> {
             break;
         }
         let end = line.len() - rest.len();
-        let (start, old) = (end - word.len(), &line[end - word.len()..end]);
+        let start = end - word.len();
+        let old = &line[end - word.len()..end];
         let is_numeric = matches!(
             parameter.kind,
             ArgumentKind::Number | ArgumentKind::Size | ArgumentKind::Integer | ArgumentKind::Count

@@ -111,7 +111,8 @@ struct RowShape<S: Simd> {
 impl<S: Simd> RowShape<S> {
     #[inline(always)]
     fn of(simd: S, row: &[u8]) -> Self {
-        let (front, back) = (signed(simd, &row[..64]), signed(simd, &row[64..128]));
+        let front = signed(simd, &row[..64]);
+        let back = signed(simd, &row[64..128]);
         let both = |front: u64, back: u64| u128::from(front) | u128::from(back) << 64;
         let stops_at = both(stops(front), stops(back));
         let length = match stops_at {
@@ -133,7 +134,8 @@ impl<S: Simd> RowShape<S> {
     #[inline(always)]
     fn points(&self) -> u128 {
         let ink = self.ink & !0b11;
-        let (starts, wholes) = (ink & !(ink << 1), ink & !self.points);
+        let starts = ink & !(ink << 1);
+        let wholes = ink & !self.points;
         starts.wrapping_add(wholes) & !wholes
     }
 
@@ -158,7 +160,8 @@ impl<S: Simd> RowShape<S> {
             return convert(RowWords::InMemory(simd, window, &places));
         }
         let mask = |bits| mask8x64::from_bitmask(simd, bits);
-        let (low, high) = (marks as u64, (marks >> 64) as u64);
+        let low = marks as u64;
+        let high = (marks >> 64) as u64;
         let bytes = u8x64::from_fn(simd, |byte| byte as u8);
         let after_low = mask(u64::MAX << (low.count_ones() % 64));
         let places =
@@ -170,7 +173,9 @@ impl<S: Simd> RowShape<S> {
     /// Only a comment may follow those words.
     #[inline(always)]
     fn places<const N: usize>(&self, marks: u128, row: &[u8]) -> Option<[usize; N]> {
-        let (mut places, mut bits, mut offset) = ([0; N], marks as u64, 0);
+        let mut places = [0; N];
+        let mut bits = marks as u64;
+        let mut offset = 0;
         for (index, place) in places.iter_mut().enumerate() {
             *place = offset + bits.trailing_zeros() as usize;
             bits &= bits.wrapping_sub(1);
@@ -347,7 +352,8 @@ fn eights<S: Simd>(front: i32x16<S>, back: i32x16<S>, is_rising: [bool; 2]) -> [
 /// The indices of an `IDX10` row, of up to seven digits each.
 #[inline(always)]
 fn ten_indices<S: Simd>(words: RowWords<'_, S>) -> Option<[u32; 10]> {
-    let (front, back) = (Runs::before(words, 0), Runs::before(words, 8));
+    let front = Runs::before(words, 0);
+    let back = Runs::before(words, 8);
     let flaws = front.unended() | back.unended() | not_digits(front.digits.max(back.digits));
     if flaws.simd_ne(0).any_true() {
         return None;
@@ -383,7 +389,8 @@ mod tests {
         let mut taken = 0;
         for _ in 0..3000 {
             let words: [String; 8] = std::array::from_fn(|_| {
-                let (whole, has_point) = (rng.usize(..=6), rng.u8(..8) > 0);
+                let whole = rng.usize(..=6);
+                let has_point = rng.u8(..8) > 0;
                 let decimals = if has_point { rng.usize(..=14 - whole) } else { 0 };
                 let mut word: String =
                     (0..(whole + decimals).max(1)).map(|_| rng.digit(10)).collect();

@@ -62,7 +62,8 @@ impl<'a> SourceText<'a> {
 
     /// Every line with its number.
     pub(crate) fn all_lines(&self) -> impl Iterator<Item = (u32, Line<'_>)> {
-        let (file, mut rest) = (self.bytes(), self.bytes());
+        let file = self.bytes();
+        let mut rest = self.bytes();
         let lines = std::iter::from_fn(move || {
             let (start, bytes);
             start = file.len() - rest.len();

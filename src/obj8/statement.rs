@@ -54,7 +54,8 @@ impl Statements {
 
     /// Adds the statements of a later part of the file, which starts after `lines` lines.
     pub(super) fn append(&mut self, other: Self, lines: u32) {
-        let (cells, text) = (self.cells.len() as u32, self.text.len() as u32);
+        let cells = self.cells.len() as u32;
+        let text = self.text.len() as u32;
         self.heads.extend(other.heads.into_iter().map(|head| Head {
             line: head.line + lines,
             first_cell: head.first_cell + cells,

@@ -116,8 +116,8 @@ impl Builder {
         let line: String = arguments
             .iter()
             .fold(directive.keyword().into(), |line, argument| format!("{line} {argument}"));
-        let (mut piece, mut faults) =
-            (ScannedLines { lines: 1, ..ScannedLines::default() }, Faults::default());
+        let mut piece = ScannedLines { lines: 1, ..ScannedLines::default() };
+        let mut faults = Faults::default();
         LineParser::new(1, line.as_bytes(), &mut piece.statements, &mut faults).parse();
         let is_whole = piece
             .statements
@@ -162,8 +162,8 @@ impl Builder {
             ));
         }
         let tables = &mut self.head.tables;
-        let (first, range) =
-            (tables.vertices.len() as u32, [tables.indices.len(), 3 * triangles.len()]);
+        let first = tables.vertices.len() as u32;
+        let range = [tables.indices.len(), 3 * triangles.len()];
         tables.vertices.extend(vertices);
         tables.indices.extend(triangles.as_flattened().iter().map(|index| first + index));
         self.add(Directive::Tris, &range.map(|number| Value::Number(number as f64)))

@@ -102,7 +102,8 @@ impl Declarations {
 
     /// Adds a dataref that a plugin for scenery gives to objects.
     fn add_supplied(&mut self, name: &str, ty: Type) {
-        let (ty, access) = (Some(ty), Some(Access::ReadOnly));
+        let ty = Some(ty);
+        let access = Some(Access::ReadOnly);
         self.datarefs.insert(name, CatalogueEntry { ty, access, ..CatalogueEntry::default() });
     }
 

@@ -240,7 +240,8 @@ fn reach(
     starts: impl IntoIterator<Item = usize>,
     next: impl Fn(usize) -> Vec<usize>,
 ) -> Vec<bool> {
-    let (mut is_reached, mut pending) = (vec![false; count], Vec::from_iter(starts));
+    let mut is_reached = vec![false; count];
+    let mut pending = Vec::from_iter(starts);
     while let Some(file) = pending.pop() {
         if !std::mem::replace(&mut is_reached[file], true) {
             pending.extend(next(file));

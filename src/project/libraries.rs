@@ -48,8 +48,9 @@ pub(crate) struct InstalledLibraries {
 impl InstalledLibraries {
     /// Those of every pack that `scenery_packs.ini` does not turn off. Placeholders do not count.
     pub(crate) fn open(xplane: &Path) -> Self {
-        let (mut installed, finder, disabled) =
-            (Self::default(), Finder::default(), disabled_packs(xplane));
+        let mut installed = Self::default();
+        let finder = Finder::default();
+        let disabled = disabled_packs(xplane);
         for (place, is_default) in [
             ("Custom Scenery", false),
             ("Global Scenery", false),
@@ -82,8 +83,8 @@ impl InstalledLibraries {
     /// Those that a pack lies inside, as the demo airport that comes with a library does.
     pub(crate) fn around(pack: &Path) -> Self {
         const DEEPEST: usize = 3;
-        let (mut around, finder) =
-            (Self { has_default_scenery: true, ..Self::default() }, Finder::default());
+        let mut around = Self { has_default_scenery: true, ..Self::default() };
+        let finder = Finder::default();
         for folder in pack.ancestors().skip(1).take(DEEPEST).map(Arc::<Path>::from) {
             for (name, exports) in exports_in(&folder, &finder) {
                 around

@@ -108,7 +108,8 @@ impl Package {
                 || folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("CSL"))
         };
         let top = self.root.ancestors().skip(1).take(DEEPEST).filter(is_top).last();
-        let (mut packages, mut level) = (HashMap::new(), Vec::from_iter(top.map(PathBuf::from)));
+        let mut packages = HashMap::new();
+        let mut level = Vec::from_iter(top.map(PathBuf::from));
         for _ in 0..DEEPEST {
             let entries = level.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
             level = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();

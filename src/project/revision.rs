@@ -97,7 +97,8 @@ impl Checkout {
     /// It takes the whole tree, since an aircraft or its settings may name any file. An index of its own leaves the
     /// user's alone.
     pub(crate) fn new(top: &Path, revision: &str) -> Result<Self, Error> {
-        let (tree, scratch) = (tree_of(revision)?, ScratchFolder::new()?);
+        let tree = tree_of(revision)?;
+        let scratch = ScratchFolder::new()?;
         // Scripts can see the name of their aircraft's folder.
         let folder =
             scratch.path("tree").join(top.canonicalize()?.file_name().unwrap_or("top".as_ref()));

@@ -178,7 +178,8 @@ fn main_script<'a>(
 ) -> Option<(&'a PathBuf, LuaRuntime)> {
     let path = lower_case(path);
     for folder in path.ancestors().skip(1).take_while(|folder| !folder.ends_with("plugins")) {
-        let (name, above) = (folder.file_name()?.display(), folder.parent()?);
+        let name = folder.file_name()?.display();
+        let above = folder.parent()?;
         let (main, runtime) =
             if above.ends_with("scripts") && above.iter().any(|part| part == "plugins") {
                 (format!("{name}.lua"), LuaRuntime::Xlua)

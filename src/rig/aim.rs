@@ -114,7 +114,8 @@ impl Aim {
         registry: &Registry,
     ) {
         self.target.update(registry);
-        let (inward, weight) = (now.inverse(), self.weight.get(registry).clamp(0.0, 1.0) as f32);
+        let inward = now.inverse();
+        let weight = self.weight.get(registry).clamp(0.0, 1.0) as f32;
         let target = inward.transform_point3(self.target.point());
         match self.kind {
             AimKind::Look { joint, forward, limit } => {

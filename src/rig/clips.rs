@@ -57,7 +57,8 @@ pub(super) type ClipRange = Spanned<PlainOr<String, Seconds>>;
 fn within<T>(time: f64, clip: &Clip, at: &Spanned<T>, toml: &Toml<'_>) -> Result<f64, Error> {
     // People round the length of a clip up.
     (time <= clip.duration() + 0.01).then_some(time.min(clip.duration())).ok_or_else(|| {
-        let (name, end) = (quote(clip.name()), rounded(clip.duration(), 3));
+        let name = quote(clip.name());
+        let end = rounded(clip.duration(), 3);
         toml.blame(at, format!("{time} is past the end of {name}, at {end} seconds"))
     })
 }
@@ -234,8 +235,9 @@ impl NotifyTable {
         published: &mut PublishedDatarefs,
         reader: &mut RigReader<'_>,
     ) -> Result<(), Error> {
-        let (toml, clip, name) =
-            (reader.toml, reader.clip(&self.clip)?.clone(), self.name.get_ref());
+        let toml = reader.toml;
+        let clip = reader.clip(&self.clip)?.clone();
+        let name = self.name.get_ref();
         let time = within(self.time.get_ref().0, &clip, &self.time, toml)?;
         let notify = match &self.end {
             None => Notify::instant(name, time),

@@ -128,7 +128,8 @@ impl Foot {
 
 impl Feet {
     pub(super) fn new(reader: &RigReader<'_>) -> Self {
-        let (legs, rest) = (&reader.legs, &reader.rest);
+        let legs = &reader.legs;
+        let rest = &reader.rest;
         let foot = |&leg: &[usize; 3]| Foot {
             leg,
             rest_height: rest.position(leg[2]).y,
@@ -215,7 +216,8 @@ impl Feet {
         path: Option<&RigPath>,
         time: f64,
     ) {
-        let (inward, mut crouch) = (model.inverse(), 0.0_f32);
+        let inward = model.inverse();
+        let mut crouch = 0.0_f32;
         let through_step =
             self.last.map_or(0.0, |(last, _)| ((time - last) / STEP).clamp(0.0, 1.0)) as f32;
         for foot in &mut self.feet {

@@ -26,7 +26,8 @@ impl Rig {
     /// The datarefs of an object that `objanim export --joint-datarefs PREFIX` has baked from this
     /// rig. Each joint has six: `PREFIX/joint0/x`, `y`, `z`, `heading`, `pitch` and `roll`.
     pub fn joint_datarefs(&self, prefix: &str) -> Vec<String> {
-        let (prefix, mut names) = (prefix.trim_end_matches('/'), Vec::new());
+        let prefix = prefix.trim_end_matches('/');
+        let mut names = Vec::new();
         for joint in 0..self.matrices().len() {
             names.extend(
                 JOINT_CHANNELS.map(|channel| format!("{prefix}/joint{joint}/{}", channel.name)),

@@ -144,7 +144,8 @@ impl LayerTable {
             Some(clip) => mixer.add_clip(clip)?,
             None => mixer.add_pose(),
         };
-        let (layer, skeleton) = (mixer.layer_mut(id)?, reader.body.skeleton());
+        let layer = mixer.layer_mut(id)?;
+        let skeleton = reader.body.skeleton();
         let mut reference = skeleton.rest().clone();
         if let Some(clip) = clip {
             let range = clips::range(self.range.as_ref(), clip, reader.toml)?;
@@ -197,7 +198,8 @@ impl LayerTable {
         self.conflict().map_or(Ok(()), |cause| Err(Error::invalid(cause)))?;
         let clip = self.clip.as_ref().map(|clip| self.clip(clip, reader)).transpose()?;
         let mapping = self.parts.as_ref().map(|parts| Mapping::read(parts, reader)).transpose()?;
-        let (mut space, mut gait) = (None, None);
+        let mut space = None;
+        let mut gait = None;
         if let Some(points) = &self.clips {
             let clips = points
                 .iter()

@@ -189,10 +189,13 @@ impl Layers {
     fn ease(&mut self, index: usize, mixer: &mut Mixer, is_first: bool) -> Result<bool, MixError> {
         let is_on = self.list[index].cue.wanted.is_some() && !self.is_replaced(index);
         let entry = &mut self.list[index];
-        let (cue, layer) = (&mut entry.cue, mixer.layer(entry.id)?);
+        let cue = &mut entry.cue;
+        let layer = mixer.layer(entry.id)?;
         let seconds = cue.fade.take().or(cue.eases[usize::from(!is_on)]).or(cue.eases[0]);
         cue.is_new = is_on && !layer.is_active();
-        let (is_new, was_on, resumes) = (cue.is_new, cue.is_on, cue.resumes);
+        let is_new = cue.is_new;
+        let was_on = cue.is_on;
+        let resumes = cue.resumes;
         // Rewinding a clip that can be seen would be a jump, so it first finishes easing out.
         if is_on && !is_new && !was_on && cue.ends_itself && layer.is_finished() {
             return Ok(false);

@@ -164,7 +164,8 @@ impl Layers {
         };
         for name in names {
             let other = self.position(name).map_err(|error| toml.blame(written, error))?;
-            let (priority, entry) = (self.list[other].priority, &mut self.list[index]);
+            let priority = self.list[other].priority;
+            let entry = &mut self.list[index];
             if table.priority.is_none() && entry.cue.replaces.is_empty() {
                 entry.priority = priority;
             }

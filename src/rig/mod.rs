@@ -259,7 +259,8 @@ impl Rig {
 
     /// If the model is an object, where each of its draws is in the scene.
     pub(crate) fn draw_matrices(&self) -> Option<impl Iterator<Item = Mat4>> {
-        let (placement, matrices) = (self.placement(), self.mixer.posture().matrices());
+        let placement = self.placement();
+        let matrices = self.mixer.posture().matrices();
         Some(
             self.draw_joints()?
                 .iter()
@@ -320,12 +321,13 @@ impl Rig {
         }
         self.seat.update(registry);
         let last = self.time.replace(time);
-        let (seconds, mut is_first) =
-            (last.map_or(0.0, |last| (time - last).max(0.0)), last.is_none());
+        let seconds = last.map_or(0.0, |last| (time - last).max(0.0));
+        let mut is_first = last.is_none();
         if let Some(path) = &mut self.path {
             path.advance(seconds, registry);
         }
-        let (rest, placement) = (self.placement, self.placement());
+        let rest = self.placement;
+        let placement = self.placement();
         // In a rig that takes steps, whatever starts does so at one.
         let wait = last
             .and_then(|last| self.until_step(last))

@@ -72,12 +72,15 @@ impl RigPath {
         written: Spanned<PathTable>,
         reader: &mut RigReader<'_>,
     ) -> Result<Self, Error> {
-        let (toml, start, table) = (reader.toml, written.span().start, written.into_inner());
+        let toml = reader.toml;
+        let start = written.span().start;
+        let table = written.into_inner();
         let cycle = table.cycle.unwrap_or(Cycle::Once);
         if table.to.is_some() && cycle != Cycle::Once {
             return Err(toml.error(start, "a path with `to` stops there, so it has no `cycle`"));
         }
-        let (mut points, mut distances) = (Vec::<Anchor>::new(), Vec::new());
+        let mut points = Vec::<Anchor>::new();
+        let mut distances = Vec::new();
         let closing = table.points.first().filter(|_| cycle == Cycle::Loop);
         for spot in table.points.iter().chain(closing) {
             let point = Anchor::read(spot, reader)?;
@@ -190,7 +193,8 @@ impl RigPath {
         for anchor in self.points.iter_mut().chain(&mut self.face) {
             anchor.update(registry);
         }
-        let (way, turn) = (self.speed() * seconds, self.turn_rate * seconds as f32);
+        let way = self.speed() * seconds;
+        let turn = self.turn_rate * seconds as f32;
         self.distance += (self.stop - self.distance).clamp(-way, way);
         self.yaw += (self.wanted_yaw - self.yaw).clamp(-turn, turn);
     }

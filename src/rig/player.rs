@@ -56,7 +56,8 @@ impl Sequencer {
         mixer: &mut Mixer,
         reader: &mut RigReader<'_>,
     ) -> Result<Self, Error> {
-        let (mut sequences, count) = (Vec::new(), tables.len());
+        let mut sequences = Vec::new();
+        let count = tables.len();
         for table in tables {
             let clip = reader.clip(&table.clip)?.clone();
             let range = clips::range(table.range.as_ref(), &clip, reader.toml)?;

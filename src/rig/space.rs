@@ -207,7 +207,9 @@ impl SpaceLayer {
     /// At the last weights: the leader's speed at which a pass takes the blend of the clips' periods, and the way that
     /// the blend then covers in a second.
     pub(super) fn tempo(&self) -> (f64, f64) {
-        let (mut stride, mut period, mut total) = (Vec3::ZERO, 0.0, 0.0);
+        let mut stride = Vec3::ZERO;
+        let mut period = 0.0;
+        let mut total = 0.0;
         for (clip, &weight) in self.clips.iter().zip(&self.weights) {
             let Some(own) = clip.period else { continue };
             stride += clip.gait.map_or(Vec3::ZERO, |gait| gait.stride) * weight;

@@ -99,7 +99,8 @@ impl TransitionTable {
         points: usize,
         reader: &mut RigReader<'_>,
     ) -> Result<Transition, Error> {
-        let (toml, words) = (reader.toml, self.reason());
+        let toml = reader.toml;
+        let words = self.reason();
         let find =
             |name: &str| spelling::find("state", name, states.iter().map(|state| &*state.name));
         let mut from = Vec::new();

@@ -16,7 +16,8 @@ use crate::{Error, Severity};
 impl Scene {
     /// An object that is missing or unreadable is a problem, and the others are still loaded.
     pub(super) fn add_aircraft(&mut self, path: &Path, settings: &Settings) -> Result<(), Error> {
-        let (aircraft, finder) = (Aircraft::open(path)?, Finder::default());
+        let aircraft = Aircraft::open(path)?;
+        let finder = Finder::default();
         let locate = |attachment| {
             aircraft
                 .locate(attachment, &finder)

@@ -147,7 +147,8 @@ impl Controls {
         let clickable = found.iter().filter(|(number, ..)| members[*number].takes_clicks());
         let clickable = HashSet::<_>::from_iter(clickable.map(|(_, _, text)| text));
 
-        let (mut controls, mut seen) = (Self::default(), IndexSet::new());
+        let mut controls = Self::default();
+        let mut seen = IndexSet::new();
         for (number, manipulator, text) in &found {
             let member = &members[*number];
             if !member.takes_clicks() && clickable.contains(text) {
@@ -255,7 +256,8 @@ impl Scene {
             }
         };
         if !control.takes_clicks {
-            let (label, place) = (quote(label), place(control));
+            let label = quote(label);
+            let place = place(control);
             return Err(Error::invalid(format!(
                 "{label} at {place} is not in the cockpit object, so it takes no clicks"
             )));

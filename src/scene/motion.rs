@@ -60,7 +60,8 @@ impl MotionLog {
             widen(range, registry.get(*slot));
         }
         for travel in &mut self.travels {
-            let (member, copy) = (&scene.members()[travel.placement.member], travel.placement.copy);
+            let member = &scene.members()[travel.placement.member];
+            let copy = travel.placement.copy;
             for (slot, value) in member.own_values(copy, registry) {
                 if let Ok(at) = self.ranges.binary_search_by_key(&slot, |range| range.0) {
                     widen(&mut self.ranges[at].1, value);

@@ -80,12 +80,15 @@ impl Parts {
     }
 
     fn add_object(&mut self, scene: &Scene, member: &Member) {
-        let (path, number) = (Arc::from(member.path()), self.objects.len());
+        let path = Arc::from(member.path());
+        let number = self.objects.len();
         let at = |line| SourceLine { path: Arc::clone(&path), line };
-        let (object, registry) = (member.object(), scene.registry());
+        let object = member.object();
+        let registry = scene.registry();
         let folded = Folded::bound_to(object, registry);
         let mut carries_draw = vec![false; folded.movers.len() + 1];
-        let (mut switches_of_draws, mut light_levels) = (HashSet::new(), HashSet::new());
+        let mut switches_of_draws = HashSet::new();
+        let mut light_levels = HashSet::new();
         let manipulators = object.manipulators();
         for draw in object.draws() {
             if let Some(manipulator) = manipulators.of(&draw) {
@@ -222,7 +225,8 @@ fn key_bounds(mover: &Mover) -> Option<[[f64; 2]; 2]> {
             translation.tracks.iter().find(|track| track.varies())?
         }
     };
-    let (first, last) = (track.keys().first()?.0, track.keys().last()?.0);
+    let first = track.keys().first()?.0;
+    let last = track.keys().last()?.0;
     let (span, (_, whole)) = (last - first, travel(mover, [first, last]));
     let has_ends = match track.keys().len() {
         2 => (45.0..=180.0).contains(&whole.degrees) || whole.metres >= 0.05,

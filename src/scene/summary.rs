@@ -135,7 +135,8 @@ fn texture(statement: Statement<'_>) -> Option<NamedFile<'_>> {
 fn named(object: &Object, commands: bool) -> Vec<Named<'_>> {
     let mut uses = IndexMap::new();
     for reference in object.references().filter(|reference| reference.is_command == commands) {
-        let (name, role) = (reference.name, reference.role);
+        let name = reference.name;
+        let role = reference.role;
         let named = uses.entry((name, role)).or_insert(Named {
             name,
             role,
@@ -238,14 +239,17 @@ pub(crate) struct InstrumentSummary<'a> {
 
 impl super::Scene {
     pub(crate) fn instruments(&self) -> Vec<InstrumentSummary<'_>> {
-        let (mut instruments, sections) = (Vec::new(), &self.panel().sections);
+        let mut instruments = Vec::new();
+        let sections = &self.panel().sections;
         for (panel, section) in [("2d", &sections.flat), ("3d", &sections.solid)] {
             for item in section.descendants() {
                 let own = item.dataref().into_iter().chain(item.command());
                 let names =
                     IndexSet::from_iter(own.chain(item.keys.iter().filter_map(PanelKey::dataref)));
                 if !item.is_group() || !names.is_empty() {
-                    let (line, kind, label) = (item.line, &item.kind, &item.label);
+                    let line = item.line;
+                    let kind = &item.kind;
+                    let label = &item.label;
                     instruments.push(InstrumentSummary {
                         panel,
                         pixel: self.panel().place(item).into(),

@@ -61,7 +61,8 @@ impl World {
 
     /// Continues the commands that are held, and begins or ends those that a feed or a plugin has.
     pub(super) fn run_commands(&mut self) {
-        let (registry, bus) = (&self.scene.registry, &mut self.bus);
+        let registry = &self.scene.registry;
+        let bus = &mut self.bus;
         for slot in registry.slots_after(bus.slots_seen) {
             bus.slots_seen += 1;
             if registry.is_command(slot) {
@@ -97,7 +98,8 @@ impl World {
 
     /// Tells the owners of the datarefs that writes have changed since the last call.
     pub(super) fn deliver_writes(&mut self) {
-        let (registry, bus) = (&self.scene.registry, &mut self.bus);
+        let registry = &self.scene.registry;
+        let bus = &mut self.bus;
         if std::mem::replace(&mut bus.writes_heard, registry.all_writes()) == bus.writes_heard {
             return;
         }

@@ -83,7 +83,8 @@ mod tests {
     fn fly_thrice(script: &str) -> ([String; 3], usize) {
         let (_folder, scene) =
             aircraft("", &[&format!("text = create_dataref('a/text', 'string') {script}")]);
-        let (playbacks, mut starts) = (StartedPlaybacks::default(), 0);
+        let playbacks = StartedPlaybacks::default();
+        let mut starts = 0;
         let texts = [(); 3].map(|()| {
             let start = || {
                 starts += 1;

@@ -167,7 +167,8 @@ impl Connections {
     /// A sentence on why a name leads nowhere, if it does.
     pub(crate) fn fault(&self, key: &str) -> Option<String> {
         let name = key.trim_start_matches("CMND=");
-        let (quoted, is_command) = (quote(name), name != key);
+        let quoted = quote(name);
+        let is_command = name != key;
         let noun = if is_command { "command" } else { "dataref" };
         let whole =
             self.describe(split_index(key).0).filter(|whole| whole.ownership != Ownership::Nobody);

@@ -25,7 +25,8 @@ impl DisplaySnapshot {
     }
 
     pub(crate) fn changed_tiles(&self, other: &Self) -> Vec<DisplayTile> {
-        let (mut changed, none) = (Vec::new(), TileHashes::default());
+        let mut changed = Vec::new();
+        let none = TileHashes::default();
         for name in IndexSet::<_>::from_iter(self.0.keys().chain(other.0.keys())) {
             let [own, other] = [self, other].map(|snapshot| snapshot.tiles(name).unwrap_or(&none));
             changed.extend(own.changed(other).into_iter().map(|tile| (name.clone(), tile)));

@@ -60,7 +60,8 @@ fn slide(target: WrittenDataref<'_>, start: f64, part: f64) -> f64 {
 fn step(registry: &Registry, target: WrittenDataref<'_>, by: f64, wraps: bool) -> GripEffect {
     let value = read(registry, target) + by;
     let [first, last] = target.range;
-    let (min, width) = (first.min(last), (last - first).abs());
+    let min = first.min(last);
+    let width = (last - first).abs();
     let clamped = clamp(value, target.range);
     let comes_round = wraps && clamped != value && width > 0.0;
     write(target, if comes_round { min + (value - min).rem_euclid(width) } else { clamped })

@@ -113,7 +113,8 @@ pub(crate) struct Observer {
 
 impl Observer {
     pub(crate) fn new(playback: &Playback, parts: Arc<Parts>) -> Self {
-        let (world, registry) = (&playback.world, playback.scene().registry());
+        let world = &playback.world;
+        let registry = playback.scene().registry();
         let errors = world.log.errors().into_iter();
         Self {
             parts,
@@ -254,7 +255,8 @@ impl Observer {
     }
 
     fn add_effect(&mut self, slot: Slot, [from, value]: [f64; 2], playback: &Playback) {
-        let (registry, seen) = (playback.scene().registry(), &mut self.seen);
+        let registry = playback.scene().registry();
+        let seen = &mut self.seen;
         let effect = seen.effects.entry(slot).or_insert_with(|| {
             let owner = playback.world.ownership(&registry.name(slot));
             seen.has_consequence |=

@@ -52,7 +52,8 @@ impl Drag {
         [member, draw]: [usize; 2],
         grabbed: Vec3,
     ) -> Self {
-        let (member, manipulator) = (&scene.members()[member], control.manipulator());
+        let member = &scene.members()[member];
+        let manipulator = control.manipulator();
         let to_scene = |vector: glam::DVec3| member.placement.transform_vector3(vector.as_vec3());
         let action = &manipulator.action;
         let animated = |lever, path: &[Waypoint]| {
@@ -67,8 +68,8 @@ impl Drag {
                 sampled([-1.0, 1.0], |along| (grabbed + to_scene(*travel) * along, Vec3::ZERO))
             }
             Action::DragAxis { lever, travel } => {
-                let (travel, lift) =
-                    (to_scene(*travel), to_scene(manipulator.lift_axis().unwrap_or_default()));
+                let travel = to_scene(*travel);
+                let lift = to_scene(manipulator.lift_axis().unwrap_or_default());
                 let ends = ends(read(scene.registry(), lever.target), lever.target.range);
                 let straight = sampled(ends, |along| (grabbed + travel * along, lift));
                 animated(lever, &straight)
@@ -76,10 +77,8 @@ impl Drag {
                     .unwrap_or(straight)
             }
             Action::DragRotate { lever, pivot, axis, keys } => {
-                let (pivot, axis) = (
-                    member.placement.transform_point3(pivot.as_vec3()),
-                    to_scene(*axis).normalize_or(Vec3::Y),
-                );
+                let pivot = member.placement.transform_point3(pivot.as_vec3());
+                let axis = to_scene(*axis).normalize_or(Vec3::Y);
                 let angles = [keys[0].1, keys[keys.len() - 1].1];
                 let angle =
                     Track::new(keys.iter().copied()).sample(read(scene.registry(), lever.target));
@@ -138,7 +137,8 @@ impl Pointer {
     /// The place on the line through two points that looks nearest to the pointer: 0 at `from`,
     /// and 1 at `to`.
     fn nearest(&self, from: Vec3, to: Vec3) -> f32 {
-        let (eye, direction) = (Vec3::from(self.eye), Vec3::from(self.direction));
+        let eye = Vec3::from(self.eye);
+        let direction = Vec3::from(self.direction);
         let [from, to] = [from, to].map(|point| {
             (point - eye).reject_from_normalized(direction) / (point - eye).dot(direction).max(1e-3)
         });
@@ -189,7 +189,8 @@ fn animated_path(
     let slot = registry.find(lever.target.dataref)?;
     let lift = lever.lift.and_then(|(lift, _)| Some((registry.find(lift.dataref)?, lift.range)));
     let (lift_slot, [lowest, highest]) = lift.unwrap_or_default();
-    let (start, lifted) = (registry.get(slot), registry.get(lift_slot));
+    let start = registry.get(slot);
+    let lifted = registry.get(lift_slot);
     let mut matrix_at = |value: f64, lift: f64| {
         registry.set(lift_slot, lift);
         registry.set(slot, value);

@@ -37,9 +37,11 @@ impl Playback {
         if !self.has_scripts() {
             return None;
         }
-        let (registry, mut published) = (self.scene().registry(), Published::default());
+        let registry = self.scene().registry();
+        let mut published = Published::default();
         for description in registry.published() {
-            let (name, owner) = (description.name, description.owner.into());
+            let name = description.name;
+            let owner = description.owner.into();
             match name.strip_prefix("CMND=") {
                 Some(command) => {
                     published.commands.push(PublishedCommand { name: command.into(), owner })

@@ -24,7 +24,8 @@ impl Playback {
 
     /// Notes the line that last changed each value of the simulator's, if `counts` holds for that value.
     fn suspect_changes(&mut self, suspicion: Suspicion, counts: impl Fn(f64) -> bool) {
-        let (registry, trace) = (&self.world.scene.registry, &mut self.world.trace);
+        let registry = &self.world.scene.registry;
+        let trace = &mut self.world.trace;
         let mut changes = Vec::from_iter(trace.changed_by.clone());
         changes.sort_by_key(|(slot, _)| *slot);
         for (slot, (line, _)) in changes {

@@ -92,8 +92,8 @@ pub(super) fn describe<'a>(
         };
         let whole = if command.is_some() || entry.ty.is_none() { name } else { whole };
         let is_past_the_end = index.zip(entry.ty).is_some_and(|(index, ty)| index >= ty.numbers());
-        let (ty, access) =
-            (entry.ty.unwrap_or(Type::Double), entry.access.unwrap_or(Access::Writable));
+        let ty = entry.ty.unwrap_or(Type::Double);
+        let access = entry.access.unwrap_or(Access::Writable);
         return (!is_past_the_end).then(|| ownership.describe(whole, ty, access));
     }
     // No catalogue lists the simulator's private names.

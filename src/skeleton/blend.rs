@@ -29,8 +29,10 @@ pub(super) fn share_out<S: Simd>(
     active: &[usize],
     block: usize,
 ) -> f32x16<S> {
-    let (zero, none) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, f32::MIN));
-    let (mut left, mut ceiling) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, f32::MAX));
+    let zero = f32x16::splat(simd, 0.0);
+    let none = f32x16::splat(simd, f32::MIN);
+    let mut left = f32x16::splat(simd, 1.0);
+    let mut ceiling = f32x16::splat(simd, f32::MAX);
     active
         .iter()
         .for_each(|&index| all_layer_weights[index].shares[block] = AlignedLanes::default());
@@ -43,7 +45,8 @@ pub(super) fn share_out<S: Simd>(
         if top.simd_eq(none).all_true() {
             break;
         }
-        let (mut eases, mut weights) = (zero, zero);
+        let mut eases = zero;
+        let mut weights = zero;
         for &index in active {
             let ease = ease_at(&all_layer_weights[index], block, top);
             (eases, weights) =

@@ -35,12 +35,13 @@ impl BlendSpace {
         let [least, most] = self.bounds;
         let position =
             Vec2::from(position.map(|number| if number.is_nan() { 0.0 } else { number }));
-        let (position, size) =
-            (position.max(least).min(most), (most - least).max(Vec2::splat(1e-20)));
+        let position = position.max(least).min(most);
+        let size = (most - least).max(Vec2::splat(1e-20));
         for (weight, &point) in weights.iter_mut().zip(&self.points) {
             *weight = 1.0;
             for &other in self.points.iter().filter(|&&other| other != point) {
-                let (way, gone) = ((other - point) / size, (position - point) / size);
+                let way = (other - point) / size;
+                let gone = (position - point) / size;
                 *weight = weight.min(1.0 - gone.dot(way) / way.length_squared()).max(0.0);
             }
         }

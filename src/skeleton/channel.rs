@@ -75,7 +75,8 @@ impl Channel {
     }
 
     fn item(&self, index: usize) -> Vec4 {
-        let (width, mut item) = (self.property.width(), [0.0; 4]);
+        let width = self.property.width();
+        let mut item = [0.0; 4];
         item[..width].copy_from_slice(&self.values[index * width..][..width]);
         item.into()
     }
@@ -98,11 +99,13 @@ impl Channel {
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return self.normalized(value(next.max(1) - 1));
         }
-        let (from, to, gap) =
-            (value(next - 1), value(next), self.times[next] - self.times[next - 1]);
+        let from = value(next - 1);
+        let to = value(next);
+        let gap = self.times[next] - self.times[next - 1];
         let u = (time - self.times[next - 1]) / gap;
         if is_cubic {
-            let (leaving, arriving) = (self.item(3 * next - 1), self.item(3 * next));
+            let leaving = self.item(3 * next - 1);
+            let arriving = self.item(3 * next);
             let bend = gap * u * (1.0 - u) * ((1.0 - u) * leaving - u * arriving);
             self.normalized(from.lerp(to, u * u * (3.0 - 2.0 * u)) + bend)
         } else if self.property == Property::Rotation {

@@ -96,12 +96,14 @@ impl ClipClock {
         if seconds != 0.0 {
             self.sense = seconds.signum() * self.bounce;
         }
-        let (mut left, most) = (seconds.abs(), MOST_PASSES * length);
+        let mut left = seconds.abs();
+        let most = MOST_PASSES * length;
         if left > most {
             left = most + left % (2.0 * length);
         }
         loop {
-            let (from, sense) = (self.time, self.sense);
+            let from = self.time;
+            let sense = self.sense;
             let [entry, exit] =
                 if sense < 0.0 { [self.end, self.start] } else { [self.start, self.end] };
             let room = (exit - from).abs();

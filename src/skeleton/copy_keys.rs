@@ -11,7 +11,9 @@ pub(super) fn channels(
     to: &Skeleton,
     pairs: impl Iterator<Item = (usize, usize)>,
 ) -> Vec<Channel> {
-    let (keys, from, mut channels) = (&clip.keys, &clip.metadata.skeleton, Vec::new());
+    let keys = &clip.keys;
+    let from = &clip.metadata.skeleton;
+    let mut channels = Vec::new();
     for (target, joint) in pairs {
         let transform = [Property::Translation, Property::Rotation, Property::Scale];
         let mut lanes = Vec::from(transform.map(|property| (property, joint, target)));

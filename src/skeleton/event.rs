@@ -82,7 +82,8 @@ impl Tracker {
 
 impl EventEmitter<'_> {
     fn tell(&mut self, kind: EventKind, index: usize, time: f64, Open { play, elapsed }: Open) {
-        let (layer, clip) = (self.layer, self.clip.clone());
+        let layer = self.layer;
+        let clip = self.clip.clone();
         self.log.events.push(Event { kind, layer, clip, time, elapsed, play, index });
     }
 
@@ -119,7 +120,8 @@ impl EventEmitter<'_> {
         let time_since = |time| (leg.left - ahead(time).max(0.0)).max(0.0) * pace;
         let notifies: &[Arc<Notify>] = &self.clip.metadata.notifies;
         for (index, notify) in notifies.iter().enumerate() {
-            let (low, high) = (notify.time.max(start), (notify.time + notify.length()).min(end));
+            let low = notify.time.max(start);
+            let high = (notify.time + notify.length()).min(end);
             let [entry, exit] = if leg.sense < 0.0 { [high, low] } else { [low, high] };
             let is_point = notify.length() <= TOLERANCE;
             let is_met = match is_point {
@@ -128,8 +130,8 @@ impl EventEmitter<'_> {
             };
             if self.tracker.0[index].is_none() && is_met && is_reached(entry) {
                 self.log.plays += 1;
-                let (play, kind) =
-                    (self.log.plays, notify.end.map_or(EventKind::Instant, |_| EventKind::Begin));
+                let play = self.log.plays;
+                let kind = notify.end.map_or(EventKind::Instant, |_| EventKind::Begin);
                 self.tell(kind, index, entry, Open { play, elapsed: 0.0 });
                 self.tracker.0[index] =
                     notify.end.map(|_| Open { play, elapsed: time_since(entry) });

@@ -25,7 +25,8 @@ impl Gait {
     /// The ground passes under a walker as fast as the foot that is on it. A clip that stands has no gait.
     pub(crate) fn of(clip: &Clip, range: RangeInclusive<f64>, legs: &[[usize; 3]]) -> Option<Self> {
         let mut posture = Posture::new(&clip.metadata.skeleton);
-        let (leg, period) = (posture.limb_length(*legs.first()?), range.end() - range.start());
+        let leg = posture.limb_length(*legs.first()?);
+        let period = range.end() - range.start();
         let rest = Vec::from_iter(legs.iter().map(|leg| Vec3::Y * posture.position(leg[2]).y));
         let time = |sample: usize| range.start() + period * sample as f64 / SAMPLES as f64;
         let mut frames = Vec::new();
@@ -36,7 +37,8 @@ impl Gait {
             ));
         }
         let ground = frames.iter().flatten().map(|foot| foot.y).fold(f32::MAX, f32::min);
-        let (mut way, mut contacts) = (Vec3::ZERO, 0.0);
+        let mut way = Vec3::ZERO;
+        let mut contacts = 0.0;
         for pair in frames.windows(2) {
             let (from, to) = pair[0]
                 .iter()

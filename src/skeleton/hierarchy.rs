@@ -48,7 +48,8 @@ impl Skeleton {
     /// It fails if a parent does not exist, or if joints carry each other in a circle.
     pub fn new(joints: impl IntoIterator<Item = Joint>) -> Result<Self, Error> {
         let joints: Vec<_> = joints.into_iter().collect();
-        let (mut children, mut stack) = (vec![Vec::new(); joints.len()], Vec::new());
+        let mut children = vec![Vec::new(); joints.len()];
+        let mut stack = Vec::new();
         for (index, joint) in joints.iter().enumerate().rev() {
             let siblings = joint.parent.map_or(Some(&mut stack), |parent| children.get_mut(parent));
             siblings
@@ -57,7 +58,8 @@ impl Skeleton {
                 })?
                 .push(index);
         }
-        let (mut order, mut subtrees) = (Vec::new(), vec![0..0; joints.len()]);
+        let mut order = Vec::new();
+        let mut subtrees = vec![0..0; joints.len()];
         while let Some(joint) = stack.pop() {
             subtrees[joint] = order.len()..order.len() + 1;
             order.push([

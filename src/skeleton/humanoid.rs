@@ -37,7 +37,8 @@ pub(crate) struct Humanoid {
 fn plain_name(name: &str) -> (String, Option<usize>) {
     let name = name.rsplit([':', '|']).next().unwrap_or(name).to_lowercase();
     let name = name.trim_start_matches("mixamorig").trim_start_matches("def-");
-    let (mut plain, mut side) = (String::new(), None);
+    let mut plain = String::new();
+    let mut side = None;
     for mut word in name.split(|letter: char| !letter.is_alphanumeric()) {
         for (number, full) in ["left", "right"].into_iter().enumerate() {
             if let Some(rest) = word.strip_prefix(full).or((word == &full[..1]).then_some("")) {
@@ -62,7 +63,8 @@ impl Humanoid {
     }
 
     fn by_names(rest: &Posture) -> Option<Self> {
-        let (skeleton, joints) = (&rest.skeleton, rest.skeleton.joints());
+        let skeleton = &rest.skeleton;
+        let joints = rest.skeleton.joints();
         // Beside the bones that deform, Rigify has controls of the same names.
         let has_controls = joints.iter().any(|joint| joint.name.starts_with("DEF-"));
         let mut by_name = HashMap::new();
@@ -84,8 +86,8 @@ impl Humanoid {
             hand.take_if(|hand| forearm.is_none_or(|forearm| !skeleton.carries(forearm, *hand)));
             for finger in FINGERS {
                 for number in 1..=3 {
-                    let (mixamo, unreal) =
-                        (format!("hand{finger}{number}"), format!("{finger}0{number}"));
+                    let mixamo = format!("hand{finger}{number}");
+                    let unreal = format!("{finger}0{number}");
                     body.fingers.push(find(&[&mixamo, &unreal, &format!("f{unreal}")], Some(side)));
                 }
             }
@@ -133,8 +135,8 @@ impl Humanoid {
         chains.sort_by(|a, b| end(a).y.total_cmp(&end(b).y));
         let chest = *chains.last()?.last()?;
         let trunk = rest.position(chest) - rest.position(hips);
-        let (legs, mut arms) =
-            (&mut chains[..2], Vec::from_iter(skeleton.children(chest).map(chain)));
+        let legs = &mut chains[..2];
+        let mut arms = Vec::from_iter(skeleton.children(chest).map(chain));
         let off_centre = |chain: &[usize]| (end(chain) - rest.position(chest)).with_y(0.0).length();
         arms.sort_by(|a, b| off_centre(b).total_cmp(&off_centre(a)));
         let head = *arms.get(2..)?.last()?.last()?;

@@ -24,7 +24,9 @@ impl Posture {
             return;
         }
         let [root, middle, end] = joints.map(|joint| self.position(joint));
-        let (upper, lower, goal) = (middle - root, end - middle, target - root);
+        let upper = middle - root;
+        let lower = end - middle;
+        let goal = target - root;
         let hinge = [lower, pole.map_or(Vec3::ZERO, |pole| -pole), upper.any_orthogonal_vector()]
             .map(|side| upper.normalize_or_zero().cross(side.normalize_or_zero()))
             .into_iter()
@@ -39,7 +41,8 @@ impl Posture {
         let bend = arc(lower, Quat::from_axis_angle(hinge, angle) * upper);
         let mut swing = arc(upper + bend * lower, goal);
         if let Some((pole, axis)) = pole.zip(goal.try_normalize()) {
-            let (side, wanted) = (axis.cross(swing * hinge), pole.reject_from_normalized(axis));
+            let side = axis.cross(swing * hinge);
+            let wanted = pole.reject_from_normalized(axis);
             swing =
                 Quat::from_axis_angle(axis, axis.dot(side.cross(wanted)).atan2(side.dot(wanted)))
                     * swing;

@@ -100,7 +100,9 @@ impl PackedKeys {
         time: f32,
         mut take: impl FnMut(usize, &JointBlock),
     ) {
-        let (mut next, mut fraction, mut series) = (0, 0.0, [[0.0; 4]; 2]);
+        let mut next = 0;
+        let mut fraction = 0.0;
+        let mut series = [[0.0; 4]; 2];
         for strip in &self.strips {
             let Strip { times, frames, .. } = strip;
             if !strip.shares_times {
@@ -122,7 +124,8 @@ impl Strip {
         channels: &[(usize, Channel)],
         room: &mut usize,
     ) -> Result<Self, Error> {
-        let (block, mut controls) = (channels[0].0 / LANES, AlignedLanes::default());
+        let block = channels[0].0 / LANES;
+        let mut controls = AlignedLanes::default();
         let mut still = rest.blocks[block];
         for (lane, channel) in channels {
             controls.0[lane % LANES] = 1.0;
@@ -195,7 +198,8 @@ fn mix<S: Simd>(
     for row in ROTATION {
         gap = from[row].load(simd).mul_add(to[row].load(simd), gap);
     }
-    let (early, late) = (polynomial(gap, &series[0]), polynomial(gap, &series[1]));
+    let early = polynomial(gap, &series[0]);
+    let late = polynomial(gap, &series[1]);
     for row in ROTATION {
         out[row].0 = from[row].load(simd).mul_add(early, to[row].load(simd) * late).to_array();
     }

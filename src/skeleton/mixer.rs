@@ -203,7 +203,8 @@ impl Mixer {
         }
         let led = layer.leader.map(|LayerId(leader)| {
             let (from, distance) = self.move_layer(leader, seconds);
-            let (clock, map) = (&self.layers[leader].clock, &self.layers[index].map);
+            let clock = &self.layers[leader].clock;
+            let map = &self.layers[index].map;
             map.at(if clock.cycle == Cycle::Loop { from + distance } else { clock.time })
                 - map.at(from)
         });
@@ -223,7 +224,8 @@ impl Mixer {
                 0.0
             }
         };
-        let (from, has_jumped) = (layer.clock.time, layer.clock.time != before);
+        let from = layer.clock.time;
+        let has_jumped = layer.clock.time != before;
         layer.add_travel(distance, &mut self.sample);
         match layer.event_emitter(LayerId(index), &mut self.log) {
             Some((mut event_emitter, clock)) if is_heard => {
@@ -300,7 +302,8 @@ impl Mixer {
     /// Sums the shares of the layers that are chosen into the posture's local pose.
     #[inline(always)]
     pub(super) fn blend<S: Simd>(&mut self, simd: S, is_chosen: impl Fn(LayerId, &Layer) -> bool) {
-        let (mut count, mut have_shares_changed) = (0, false);
+        let mut count = 0;
+        let mut have_shares_changed = false;
         for (index, (layer, layer_weights)) in
             self.layers.iter_mut().zip(&mut self.all_layer_weights).enumerate()
         {
@@ -312,7 +315,8 @@ impl Mixer {
             self.active[count] = index;
             count += usize::from(layer_weights.ease > 0.0);
         }
-        let (active, sums) = (&self.active[..count], &mut self.posture.local.blocks);
+        let active = &self.active[..count];
+        let sums = &mut self.posture.local.blocks;
         if have_shares_changed {
             for (block, left) in self.left.iter_mut().enumerate() {
                 left.0 =
@@ -321,7 +325,8 @@ impl Mixer {
         }
         sums.fill(JointBlock::default());
         for &index in active {
-            let (layer, shares) = (&self.layers[index], &self.all_layer_weights[index].shares);
+            let layer = &self.layers[index];
+            let shares = &self.all_layer_weights[index].shares;
             // Most clips need no whole pose, whose memory is what slows a crowd.
             if let Some(clip) = layer
                 .clip()

@@ -120,9 +120,11 @@ impl Posture {
     #[inline(always)]
     pub(super) fn refresh_with<S: Simd>(&mut self, simd: S) {
         // The three columns of each joint's rotation and scale, for one block at a time. A crowd's would not fit the cache.
-        let (mut basis, mut basis_block) = (<[AlignedLanes; 9]>::default(), usize::MAX);
+        let mut basis = <[AlignedLanes; 9]>::default();
+        let mut basis_block = usize::MAX;
         for &[joint, parent] in self.skeleton.order() {
-            let (block, lane) = (joint as usize / LANES, joint as usize % LANES);
+            let block = joint as usize / LANES;
+            let lane = joint as usize % LANES;
             let shift = &self.local.blocks[block];
             if block != basis_block {
                 write_basis(simd, shift, &mut basis);
@@ -152,9 +154,19 @@ impl Posture {
 #[inline(always)]
 fn write_basis<S: Simd>(simd: S, block: &JointBlock, basis: &mut [AlignedLanes; 9]) {
     let [x, y, z, w] = super::blend::rotation(simd, block);
-    let (x2, y2, z2, one) = (x + x, y + y, z + z, f32x16::splat(simd, 1.0));
-    let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
-    let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+    let x2 = x + x;
+    let y2 = y + y;
+    let z2 = z + z;
+    let one = f32x16::splat(simd, 1.0);
+    let xx = x * x2;
+    let yy = y * y2;
+    let zz = z * z2;
+    let xy = x * y2;
+    let xz = x * z2;
+    let yz = y * z2;
+    let wx = w * x2;
+    let wy = w * y2;
+    let wz = w * z2;
     let columns = [
         [one - (yy + zz), xy + wz, xz - wy],
         [xy - wz, one - (xx + zz), yz + wx],

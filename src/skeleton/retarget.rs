@@ -80,8 +80,10 @@ impl Retargeting {
 
     /// Whether the two are made alike, so that the same rotation of a joint means the same in both.
     fn shares_axes(&self, offsets: &[Quat]) -> bool {
-        let (old, new) = (self.from.skeleton.joints(), self.to.skeleton.joints());
-        let (mut alike, mut unlike) = (0, 0);
+        let old = self.from.skeleton.joints();
+        let new = self.to.skeleton.joints();
+        let mut alike = 0;
+        let mut unlike = 0;
         for [[_, source], [_, joint]] in self.bones() {
             match arc(old[source].rest.translation, new[joint].rest.translation).w > 0.98 {
                 true => alike += 1,
@@ -97,7 +99,8 @@ impl Retargeting {
 
     fn has_same_bones(&self) -> bool {
         let has_same_length = |[[a, b], [c, d]]: [[usize; 2]; 2]| {
-            let (old, new) = (self.from.distance(a, b), self.to.distance(c, d));
+            let old = self.from.distance(a, b);
+            let new = self.to.distance(c, d);
             (old - new).abs() <= 1e-3 * old + 1e-6
         };
         let has_same_base = |[old, new]: &[Humanoid; 2]| {
@@ -236,7 +239,9 @@ impl Retargeting {
     }
 
     fn follow(&self, source: &Posture, yaw: Quat, offsets: &[Quat]) -> Posture {
-        let (mut posture, skeleton, scale) = (self.to.clone(), &self.to.skeleton, self.scale());
+        let mut posture = self.to.clone();
+        let skeleton = &self.to.skeleton;
+        let scale = self.scale();
         let mut rotations = vec![Quat::IDENTITY; offsets.len()];
         for joint in skeleton.parents_first() {
             let parent =

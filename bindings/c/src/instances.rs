@@ -31,12 +31,13 @@ pub unsafe extern "C" fn objanim_instances_new(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (object, registry) =
-            (handle::get::<Object>(object)?, handle::get::<SharedRegistry>(registry)?);
+        let object = handle::get::<Object>(object)?;
+        let registry = handle::get::<SharedRegistry>(registry)?;
         if count > MOST_ANIMATIONS / (object.animations().len() + 1) {
             return Err(OBJANIM_OUT_OF_RANGE);
         }
-        let (result, mut values) = (output(instances)?, lock(&registry));
+        let result = output(instances)?;
+        let mut values = lock(&registry);
         let instances =
             Animator::new(&object, values.registry()).instances(values.registry(), count);
         result.write(handle::insert(Arc::new(BoundInstances {
@@ -57,8 +58,8 @@ pub unsafe extern "C" fn objanim_instances_place(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (bound, matrix) =
-            (handle::get::<BoundInstances>(instances)?, Mat4::from_cols_slice(slice(matrix, 16)?));
+        let bound = handle::get::<BoundInstances>(instances)?;
+        let matrix = Mat4::from_cols_slice(slice(matrix, 16)?);
         let mut instances = lock(&bound.instances);
         if !matrix.is_finite() {
             return Err(OBJANIM_BAD_ARGUMENT);
@@ -82,7 +83,8 @@ pub unsafe extern "C" fn objanim_instances_set(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (bound, values) = (handle::get::<BoundInstances>(instances)?, slice(values, count)?);
+        let bound = handle::get::<BoundInstances>(instances)?;
+        let values = slice(values, count)?;
         let mut instances = lock(&bound.instances);
         let slot = lock(&bound.registry).slot(slot)?;
         if first.saturating_add(count) > instances.len() {

@@ -56,7 +56,8 @@ pub unsafe extern "C" fn objanim_object_open(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (path, object) = (text(path)?, output(object)?);
+        let path = text(path)?;
+        let object = output(object)?;
         object.write(handle::insert(Arc::new(load(error, || Object::open(path))?)));
         Ok(())
     })
@@ -72,7 +73,8 @@ pub unsafe extern "C" fn objanim_object_parse(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (bytes, object) = (slice(bytes.cast::<u8>(), size)?, output(object)?);
+        let bytes = slice(bytes.cast::<u8>(), size)?;
+        let object = output(object)?;
         object.write(handle::insert(Arc::new(load(error, || Object::parse(bytes))?)));
         Ok(())
     })

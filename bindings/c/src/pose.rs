@@ -44,9 +44,10 @@ pub unsafe extern "C" fn objanim_pose_new(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (object, registry) =
-            (handle::get::<Object>(object)?, handle::get::<SharedRegistry>(registry)?);
-        let (result, mut values) = (output(pose)?, lock(&registry));
+        let object = handle::get::<Object>(object)?;
+        let registry = handle::get::<SharedRegistry>(registry)?;
+        let result = output(pose)?;
+        let mut values = lock(&registry);
         let pose = Mutex::new(Animator::new(&object, values.registry()).pose(values.registry()));
         result.write(handle::insert(Arc::new(BoundPose { pose, registry: Arc::clone(&registry) })));
         Ok(())
@@ -104,7 +105,8 @@ pub unsafe extern "C" fn objanim_pose_changed_draws(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (bound, count) = (handle::get::<BoundPose>(pose)?, output(count)?);
+        let bound = handle::get::<BoundPose>(pose)?;
+        let count = output(count)?;
         let pose = lock(&bound.pose);
         let changed = pose.changed_draws().count();
         fill((draws, capacity), changed, pose.changed_draws())?;

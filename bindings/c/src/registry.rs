@@ -76,8 +76,9 @@ pub unsafe extern "C" fn objanim_registry_slot(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (shared, name, slot) =
-            (handle::get::<SharedRegistry>(registry)?, text(name)?, output(slot)?);
+        let shared = handle::get::<SharedRegistry>(registry)?;
+        let name = text(name)?;
+        let slot = output(slot)?;
         let mut values = lock(&shared);
         let found = values.registry().slot(name);
         let index = values.slots.insert_full(found).0 as u32;
@@ -96,7 +97,8 @@ pub unsafe extern "C" fn objanim_registry_set(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (slots, given) = (slice(slots, count)?, slice(values, count)?);
+        let slots = slice(slots, count)?;
+        let given = slice(values, count)?;
         let shared = handle::get::<SharedRegistry>(registry)?;
         let mut values = lock(&shared);
         for &slot in slots {

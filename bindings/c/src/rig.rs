@@ -52,7 +52,8 @@ pub unsafe extern "C" fn objanim_rig_open(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (path, rig) = (text(path)?, output(rig)?);
+        let path = text(path)?;
+        let rig = output(rig)?;
         let scene = load(error, || Scene::open(path, &Default::default()))?;
         if scene.rig().is_none() {
             if let Ok(error) = output(error) {
@@ -74,7 +75,8 @@ pub unsafe extern "C" fn objanim_rig_registry(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (character, registry) = (handle::get::<Character>(rig)?, output(registry)?);
+        let character = handle::get::<Character>(rig)?;
+        let registry = output(registry)?;
         registry.write(handle::insert(Arc::clone(&character.values)));
         Ok(())
     })
@@ -162,7 +164,9 @@ pub unsafe extern "C" fn objanim_rig_joint_datarefs(
 ) -> ObjanimStatus {
     // SAFETY: The header says what the pointers must be.
     guard(|| unsafe {
-        let (prefix, names, count) = (text(prefix)?, output(names)?, output(count)?);
+        let prefix = text(prefix)?;
+        let names = output(names)?;
+        let count = output(count)?;
         let character = handle::get::<Character>(rig)?;
         let mut lists = lock(&character.names);
         let position = lists.iter().position(|(known, _)| known == prefix).unwrap_or(lists.len());

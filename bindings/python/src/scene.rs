@@ -106,20 +106,23 @@ impl Scene {
         let problems =
             scene.problems().iter().filter(|problem| problem.severity == Severity::Error);
         let mut errors: Vec<_> = problems.map(|problem| error::to_json(&problem.error)).collect();
-        let (mut objects, mut draws) = (Vec::new(), Vec::new());
+        let mut objects = Vec::new();
+        let mut draws = Vec::new();
         let mut first_placements = HashMap::new();
         for (index, placement) in scene.placements().enumerate() {
             first_placements.entry(placement.member).or_insert(index);
         }
         for (number, member) in scene.members().iter().enumerate() {
-            let (path, object) = (member.path().to_string_lossy(), member.object());
+            let path = member.path().to_string_lossy();
+            let object = member.object();
             let faults =
                 object.faults().iter().filter(|fault| fault.kind.severity() == Severity::Error);
             errors.extend(faults.map(|fault| json!([fault.message, path, fault.line])));
             objects.push(path);
             let each = object.draws().count();
             for (index, (draw, _)) in member.draws().enumerate() {
-                let (line, is_mesh) = (draw.statement(), draw.kind() == DrawKind::Tris);
+                let line = draw.statement();
+                let is_mesh = draw.kind() == DrawKind::Tris;
                 let indices =
                     if is_mesh { [line.number(0) as usize, draw.indices().len()] } else { [0; 2] };
                 let datarefs =
@@ -169,7 +172,9 @@ impl Scene {
         let playback = self.playback();
         let object = playback.scene().members().get(member)?.object();
         let rows = object.vertices().iter().map(|row| {
-            let (position, normal, uv) = (row.position, row.normal, row.uv);
+            let position = row.position;
+            let normal = row.normal;
+            let uv = row.uv;
             [position.x, position.y, position.z, normal.x, normal.y, normal.z, uv.x, uv.y]
         });
         Some((bytes(python, rows), bytes(python, object.indices().iter().copied())))
@@ -268,7 +273,8 @@ impl Scene {
 
     /// Presses, or with `notches` turns the wheel.
     fn use_panel(&self, pixel: [f32; 2], window: Option<String>, notches: Option<i16>) -> Result {
-        let (mut playback, spot) = (self.playback(), PanelSpot { pixel, window });
+        let mut playback = self.playback();
+        let spot = PanelSpot { pixel, window };
         let is_taken = match notches {
             Some(notches) => playback.wheel_panel(&spot, notches),
             None => playback.press_panel(&spot),

@@ -33,7 +33,9 @@ pub(crate) fn check(
     let mut fixing = Fixing::default();
     fixing.includes_unsafe = given.unsafe_fixes;
     python.detach(|| {
-        let (mut findings, mut passed, mut fixed) = (Vec::new(), true, 0);
+        let mut findings = Vec::new();
+        let mut passed = true;
+        let mut fixed = 0;
         for (mut config, paths) in Config::discover_each(&paths)? {
             config.xplane = given.xplane.clone().or(config.xplane);
             config.datarefs.extend_from_slice(&given.datarefs);
@@ -212,7 +214,8 @@ pub(crate) fn rename(
     use objanim::rename::{Map, Options, Plan};
 
     python.detach(|| {
-        let (mut map, mut options) = (Map::default(), Options::default());
+        let mut map = Map::default();
+        let mut options = Options::default();
         (options.everywhere, options.objects_only, options.merge) =
             (everywhere, objects_only, merge);
         for (old, new) in &names {

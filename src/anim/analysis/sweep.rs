@@ -79,7 +79,8 @@ pub(crate) fn samples(movers: &[&Mover], switches: &[&ShowHide], span: [f64; 2])
     let mut marks = span.to_vec();
     let mut most_turns = 0.0f64;
     for mover in movers {
-        let (period, keys) = (mover.input().period, mover.first_track().keys());
+        let period = mover.input().period;
+        let keys = mover.first_track().keys();
         let mut inputs: Vec<_> = keys.iter().map(|key| key.0).collect();
         // A loop jumps as it starts again, so the value just before that counts too.
         inputs.extend(period.map(|period| period * (1.0 - 1e-6)));

@@ -113,7 +113,8 @@ impl BlockLayout {
         /// Looking only this far back for a sampler to share keeps a large object's layout quick.
         const RECENT: usize = 16;
 
-        let (input, period) = (self.inputs[keys.cell], keys.period);
+        let input = self.inputs[keys.cell];
+        let period = keys.period;
         let origins: Vec<f64> = keys.rows.iter().map(|row| row.origin[0]).collect();
         let factor = self.factors.len();
         self.factors.resize(factor + 1 + usize::from(is_rotation), 0.0);
@@ -135,7 +136,8 @@ impl BlockLayout {
 
     /// The factor that is so much of 1, and of the cosine and the sine of a rotation.
     fn add_factor(&mut self, rotation: Option<usize>, weights: [f32; 3]) -> usize {
-        let (factor, cosine) = (self.factors.len(), 2 * rotation.unwrap_or(0));
+        let factor = self.factors.len();
+        let cosine = 2 * rotation.unwrap_or(0);
         match weights {
             [0.0, 1.0, 0.0] => return cosine,
             [0.0, 0.0, 1.0] => return cosine + 1,
@@ -150,7 +152,8 @@ impl BlockLayout {
     fn add_column(&mut self, program: &Program, link: &InstanceNode, column: usize) -> usize {
         let parent = self.nodes[link.parent];
         let translation = link.translation.filter(|_| column == 3);
-        let (mut terms, mut unchanged) = (Vec::new(), None);
+        let mut terms = Vec::new();
+        let mut unchanged = None;
         for (row, &axis) in parent[..3].iter().enumerate() {
             let entry = 4 * column + row;
             let mut weights = [program.matrices[link.fixed].0[entry], 0.0, 0.0];

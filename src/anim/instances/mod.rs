@@ -200,7 +200,8 @@ impl Instances {
     pub fn draw(&self, instance: usize, draw: usize) -> Option<PosedDraw> {
         let program = &self.layout.program;
         let output = program.outputs.get(draw).filter(|_| instance < self.len)?;
-        let (block, lane) = (&self.blocks[instance / LANES], instance % LANES);
+        let block = &self.blocks[instance / LANES];
+        let lane = instance % LANES;
         Some(PosedDraw {
             matrix: Mat4::from(block.matrix(&self.layout, output.node as usize, lane)),
             visible: block.is_visible(output.switch as usize, lane),

@@ -187,7 +187,8 @@ impl LineFeeds {
 
     /// Turns each CR and CRLF into LF, and returns how many bytes are left.
     fn unify_line_ends(&mut self, bytes: &mut [u8]) -> usize {
-        let (mut length, mut start) = (0, 0);
+        let mut length = 0;
+        let mut start = 0;
         while start < bytes.len() {
             start += usize::from(self.follows_cr && bytes[start] == b'\n');
             let cr = memchr::memchr(b'\r', &bytes[start..]);

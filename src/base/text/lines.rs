@@ -35,13 +35,15 @@ impl<'a> LineCursor<'a> {
 
     /// How many lines end between the cursor and `end`.
     fn ends_before(&self, end: usize) -> u32 {
-        let (now, next) =
-            (&self.file[self.at..end], self.file.get(self.at + 1..).unwrap_or_default());
-        let (chunks, next_chunks) = (now.as_chunks().0, next.as_chunks().0);
+        let now = &self.file[self.at..end];
+        let next = self.file.get(self.at + 1..).unwrap_or_default();
+        let chunks = now.as_chunks().0;
+        let next_chunks = next.as_chunks().0;
         let bulk: u32 = dispatch!(vector::level(), simd => {
             let mut count = 0;
             for (now, next) in chunks.iter().zip(next_chunks) {
-                let (now, next) = (u8x64::load_array_ref(simd, now), u8x64::load_array_ref(simd, next));
+                let now = u8x64::load_array_ref(simd, now);
+                let next = u8x64::load_array_ref(simd, next);
                 count += (now.simd_eq(b'\n') | now.simd_eq(b'\r') & next.simd_ne(b'\n')).to_bitmask().count_ones();
             }
             count

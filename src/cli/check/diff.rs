@@ -25,8 +25,8 @@ impl FindingPrinter for PatchPrinter {
                 print_patch(path, old, new, out)?;
             }
         }
-        let (findings, files) =
-            (plural(summary.fixed(), "finding"), plural(summary.mended.len(), "file"));
+        let findings = plural(summary.fixed(), "finding");
+        let files = plural(summary.mended.len(), "file");
         let guesses = match summary.fixable[1] {
             0 => String::new(),
             more => format!(", and {more} more with --unsafe-fixes"),

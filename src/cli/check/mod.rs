@@ -272,7 +272,8 @@ impl CheckArgs {
         if let Some(path) = &self.write_baseline {
             return self.write_baseline(path, &checkers, out);
         }
-        let (bar, mut printer) = (output::progress("Checking"), self.printer());
+        let bar = output::progress("Checking");
+        let mut printer = self.printer();
         let mut printed = printer.start(out);
         let summary = run_all(&checkers, &bar, |found| {
             let mut print = || printer.file(&found, out).and_then(|()| out.flush());

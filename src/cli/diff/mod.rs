@@ -204,8 +204,8 @@ impl JsonDifference<'_> {
 fn print_difference(found: &JsonDifference<'_>, out: &mut Output) -> io::Result<()> {
     let Difference { kind, message, part, old_lines, new_lines, old_causes, new_causes, .. } =
         found.difference;
-    let (path, line) =
-        (found.path(), found.line().map(|line| format!(":{line}")).unwrap_or_default());
+    let path = found.path();
+    let line = found.line().map(|line| format!(":{line}")).unwrap_or_default();
     write!(out, "{}", out.paint(BOLD, format_args!("{path}{line}: {}", kind_name(*kind))))?;
     out.line(format_args!(": {message}"))?;
 

@@ -86,8 +86,9 @@ impl InfoArgs {
         let objects = scene.files().map(|file| file.summary()).collect();
         let bounds = scene.bounds(None).map(Corners::from);
         let character = scene.rig().map(|rig| CharacterSummary::of(rig, scene.registry()));
-        let (attachments, instruments, parts) =
-            (scene.attachments(), scene.instruments(), scene.parts());
+        let attachments = scene.attachments();
+        let instruments = scene.instruments();
+        let parts = scene.parts();
         let contents =
             Contents { bounds, attachments, instruments, objects, parts, character, scripts };
         match self.format {

@@ -12,8 +12,8 @@ use crate::tools::cost::{Cost, Figures, Ranking, Sight};
 
 impl InfoArgs {
     pub(super) fn rank(&self, out: &mut Output) -> Result<Status, Abort> {
-        let (settings, airport) =
-            (self.source.without.settings(), self.source.airport.to_options(&self.systems));
+        let settings = self.source.without.settings();
+        let airport = self.source.airport.to_options(&self.systems);
         let mut ranking = Ranking::new(&self.source.file, &settings, &airport, self.sort)?;
         if let Some(viewpoint) = &self.from {
             ranking.look_from(viewpoint.as_deref(), self.sort)?;

@@ -66,7 +66,8 @@ pub(super) fn write(scene: &Scene, contents: &Contents<'_>, out: &mut Output) ->
         for (section, uses) in [("dataref", &object.datarefs), ("command", &object.commands)] {
             for used in uses {
                 let [min, max] = ends(used.range).unwrap_or_default();
-                let (role, lines) = (<&str>::from(used.role), joined(&used.lines, " "));
+                let role = <&str>::from(used.role);
+                let lines = joined(&used.lines, " ");
                 rows.push(row![
                     file,
                     section,
@@ -82,7 +83,8 @@ pub(super) fn write(scene: &Scene, contents: &Contents<'_>, out: &mut Output) ->
         for control in &object.manipulators {
             let names = cell(&[&control.datarefs[..], &control.commands].concat().join(" "));
             let [min, max] = ends(control.range).unwrap_or_default();
-            let (line, tooltip) = (control.line, cell(control.tooltip));
+            let line = control.line;
+            let tooltip = cell(control.tooltip);
             rows.push(row![file, "manipulator", names, control.kind, min, max, "", line, tooltip]);
         }
     }

@@ -125,8 +125,10 @@ impl RunArgs {
         mut plot: Plot,
         out: &mut Output,
     ) -> Result<(), Abort> {
-        let (start, is_live) = (Instant::now(), self.links.is_live());
-        let (mut summary, mut frames) = (None, 0);
+        let start = Instant::now();
+        let is_live = self.links.is_live();
+        let mut summary = None;
+        let mut frames = 0;
         if self.profile {
             playback.start_profile();
         }

@@ -180,7 +180,9 @@ impl WiringArgs {
         let aircraft = self.aircraft()?;
         let baseline = self.baseline.clone().or(Config::discover(&self.path)?.baseline);
         let mut baseline = baseline.map(Baseline::open).transpose().map_err(Error::into_usage)?;
-        let (mut reports, mut findings, mut status) = (Vec::new(), Vec::new(), Status::Fine);
+        let mut reports = Vec::new();
+        let mut findings = Vec::new();
+        let mut status = Status::Fine;
         let mut summary = Summary { aircraft: aircraft.len(), ..Summary::default() };
         for path in aircraft {
             let (report, of_objects) = self.operate(&path)?;

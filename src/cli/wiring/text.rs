@@ -118,7 +118,8 @@ impl WiringPrinter<'_> {
         groups.sort_by(|_, a, _, b| a.len().cmp(&b.len()));
         for (group, rows) in groups {
             if !group.is_empty() {
-                let (initial, rest) = (group[..1].to_uppercase(), &group[1..]);
+                let initial = group[..1].to_uppercase();
+                let rest = &group[1..];
                 self.out.line(format_args!("  {initial}{rest} ({}):", rows.len()))?;
             }
             table("  line|control|name|script", rows).print_close(self.out)?;

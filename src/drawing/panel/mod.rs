@@ -68,13 +68,15 @@ impl Drawing {
             let BatchOrigin::Draw { member, draw } = drawing.batches[index].origin else {
                 continue;
             };
-            let (object, draw) = (scene.members()[member].object(), &draws[member][draw]);
+            let object = scene.members()[member].object();
+            let draw = &draws[member][draw];
             let worn = draw.attributes().get(Group::Panel).map(|line| line.directive());
             let Some(worn) = worn.filter(|&worn| worn != Directive::CockpitDevice) else {
                 continue;
             };
             let [day, night] = *textures.get_or_insert_with(|| drawing.add_panel_textures(scene));
-            let (region, batch) = (panel_region(object, draw), &drawing.batches[index]);
+            let region = panel_region(object, draw);
+            let batch = &drawing.batches[index];
             let is_clear = scene.panel().background.is_none()
                 && region.is_none()
                 && (batch.has_manipulator || drawing.is_large(batch));

@@ -68,7 +68,8 @@ fn upside_down(height: f32) -> Affine2 {
 }
 
 fn path_through(points: &[Vec2]) -> Option<skia::Path> {
-    let (first, mut path) = (points.first()?, skia::PathBuilder::new());
+    let first = points.first()?;
+    let mut path = skia::PathBuilder::new();
     path.move_to(first.x, first.y);
     for point in &points[1..] {
         path.line_to(point.x, point.y);
@@ -211,15 +212,17 @@ impl Rasteriser {
                         [low.round().max(min), high.round().min(max)],
                     );
                 }
-                let (view, size) = (Affine2::from_translation(-min) * view, (max - min).as_uvec2());
-                let (mut content, mask) =
-                    (self.layer(content, view, size)?, self.layer(mask, view, size)?);
+                let view = Affine2::from_translation(-min) * view;
+                let size = (max - min).as_uvec2();
+                let mut content = self.layer(content, view, size)?;
+                let mask = self.layer(mask, view, size)?;
                 let blend_mode = if *is_inverted {
                     skia::BlendMode::DestinationOut
                 } else {
                     skia::BlendMode::DestinationIn
                 };
-                let (plain, unmoved) = (skia::PixmapPaint::default(), skia::Transform::identity());
+                let plain = skia::PixmapPaint::default();
+                let unmoved = skia::Transform::identity();
                 content.draw_pixmap(
                     0,
                     0,
@@ -275,8 +278,8 @@ impl Rasteriser {
         if tint == [255; 3] {
             return Some((whole, part));
         }
-        let (size, far) =
-            (Vec2::new(whole.width() as f32, whole.height() as f32), part.corner + part.size);
+        let size = Vec2::new(whole.width() as f32, whole.height() as f32);
+        let far = part.corner + part.size;
         let min = part.corner.min(far).floor().clamp(Vec2::ZERO, size - 1.0);
         let max = part.corner.max(far).ceil().clamp(min + 1.0, size);
         let edges = [min.x, size.y - max.y, max.x, size.y - min.y].map(|edge| edge as i32);
@@ -438,8 +441,10 @@ mod tests {
     #[test]
     fn the_changed_areas_hold_every_pixel_that_changes() {
         let mut scene = Scene::open("objs/trainer/Trainer.acf", &Default::default()).unwrap();
-        let (mut rasteriser, mut random) = (Rasteriser::default(), fastrand::Rng::with_seed(1));
-        let (mut patched, mut tiles) = (RgbaImage::new(1024, 1024), TileHashes::default());
+        let mut rasteriser = Rasteriser::default();
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut patched = RgbaImage::new(1024, 1024);
+        let mut tiles = TileHashes::default();
         scene.set("sim/cockpit2/electrical/bus_volts[0]", 24.0);
         for round in 0..6 {
             scene.set(

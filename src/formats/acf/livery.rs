@@ -21,7 +21,8 @@ impl Aircraft {
         let entries = found.and_then(|found| found.path.read_dir().ok());
         let mut liveries = Vec::new();
         for entry in entries.into_iter().flatten().flatten() {
-            let (name, folder) = (entry.file_name().display().to_string(), entry.path());
+            let name = entry.file_name().display().to_string();
+            let folder = entry.path();
             if folder.is_dir() && !name.starts_with('.') {
                 liveries.push(Livery { name, aircraft_folder: self.folder().into(), folder });
             }

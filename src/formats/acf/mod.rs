@@ -278,7 +278,8 @@ mod tests {
                 Attachment { angles: DVec3::new(heading, pitch, roll), ..Attachment::default() };
             attachment.placement().transform_point3(point)
         };
-        let (nose, right_wing) = (Vec3::NEG_Z, Vec3::X);
+        let nose = Vec3::NEG_Z;
+        let right_wing = Vec3::X;
         // By themselves: heading turns the nose right, pitch raises it, and roll lowers the right wing.
         assert!(turned(90.0, 0.0, 0.0, nose).abs_diff_eq(Vec3::X, 1e-6));
         assert!(turned(0.0, 90.0, 0.0, nose).abs_diff_eq(Vec3::Y, 1e-6));

@@ -181,8 +181,8 @@ fn parse_items(lines: &[(u32, &str)]) -> PanelItem {
             open.pop();
         }
     };
-    let (mut open, mut too_deep) =
-        (vec![PanelItem { kind: "GROUP".into(), ..PanelItem::default() }], 0);
+    let mut open = vec![PanelItem { kind: "GROUP".into(), ..PanelItem::default() }];
+    let mut too_deep = 0;
     for (place, &(line, written)) in lines.iter().enumerate() {
         let (kind, label) = first_word(written);
         let has_keys = lines

@@ -44,7 +44,8 @@ impl Aircraft {
 
 /// A hotspot is measured from the centre of gravity, unless `REF_POINT_ACF` gives another origin.
 fn hotspots(file: &str, mut origin: DVec3) -> Vec<Seat> {
-    let (mut seats, mut open) = (Vec::new(), None::<Seat>);
+    let mut seats = Vec::new();
+    let mut open = None::<Seat>;
     for line in word_file::lines(file) {
         let number = |index: usize| {
             let parsed = line.get(index).and_then(|word: &Word| word.text.parse().ok());

@@ -54,8 +54,8 @@ pub(super) fn channels(
             // An extension's, which moves no node.
             _ => continue,
         };
-        let (times, values) =
-            (data.floats(sampler.input, 1)?, data.floats(sampler.output, property.width())?);
+        let times = data.floats(sampler.input, 1)?;
+        let values = data.floats(sampler.output, property.width())?;
         if property != Property::MorphWeight(0) {
             channels.push(Channel::new(joint, property, interpolation, times, values));
             continue;

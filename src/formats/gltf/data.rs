@@ -63,8 +63,9 @@ impl<'a> Data<'a> {
         mut chunk: Option<Cow<'a, [u8]>>,
         model: &Path,
     ) -> Result<Self, Error> {
-        let (mut paths, mut contents, mut known) =
-            (vec![model.to_owned()], Vec::new(), HashMap::new());
+        let mut paths = vec![model.to_owned()];
+        let mut contents = Vec::new();
+        let mut known = HashMap::new();
         let mut load = |uri: Option<&str>| {
             contents.push(match uri.map(|uri| resolve(uri, model)).transpose()? {
                 None => chunk.take().unwrap_or_default(),
@@ -174,10 +175,8 @@ impl<'a> Data<'a> {
         };
         let count = accessor.count.0 as usize;
         self.spend(count.saturating_mul(width))?;
-        let (layout, mut numbers) = (
-            AccessorLayout { ty, width, is_normalized: accessor.normalized },
-            vec![T::default(); count * width],
-        );
+        let layout = AccessorLayout { ty, width, is_normalized: accessor.normalized };
+        let mut numbers = vec![T::default(); count * width];
         if let Some(view) = accessor.buffer_view {
             let found = layout.numbers(
                 self.view(view)?,
@@ -187,7 +186,9 @@ impl<'a> Data<'a> {
             numbers.iter_mut().zip(found).for_each(|(number, found)| *number = convert(found));
         }
         let Some(sparse) = &accessor.sparse else { return Ok(numbers) };
-        let (places, values, count) = (&sparse.indices, &sparse.values, sparse.count.0 as usize);
+        let places = &sparse.indices;
+        let values = &sparse.values;
+        let count = sparse.count.0 as usize;
         let Valid(IndexComponentType(ty)) = places.component_type else {
             return Err(Error::invalid("its sparse indices have no valid type"));
         };

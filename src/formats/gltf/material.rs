@@ -58,7 +58,8 @@ pub(super) fn uv_mapping(material: Option<&gltf::json::Material>) -> (u32, Affin
         return (info.tex_coord, Affine2::IDENTITY);
     };
     // V runs downward, so the extension's counter-clockwise angle is a negative one.
-    let (scale, offset) = (transform.scale.0.into(), transform.offset.0.into());
+    let scale = transform.scale.0.into();
+    let offset = transform.offset.0.into();
     (
         transform.tex_coord.unwrap_or(info.tex_coord),
         Affine2::from_scale_angle_translation(scale, -transform.rotation.0, offset),
@@ -105,7 +106,8 @@ pub(super) fn materials(root: &Root) -> Vec<GltfMaterial> {
 
 pub(super) fn images(data: &Data<'_>, model: &Path) -> Vec<Image> {
     // Views may overlap, so the copies are held to the size of what they are copied from.
-    let (mut copies, mut room) = (std::collections::HashMap::new(), data.size);
+    let mut copies = std::collections::HashMap::new();
+    let mut room = data.size;
     let images = data.root.images.iter().map(|image| match (image.buffer_view, &image.uri) {
         (Some(view), _) => {
             let copy = || match data.view(view) {

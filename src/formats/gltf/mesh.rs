@@ -17,7 +17,8 @@ pub(super) fn meshes(
     data: &mut Data<'_>,
     skeleton: &Skeleton,
 ) -> Result<(Vec<Mesh>, usize), Error> {
-    let (root, mut renormalized) = (data.root, 0);
+    let root = data.root;
+    let mut renormalized = 0;
     let skins = root
         .skins
         .iter()
@@ -105,18 +106,19 @@ fn geometry(
     }
     let triangles = triangles(&indices, primitive);
     let normals =
-        attribute(Semantic::Normals).map(|accessor| data.vectors::<3, _>(it)).transpose()?;
+        attribute(Semantic::Normals).map(|accessor| data.vectors::<3, _>(accessor)).transpose()?;
     let (set, mapping) = material::uv_mapping(
         primitive.material.and_then(|material| data.root.materials.get(material.value())),
     );
     let uvs = attribute(Semantic::TexCoords(set))
-        .map(|accessor| data.vectors::<2, Vec2>(it))
+        .map(|accessor| data.vectors::<2, Vec2>(accessor))
         .transpose()?;
     let uvs: Option<Vec<_>> =
         uvs.map(|uvs| uvs.into_iter().map(|uv| mapping.transform_point2(uv)).collect());
     let tint = attribute(Semantic::Colors(0)).and_then(|colors| mean_color(data, colors));
-    let mut offsets =
-        |accessor: Option<_>| accessor.map_or(Ok(Vec::new()), |accessor| data.vectors::<3, _>(it));
+    let mut offsets = |accessor: Option<_>| {
+        accessor.map_or(Ok(Vec::new()), |accessor| data.vectors::<3, _>(accessor))
+    };
     let morphs = targets.map(|target| {
         Ok(Morph { positions: offsets(target.positions)?, normals: offsets(target.normals)? })
     });

@@ -46,7 +46,8 @@ fn joint(root: &Root, node: &Node, targets: &[usize], room: &mut usize) -> Resul
         .map_or_else(parts, |matrix| Transform::from_matrix(Mat4::from_cols_array(&matrix)));
     let mut joint = Joint::new(node.name.clone().unwrap_or_default(), None, rest);
     if let Some(index) = node.mesh {
-        let (mesh, count) = (item(&root.meshes, index, "mesh")?, targets[index.value()]);
+        let mesh = item(&root.meshes, index, "mesh")?;
+        let count = targets[index.value()];
         *room = room
             .checked_sub(count)
             .ok_or_else(|| Error::invalid("there are too many morph targets"))?;

@@ -54,7 +54,8 @@ impl Tree {
             if !root.skins.is_empty() || !is_wanted(&extras) {
                 return Ok(None);
             }
-            let (mut data, skeleton) = (Data::new(&root, chunk, path)?, node::skeleton(&root)?);
+            let mut data = Data::new(&root, chunk, path)?;
+            let skeleton = node::skeleton(&root)?;
             let mut animations = Vec::new();
             for (index, json) in root.animations.iter().enumerate() {
                 let channels = animation::channels(&mut data, json, &skeleton)
@@ -69,7 +70,8 @@ impl Tree {
             let checksums = Vec::from_iter(material::images(&data, path).iter().map(checksum));
             let looks =
                 root.materials.iter().map(|material| SurfaceLook::of(material, &root, &checksums));
-            let (looks, extensions) = (looks.collect(), root.extensions_used.clone());
+            let looks = looks.collect();
+            let extensions = root.extensions_used.clone();
             Ok(Some(Self { skeleton, extras, meshes, looks, animations, extensions }))
         };
         read().map_err(|error: Error| error.in_file(path))

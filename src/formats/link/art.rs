@@ -91,7 +91,8 @@ pub(super) fn read(file: &str, extension: &str) -> Reading {
     for mut line in word_file::lines_with_comments(file) {
         let comment = line.iter().skip(1).position(Word::starts_comment);
         line.truncate(comment.map_or(line.len(), |comment| comment + 1));
-        let (keyword, arguments) = (&line[0], &line[1..]);
+        let keyword = &line[0];
+        let arguments = &line[1..];
         let known = paths(&keyword.text, extension);
         if known.is_none() && keyword.starts_comment() {
             continue;

@@ -51,7 +51,9 @@ pub(super) fn has_keyword(line: &[Word]) -> bool {
 }
 
 pub(super) fn read(file: &str) -> (Vec<LibraryExport>, Reading) {
-    let (mut exports, mut reading, mut regions) = (Vec::new(), Reading::default(), HashSet::new());
+    let mut exports = Vec::new();
+    let mut reading = Reading::default();
+    let mut regions = HashSet::new();
     for line in word_file::lines(file) {
         let keyword = line[0].text.as_str();
         let result = match EXPORTS.iter().find(|(known, _)| *known == keyword) {

@@ -100,7 +100,8 @@ impl DataFlow {
                 guard,
                 ..Transfer::default()
             };
-            let (mut transfer, mut inputs) = (blank(guard), Vec::new());
+            let mut transfer = blank(guard);
+            let mut inputs = Vec::new();
             match &statement.kind {
                 StatementKind::If(branches) => {
                     let mut inner = guard;
@@ -246,7 +247,8 @@ impl DataFlow {
         first: impl Iterator<Item = usize>,
         enters_callbacks: bool,
     ) -> IndexSet<usize> {
-        let (mut reached, mut next) = (IndexSet::from_iter(first), 0);
+        let mut reached = IndexSet::from_iter(first);
+        let mut next = 0;
         while let Some(transfer) = reached.get_index(next).map(|&number| &self.transfers[number]) {
             let readers =
                 transfer.assigns.iter().filter_map(|variable| self.readers.get(variable)).flatten();
@@ -268,7 +270,8 @@ impl DataFlow {
         own: &[String],
         enters_callbacks: bool,
     ) -> Option<(Outlet, u32)> {
-        let (handling, mut most) = (self.in_functions(handlers), None);
+        let handling = self.in_functions(handlers);
+        let mut most = None;
         let is_own = |variable| self.bindings.get(variable).is_some_and(|name| own.contains(name));
         for number in
             self.reached(self.on_lines(lines).chain(handling.iter().copied()), enters_callbacks)
@@ -294,15 +297,17 @@ impl DataFlow {
         handlers: &[u32],
     ) -> IndexMap<u32, u32> {
         const MOST_TRANSFERS: usize = 200;
-        let (reached, handling) =
-            (self.reached(self.on_lines(lines), true), self.in_functions(handlers).into_iter());
+        let reached = self.reached(self.on_lines(lines), true);
+        let handling = self.in_functions(handlers).into_iter();
         let outlets = reached
             .iter()
             .copied()
             .filter(|&number| self.transfers[number].outlet == Outlet::Other);
-        let (mut causes, mut next) =
-            (IndexSet::<_>::from_iter(handling.chain(outlets).chain(self.on_lines(writes))), 0);
-        let (mut conditions, outlets) = (IndexMap::new(), causes.len());
+        let mut causes =
+            IndexSet::<_>::from_iter(handling.chain(outlets).chain(self.on_lines(writes)));
+        let mut next = 0;
+        let mut conditions = IndexMap::new();
+        let outlets = causes.len();
         while let Some(&number) = causes.get_index(next).filter(|_| next < outlets + MOST_TRANSFERS)
         {
             let transfer = &self.transfers[number];

@@ -50,7 +50,8 @@ fn is_in_name(byte: u8) -> bool {
 
 /// Each line on which tokens end, with a blank after each of those. It gives nothing if one is malformed.
 pub(crate) fn code_lines(source: &str) -> Option<Vec<(u32, String)>> {
-    let (mut lexer, mut lines) = (Lexer::new(source.as_bytes()), Vec::<(u32, String)>::new());
+    let mut lexer = Lexer::new(source.as_bytes());
+    let mut lines = Vec::<(u32, String)>::new();
     loop {
         let Token { kind, span, line } = lexer.next().ok()?;
         if kind == TokenKind::End {

@@ -281,7 +281,8 @@ impl<'a> Expression<'a> {
 
     /// The operands of a chain of one operator, or else only itself.
     pub(crate) fn operands(self, operator: &str) -> Vec<Self> {
-        let (mut operands, mut pending) = (Vec::new(), vec![self]);
+        let mut operands = Vec::new();
+        let mut pending = vec![self];
         while let Some(next) = pending.pop() {
             match *next.bare().kind() {
                 NodeKind::Binary(own, left, right) if own == operator => {

@@ -63,8 +63,8 @@ pub(super) fn children<'a>(
 
 /// In file order.
 pub(super) fn elements(xml: &str) -> Result<Vec<Element>, Error> {
-    let (mut reader, mut cursor) =
-        (quick_xml::Reader::from_str(xml), LineCursor::new(xml.as_bytes()));
+    let mut reader = quick_xml::Reader::from_str(xml);
+    let mut cursor = LineCursor::new(xml.as_bytes());
     reader.config_mut().allow_dangling_amp = true;
     let mut elements: Vec<Element> = Vec::new();
     // The places among them of those whose end tags are still to come.
@@ -80,7 +80,8 @@ pub(super) fn elements(xml: &str) -> Result<Vec<Element>, Error> {
             .at_line(line)
         };
         let event = reader.read_event().map_err(|error| malformed(&error))?;
-        let (end, depth) = (reader.buffer_position() as usize, open.len());
+        let end = reader.buffer_position() as usize;
+        let depth = open.len();
         let element = |tag: &BytesStart<'_>| {
             let mut attributes = Vec::new();
             for attribute in tag.attributes().with_checks(false) {
@@ -89,7 +90,8 @@ pub(super) fn elements(xml: &str) -> Result<Vec<Element>, Error> {
                     .map_or(attribute.value.to_string(), String::from);
                 attributes.push((attribute.key.0.to_owned(), value));
             }
-            let (name, range) = (tag.name().0.into(), start..end);
+            let name = tag.name().0.into();
+            let range = start..end;
             Ok::<_, Error>(Element { name, depth, line, range, content_start: end, attributes })
         };
         match event {

@@ -90,7 +90,8 @@ impl AptAirport {
 impl AptWinding {
     /// The rows with even codes have a handle.
     fn add_node(&mut self, code: u32, row: &[Word]) -> Option<()> {
-        let (place, handle_at) = (lat_lon(row)?, if code.is_multiple_of(2) { 2 } else { 0 });
+        let place = lat_lon(row)?;
+        let handle_at = if code.is_multiple_of(2) { 2 } else { 0 };
         self.nodes.push(OutlineNode::new(place, lat_lon(row.get(handle_at..)?)?));
         // The codes from 100 up are lights.
         let mut codes = row[handle_at + 2..].iter().filter_map(|word| word.text.parse().ok());
@@ -100,7 +101,8 @@ impl AptWinding {
 }
 
 pub(crate) fn read(file: &str) -> Vec<AptAirport> {
-    let (mut airports, mut winding) = (Vec::<AptAirport>::new(), AptWinding::default());
+    let mut airports = Vec::<AptAirport>::new();
+    let mut winding = AptWinding::default();
     for line in word_file::lines_with_comments(file) {
         let (Ok(code), row) = (line[0].text.parse(), &line[1..]) else { continue };
         if let (1 | 16 | 17, Some([feet])) = (code, numbers(row)) {

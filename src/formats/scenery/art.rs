@@ -115,7 +115,8 @@ impl Art {
             "OBJECT" if extension == "str" => {
                 // X-Plane picks a heading between the two at random.
                 let ([least, most], name) = (numbers(words)?, path(2)?);
-                let (object, heading) = (self.objects.len(), least.midpoint(most));
+                let object = self.objects.len();
+                let heading = least.midpoint(most);
                 self.parts.push(ArtPart { object, heading, ..ArtPart::default() });
                 self.objects.push(name);
             }
@@ -139,7 +140,8 @@ impl Art {
                     _ => numbers(words)
                         .map(|[x, y, heading, object]| [x, y, heading, 0.0, object])?,
                 };
-                let (object, offset) = (object as usize, DVec2::new(x, y));
+                let object = object as usize;
+                let offset = DVec2::new(x, y);
                 if object < self.objects.len() {
                     self.parts.push(ArtPart { object, offset, height, heading });
                 }

@@ -61,7 +61,8 @@ pub(crate) fn mistakes(file: &str, extension: &str) -> Vec<Mistake> {
     let keywords = Vec::from_iter([needed, others, SHARED].into_iter().flat_map(entries));
     let speller = Speller::from_iter(keywords.iter().map(|(keyword, _)| *keyword));
     let mut lacking = Vec::from_iter(entries(needed).map(|(keyword, _)| keyword));
-    let (mut mistakes, mut objects) = (Vec::new(), 0);
+    let mut mistakes = Vec::new();
+    let mut objects = 0;
     for (index, line) in word_file::lines(file).enumerate() {
         let Word { text: keyword, position, .. } = &line[0];
         if index == 2 && keyword != kind && GRAMMARS.iter().any(|grammar| grammar.1 == keyword) {

@@ -145,7 +145,8 @@ fn unreadable(error: io::Error) -> Error {
 
 /// Its name, and the length of its content.
 fn atom_header(reader: &mut impl Read) -> Result<([u8; 4], u64), Error> {
-    let (mut name, size) = (read_array(reader)?, u32::from_le_bytes(read_array(reader)?));
+    let mut name = read_array(reader)?;
+    let size = u32::from_le_bytes(read_array(reader)?);
     name.reverse();
     let length =
         size.checked_sub(8).ok_or_else(|| damaged("an atom is shorter than its header"))?;
@@ -178,8 +179,11 @@ fn read(mut reader: &mut dyn Read, is_wanted: fn(&Tile) -> bool) -> Result<Tile,
         return Err(Error::invalid("this is not a DSF file: it does not start with `XPLNEDSF`"));
     }
     let _version: [u8; 4] = read_array(&mut reader)?;
-    let (mut tile, mut end, mut has_names) = (Tile::default(), 0, false);
-    let (mut pools, mut commands) = (None, None);
+    let mut tile = Tile::default();
+    let mut end = 0;
+    let mut has_names = false;
+    let mut pools = None;
+    let mut commands = None;
     loop {
         if has_names && let (Some(pools), Some(commands)) = (&pools, &commands) {
             return dsf_commands::run(tile, Vec::as_slice(pools), Vec::as_slice(commands));

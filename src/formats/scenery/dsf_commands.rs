@@ -59,7 +59,8 @@ impl<'a> AtomBytes<'a> {
 
     /// Its first byte says whether it holds differences, and whether it has runs of one number.
     fn plane(&mut self, points: usize) -> Result<Vec<u16>, Error> {
-        let (encoding, mut raw) = (self.u8()?, Vec::new());
+        let encoding = self.u8()?;
+        let mut raw = Vec::new();
         while raw.len() < points {
             match if encoding & 2 == 0 { 1 } else { self.u8()? } {
                 run @ 128.. => raw.extend(std::iter::repeat_n(self.u16()?, run - 128)),
@@ -89,9 +90,12 @@ impl PoolPlane {
 }
 
 fn read_pools(geodata: &[u8]) -> Result<Vec<Vec<PoolPlane>>, Error> {
-    let (mut pools, mut coordinates) = (Vec::new(), 0);
+    let mut pools = Vec::new();
+    let mut coordinates = 0;
     for (pool, scales) in atoms(geodata, b"POOL")?.into_iter().zip(atoms(geodata, b"SCAL")?) {
-        let (mut pool, mut scales, mut planes) = (AtomBytes(pool), AtomBytes(scales), Vec::new());
+        let mut pool = AtomBytes(pool);
+        let mut scales = AtomBytes(scales);
+        let mut planes = Vec::new();
         let points = pool.u32()?;
         for _ in 0..pool.u8()? {
             coordinates += points;
@@ -100,7 +104,8 @@ fn read_pools(geodata: &[u8]) -> Result<Vec<Vec<PoolPlane>>, Error> {
                     "it has over 100 million coordinates, which is the limit",
                 ));
             }
-            let (scale, offset) = (scales.f32()?, scales.f32()?);
+            let scale = scales.f32()?;
+            let offset = scales.f32()?;
             if !(0.0..1e9).contains(&(scale.abs() + offset.abs())) {
                 return Err(damaged("a pool has a scale that is no usable number"));
             }
@@ -235,7 +240,8 @@ impl CommandRun<'_> {
             [metres, ..] => Elevation::AboveSea(metres),
             [] => Elevation::AboveGround(0.0),
         };
-        let (name, place) = (self.name(&self.tile.object_names)?, DVec2::new(longitude, latitude));
+        let name = self.name(&self.tile.object_names)?;
+        let place = DVec2::new(longitude, latitude);
         self.note_step(0);
         self.tile.objects.push(TileObject { name, place, heading, elevation });
         Ok(())

@@ -41,7 +41,8 @@ pub(crate) enum CType {
 }
 
 static SIGNATURES: LazyLock<IndexMap<&str, Signature>> = LazyLock::new(|| {
-    let (mut signatures, mut section) = (IndexMap::new(), "");
+    let mut signatures = IndexMap::new();
+    let mut section = "";
     for line in include_str!("functions.txt").lines().filter(|line| !line.starts_with('#')) {
         let Some((names, types)) = line.split_once(" :") else {
             section = line.strip_prefix('[').map_or(section, |rest| rest.trim_end_matches(']'));
@@ -78,7 +79,8 @@ impl Signature {
 
 impl SdkParameter {
     fn parse(word: &'static str) -> Self {
-        let (is_output, word) = (word.starts_with('>'), word.trim_start_matches('>'));
+        let is_output = word.starts_with('>');
+        let word = word.trim_start_matches('>');
         if let Some(fields) = word.strip_prefix('{') {
             let fields = fields.trim_end_matches('}').split(',').map(Self::parse).collect();
             return Self { name: "", ty: CType::Struct(fields), is_output, usual: "" };

@@ -147,7 +147,8 @@ fn find_headings(path: &Path) -> Result<(Table, Row), Error> {
     let mut row = Row::default();
     // A title may hold the word `time` too, but seldom beside a name with a slash. A recording of a
     // scene that reads no dataref has only that word.
-    let (mut beside_remarks, mut alone) = (None, None);
+    let mut beside_remarks = None;
+    let mut alone = None;
     for _ in 0..LAST_HEADING_ROW {
         if !table.read(&mut row)? {
             break;

@@ -131,7 +131,8 @@ impl Airport {
 /// Of the box around some places. It may lie across the 180th meridian.
 fn middle(mut places: impl Iterator<Item = LonLat>) -> Option<LonLat> {
     let first = places.next()?;
-    let (mut least, mut most) = (first, first);
+    let mut least = first;
+    let mut most = first;
     for place in places {
         let place = place.with_x(first.x + super::turn(first.x, place.x));
         (least, most) = (least.min(place), most.max(place));
@@ -292,13 +293,12 @@ impl AirportLayout {
     }
 
     fn add_tile(&mut self, tile: Tile) -> Result<(), Error> {
-        let (root, mut known) = (self.assets.root.clone(), vec![None; tile.object_names.len()]);
+        let root = self.assets.root.clone();
+        let mut known = vec![None; tile.object_names.len()];
         let ground = self.airport.apt.first().map(|airport| airport.elevation);
         for placed in tile.objects {
-            let (name, mut spot) = (
-                &tile.object_names[placed.name],
-                self.airport.plane.spot(placed.place, placed.heading),
-            );
+            let name = &tile.object_names[placed.name];
+            let mut spot = self.airport.plane.spot(placed.place, placed.heading);
             spot.position.y = match placed.elevation {
                 Elevation::AboveGround(metres) => metres,
                 Elevation::AboveSea(metres) => ground.map_or(0.0, |ground| metres - ground),
@@ -348,7 +348,8 @@ impl AirportLayout {
             self.airport.add_problem(Severity::Error, error);
             return Ok(());
         }
-        let (plane, root) = (self.airport.plane, self.assets.root.clone());
+        let plane = self.airport.plane;
+        let root = self.assets.root.clone();
         for route in traffic
             .routes
             .into_iter()

@@ -109,7 +109,8 @@ impl Airport {
                 true => (spot.beside(DVec2::new(-22.0, -14.0), 3.0 * EYE_HEIGHT, 45.0), -20.0),
                 false => (spot.beside(DVec2::ZERO, EYE_HEIGHT, 0.0), 0.0),
             };
-            let (name, position) = (stand.name.clone(), eye.position.into());
+            let name = stand.name.clone();
+            let position = eye.position.into();
             seats.push(Seat { name, position, heading: eye.heading, pitch });
         }
         seats
@@ -194,7 +195,8 @@ impl Scene {
             |placed: &PlacedObject| placed.path.as_ref().map(|path| load_object(path, settings));
         let loaded: Vec<_> = objects.par_iter().with_max_len(1).map(load).collect();
         let marked_box = Arc::new(Object::parse(include_str!("missing.obj"))?);
-        let (mut missing, mut boxes) = (Vec::new(), 0);
+        let mut missing = Vec::new();
+        let mut boxes = 0;
         for (PlacedObject { name, path, spots, is_driven }, loaded) in
             objects.into_iter().zip(loaded)
         {

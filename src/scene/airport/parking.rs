@@ -77,8 +77,8 @@ impl Scene {
     }
 
     fn add_parked(&mut self, airport: &mut Airport, aircraft: Self, stands: &[usize]) {
-        let (spots, stance) =
-            (Vec::from_iter(airport.stand_spots()), aircraft.specification.stance());
+        let spots = Vec::from_iter(airport.stand_spots());
+        let stance = aircraft.specification.stance();
         for member in aircraft.members.iter().filter(|member| !member.is_never_drawn) {
             let mut prop = member.prop();
             prop.placement = stance.as_affine3a() * prop.placement;
@@ -135,8 +135,8 @@ impl Airport {
             let Some(needed) = jetway.joints_for(sill, spot.heading).filter(|_| is_free) else {
                 continue;
             };
-            let (is_own, falls_short) =
-                (jetway.stand == Some(stand), !jetway.shortfalls(needed).is_empty());
+            let is_own = jetway.stand == Some(stand);
+            let falls_short = !jetway.shortfalls(needed).is_empty();
             let rank = (!is_own, falls_short, jetway.cabin(jetway.rest).distance(sill.xz()));
             if (!falls_short || is_own && door == 0) && best.is_none_or(|(best, ..)| rank < best) {
                 best = Some((rank, number, needed));

@@ -127,7 +127,8 @@ mod tests {
     fn a_heading_of_0_points_along_the_meridian_and_a_spot_leads_back_to_its_place() {
         for (origin, place) in [([-150.0, 61.0], [-149.2, 61.4]), ([179.9, -17.0], [-179.8, -16.5])]
         {
-            let (plane, place) = (TangentPlane::new(origin.into()), LonLat::from(place));
+            let plane = TangentPlane::new(origin.into());
+            let place = LonLat::from(place);
             let north = plane.point(place + LonLat::Y * 1e-5) - plane.point(place);
             assert!((plane.spot(place, 0.0).heading - bearing(north)).abs() < 0.01);
             let (found, heading) = plane.locate(plane.spot(place, 30.0));

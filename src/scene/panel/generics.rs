@@ -92,8 +92,10 @@ impl<'a> Painter<'a> {
     }
 
     pub(super) fn paint(mut self) -> Vec<DrawCommand> {
-        let (item, output) = (self.item, self.state.output(self.item));
-        let (offset, shift) = (item.number("OFFSET", 0.0) as f32, Affine2::from_translation);
+        let item = self.item;
+        let output = self.state.output(self.item);
+        let offset = item.number("OFFSET", 0.0) as f32;
+        let shift = Affine2::from_translation;
         match item.generic().unwrap_or_default() {
             "needle" | "rheostat" => self.whole(
                 "-1",
@@ -142,7 +144,8 @@ impl<'a> Painter<'a> {
             let cell_width = strip.1.size.x / 16.0;
             let point_width =
                 Some(self.item.number("PERIOD_WIDTH", 0.0) as f32).filter(|&width| width > 0.0);
-            let (mut left, mut remaining) = (-cell_width * digits as f32 / 2.0, digits);
+            let mut left = -cell_width * digits as f32 / 2.0;
+            let mut remaining = digits;
             for &cell in &cells {
                 remaining -= usize::from(cell != '.').min(remaining);
                 let place = [LED_CELLS.find(cell).unwrap_or(0), remaining.min(rows - 1)]
@@ -178,7 +181,8 @@ impl<'a> Painter<'a> {
     /// The bar rises from the bottom to `top`.
     fn tape(&mut self, top: f32) {
         if let Some(bar) = self.picture("-1") {
-            let (whole, height) = (bar.1.size, (top + bar.1.size.y / 2.0).clamp(0.0, bar.1.size.y));
+            let whole = bar.1.size;
+            let height = (top + bar.1.size.y / 2.0).clamp(0.0, bar.1.size.y);
             self.part(
                 &bar,
                 Area::new([0.0, 0.0, whole.x, height]),

@@ -159,7 +159,8 @@ impl<'a> PanelState<'a> {
             if item.generic().is_none_or(|kind| kind != "annun" && !self.is_shown(item)) {
                 continue;
             }
-            let (mode, level) = (item.text("LIGHT_MODE"), || self.brightness(item));
+            let mode = item.text("LIGHT_MODE");
+            let level = || self.brightness(item);
             let mut paint = |colour, glow| {
                 if colour_bytes(colour)[3] > 0 {
                     commands.append(

@@ -175,7 +175,8 @@ impl DisplayList {
         for command in &self.commands {
             command.add_texts(Affine2::IDENTITY, [Vec2::ZERO, self.size.as_vec2()], &mut pieces);
         }
-        let (mut texts, mut last_letter) = (Vec::<String>::new(), None::<Affine2>);
+        let mut texts = Vec::<String>::new();
+        let mut last_letter = None::<Affine2>;
         for (piece, place) in pieces {
             let is_letter = piece.chars().count() == 1;
             let step = last_letter

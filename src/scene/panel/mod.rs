@@ -184,7 +184,8 @@ impl Scene {
 
     /// The panel at the present values, with what the scripts last drew on it.
     pub(crate) fn display_list(&self) -> DisplayList {
-        let (panel, scripted) = (self.panel(), self.script_drawing.get(PANEL));
+        let panel = self.panel();
+        let scripted = self.script_drawing.get(PANEL);
         let declared = scripted.map(|list| list.size).filter(|size| size.min_element() > 0);
         let size = declared.filter(|_| panel.background.is_none()).unwrap_or(panel.size());
         let mut commands = panel.backdrop(size);
@@ -195,7 +196,8 @@ impl Scene {
 
     /// The panel, unless the aircraft has nothing on it, and then the scripts' windows.
     pub(crate) fn displays(&self) -> Displays {
-        let (mut displays, panel) = (Displays::new(), self.panel());
+        let mut displays = Displays::new();
+        let panel = self.panel();
         let is_drawn_on =
             self.script_drawing.get(PANEL).is_some_and(|list| !list.commands.is_empty());
         let has_own = panel.background.is_some() || !panel.sections.in_use().children.is_empty();
@@ -209,7 +211,9 @@ impl Scene {
 
     /// A sentence on what only X-Plane can draw, and one on the instruments that lack their pictures.
     pub(crate) fn undrawn_instruments(&self) -> Vec<String> {
-        let (panel, mut built_in, mut missing) = (self.panel(), IndexSet::new(), IndexSet::new());
+        let panel = self.panel();
+        let mut built_in = IndexSet::new();
+        let mut missing = IndexSet::new();
         for item in panel.items().into_iter().filter(|item| !item.is_group()) {
             if item.generic().is_none() {
                 built_in.insert(quote(&item.kind));

@@ -48,7 +48,8 @@ impl TileHashes {
                 continue;
             }
             command.hash(&mut hasher);
-            let (hash, columns) = (hasher.finish(), self.columns());
+            let hash = hasher.finish();
+            let columns = self.columns();
             let [from, to] = [(min / TILE as f32).floor(), (max / TILE as f32).ceil()];
             for row in self.hashes.chunks_mut(columns).take(to.y as usize).skip(from.y as usize) {
                 for tile in &mut row[from.x as usize..to.x as usize] {
@@ -75,7 +76,8 @@ impl TileHashes {
         let corner = |tile: usize| UVec2::new((tile % columns) as u32, (tile / columns) as u32);
         let mut rectangles: Vec<(UVec2, UVec2, usize)> = Vec::new();
         for run in tiles.chunk_by(|&left, &right| right == left + 1 && right % columns != 0) {
-            let (min, max) = (corner(run[0]), corner(run[run.len() - 1]) + 1);
+            let min = corner(run[0]);
+            let max = corner(run[run.len() - 1]) + 1;
             let below = rectangles.iter_mut().find(|(low, high, filled)| {
                 let joined = (max.max(*high) - min.min(*low)).element_product() as usize;
                 high.y >= min.y
@@ -140,7 +142,8 @@ mod tests {
 
     #[test]
     fn only_the_tiles_under_a_change_differ() {
-        let (still, corner) = (square(100.0, 10.0, 1), Area::new([0.0, 0.0, 64.0, 64.0]));
+        let still = square(100.0, 10.0, 1);
+        let corner = Area::new([0.0, 0.0, 64.0, 64.0]);
         assert_eq!(
             changes(
                 vec![square(10.0, 10.0, 1), still.clone()],

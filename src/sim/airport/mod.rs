@@ -44,7 +44,8 @@ impl AirportMotion {
     pub(super) fn new(scene: &mut Scene) -> Option<Self> {
         let airport = Arc::clone(scene.airport()?);
         let registry = &mut scene.registry;
-        let (mut animations, mut names) = (Vec::new(), HashSet::new());
+        let mut animations = Vec::new();
+        let mut names = HashSet::new();
         for dataref in airport.sams.iter().flat_map(|(_, sam)| &sam.datarefs) {
             if names.insert(&dataref.name) {
                 animations.push((

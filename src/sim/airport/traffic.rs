@@ -87,7 +87,8 @@ impl RouteDrive {
 
     /// Returns how far into the lap the first car is.
     fn advance(&mut self, placed: &PlacedRoute, registry: &Registry, time: f64) -> f64 {
-        let (path, speed) = (&placed.path, placed.route.speed);
+        let path = &placed.path;
+        let speed = placed.route.speed;
         for _ in 0..MOST_WAYPOINTS_IN_A_FRAME {
             self.departed = self.departed.or_else(|| self.departure(placed, registry, time));
             let Some(departed) = self.departed.filter(|_| path.length() > 0.0) else { break };

@@ -41,7 +41,8 @@ impl CommandWatch {
 
     /// The phases since the last call. Each press gives a begin and an end, however short it was.
     pub(crate) fn phases(&mut self, registry: &Registry) -> impl Iterator<Item = Phase> + use<> {
-        let (presses, is_held) = (registry.presses(self.slot), registry.get(self.slot) != 0.0);
+        let presses = registry.presses(self.slot);
+        let is_held = registry.get(self.slot) != 0.0;
         let new_presses = presses.wrapping_sub(std::mem::replace(&mut self.presses, presses));
         let first = if new_presses == 0 {
             Phase::next(&mut self.was_held, is_held)

@@ -11,7 +11,8 @@ pub(super) fn sort(jobs: &mut Vec<PluginStep>) -> Result<(), Error> {
     let writers: HashMap<Slot, usize> = (jobs.iter().enumerate())
         .flat_map(|(index, job)| job.writes.iter().map(move |&slot| (slot, index)))
         .collect();
-    let (mut ranks, mut ranked) = (vec![None; jobs.len()], 0);
+    let mut ranks = vec![None; jobs.len()];
+    let mut ranked = 0;
     let mut is_seen = vec![false; jobs.len()];
     // A depth-first search with a stack of its own, since a chain may be of any length.
     let mut path = Vec::new();

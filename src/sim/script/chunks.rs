@@ -122,7 +122,8 @@ fn load(
     compiled: std::result::Result<Arc<Chunk>, SyntaxError>,
 ) -> Result<LoadedChunk> {
     chunk.code = compiled.as_ref().ok().cloned();
-    let (name, path) = (chunk.name.clone(), chunk.path.clone());
+    let name = chunk.name.clone();
+    let path = chunk.path.clone();
     let chunks = &world.scripts.chunks;
     let address = |chunk: &NamedChunk| chunk.code.as_ref().map(Arc::as_ptr);
     let known =
@@ -185,7 +186,8 @@ pub(super) fn load_file(
     world: &mut World,
     LuaName(path): LuaName,
 ) -> Result<LoadedChunk> {
-    let (files, counts_lines) = (&world.scripts.files, world.scripts.chunks.counts_lines);
+    let files = &world.scripts.files;
+    let counts_lines = world.scripts.chunks.counts_lines;
     let inside = files.inside(&path).unwrap_or(path.clone());
     let shown: Arc<Path> = files.shown(&inside).into();
     let key = files.on_disk(&path).map(|real| (real, counts_lines));

@@ -156,7 +156,8 @@ impl SandboxFiles {
     pub(super) fn write(&mut self, path: &str, offset: usize, bytes: &[u8]) -> isize {
         let key = self.key(path);
         let Some(Some(content)) = self.written.get_mut(&key) else { return 0 };
-        let (old_len, start) = (content.len(), offset.min(content.len()));
+        let old_len = content.len();
+        let start = offset.min(content.len());
         content.splice(start..old_len.min(start + bytes.len()), bytes.iter().copied());
         (content.len() - old_len) as isize
     }

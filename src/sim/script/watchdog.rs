@@ -68,7 +68,8 @@ impl Watchdog {
 
     /// The CPU time since the last look.
     fn look(&mut self) -> Duration {
-        let (thread, now) = (thread::current().id(), ThreadTime::now().as_duration());
+        let thread = thread::current().id();
+        let now = ThreadTime::now().as_duration();
         match self.last_look.replace((thread, now)) {
             Some((same, last)) if same == thread => now.saturating_sub(last),
             _ => Duration::ZERO,

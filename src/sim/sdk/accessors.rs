@@ -94,7 +94,8 @@ pub(super) fn accessor(world: &World, place: usize) -> Option<(Arc<str>, Accesso
 /// A name that has an owner keeps it.
 pub(super) fn register(call: &SdkCall<'_>, world: &mut World) -> Result<Option<usize>, String> {
     let [name, types, is_writable, functions @ ..] = &call.arguments[..] else { return Ok(None) };
-    let (name, types) = (name.text(), types.int());
+    let name = name.text();
+    let types = types.int();
     let place = record(world, name)?;
     let is_owned = matches!(world.ownership(name), Some(Ownership::Plugin | Ownership::Simulator));
     if is_owned || world.sdk.datarefs.records[place].accessor.is_some() {
@@ -126,7 +127,9 @@ pub(super) fn register(call: &SdkCall<'_>, world: &mut World) -> Result<Option<u
     if access == Access::Writable {
         call.trace(world, name, NameUsage::Handle, None);
     }
-    let (slots, polled, line) = (Arc::default(), Arc::default(), (call.line)(world));
+    let slots = Arc::default();
+    let polled = Arc::default();
+    let line = (call.line)(world);
     let accessor = Accessor {
         plugin: call.plugin,
         types,
@@ -148,7 +151,8 @@ pub(super) fn register(call: &SdkCall<'_>, world: &mut World) -> Result<Option<u
 
 pub(super) fn publish(world: &mut World, place: usize, length: usize) -> Option<()> {
     let (name, record) = world.sdk.datarefs.records.get_index_mut(place)?;
-    let (accessor, registry) = (record.accessor.as_mut()?, &mut world.scene.registry);
+    let accessor = record.accessor.as_mut()?;
+    let registry = &mut world.scene.registry;
     let plugin = &world.sdk.plugins[accessor.plugin];
     registry.unpublish(accessor.dataref.take().unwrap_or_default());
     world.sdk.datarefs.elements += length + 8;

@@ -20,7 +20,8 @@ pub(super) fn answer(call: &SdkCall<'_>, world: &mut World) -> SdkAnswer {
     let Some((&command, _)) = world.sdk.commands.get_index(place) else { return Ok(Vec::new()) };
     let key = world.scene.registry.name(command);
     if let [_, function, is_before, refcon] = &call.arguments[..] {
-        let (callback, is_before) = (call.callback(function, refcon), is_before.is_true());
+        let callback = call.callback(function, refcon);
+        let is_before = is_before.is_true();
         let handlers = world.sdk.commands[place][usize::from(is_before)].get_or_insert_with(|| {
             let handler = move |world: &mut World, phase| handle(world, place, is_before, phase);
             world.bus.add_handler(command, is_before, Arc::new(handler));

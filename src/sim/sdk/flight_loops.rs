@@ -111,7 +111,8 @@ pub(in crate::sim) fn run_flight_loops(world: &mut World, phase: LoopPhase, time
         loops.elapsed = time - std::mem::replace(&mut loops.time, time);
         loops.cycle += usize::from(loops.elapsed > 0.0);
     }
-    let (elapsed, cycle) = (loops.elapsed, loops.cycle);
+    let elapsed = loops.elapsed;
+    let cycle = loops.cycle;
     for handle in Vec::from_iter(loops.by_handle.keys().copied().filter(|_| elapsed > 0.0)) {
         let Some(flight_loop) = world.sdk.flight_loops.by_handle.get_mut(&handle) else { continue };
         let is_due = match flight_loop.due {

@@ -66,8 +66,11 @@ pub(in crate::sim) fn add(
     let registry = &mut world.scene.registry;
     let publisher = registry.claim(label, "plugin").expect("that namespace is free to claim");
     registry.widen(publisher, Scope::Any);
-    let (state, identity) = (PluginState::Started, [label.into(), String::new(), String::new()]);
-    let (file, label, unfinished_line) = (file.into(), label.into(), String::new());
+    let state = PluginState::Started;
+    let identity = [label.into(), String::new(), String::new()];
+    let file = file.into();
+    let label = label.into();
+    let unfinished_line = String::new();
     world.sdk.plugins.push(GuestRecord {
         guest,
         state,

@@ -64,7 +64,8 @@ fn values_of(world: &mut World, places: &[usize]) -> Vec<Vec<f64>> {
 }
 
 fn readers(world: &mut World) -> Arc<PlacedReaders> {
-    let (datarefs, scene) = (&mut world.sdk.datarefs, &world.scene);
+    let datarefs = &mut world.sdk.datarefs;
+    let scene = &world.scene;
     let members = scene.own_members();
     if let Some((_, readers)) =
         datarefs.readers.as_ref().filter(|(count, _)| *count == members.len())

@@ -92,7 +92,8 @@ pub(in crate::sim) fn place_aircraft(world: &mut World, given: &[(String, Value)
 }
 
 pub(super) fn answer(call: &SdkCall<'_>, world: &mut World) -> SdkAnswer {
-    let (plane, origin) = (plane(world), origin(world));
+    let plane = plane(world);
+    let origin = origin(world);
     let three = |numbers: [f64; 3]| Ok(numbers.map(SdkValue::Number).into());
     match (call.signature.name, &call.arguments[..]) {
         ("XPLMWorldToLocal", [latitude, longitude, altitude, ..]) => {

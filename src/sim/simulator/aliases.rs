@@ -155,7 +155,8 @@ impl Aliases {
     pub(super) fn update_partings(&mut self, registry: &mut Registry) {
         for index in 0..self.partings.len() {
             let Parting { condition, leader, was_parted, .. } = &mut self.partings[index];
-            let (is_parted, leader) = (condition.holds(registry), *leader);
+            let is_parted = condition.holds(registry);
+            let leader = *leader;
             if std::mem::replace(was_parted, is_parted) && !is_parted {
                 self.spread(registry, leader);
             }
@@ -182,7 +183,8 @@ impl Aliases {
             if group == arrived_by || self.is_parted(registry, group) {
                 continue;
             }
-            let (old, was_supplied) = (registry.get(to), registry.is_supplied(to));
+            let old = registry.get(to);
+            let was_supplied = registry.is_supplied(to);
             let new = match conversion {
                 Conversion::Linear(times, plus) => value * times + plus,
                 Conversion::With(convert) => convert(value, old),
@@ -215,10 +217,8 @@ mod tests {
 
     #[test]
     fn a_name_that_is_held_wins_over_a_system_until_it_is_let_go() {
-        let (old, new) = (
-            "sim/flightmodel/engine/ENGN_oil_press_psi[0]",
-            "sim/cockpit2/engine/indicators/oil_pressure_psi[0]",
-        );
+        let old = "sim/flightmodel/engine/ENGN_oil_press_psi[0]";
+        let new = "sim/cockpit2/engine/indicators/oil_pressure_psi[0]";
         let feeds = Feeds { state: Some(State::Flying), ..Feeds::default() };
         let mut playback = Playback::open(sized(""), &feeds).unwrap();
         playback.scene_mut().set(old, 7.0);

@@ -192,7 +192,8 @@ impl Match {
     }
 
     fn begin(self, world: &mut World) {
-        let (direction, sign) = (self.direction, self.sign());
+        let direction = self.direction;
+        let sign = self.sign();
         match self.rule {
             CommandRule::Switch(dataref) => {
                 self.change(world, dataref, |old| {

@@ -59,7 +59,8 @@ pub(super) fn table<T: DeserializeOwned>(text: &str) -> T {
     for line in text.lines().filter(|line| !line.starts_with('#')) {
         match line.split_once(" = ") {
             Some((key, value)) if key.contains('{') => {
-                let (keys, values) = (expanded(key), expanded(value));
+                let keys = expanded(key);
+                let values = expanded(value);
                 assert!(values.len() == 1 || values.len() == keys.len(), "{line}");
                 for (key, value) in keys.iter().zip(values.iter().cycle()) {
                     rows += &format!("{key} = {value}\n");

@@ -138,7 +138,8 @@ impl Playback {
         if name.ends_with("[*]") {
             return Err(fail("`[*]` only gives values; expect a list, as in [1, 1]".into()));
         }
-        let (actual, registry) = (self.read(name), self.scene().registry());
+        let actual = self.read(name);
+        let registry = self.scene().registry();
         if self.is_never_given(name) {
             let has_first =
                 registry.find(split_index(name).0).is_some_and(|first| registry.is_supplied(first));

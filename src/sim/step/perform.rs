@@ -42,7 +42,8 @@ impl Failure {
         expected: impl Into<String>,
         actual: impl Into<String>,
     ) -> Self {
-        let (expected, actual) = (expected.into(), actual.into());
+        let expected = expected.into();
+        let actual = actual.into();
         Self {
             offset: at.span().start,
             line: 0,

@@ -123,8 +123,8 @@ impl TryFrom<StepTable> for Step {
         if table.until.is_none() && table.timeout.is_some() {
             return Err("`timeout` goes with `until`");
         }
-        let (hold, while_held) =
-            (Amount::or(table.hold, 0.0), table.while_held.clone().unwrap_or_default());
+        let hold = Amount::or(table.hold, 0.0);
+        let while_held = table.while_held.clone().unwrap_or_default();
         let operate = |label: Option<String>, gesture| {
             label.map(|text| Self::Operate {
                 label: Label { text, nth: table.nth },

@@ -45,7 +45,8 @@ impl UdpClient {
         };
         let socket = super::bind((own, 0).into())?;
         socket.connect(simulator)?;
-        let (next_batch, last_heard) = (Instant::now(), Instant::now());
+        let next_batch = Instant::now();
+        let last_heard = Instant::now();
         let mut client = Self {
             socket,
             simulator,

@@ -152,7 +152,8 @@ impl Subscribers {
                 self.admit(name, registry)?;
                 self.subscribers.shift_remove(&sender);
                 self.subscribers.insert(sender);
-                let (slot, interval) = (registry.slot(name), 1.0 / f64::from(rate));
+                let slot = registry.slot(name);
+                let interval = 1.0 / f64::from(rate);
                 self.subscriptions
                     .insert((sender, id), Subscription { slot, interval, due: f64::MIN });
             }

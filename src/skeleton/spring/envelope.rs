@@ -13,7 +13,8 @@ impl Envelope {
     /// duration of 0 does nothing, and one below 0 rises and then holds for ever.
     pub fn new(duration: f64, rise: f64, fall: f64) -> Self {
         let duration = if duration < 0.0 { f64::INFINITY } else { duration.max(0.0) };
-        let (rise, fall) = (rise.max(0.0), fall.max(0.0));
+        let rise = rise.max(0.0);
+        let fall = fall.max(0.0);
         let shrink = (duration / (rise + fall)).min(1.0);
         Self { duration, rise: rise * shrink, fall: fall * shrink }
     }

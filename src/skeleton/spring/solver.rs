@@ -58,9 +58,11 @@ impl Solver {
     pub(super) fn new(chain: &Chain, rest: &Posture) -> Self {
         let joints = rest.skeleton.joints();
         let mut particles: Vec<Particle> = Vec::new();
-        let (mut place, mut distances) = (vec![0; joints.len()], Vec::new());
+        let mut place = vec![0; joints.len()];
+        let mut distances = Vec::new();
         let mut add = |joint, tip, parent| {
-            let (zero, one) = (Vec3::ZERO, Settings::ONE);
+            let zero = Vec3::ZERO;
+            let one = Settings::ONE;
             particles.push(Particle {
                 joint,
                 tip,
@@ -99,7 +101,8 @@ impl Solver {
             distances.iter().fold(f32::MIN_POSITIVE, |most, &distance| most.max(distance));
         let mut children = vec![0; particles.len()];
         for index in 1..particles.len() {
-            let (along, parent) = (f64::from(distances[index] / farthest), particles[index].parent);
+            let along = f64::from(distances[index] / farthest);
+            let parent = particles[index].parent;
             let curves = chain.curves.iter();
             particles[index].scales = curves.fold(Settings::ONE, |scales, (setting, curve)| {
                 scales.with(*setting, curve.sample(along) as f32)
@@ -147,8 +150,8 @@ impl Solver {
 
     /// A particle's parent's position, and the bone from there as the animation has it.
     fn anchor(&self, index: usize) -> (Vec3, Vec3) {
-        let (particle, parent) =
-            (&self.particles[index], &self.particles[self.particles[index].parent]);
+        let particle = &self.particles[index];
+        let parent = &self.particles[self.particles[index].parent];
         (parent.position, particle.animated - parent.animated)
     }
 

@@ -220,7 +220,8 @@ impl Springs {
         mut play: impl FnMut(&mut Mixer, f64, &mut dyn FnMut(&Event)),
     ) {
         let seconds = if seconds.is_finite() { seconds.clamp(0.0, 1e9) } else { 0.0 };
-        let (start, end) = (self.time, self.time + seconds);
+        let start = self.time;
+        let end = self.time + seconds;
         let to = Transform::from_matrix(placement);
         let from = self
             .placed_at
@@ -234,7 +235,8 @@ impl Springs {
         let last_step = (end / STEP + 1e-6) as u64;
         let skipped = (last_step + 1).saturating_sub(self.next_step + MOST_STEPS);
         self.next_step += skipped;
-        let (mut age, mut is_evaluated) = (skipped as f64 * STEP, false);
+        let mut age = skipped as f64 * STEP;
+        let mut is_evaluated = false;
         while self.next_step <= last_step {
             // A step within rounding of the end is the end, which saves a second evaluation.
             is_evaluated = end - self.next_time() < 1e-6 * STEP;

@@ -125,10 +125,8 @@ impl Page<'_> {
         let Cost { path, figures, texture_bytes, missing_textures, placements, .. } = cost;
         let placed =
             placements.map_or(String::new(), |count| format!("<br>{}", plural(count, "placement")));
-        let (name, picture) = (
-            escape_markup(&self.inside(path).to_string_lossy()),
-            file::url(&thumbnail_name(self.inside(path))),
-        );
+        let name = escape_markup(&self.inside(path).to_string_lossy());
+        let picture = file::url(&thumbnail_name(self.inside(path)));
         let instancing = if figures.instanced { "can be instanced" } else { "not instanced" };
         let mut textures = Vec::new();
         if *texture_bytes > 0 {

@@ -135,7 +135,8 @@ impl Checker {
                 Some(pool) => pool.install(inspect),
                 None => inspect(),
             });
-            let (mut early, mut next) = (BTreeMap::new(), 0);
+            let mut early = BTreeMap::new();
+            let mut next = 0;
             for (index, done) in receiver {
                 early.insert(index, done);
                 while let Some((outcome, completed)) = early.remove(&next) {
@@ -162,7 +163,8 @@ impl Checker {
     ) {
         let buffers: Vec<Mutex<Vec<u8>>> =
             (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
-        let (done, total) = (AtomicUsize::new(0), jobs.len());
+        let done = AtomicUsize::new(0);
+        let total = jobs.len();
         let mut logics = self.rules.iter().flat_map(|(rule, _)| rule.logic);
         let has_package_rules = logics.any(|logic| matches!(logic, Logic::Package(_)));
         tasks(jobs).par_bridge().for_each(|Task { package, cell, file }| {

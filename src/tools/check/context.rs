@@ -193,7 +193,8 @@ impl<'a> Context<'a> {
 
     /// An unsafe fix that changes every use of a name.
     pub(super) fn renaming(&self, first: &LookedUpName<'a>, new: Option<String>) -> Option<Fix> {
-        let (old, new) = (first.at.name, new?);
+        let old = first.at.name;
+        let new = new?;
         let mut edits = Vec::new();
         let by_name = self.uses_by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::new();

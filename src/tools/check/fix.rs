@@ -94,7 +94,9 @@ impl Fixing {
             return Ok(None);
         }
         let old = file::read_up_to(&job.real, crate::obj8::LARGEST_FILE)?;
-        let (mut new, mut left, mut count) = (old.clone(), findings.clone(), 0);
+        let mut new = old.clone();
+        let mut left = findings.clone();
+        let mut count = 0;
         for _ in 0..MOST_ROUNDS {
             let source = SourceText::new(&new);
             let (edits, fixed) = self.take_edits(&source, &mut left);
@@ -122,7 +124,8 @@ impl Fixing {
         source: &SourceText<'_>,
         findings: &mut Vec<Finding>,
     ) -> (Vec<Edit>, usize) {
-        let (mut wanted, mut count) = (Vec::new(), 0);
+        let mut wanted = Vec::new();
+        let mut count = 0;
         for finding in findings
             .extract_if(.., |finding| finding.fix.as_ref().is_some_and(|fix| self.takes(fix)))
         {
@@ -139,7 +142,8 @@ impl Fixing {
             wanted.extend(finding.fix.into_iter().flat_map(|fix| fix.edits));
         }
         wanted.sort_by_key(|edit| (edit.line, edit.word.column));
-        let (mut lines, mut edits) = (source.lines(), Vec::<Edit>::new());
+        let mut lines = source.lines();
+        let mut edits = Vec::<Edit>::new();
         for WordEdit { line, word } in wanted {
             let Some(range) = lines.get(line).range_of(word.column, &word.old) else { continue };
             // Of two edits to one word, the second waits for the next round.

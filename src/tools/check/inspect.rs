@@ -362,7 +362,8 @@ impl Checker {
         }
         let known = list.len();
         for (name, first, second) in &declarations.clashes {
-            let (rule, first_path) = (&datarefs::declared_twice::RULE, shown(&first.path));
+            let rule = &datarefs::declared_twice::RULE;
+            let first_path = shown(&first.path);
             self.raise(rule, &shown(&second.path), &mut list, |findings| {
                 datarefs::declared_twice::report(
                     findings,

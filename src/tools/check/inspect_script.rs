@@ -42,7 +42,8 @@ impl<'a> ScriptContext<'a> {
         file: usize,
         names: PublishedNames<'a>,
     ) -> Self {
-        let (script, globals) = (program.files[file].script(), program.globals());
+        let script = program.files[file].script();
+        let globals = program.globals();
         let type_of_global = move |name: &str| {
             let values = || globals.seen(file, name);
             // In XLua, a global that is given a handle is the dataref from then on.
@@ -115,7 +116,8 @@ impl Checker {
         let foreign = || Error::new(ErrorKind::Foreign, "");
         let (program, file) = surroundings.package.programs.find(&job.real).ok_or_else(foreign)?;
         let cx = ScriptContext::new(surroundings, program, file, names);
-        let (list, is_loaded) = (&mut outcome.findings, cx.globals.is_loaded(file));
+        let list = &mut outcome.findings;
+        let is_loaded = cx.globals.is_loaded(file);
         if self.config.only_loaded && !is_loaded {
             outcome.summary.unloaded = 1;
             return Ok(());

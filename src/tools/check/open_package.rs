@@ -43,7 +43,8 @@ impl OpenPackage {
 
     /// Each place has a finding of its own. One that the baseline accepts is a note.
     pub(crate) fn findings(&self, path: &Path) -> Vec<Finding> {
-        let (checker, package) = (&self.checker, &self.surroundings.package);
+        let checker = &self.checker;
+        let package = &self.surroundings.package;
         let mut outcome = FileOutcome::default();
         if checker.config.excludes.contains(path) {
             return Vec::new();

@@ -32,7 +32,8 @@ pub(super) struct ScriptRun {
 impl ScriptedPackage {
     pub(super) fn open((root, depth): &(PathBuf, usize), config: &Config) -> Self {
         let mut package = Package::open(root, *depth, &config.excludes);
-        let (mut runs, mut created) = (Vec::new(), Declarations::default());
+        let mut runs = Vec::new();
+        let mut created = Declarations::default();
         for (path, _) in
             package.aircraft.iter().filter(|(_, aircraft)| config.scripts && aircraft.is_ok())
         {
@@ -67,7 +68,8 @@ impl ScriptRun {
         let scene = Scene::open(aircraft, &Default::default())?;
         let objects = scene.files().map(|file| file.path().to_owned()).collect();
         let has_cockpit = scene.lost_cockpit.is_none();
-        let (xplane, datarefs) = (config.xplane.clone(), config.datarefs.clone());
+        let xplane = config.xplane.clone();
+        let datarefs = config.datarefs.clone();
         let project = Project::with_lists(xplane, datarefs);
         let startup = Startup {
             scripts: true,

@@ -302,8 +302,8 @@ impl PlacedCost {
 
 impl std::fmt::Display for PlacedCost {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (placements, draws) =
-            (plural(self.placements, "placement"), plural(self.draws, "draw"));
+        let placements = plural(self.placements, "placement");
+        let draws = plural(self.draws, "draw");
         let ground = byte_size(self.ground_texture_bytes);
         write!(
             f,
@@ -313,10 +313,8 @@ impl std::fmt::Display for PlacedCost {
         if self.not_found.is_empty() {
             return Ok(());
         }
-        let (placements, objects) = (
-            plural(self.not_found.values().sum(), "placement"),
-            plural(self.not_found.len(), "object"),
-        );
+        let placements = plural(self.not_found.values().sum(), "placement");
+        let objects = plural(self.not_found.len(), "object");
         write!(f, " That leaves out the cost of {placements} of {objects} that cannot be found.")
     }
 }

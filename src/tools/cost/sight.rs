@@ -54,10 +54,11 @@ pub(super) struct LodCosts {
 impl LodCosts {
     pub(super) fn of(object: &Object) -> Self {
         let draws = Vec::from_iter(object.draws().filter(|draw| draw.kind() == DrawKind::Tris));
-        let (mut levels, mut last_used_in) =
-            (Vec::new(), vec![usize::MAX; object.vertices().len()]);
+        let mut levels = Vec::new();
+        let mut last_used_in = vec![usize::MAX; object.vertices().len()];
         for draws in draws.chunk_by(|a, b| a.lod() == b.lod()) {
-            let (lod, mut vertices) = (draws[0].lod(), 0);
+            let lod = draws[0].lod();
+            let mut vertices = 0;
             for &index in draws.iter().flat_map(|draw| draw.indices()) {
                 vertices +=
                     usize::from(std::mem::replace(&mut last_used_in[index as usize], lod) != lod);
@@ -120,8 +121,8 @@ impl Ranking {
 
     fn sight_from(&self, seat: &Seat) -> Sight {
         let eye = DVec3::from(seat.position);
-        let (mut sight, mut textures) =
-            (Sight { from: seat.name.clone(), ..Sight::default() }, HashSet::new());
+        let mut sight = Sight { from: seat.name.clone(), ..Sight::default() };
+        let mut textures = HashSet::new();
         for cost in &self.objects {
             let beyond = (SPECK_DISTANCE * cost.lods.size).ceil();
             let mut saving =

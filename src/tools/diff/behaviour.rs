@@ -107,7 +107,8 @@ impl Behaviour {
         progress: TrialProgress<'_>,
     ) -> Result<Self, Error> {
         let scene = Scene::open(path, &Default::default())?;
-        let (datarefs, native) = (options.datarefs.clone(), options.native);
+        let datarefs = options.datarefs.clone();
+        let native = options.native;
         let startup =
             wiring::Options { xplane, datarefs, native, ..Default::default() }.startup(&scene)?;
         let (mut report, mut lines) = wiring::survey(&scene, &startup, progress)?;
@@ -119,7 +120,8 @@ impl Behaviour {
             error.message = without_folder(&error.message);
         }
         lines.add_idle_lines(path);
-        let (mut published, mut untouched) = (IndexMap::new(), Vec::new());
+        let mut published = IndexMap::new();
+        let mut untouched = Vec::new();
         for state in STATES {
             let startup = Startup { state, counts_lines: true, ..startup.clone() };
             let mut playback = Playback::fresh(&scene, &startup, FPS, Tracing::Off)?;
@@ -210,7 +212,8 @@ fn published(
 
 /// Each dataref is told in the first state in which it differs.
 fn values(old: &Behaviour, new: &Behaviour, renamed: &dyn Fn(&str) -> String) -> Vec<Difference> {
-    let (mut differences, mut told) = (Vec::new(), HashSet::new());
+    let mut differences = Vec::new();
+    let mut told = HashSet::new();
     for (state, ((old, _), (new, _))) in
         STATES.into_iter().zip(old.untouched.iter().zip(&new.untouched))
     {
@@ -224,7 +227,8 @@ fn values(old: &Behaviour, new: &Behaviour, renamed: &dyn Fn(&str) -> String) ->
             }
         }
         if !changes.is_empty() {
-            let (count, changes) = (plural(changes.len(), "other value"), listed(changes.iter()));
+            let count = plural(changes.len(), "other value");
+            let changes = listed(changes.iter());
             differences.push(of_aircraft(
                 Kind::Value,
                 format!("{}, it has {count}: {changes}", left_alone(state)),
@@ -240,7 +244,9 @@ fn left_alone(state: State) -> String {
 
 /// The pixels are compared, since the two lists name their pictures by other paths.
 fn displays(old: &Behaviour, new: &Behaviour) -> Vec<Difference> {
-    let (mut differences, mut told, closed) = (Vec::new(), HashSet::new(), DisplayList::default());
+    let mut differences = Vec::new();
+    let mut told = HashSet::new();
+    let closed = DisplayList::default();
     let mut rasteriser = Rasteriser::default();
     for (state, ((_, old), (_, new))) in
         STATES.into_iter().zip(old.untouched.iter().zip(&new.untouched))

@@ -13,7 +13,8 @@ pub(super) fn compare(
     [old, new]: [&Report; 2],
     renamed: &dyn Fn(&str) -> String,
 ) -> Vec<Difference> {
-    let (mut olds, mut news) = (Vec::from_iter(&old.controls), Vec::from_iter(&new.controls));
+    let mut olds = Vec::from_iter(&old.controls);
+    let mut news = Vec::from_iter(&new.controls);
     let mut pairs = Vec::new();
     let has_title = |old: &ControlReport, new: &ControlReport| old.title() == new.title();
     let has_names = |old: &ControlReport, new: &ControlReport| {

@@ -58,7 +58,8 @@ fn is_other(path: &Path) -> bool {
 }
 
 fn textures_of(compared: &[Comparison]) -> HashSet<PathBuf> {
-    let (finder, mut textures) = (Finder::default(), HashSet::new());
+    let finder = Finder::default();
+    let mut textures = HashSet::new();
     for path in compared.iter().flat_map(|file| file.paths.iter().flatten()) {
         let Ok(object) = object_header(path) else { continue };
         for link in FileLink::in_statements(object.statements()) {

@@ -99,7 +99,8 @@ fn everything<'a>(tile: &'a Tile, plane: &TangentPlane) -> Vec<(&'a str, Outline
     let mut all = Vec::new();
     for object in &tile.objects {
         let setting = object.elevation.metres();
-        let (place, points) = (object.place, vec![plane.point(object.place)]);
+        let place = object.place;
+        let points = vec![plane.point(object.place)];
         all.push((
             &*tile.object_names[object.name],
             Outlined { place, points, heading: object.heading, setting, is_object: true },
@@ -150,7 +151,8 @@ fn setting_of(name: &str) -> &'static str {
 fn change(old: &Outlined, new: &Outlined, setting: &str, tolerance: f64) -> Option<String> {
     let distance =
         old.points.iter().zip(&new.points).map(|(old, new)| old.distance(*new)).fold(0.0, f64::max);
-    let (turned, mut changes) = (turn(old.heading, new.heading), Vec::new());
+    let turned = turn(old.heading, new.heading);
+    let mut changes = Vec::new();
     if old.points.len() != new.points.len() {
         changes.push("has another outline".into());
     } else if distance > tolerance {

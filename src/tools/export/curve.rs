@@ -15,7 +15,8 @@ pub(super) fn reduce_uneven(
     input: impl Fn(usize) -> f64,
     tolerance: f64,
 ) -> Vec<usize> {
-    let (mut kept, mut ends) = (vec![0], vec![samples.len() - 1]);
+    let mut kept = vec![0];
+    let mut ends = vec![samples.len() - 1];
     while let Some(&to) = ends.last() {
         let from = kept[kept.len() - 1];
         let error = |at: usize| {

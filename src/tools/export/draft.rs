@@ -55,7 +55,8 @@ impl Draft {
         for [start, end] in ranges {
             ends[start] = end.max(ends[start]);
         }
-        let (mut new_rows, mut reach) = (Vec::new(), 0);
+        let mut new_rows = Vec::new();
+        let mut reach = 0;
         for (row, end) in ends.into_iter().enumerate() {
             new_rows.push(self.indices.len());
             reach = end.max(reach);

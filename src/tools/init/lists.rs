@@ -32,7 +32,8 @@ type Files = Vec<(&'static str, String)>;
 pub(super) fn excerpt(folder: &Path, xplane: &Path) -> Result<(Files, usize), Error> {
     let lists = XPlane::open(xplane)?;
     let walked = Walk::default().folder(folder, may_name_datarefs);
-    let (mut words, mut lights) = (Names::new(), Names::new());
+    let mut words = Names::new();
+    let mut lights = Names::new();
     for path in walked.distinct_paths() {
         // `check` tells of a file that cannot be read.
         let bytes = file::read_up_to(&path, LARGEST_FILE).unwrap_or_default();
@@ -45,7 +46,8 @@ pub(super) fn excerpt(folder: &Path, xplane: &Path) -> Result<(Files, usize), Er
         words.extend(names_in_flight(path, xplane, &commands).unwrap_or_default());
     }
 
-    let (mut files, mut count) = (Vec::new(), 0);
+    let mut files = Vec::new();
+    let mut count = 0;
     let mut absent = Names::from_iter(words.iter().filter(|word| is_stock(word)).cloned());
     for (path, list) in [(DATAREFS, &lists.datarefs), (COMMANDS, &lists.commands)] {
         let Some(list) = list else { continue };
@@ -95,7 +97,8 @@ pub(super) fn excerpt(folder: &Path, xplane: &Path) -> Result<(Files, usize), Er
 /// Each ends before its index.
 fn words_with_slash(text: &str) -> impl Iterator<Item = &str> {
     let is_in_word = |byte: &&u8| is_usual_in_name(**byte);
-    let (bytes, mut end) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
+    let mut end = 0;
     std::iter::from_fn(move || {
         let slash = end + memchr::memchr(b'/', &bytes[end..])?;
         let start = slash - bytes[..slash].iter().rev().take_while(is_in_word).count();
@@ -148,7 +151,8 @@ fn row(name: &str, entry: &CatalogueEntry) -> String {
 
 /// What the stand-in and the scripts have used, once each of some commands of the simulator has been pressed.
 fn names_in_flight(aircraft: &Path, xplane: &Path, commands: &Names) -> Result<Names, Error> {
-    let (scene, mut names) = (Scene::open(aircraft, &Default::default())?, Names::new());
+    let scene = Scene::open(aircraft, &Default::default())?;
+    let mut names = Names::new();
     for state in STATES {
         let scripts = cfg!(feature = "scripts");
         let startup = Startup { state, scripts, xplane: Some(xplane.into()), ..Startup::default() };

@@ -162,7 +162,8 @@ impl<'a> ProjectSetup<'a> {
 
     fn lists(&mut self, folder: &Path, xplane: &Path) -> Result<(), Error> {
         let (files, count) = lists::excerpt(folder, xplane)?;
-        let (copy, mut staged) = (folder.join(SAVED_COPY), Vec::new());
+        let copy = folder.join(SAVED_COPY);
+        let mut staged = Vec::new();
         for (name, text) in files {
             gate::make_folder(&copy.join(name).with_file_name(""))?;
             staged.push(self.gate.stage(&copy.join(name), OutputKind::Lists, text.into())?);

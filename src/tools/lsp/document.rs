@@ -84,8 +84,8 @@ impl Document {
             Some(_) => path.into_owned(),
             None => format!("//{path}"),
         };
-        let (path, text) =
-            (file::in_real_folder(path.as_ref()), Arc::new(without_lone_returns(text)));
+        let path = file::in_real_folder(path.as_ref());
+        let text = Arc::new(without_lone_returns(text));
         Some(Self { path, text, findings: None, is_published: false })
     }
 

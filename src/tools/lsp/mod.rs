@@ -210,8 +210,8 @@ impl LanguageServer {
             self.check(uri);
             return Ok(Some(findings::fixes(uri, &self.documents[uri], &params["range"])));
         }
-        let (path, word) =
-            (document.path.clone(), document.word_at(Position::of(&params["position"])));
+        let path = document.path.clone();
+        let word = document.word_at(Position::of(&params["position"]));
         if method != "completion" && !word.name.contains('/') {
             return Ok(Some(Value::Null));
         }

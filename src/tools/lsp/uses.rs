@@ -24,7 +24,8 @@ fn uri_of(path: &Path, documents: &Documents) -> String {
 /// Those of a name in some lines of a file, which count from 1 and rise. Without the name, it is the start of the line.
 fn locations(path: &Path, lines: &[u32], name: &str, documents: &Documents) -> Vec<Value> {
     let text = file::read_text(path).unwrap_or_default();
-    let (uri, mut cursor) = (uri_of(path, documents), LineCursor::new(text.as_bytes()));
+    let uri = uri_of(path, documents);
+    let mut cursor = LineCursor::new(text.as_bytes());
     let locate = |line: &u32| {
         let number = line.saturating_sub(1);
         let (_, line) = line_of(&mut cursor, &text, number);

@@ -32,7 +32,9 @@ pub(super) struct Folding {
 /// A manipulator has points and axes of its own, and draped triangles follow the ground.
 fn bound_statements(stream: &CommandStream<'_>) -> Vec<bool> {
     // Each open `IF` holds the state of the way that is not being followed.
-    let (mut state, mut other_ways, mut bound) = ([false; 2], Vec::new(), Vec::new());
+    let mut state = [false; 2];
+    let mut other_ways = Vec::new();
+    let mut bound = Vec::new();
     for statement in &stream.statements {
         let [manipulates, drapes] = &mut state;
         match (statement.directive(), statement.directive().section()) {
@@ -125,7 +127,8 @@ impl Folding {
     /// Returns the matrix of each transform that it removes, by the place of its first statement.
     fn remove_transforms(&mut self, stream: &CommandStream<'_>) -> HashMap<usize, DAffine3> {
         let place = |statement: Statement<'_>| stream.position(statement.line());
-        let (mut draws, bound) = (HashMap::new(), bound_statements(stream));
+        let mut draws = HashMap::new();
+        let bound = bound_statements(stream);
         for draw in stream.object.draws() {
             let index = place(draw.statement());
             draws.insert(index, freedom_of(&draw, bound[index]));
@@ -136,7 +139,8 @@ impl Folding {
             .map(|animation| (place(animation.statement()), animation))
             .collect();
         let whole_blocks = whole_blocks(stream);
-        let (mut folded, mut blocks) = (HashMap::new(), Vec::new());
+        let mut folded = HashMap::new();
+        let mut blocks = Vec::new();
         for (index, statement) in stream.statements.iter().enumerate().rev() {
             use Directive::*;
             if !whole_blocks[index] {
@@ -194,7 +198,8 @@ fn allows(freedom: Freedom, matrix: DAffine3) -> bool {
 
 /// For each statement, whether it lies in a block that has no barrier in it.
 fn whole_blocks(stream: &CommandStream<'_>) -> Vec<bool> {
-    let (mut ends, mut open) = (vec![0; stream.statements.len()], Vec::new());
+    let mut ends = vec![0; stream.statements.len()];
+    let mut open = Vec::new();
     for (index, statement) in stream.statements.iter().enumerate() {
         if stream.is_barrier[index] {
             open.clear();

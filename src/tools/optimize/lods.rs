@@ -97,7 +97,8 @@ fn simplify(indices: &[u32], _: &[[f32; 8]], _: f32) -> Vec<u32> {
 }
 
 fn distance_to_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
-    let (normal, edges) = ((b - a).cross(c - a).normalize_or_zero(), [(a, b), (b, c), (c, a)]);
+    let normal = (b - a).cross(c - a).normalize_or_zero();
+    let edges = [(a, b), (b, c), (c, a)];
     if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
         return (point - a).dot(normal).abs();
     }
@@ -203,7 +204,9 @@ pub(in crate::tools) fn add(
         !matches!(statement.directive().section(), Section::Global | Section::Table)
     };
     let commands = Vec::from_iter(object.statements().filter(is_command));
-    let (levels, mut indices, mut sections) = (levels(object), Vec::<u32>::new(), String::new());
+    let levels = levels(object);
+    let mut indices = Vec::<u32>::new();
+    let mut sections = String::new();
     for (AddedLod { near, far, .. }, draws) in &levels[1..] {
         _ = write!(sections, "\nATTR_LOD {near} {far}\n");
         let mut draws = draws.iter();
@@ -234,7 +237,8 @@ pub(in crate::tools) fn add(
     let line_end = if source.text().contains("\r\n") { "\r\n" } else { "\n" };
     let insertion =
         |at: usize, text: &str| Edit { range: at..at, replacement: text.replace('\n', line_end) };
-    let (mut edits, mut last_index_row) = (vec![insertion(file.len(), &sections)], None);
+    let mut edits = vec![insertion(file.len(), &sections)];
+    let mut last_index_row = None;
     for (number, line) in source.all_lines() {
         let words = Vec::from_iter(line.word_ranges());
         match words.first().map(|keyword| &file[keyword.clone()]) {

@@ -27,7 +27,8 @@ pub(super) fn merge_draws(
     is_removed: &mut [bool],
     mesh: &mut VertexTables,
 ) {
-    let (mut runs, mut is_open) = (Vec::<MergedDraws>::new(), false);
+    let mut runs = Vec::<MergedDraws>::new();
+    let mut is_open = false;
     // The latest line about each group of attributes. Repeating it changes nothing.
     let mut latest = HashMap::new();
     for (index, statement) in stream.statements.iter().enumerate() {
@@ -82,7 +83,8 @@ fn move_rows(runs: &[MergedDraws], mesh: &mut VertexTables) {
             is_moved[rows.clone()].fill(true);
         }
     }
-    let (mut indices, mut places) = (Vec::new(), Vec::new());
+    let mut indices = Vec::new();
+    let mut places = Vec::new();
     for (row, &index) in mesh.indices.iter().enumerate() {
         places.push(indices.len());
         indices.extend((!is_moved[row]).then_some(index));

@@ -46,7 +46,8 @@ fn moved(vertex: Vertex, matrix: DAffine3) -> Vertex {
 
 impl VertexTables {
     pub(super) fn new(stream: &CommandStream<'_>, folding: &Folding) -> Result<Self, Error> {
-        let (object, indices) = (stream.object, stream.object.indices().to_vec());
+        let object = stream.object;
+        let indices = stream.object.indices().to_vec();
         let vertices = object.vertices().iter().enumerate().map(|(source, &vertex)| VertexRow {
             vertex,
             source,
@@ -146,8 +147,8 @@ impl VertexTables {
             .filter(|(old, _)| is_named[*old])
             .collect();
         named.sort_by_key(|(_, row)| row.source);
-        let (mut places, mut numbers) =
-            (HashMap::with_capacity(named.len()), vec![0; is_named.len()]);
+        let mut places = HashMap::with_capacity(named.len());
+        let mut numbers = vec![0; is_named.len()];
         for (old, row) in named {
             numbers[old] = *places.entry(row.vertex.bits()).or_insert_with(|| {
                 self.vertices.push(row);

@@ -146,7 +146,8 @@ fn find_objects(
     for path in paths {
         let mut named = vec![path.clone()];
         if has_extension(path, "acf") && !path.is_dir() {
-            let (aircraft, finder) = (Aircraft::open(path)?, Finder::default());
+            let aircraft = Aircraft::open(path)?;
+            let finder = Finder::default();
             let attached = aircraft
                 .attachments
                 .iter()

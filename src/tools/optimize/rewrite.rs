@@ -20,8 +20,10 @@ pub(super) fn edits(
     mesh: &VertexTables,
 ) -> Vec<Edit> {
     let mut editor = Editor { file: source.bytes(), edits: Vec::new() };
-    let (mut vertices, mut indices) = (&mesh.vertices[..], &mesh.indices[..]);
-    let (mut vertex_row, mut old_indices_left) = (0, stream.object.indices().len());
+    let mut vertices = &mesh.vertices[..];
+    let mut indices = &mesh.indices[..];
+    let mut vertex_row = 0;
+    let mut old_indices_left = stream.object.indices().len();
     let mut statements = stream.statements.iter().enumerate().peekable();
     for (number, line) in source.all_lines() {
         let words: Vec<_> = line.word_ranges().collect();

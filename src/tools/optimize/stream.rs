@@ -39,7 +39,8 @@ impl<'a> CommandStream<'a> {
             return Err(Error::invalid("it has over 10,000 unknown lines"));
         }
 
-        let (statements, mut is_barrier) = (Vec::from_iter(object.statements()), Vec::new());
+        let statements = Vec::from_iter(object.statements());
+        let mut is_barrier = Vec::new();
         let mut unknown_lines = unknown_lines.into_iter().peekable();
         for (statement, &is_held) in statements.iter().zip(is_held) {
             use Directive::{Else, Endif, If, Lod};
@@ -93,7 +94,9 @@ fn refuse_conditional_rows(
     statements: &[Statement<'_>],
     source: &SourceText<'_>,
 ) -> Result<(), Error> {
-    let (mut depth, mut lines, mut next) = (0u32, source.lines(), 1);
+    let mut depth = 0u32;
+    let mut lines = source.lines();
+    let mut next = 1;
     for statement in statements {
         let conditional = if depth > 0 { next..statement.line() } else { 0..0 };
         for line in conditional {

@@ -26,7 +26,8 @@ pub(super) struct TestResult {
 
 impl TestPlan<'_, '_> {
     fn feeds(&self) -> Feeds {
-        let (file, test) = (self.file, self.test.get_ref());
+        let file = self.file;
+        let test = self.test.get_ref();
         let locate = |name| self.toml.locate(name);
         Feeds {
             plugins: file.plugins.iter().chain(&test.plugins).map(locate).collect(),
@@ -47,7 +48,8 @@ impl TestPlan<'_, '_> {
 
     /// Taking its values back is much quicker than a new copy of the scene.
     pub(super) fn run_pose(&self, at_rest: &mut Playback) -> Vec<Failure> {
-        let (held, mut failures) = (&self.test.get_ref().set, Vec::new());
+        let held = &self.test.get_ref().set;
+        let mut failures = Vec::new();
         for (name, value) in held {
             at_rest.scene_mut().set(name.get_ref(), value.0);
         }
@@ -67,7 +69,9 @@ impl TestPlan<'_, '_> {
 
     /// A playback with a log of its own, just before the first step.
     pub(super) fn start(&self, startup: &Startup, tracing: Tracing) -> Result<Playback, Error> {
-        let (file, test, feeds) = (self.file, self.test.get_ref(), self.feeds());
+        let file = self.file;
+        let test = self.test.get_ref();
+        let feeds = self.feeds();
         let blame = |error| self.toml.blame(self.test, error);
         let mut startup = Startup { log: ScriptLog::default(), tracing, ..startup.clone() };
         startup.state = test.state.unwrap_or(startup.state);
@@ -87,7 +91,8 @@ impl TestPlan<'_, '_> {
     }
 
     pub(super) fn run_flight(&self, playback: &mut Playback) -> Result<TestResult, Error> {
-        let (file, test) = (self.file, self.test.get_ref());
+        let file = self.file;
+        let test = self.test.get_ref();
         let slips = playback
             .news()
             .map(|slip| Failure::new(self.test, "a use for each column of its timelines", slip));

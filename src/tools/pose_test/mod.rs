@@ -210,7 +210,8 @@ fn unrunnable(path: &Path, error: &Error) -> Outcome {
 }
 
 fn open_scene(toml: &Toml<'_>, file: &TestFile, xplane: Option<PathBuf>) -> Result<Scene, Error> {
-    let (object, tests) = (&file.object, &file.test);
+    let object = &file.object;
+    let tests = &file.test;
     let located = toml.locate(object);
     let mut airport = AirportOptions { xplane, park: file.park.clone(), origin: None };
     for parking in &mut airport.park {

@@ -119,7 +119,8 @@ impl TestRun<'_, '_> {
         moving.retain(|draw| !parts.iter().any(|part| draw.is_in(part)));
         let Some((first, others)) = moving.split_first() else { return Ok(()) };
         let line = first.draw.statement().line();
-        let (millimetres, at) = (first.travel.millimetres(), self.at(first.travel));
+        let millimetres = first.travel.millimetres();
+        let at = self.at(first.travel);
         let mut actual = format!("the draw on line {line} moves {millimetres} mm{at}");
         if !others.is_empty() {
             actual += &format!(", and {} more move", others.len());
@@ -145,7 +146,8 @@ impl TestRun<'_, '_> {
         let AxisBox { min, max } = within.get_ref();
         let expected = format!("all is within {} to {}", triple(min.0), triple(max.0));
         let line = worst.draw.statement().line();
-        let (millimetres, at) = (worst.excess.millimetres(), self.at(worst.excess));
+        let millimetres = worst.excess.millimetres();
+        let at = self.at(worst.excess);
         let actual = format!("the draw on line {line} is {millimetres} mm outside{at}");
         self.blame(Failure::new(within, expected, actual), worst, slot);
         Ok(())
@@ -178,7 +180,8 @@ fn sweep<'a>(
 ) -> Vec<SweptDraw<'a>> {
     let folded: Vec<_> =
         scene.files().map(|file| Folded::bound_to(file.object(), scene.registry())).collect();
-    let (mut movers, mut switches) = (Vec::new(), Vec::new());
+    let mut movers = Vec::new();
+    let mut switches = Vec::new();
     for file in &folded {
         movers.extend(file.movers.iter().filter(|mover| mover.input().slot == slot));
         switches.extend(file.switches.iter().filter(|switch| switch.input.slot == slot));

@@ -64,7 +64,8 @@ impl<'a> TestedObjects<'a> {
         let all = self
             .draws
             .get_or_init(|| members.map(|member| member.object().draws().collect()).collect());
-        let (draws, line) = (&all[part.member], part.animation.statement().line());
+        let draws = &all[part.member];
+        let line = part.animation.statement().line();
         let first = draws.partition_point(|draw| draw.statement().line() < line);
         (first..).zip(&draws[first..]).take_while(|(_, draw)| part.carries(draw))
     }

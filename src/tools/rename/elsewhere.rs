@@ -140,15 +140,16 @@ impl Collector<'_> {
     }
 
     fn list(&mut self, literal: &Literal<'_>) {
-        let (path, line) =
-            (self.path.display().to_string(), self.cursor.line_at(literal.range.start));
+        let path = self.path.display().to_string();
+        let line = self.cursor.line_at(literal.range.start);
         self.found.built.push(Change { path, line, old: literal.text.to_string(), new: None });
     }
 
     fn add_separated(&mut self, file: &[u8], range: Range<usize>, separators: &[u8]) {
         let mut start = range.start;
         for piece in file[range].split(|byte| separators.contains(byte)) {
-            let (word, blanks) = (piece.trim_ascii(), piece.len() - piece.trim_ascii_start().len());
+            let word = piece.trim_ascii();
+            let blanks = piece.len() - piece.trim_ascii_start().len();
             if !word.iter().any(|byte| b"<>".contains(byte)) {
                 self.add(
                     &String::from_utf8_lossy(word),
@@ -186,7 +187,8 @@ impl Collector<'_> {
     }
 
     fn add_literal(&mut self, map: &Map, literal: &Literal<'_>) {
-        let (piece, start) = (literal.fixed_start(), literal.range.start);
+        let piece = literal.fixed_start();
+        let start = literal.range.start;
         if is_no_name(literal.text) || literal.is_path {
             return;
         }

@@ -128,7 +128,7 @@ impl Map {
 
     /// Adds a dataref, an element of an array, a command, or a namespace, which ends in `/`.
     pub fn add(&mut self, old: &str, new: &str) -> Result<(), Error> {
-        let [old, new] = [old, new].map(|name| without_cmnd(name));
+        let [old, new] = [old, new].map(without_cmnd);
         for name in [old, new] {
             let is_numeric = name.trim_end_matches("cd").parse::<f64>().is_ok();
             let flaw = NameParts::flaw(name)

@@ -83,7 +83,8 @@ impl Plan {
         let files = reach::files(map, paths, options, &mut plan.warnings)?;
         let scanned: Vec<_> = files.par_iter().map(|file| scan(map, &file.path)).collect();
         let mut names = conflicts::NamesInUse::new();
-        let (mut strings, mut pieces) = (HashSet::new(), Vec::new());
+        let mut strings = HashSet::new();
+        let mut pieces = Vec::new();
         for (file, scanned) in files.iter().zip(scanned) {
             let (as_read, mut found) = scanned?;
             if has_extension(&file.path, "lua") && file.is_loaded {
@@ -117,7 +118,8 @@ impl Plan {
         Mentions { uses, built, mentions, .. }: Mentions,
         names: &mut conflicts::NamesInUse,
     ) -> Result<(), Error> {
-        let (mut edits, mut left) = (Vec::new(), mentions);
+        let mut edits = Vec::new();
+        let mut left = mentions;
         for used in uses {
             let new = used
                 .new_name(map)

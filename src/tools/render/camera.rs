@@ -39,7 +39,9 @@ impl Camera {
             * Mat3::from_rotation_y((bearing + 180.0).to_radians());
         let slopes = Vec2::new(aspect, 1.0) * LONG_LENS * FILL;
         // Each side of the view is a plane, which is moved in until it touches a point.
-        let (mut high, mut low, mut front) = (Vec2::MIN, Vec2::MIN, f32::MIN);
+        let mut high = Vec2::MIN;
+        let mut low = Vec2::MIN;
+        let mut front = f32::MIN;
         for point in points.map(|point| turn * point) {
             high = high.max(point.truncate() + slopes * point.z);
             low = low.max(-point.truncate() + slopes * point.z);

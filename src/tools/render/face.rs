@@ -175,7 +175,8 @@ impl<'a> Projector<'a> {
         visit: &mut impl FnMut(Face<'s>),
     ) {
         let Some((triangle, is_swapped)) = Triangle::new(projected) else { return };
-        let (surface, is_front) = (&self.surface, is_swapped != self.is_mirrored);
+        let surface = &self.surface;
+        let is_front = is_swapped != self.is_mirrored;
         if !is_front && !surface.material.is_two_sided || !triangle.may_cover(self.screen.size) {
             return;
         }

@@ -119,7 +119,8 @@ impl Options {
 
     /// In its livery, and without the objects that are not to be seen.
     pub(super) fn drawing(&self, scene: &Scene) -> Result<Drawing, Error> {
-        let (mut drawing, members) = (Drawing::with_panel(scene), scene.members());
+        let mut drawing = Drawing::with_panel(scene);
+        let members = scene.members();
         if let Some(name) = &self.livery {
             let aircraft = scene.aircraft();
             let aircraft = aircraft
@@ -198,7 +199,8 @@ impl Options {
     fn swept_datarefs(&self, scene: &Scene) -> Result<Option<(Vec<Slot>, Span)>, Error> {
         let Some(written) = &self.sweep else { return Ok(None) };
         let (name, range) = name_and_range(written, "--sweep")?;
-        let (slots, spans) = (known_slots(name, scene.registry())?, scene.spans());
+        let slots = known_slots(name, scene.registry())?;
+        let spans = scene.spans();
         let read = slots.iter().filter(|&&slot| scene.registry().is_wanted(slot));
         let keyed =
             read.map(|&slot| spans.get(slot)).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);

@@ -93,7 +93,8 @@ impl MipLevel {
 
     /// Marks the tiles that a triangle with these corners can sample.
     pub(super) fn want(&self, [a, b, c]: [Vec2; 3]) {
-        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        let low = a.min(b).min(c);
+        let high = a.max(b).max(c);
         let columns = tiles_between(low.x, high.x, self.width);
         for row in tiles_between(low.y, high.y, self.height) {
             for column in columns.clone() {
@@ -125,7 +126,8 @@ impl MipLevel {
     /// The four nearest texels, mixed. The texture repeats.
     pub(super) fn sample(&self, uv: Vec2) -> Vec4 {
         let at = (uv - uv.floor() + 1.0) * Vec2::new(self.width as f32, self.height as f32) - 0.5;
-        let (x, y) = (at.x as u32, at.y as u32);
+        let x = at.x as u32;
+        let y = at.y as u32;
         let pair = |first: u32, side: usize| {
             let first = (first % side as u32) as usize;
             [first, if first + 1 == side { 0 } else { first + 1 }]
@@ -144,10 +146,13 @@ impl MipLevel {
 fn tiles_between(low: f32, high: f32, side: usize) -> impl Iterator<Item = usize> + Clone {
     // A texel on each side for the filter, and room for rounding, which grows with the coordinate.
     let margin = 1.0 / side as f32 + 1e-6 * (1.0 + low.abs().max(high.abs()));
-    let (start, length) = (low - margin, high - low + 2.0 * margin);
+    let start = low - margin;
+    let length = high - low + 2.0 * margin;
     let tile_at = |coordinate: f32| (coordinate * side as f32) as usize / TILE;
-    let (start, count) = (start - start.floor(), side.div_ceil(TILE));
-    let (first, end) = (tile_at(start).min(count - 1), start + length);
+    let start = start - start.floor();
+    let count = side.div_ceil(TILE);
+    let first = tile_at(start).min(count - 1);
+    let end = start + length;
     match end {
         _ if length >= 1.0 || length.is_nan() => (0..count).chain(0..0),
         ..1.0 => (first..count.min(tile_at(end) + 1)).chain(0..0),
@@ -223,7 +228,8 @@ mod tests {
             let texture = embedded(&RgbaImage::from_pixel(width, height, [255; 4].into()));
             for _ in 0..60 {
                 let mut mipmap = Mipmap::new(&texture).unwrap();
-                let (reach, coverage) = (rng.f32().powi(3) * 2.0, rng.f32().powi(8) / 100.0);
+                let reach = rng.f32().powi(3) * 2.0;
+                let coverage = rng.f32().powi(8) / 100.0;
                 let centre = Vec2::new(rng.f32(), rng.f32()) * rng.i32(-300..300) as f32;
                 let uvs = [(); 3].map(|()| centre + Vec2::new(rng.f32(), rng.f32()) * reach);
                 mipmap.level(coverage).want(uvs);
@@ -239,7 +245,8 @@ mod tests {
     fn a_far_face_loads_only_the_mean_of_a_fine_pattern() {
         let stripe = |x: u32, y: u32| [[0, 200][x as usize % 2], [40, 80][y as usize % 2], 7, 255];
         let texture = embedded(&RgbaImage::from_fn(512, 512, |x, y| stripe(x, y).into()));
-        let (mut mipmap, coverage) = (Mipmap::new(&texture).unwrap(), 1.0 / (32.0 * 32.0));
+        let mut mipmap = Mipmap::new(&texture).unwrap();
+        let coverage = 1.0 / (32.0 * 32.0);
         mipmap.level(coverage).want([Vec2::ZERO, Vec2::X, Vec2::ONE]);
         assert_eq!(mipmap.wanted_bytes(), 32 * 32 * 4);
         mipmap.load(&texture).unwrap();

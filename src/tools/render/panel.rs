@@ -23,7 +23,8 @@ impl Options {
         if scene.aircraft().is_none() {
             return Err(Error::usage("only an aircraft has a panel; name its .acf"));
         }
-        let (size, mut rasteriser) = (shots[0].panel.size, Rasteriser::default());
+        let size = shots[0].panel.size;
+        let mut rasteriser = Rasteriser::default();
         let gate = Gate::new(self.force).reading(scene.panel().paths().iter().map(|path| &**path));
         gate.admit(path, OutputKind::Picture)?;
         let pictures = shots.iter().map(|shot| {

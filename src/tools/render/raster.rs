@@ -80,7 +80,8 @@ impl Triangle {
         let least = edges.map(|edge| i64::from(edge.y > 0 || edge.y == 0 && edge.x < 0));
         let scale = self.nearness / self.area as f32;
         for y in self.reach(1, rows) {
-            let (mut sides, mut has_entered) = (self.sides(columns.start, y), false);
+            let mut sides = self.sides(columns.start, y);
+            let mut has_entered = false;
             for x in columns.clone() {
                 if (sides[0] - least[0]) | (sides[1] - least[1]) | (sides[2] - least[2]) >= 0 {
                     has_entered = true;

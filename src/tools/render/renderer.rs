@@ -62,7 +62,8 @@ impl<'a> Renderer<'a> {
                 is_needed[texture] = true;
             }
         }
-        let (mut textures, mut problems) = (Vec::new(), Vec::new());
+        let mut textures = Vec::new();
+        let mut problems = Vec::new();
         for (texture, is_needed) in drawing.textures.iter().zip(is_needed) {
             let mipmap = is_needed.then(|| Mipmap::new(texture));
             textures
@@ -170,7 +171,8 @@ impl<'a> Renderer<'a> {
         let sorted = runs(&projectors).into_par_iter().map(|(projector, primitives)| {
             let mut places = Vec::new();
             for primitive in primitives {
-                let (mut first, mut end) = (usize::MAX, 0);
+                let mut first = usize::MAX;
+                let mut end = 0;
                 projectors[projector].faces(primitive, |face| {
                     let rows = face.triangle.reach(1, 0..height * fineness);
                     if !rows.is_empty() {
@@ -207,7 +209,8 @@ impl<'a> Renderer<'a> {
 
     /// Averages the samples of each pixel, over the background.
     fn resolve(&self, samples: &[Vec4], pixels: &mut [u8]) {
-        let (fineness, width) = (self.fineness(), self.look.size[0] as usize);
+        let fineness = self.fineness();
+        let width = self.look.size[0] as usize;
         let background = Vec4::from(self.look.background.map(f32::from)) / 255.0;
         let background = background.with_w(1.0) * background.w;
         for (index, pixel) in pixels.as_chunks_mut().0.iter_mut().enumerate() {
@@ -245,7 +248,8 @@ fn samples(faces: &[Face<'_>], width: usize, rows: Range<usize>) -> Vec<Vec4> {
         } else {
             NEARLY_SOLID
         };
-        let (is_solid, lift) = (face.surface.is_solid(), lift(face));
+        let is_solid = face.surface.is_solid();
+        let lift = lift(face);
         face.triangle.cover(width, rows.clone(), |x, y, weights| {
             let nearness = weights.element_sum() * lift;
             // The later of two faces in one plane wins, in spite of rounding.

@@ -38,7 +38,8 @@ pub(crate) fn sweep(scene: &Scene, drawing: &Drawing) -> Vec<Shot> {
     if scene.aircraft().is_some() || scene.rig().is_some() || scene.airport().is_some() {
         return shots;
     }
-    let (spans, mut swept) = (scene.spans(), scene.clone());
+    let spans = scene.spans();
+    let mut swept = scene.clone();
     for fraction in [0.0, 0.5, 1.0] {
         for slot in scene.registry().wanted() {
             swept.registry_mut().set(slot, lerp(spans.with_every_state(slot), fraction));
@@ -96,7 +97,8 @@ pub(crate) fn best(drawing: &Drawing, shots: &[Shot], distance: f64) -> [f32; 2]
         |batch: usize| shots.iter().any(|other| other.batches[batch] != shot.batches[batch]);
     // The square root lets several small parts count for more than one large one.
     let scores = views.par_iter().map(|&view| {
-        let (mut moving, mut all) = (0.0, 0.0);
+        let mut moving = 0.0;
+        let mut all = 0.0;
         let camera =
             Camera::framing(view, 1.0, points(drawing, std::slice::from_ref(shot), distance));
         for (batch, samples) in coverage(drawing, shot, distance, camera).into_iter().enumerate() {

@@ -180,7 +180,8 @@ pub(super) fn converse(
     };
     loop {
         let Message::Text(text) = socket.read()? else { continue };
-        let (orders, mut words) = (serde_json::from_str(&text)?, Words::default());
+        let orders = serde_json::from_str(&text)?;
+        let mut words = Words::default();
         let answer = serde_json::to_string(&client.answer(orders, &mut shared.lock(), &mut words))?;
         for problem in client.painter.paint(&mut words.motion) {
             shared.lock().flight.warn(problem);
@@ -258,7 +259,8 @@ impl PageClient {
                 self.handle(order, session, &mut answer);
             }
         }
-        let (told, displays) = (&mut self.told, session.flight.displays());
+        let told = &mut self.told;
+        let displays = session.flight.displays();
         answer.displays = news(&mut told.displays, self.painter.infos(&displays));
         answer.patches = self.painter.plan(displays, self.wants_glow);
         answer.explanation = news(&mut told.explanation, json!(session.flight.explain()));
@@ -297,7 +299,8 @@ impl PageClient {
 
     fn add_motion(&mut self, session: &Session, answer: &mut Answer<'_>, bytes: &mut Vec<u8>) {
         let drawing = &session.loaded.drawing;
-        let (shot, last) = (drawing.shot(session.flight.scene()), self.told.shot.take());
+        let shot = drawing.shot(session.flight.scene());
+        let last = self.told.shot.take();
         for (index, copies) in shot.batches.iter().enumerate() {
             let before = last.as_ref().map(|last| &last.batches[index]);
             if before.is_some_and(|before| Arc::ptr_eq(before, copies)) {
@@ -406,7 +409,8 @@ impl PageClient {
             }
             PageMessage::Drag(_) | PageMessage::DragOnDisplay(_) | PageMessage::Release => {}
             PageMessage::UseSurface { batch, point, notches } => {
-                let (drawing, scene) = (&session.loaded.drawing, session.flight.scene());
+                let drawing = &session.loaded.drawing;
+                let scene = session.flight.scene();
                 let size = scene.display_list().size.as_vec2();
                 let Some(plane) =
                     drawing.panel_plane(batch, &drawing.shot(scene), point.into(), size)

@@ -97,15 +97,17 @@ pub(super) fn list(
         }
     }
 
-    let (scene, xplane) = (flight.scene(), &flight.lists.xplane);
-    let (registry, spans) = (scene.registry(), scene.spans());
+    let scene = flight.scene();
+    let xplane = &flight.lists.xplane;
+    let registry = scene.registry();
+    let spans = scene.spans();
     let references = scene.files().flat_map(|file| file.object().references());
     let mut inputs: HashSet<_> =
         references.filter_map(|reference| registry.find(reference.name)).collect();
     inputs.extend(scene.rig().iter().flat_map(|rig| &rig.spans).map(|(slot, _)| *slot));
     for (slot, tooltips) in slots {
-        let (name, published) =
-            (registry.name(slot), registry.describe(slot).filter(|owned| owned.is_plugins()));
+        let name = registry.name(slot);
+        let published = registry.describe(slot).filter(|owned| owned.is_plugins());
         let command = name.strip_prefix("CMND=");
         let stock_command = command.and_then(|command| xplane.commands.as_ref()?.get(command));
         let stock =

@@ -83,8 +83,8 @@ impl DisplayPainter {
 
     /// The patches that bring the page up to date. [`paint`](Self::paint) makes their pixels.
     pub(super) fn plan(&mut self, now: Arc<DrawnDisplays>, wants_glow: bool) -> Vec<DisplayPatch> {
-        let (earlier, none) =
-            (std::mem::replace(&mut self.sent, Arc::clone(&now)), TileHashes::default());
+        let earlier = std::mem::replace(&mut self.sent, Arc::clone(&now));
+        let none = TileHashes::default();
         self.unpainted.clear();
         for (display, name) in now.lists.keys().enumerate() {
             let [tiles, sent] =

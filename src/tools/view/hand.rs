@@ -83,8 +83,8 @@ impl Flight {
         } else if let Some(notches) = notches {
             self.record(Step::operate_panel(spot, Gesture::Wheel(notches), 0.0));
         } else {
-            let (target, gesture) =
-                (HandTarget::Display(spot, plane), Gesture::Click(Half::Positive));
+            let target = HandTarget::Display(spot, plane);
+            let gesture = Gesture::Click(Half::Positive);
             self.hand = Some(Hand { target, gesture, pressed_at: self.time() });
         }
         is_taken

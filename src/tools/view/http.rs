@@ -90,7 +90,8 @@ fn respond(mut stream: TcpStream, status: &str, kind: &str, body: &[u8]) -> io::
 
 fn read_head(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
     stream.set_read_timeout(Some(Duration::from_secs(10)))?;
-    let (mut head, mut chunk) = (Vec::new(), [0; 2048]);
+    let mut head = Vec::new();
+    let mut chunk = [0; 2048];
     while memchr::memmem::find(&head, b"\r\n\r\n").is_none() {
         match stream.read(&mut chunk)? {
             count @ 1.. if head.len() < LONGEST_HEAD => head.extend(&chunk[..count]),
@@ -116,7 +117,8 @@ impl Admission {
 
     fn answer(&self, mut stream: TcpStream) -> Result<(), Box<dyn std::error::Error>> {
         const TEXT: &str = "text/plain; charset=utf-8";
-        let (head, mut headers) = (read_head(&mut stream)?, [httparse::EMPTY_HEADER; 100]);
+        let head = read_head(&mut stream)?;
+        let mut headers = [httparse::EMPTY_HEADER; 100];
         let mut request = httparse::Request::new(&mut headers);
         request.parse(&head)?;
         let header = |name: &str| {

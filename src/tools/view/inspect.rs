@@ -169,7 +169,9 @@ impl Selection {
     }
 
     pub(super) fn describe<'a>(&mut self, session: &'a Session) -> Option<InspectedPart<'a>> {
-        let (scene, batch, copy) = (session.flight.scene(), self.batch, self.copy);
+        let scene = session.flight.scene();
+        let batch = self.batch;
+        let copy = self.copy;
         let (id, index) = match session.loaded.drawing.batches[batch].origin {
             BatchOrigin::Draw { member, draw } => (CopyId { member, copy }, draw),
             BatchOrigin::Ground(layer) => {
@@ -180,7 +182,8 @@ impl Selection {
                 return mesh(scene.rig()?.seen_in(view), batch, (joint, primitive));
             }
         };
-        let (member, registry) = (&scene.members()[id.member], &*scene.registry_of(id));
+        let member = &scene.members()[id.member];
+        let registry = &*scene.registry_of(id);
         let facts = self.facts(scene, id);
         if member.is_missing() {
             return Some(InspectedPart {
@@ -191,7 +194,8 @@ impl Selection {
                 ..InspectedPart::default()
             });
         }
-        let (draw, frames) = (member.object().draws().nth(index)?, self.frames.as_mut()?);
+        let draw = member.object().draws().nth(index)?;
+        let frames = self.frames.as_mut()?;
         frames.update(registry);
         let links = chain(&draw).into_iter().zip(frames.draws());
         let chain: Vec<_> = links
@@ -305,7 +309,8 @@ fn link<'a>(animation: Animation<'a>, frame: glam::Mat4, registry: &Registry) ->
 
 /// The batches that a dataref or a command moves, shows, hides or lights, and those that operate it.
 pub(super) fn batches_of(name: &str, session: &Session) -> Vec<usize> {
-    let (loaded, scene) = (&session.loaded, session.flight.scene());
+    let loaded = &session.loaded;
+    let scene = session.flight.scene();
     let Some(slot) = scene.registry().find(name).filter(|&slot| slot != Slot::NONE) else {
         return Vec::new();
     };

@@ -84,7 +84,8 @@ impl LoadedScene {
         }
         let controls = scene.controls();
         let manipulator_lines = |member: &Member| {
-            let (object, manipulators) = (member.object(), member.object().manipulators());
+            let object = member.object();
+            let manipulators = member.object().manipulators();
             Vec::from_iter(
                 object.draws().map(|draw| Some(manipulators.of(&draw)?.statement.line())),
             )

@@ -28,7 +28,8 @@ pub(super) struct SceneLoader {
 
 impl SceneLoader {
     pub(super) fn spawn(subject: Subject, session: SharedSession) {
-        let (subject, mut watch) = (Arc::new(subject), Watch::new());
+        let subject = Arc::new(subject);
+        let mut watch = Watch::new();
         watch.add(session.lock().loaded.files.all());
         let check = spawn_checker(Arc::clone(&subject), session.clone());
         let mut loader =

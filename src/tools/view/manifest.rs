@@ -109,7 +109,8 @@ impl From<&Manipulator<'_>> for ManipulatorInfo {
 
 impl FirstView {
     pub(super) fn new(scene: &Scene, drawing: &Drawing) -> Self {
-        let (shots, distance) = (viewpoint::sweep(scene, drawing), drawing.nearest());
+        let shots = viewpoint::sweep(scene, drawing);
+        let distance = drawing.nearest();
         let bounds = viewpoint::bounds(drawing, &shots, distance).map(Corners::from);
         Self { angles: viewpoint::best(drawing, &shots, distance), bounds }
     }
@@ -118,8 +119,10 @@ impl FirstView {
 impl<'a> Manifest<'a> {
     /// Also returns the numbers of the buffers whose key is not in `sent`, and leaves the present keys there.
     pub(super) fn new(session: &'a Session, sent: &mut HashSet<u64>) -> (Self, Vec<usize>) {
-        let (loaded, drawing) = (&*session.loaded, &session.loaded.drawing);
-        let (mut buffers, mut unsent) = (Vec::new(), Vec::new());
+        let loaded = &*session.loaded;
+        let drawing = &session.loaded.drawing;
+        let mut buffers = Vec::new();
+        let mut unsent = Vec::new();
         for (number, (buffer, &key)) in drawing.buffers.iter().zip(&loaded.buffer_keys).enumerate()
         {
             // Two equal meshes may be deformed differently, so they cannot share one buffer.

@@ -163,7 +163,8 @@ fn restless(
 
 /// A text that has stood on a display since scripts last drew, and is on none of the `others`.
 fn new_text(playback: &mut Playback, others: [Displays; 2]) -> Option<String> {
-    let (now, others) = (playback.scene().displays(), others.iter().flat_map(Displays::values));
+    let now = playback.scene().displays();
+    let others = others.iter().flat_map(Displays::values);
     let old = HashSet::<_>::from_iter(others.flat_map(DisplayList::texts));
     let text = now.values().flat_map(DisplayList::texts).find(|text| !old.contains(text))?;
     playback.expect_shown(&text).is_ok().then_some(text)

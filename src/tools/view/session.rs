@@ -290,8 +290,10 @@ impl Session {
         if std::mem::replace(&mut self.flight.saved, version.clone()) == version {
             return;
         }
-        let (recording, loaded) = (self.flight.recording.clone(), self.loaded.unstarted());
-        let (held, time) = (self.held_values(), self.flight.time());
+        let recording = self.flight.recording.clone();
+        let loaded = self.loaded.unstarted();
+        let held = self.held_values();
+        let time = self.flight.time();
         self.status.notice = Some("Repeating the steps from a fresh start…".into());
         std::thread::spawn(move || {
             let path = loaded.scene.path().with_extension("clicks.test.toml");

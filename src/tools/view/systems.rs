@@ -82,7 +82,8 @@ impl Flight {
 
     /// Those that the stand-in imitates for this aircraft, and those that its scripts and objects use.
     pub(super) fn failures(&self) -> Vec<FailureRow> {
-        let (registry, mut rows) = (self.scene().registry(), Vec::new());
+        let registry = self.scene().registry();
+        let mut rows = Vec::new();
         if !self.has_systems() {
             return rows;
         }

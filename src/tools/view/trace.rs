@@ -103,7 +103,8 @@ impl LiveTrace {
             }
         }
         self.report.connections.update(playback);
-        let (control, displays_before) = (control.clone(), Arc::clone(&self.displays));
+        let control = control.clone();
+        let displays_before = Arc::clone(&self.displays);
         self.touch = Some(Touch {
             control,
             observer,
@@ -206,7 +207,8 @@ impl LiveTrace {
     pub(super) fn standing_errors(&self, playback: &Playback) -> StandingErrors {
         let mut errors = StandingErrors::default();
         let Some(Touch { control, observer, .. }) = &self.touch else { return errors };
-        let (connections, trace) = (&self.report.connections, &self.report.connections.trace);
+        let connections = &self.report.connections;
+        let trace = &self.report.connections.trace;
         let mut scripts = HashSet::<&Path>::new();
         for name in
             control.keys().chain(observer.seen.effects.values().map(|effect| effect.name.clone()))
@@ -224,7 +226,8 @@ impl LiveTrace {
                 .is_some_and(|&before| fault.count > before);
             let has_stopped = trace.stopped.contains(path)
                 || trace.unfinished.iter().any(|script| script == path);
-            let (file, line) = (connections.relative(path).display(), error.line().unwrap_or(1));
+            let file = connections.relative(path).display();
+            let line = error.line().unwrap_or(1);
             let text = format!("{file}:{line}: {}", error.message());
             if scripts.contains(path) && (recurs || has_stopped) {
                 errors.own.push(text);

@@ -85,7 +85,8 @@ impl<'a> ValueWatch<'a> {
 
     /// What has gone bad since the last look. Of values that go bad together, one stands for all.
     pub(super) fn look(&mut self, playback: &Playback) -> Vec<BadValue> {
-        let (registry, trace) = (playback.scene().registry(), playback.trace());
+        let registry = playback.scene().registry();
+        let trace = playback.trace();
         let frames = std::mem::take(&mut self.frames);
         let mut found = Vec::new();
         let mut add = |fault, slot: Slot, words: String, bounds, part: Option<&SourceLine>| {

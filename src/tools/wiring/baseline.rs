@@ -83,8 +83,9 @@ impl<'a> ControlRun<'a> {
     pub(super) fn after(&self, steps: &[Step], frames: usize) -> Result<Self, Error> {
         let run = Self { setup: [&self.setup, steps].concat(), ..self.clone() };
         run.fly(|playback| {
-            let (mut run, settled, recorded) =
-                (run.clone(), playback.frame(), RecordedRun::of(playback, frames)?);
+            let mut run = run.clone();
+            let settled = playback.frame();
+            let recorded = RecordedRun::of(playback, frames)?;
             run.restless
                 .extend(recorded.frames[settled + 1..].iter().flatten().map(|&(slot, _)| slot));
             run.errors.extend(

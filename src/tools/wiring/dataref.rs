@@ -47,7 +47,8 @@ impl Report {
 
     /// Tells of any dataref. It is an error if nothing knows the name.
     pub fn dataref(&self, name: &str) -> Result<DatarefReport, Error> {
-        let (connections, name) = (&self.connections, split_index(name).0);
+        let connections = &self.connections;
+        let name = split_index(name).0;
         let in_use = connections.object_uses.keys().chain(connections.trace.names.keys());
         if connections.endpoint(name) != Endpoint::Missing
             || in_use.clone().any(|known| known == name)
@@ -64,8 +65,8 @@ impl Report {
 
     fn describe(&self, name: &str) -> DatarefReport {
         let connections = &self.connections;
-        let (mut written_by, mut read_by) =
-            (self.places(name, NameUsage::Write), self.places(name, NameUsage::Read));
+        let mut written_by = self.places(name, NameUsage::Write);
+        let mut read_by = self.places(name, NameUsage::Read);
         for (role, at) in connections.object_uses.get(name).into_iter().flatten() {
             if *role == Role::Manipulator { &mut written_by } else { &mut read_by }
                 .push(self.place(at));

@@ -211,8 +211,9 @@ impl<'a> Explorer<'a> {
         first: usize,
         sought: Option<&str>,
     ) -> Result<Vec<Discovery>, Error> {
-        let (mut found, mut told, mut watch) =
-            (Vec::new(), HashSet::new(), ValueWatch::new(&self.parts, &self.baseline.random.slots));
+        let mut found = Vec::new();
+        let mut told = HashSet::new();
+        let mut watch = ValueWatch::new(&self.parts, &self.baseline.random.slots);
         for (done, action) in flight.actions.iter().enumerate().skip(first) {
             let Some((last, steps)) = action.split_last() else { continue };
             for step in steps {
@@ -272,7 +273,8 @@ impl<'a> Explorer<'a> {
     /// last action, so all the others are tried first.
     fn shorten(&self, discovery: &mut Discovery) -> Result<(), Error> {
         let identity = discovery.symptom.identity();
-        let (mut length, mut start) = (discovery.flight.actions.len().saturating_sub(2), 1);
+        let mut length = discovery.flight.actions.len().saturating_sub(2);
+        let mut start = 1;
         let settled = StartedPlaybacks::default();
         for _ in 0..MOST_CUTS {
             let mut shorter = discovery.flight.clone();
@@ -318,8 +320,10 @@ impl<'a> Explorer<'a> {
         seed: u64,
         mut known: HashSet<String>,
     ) -> Result<(Vec<Discovery>, LineCounts), Error> {
-        let (mut random, mut kept, mut lines, mut found) =
-            (Rng::with_seed(seed), Vec::new(), LineCounts::default(), Vec::new());
+        let mut random = Rng::with_seed(seed);
+        let mut kept = Vec::new();
+        let mut lines = LineCounts::default();
+        let mut found = Vec::new();
         for _ in 0..rounds {
             let flights =
                 Vec::from_iter((0..FLIGHTS_A_ROUND).map(|_| self.plan(&kept, &mut random)));

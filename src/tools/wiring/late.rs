@@ -29,7 +29,8 @@ pub(super) fn groups<'a>(
     idle: &[IdleControl<'a>],
     connections: &Connections,
 ) -> Vec<Vec<IdleControl<'a>>> {
-    let (mut groups, mut first_free) = (Vec::<Vec<_>>::new(), HashMap::new());
+    let mut groups = Vec::<Vec<_>>::new();
+    let mut first_free = HashMap::new();
     for member in idle {
         let mut shared = member.tried.seen.keys_with(member.control);
         let scripts = connections.lines_of(&shared, &[NameUsage::Read, NameUsage::Handle]);

@@ -158,7 +158,8 @@ pub(crate) fn survey(
     startup: &Startup,
     progress: TrialProgress<'_>,
 ) -> Result<(Report, LineCounts), Error> {
-    let (controls, startup) = (scene.controls(), Startup { counts_lines: true, ..startup.clone() });
+    let controls = scene.controls();
+    let startup = Startup { counts_lines: true, ..startup.clone() };
     let Survey { mut report, tries, baselines, .. } =
         Survey::whole(scene, &controls, (&startup, &STATES), &[], progress)?;
     report.add(&controls, &tries);

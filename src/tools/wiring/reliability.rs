@@ -55,7 +55,8 @@ pub(super) fn doubt(
                 .fly(|playback| replay(playback, &step, name))
                 .map(|mut course| rounded(course.pop().unwrap_or(0.0), 4))
         };
-        let (usual, longer) = (outcome(HOLD)?, outcome(HOLD + 1)?);
+        let usual = outcome(HOLD)?;
+        let longer = outcome(HOLD + 1)?;
         if usual != longer {
             return Ok(Some(format!(
                 "{} ends at {usual} after a press of {HOLD} frames, and at {longer} after one more",

@@ -75,7 +75,8 @@ impl<'a> SetupFinder<'a> {
 
     /// The controls that change a condition of this one's, each with a number that is least for the most promising.
     fn writers(&self, index: usize) -> IndexMap<usize, usize> {
-        let (control, seen) = (&self.controls[index], &self.tries[index].seen);
+        let control = &self.controls[index];
+        let seen = &self.tries[index].seen;
         let mut found = IndexMap::new();
         let mut add = |other: usize, cost: usize| {
             let least = found.entry(other).or_insert(cost);

@@ -134,7 +134,8 @@ impl<'a> Survey<'a> {
     }
 
     fn try_again(&mut self, state: State) -> Result<(), Error> {
-        let (undecided, first) = (self.undecided(), &self.baselines[0]);
+        let undecided = self.undecided();
+        let first = &self.baselines[0];
         if undecided.is_empty() {
             return Ok(());
         }
@@ -160,7 +161,8 @@ impl<'a> Survey<'a> {
             [&circumstances.after[..], &[action.clone(), Step::Frames(*delay as u32 + 2)]].concat();
         // A switch or a guard moves in any state, but what it serves may need power.
         let states = [*state, State::Flying];
-        let (mut better, mut others) = (Vec::new(), others.to_vec());
+        let mut better = Vec::new();
+        let mut others = others.to_vec();
         for baseline in
             self.baselines.iter().filter(|baseline| states.contains(&baseline.startup.state))
         {

@@ -33,7 +33,8 @@ pub(super) fn write(
     let comment = "# What each control did when `objanim wiring` operated it. Read each test before you rely on it:\n\
              # it records what the aircraft does, which may not be what it should do.\n";
     let allowance = if report.connections.has_errors() { ALLOW_ERRORS } else { "" };
-    let (mut tests, mut tested_errors) = (Vec::new(), HashSet::new());
+    let mut tests = Vec::new();
+    let mut tested_errors = HashSet::new();
     for (control, Tried { state, seen, steps, circumstances, .. }) in controls.iter().zip(tries) {
         if let Some(fault) = seen.errors.iter().find(|fault| fault.cause == Cause::Script) {
             if tested_errors.insert(fault.error.identity()) {
@@ -53,7 +54,8 @@ pub(super) fn write(
         }
     }
     for Discovery { symptom, flight } in found {
-        let (mut keys, mut steps) = (format!("fps = {}\n", flight.fps), flight.steps());
+        let mut keys = format!("fps = {}\n", flight.fps);
+        let mut steps = flight.steps();
         let name = match symptom {
             Symptom::Error(fault) if fault.cause != Cause::Script => continue,
             Symptom::Error(fault) => {

@@ -107,11 +107,15 @@ fn operate_in(
 ) -> Result<Tried, Error> {
     let mut observer = baseline.observer(playback, parts);
     observer.control = Some(control.clone());
-    let (mut steps, mut action, mut circumstances) =
-        (baseline.setup.clone(), None, Circumstances::default());
-    let (gestures, mut delay) = (playback.gestures(control), 0);
+    let mut steps = baseline.setup.clone();
+    let mut action = None;
+    let mut circumstances = Circumstances::default();
+    let gestures = playback.gestures(control);
+    let mut delay = 0;
     for &gesture in &gestures {
-        let (mut frames, mut quiet, mut last_new) = (0, 0, 0);
+        let mut frames = 0;
+        let mut quiet = 0;
+        let mut last_new = 0;
         let keeps_waiting = |seen: &Observation, activity| {
             frames += 1;
             last_new = if activity == Activity::New { frames } else { last_new };

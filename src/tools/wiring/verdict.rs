@@ -142,7 +142,8 @@ impl Report {
         handlers: &[Place],
         circumstances: &Circumstances,
     ) -> Judgement {
-        let (names, is_command) = (control.names(), control.fires_commands());
+        let names = control.names();
+        let is_command = control.fires_commands();
         if let Some(fault) = seen.errors.first() {
             let error = self.script_error(fault);
             let verdict = if error.is_sandbox_limit { Verdict::Unverified } else { Verdict::Fails };

@@ -29,7 +29,8 @@ impl Parser<'_> {
         for child in kind.children() {
             self.script.nodes[child].parent = Some(id as u32);
         }
-        let (span, function) = (ByteSpan { start, end: self.previous.0 }, self.scope().function);
+        let span = ByteSpan { start, end: self.previous.0 };
+        let function = self.scope().function;
         self.script.nodes.push(Node { kind, span, line, function, is_target: false, parent: None });
         id
     }
@@ -70,7 +71,8 @@ impl Parser<'_> {
             _ => self.simple()?,
         };
         while priorities(self.symbol())[0] > limit {
-            let (operator, line) = (self.symbol(), self.advance()?.line);
+            let operator = self.symbol();
+            let line = self.advance()?.line;
             let right = self.operation(priorities(operator)[1])?;
             left = self.link(NodeKind::Binary(operator, left, right), start, line)?;
         }
@@ -80,7 +82,8 @@ impl Parser<'_> {
     }
 
     fn simple(&mut self) -> Parsed<NodeId> {
-        let (start, line) = (self.token.span.start, self.token.line);
+        let start = self.token.span.start;
+        let line = self.token.line;
         let function = self.scope().function;
         let kind = match &mut self.token.kind {
             TokenKind::Number(number) => NodeKind::Number(*number),
@@ -106,13 +109,15 @@ impl Parser<'_> {
     }
 
     pub(super) fn variable(&mut self) -> Parsed<NodeId> {
-        let (line, name) = (self.token.line, self.name()?);
+        let line = self.token.line;
+        let name = self.name()?;
         let kind = self.resolve(name)?.map_or(NodeKind::Global, NodeKind::Local);
         Ok(self.add(kind, name.start, line))
     }
 
     pub(super) fn key(&mut self) -> Parsed<NodeId> {
-        let (line, name) = (self.token.line, self.name()?);
+        let line = self.token.line;
+        let name = self.name()?;
         Ok(self.add(NodeKind::Key, name.start, line))
     }
 
@@ -125,7 +130,8 @@ impl Parser<'_> {
     /// A name or an expression in parentheses, with the keys and the calls that follow it.
     pub(super) fn suffixed(&mut self) -> Parsed<NodeId> {
         let sibling_height = std::mem::take(&mut self.height);
-        let (start, line) = (self.token.span.start, self.token.line);
+        let start = self.token.span.start;
+        let line = self.token.line;
         let mut left = if self.accept("(")? {
             let inner = self.expression()?;
             self.close(")", "(", line)?;

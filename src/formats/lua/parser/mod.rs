@@ -188,7 +188,9 @@ impl Parser<'_> {
     fn statement(&mut self, block: &mut Vec<LuaStatement>) -> Parsed<bool> {
         const OPENERS: [&str; 10] =
             ["if", "local", "function", "return", "for", "while", "do", "repeat", "break", "::"];
-        let (opener, line, first) = (self.symbol(), self.token.line, self.script.nodes.len());
+        let opener = self.symbol();
+        let line = self.token.line;
+        let first = self.script.nodes.len();
         if OPENERS.contains(&opener) {
             self.advance()?;
         }

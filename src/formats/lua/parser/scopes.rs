@@ -66,7 +66,8 @@ impl Parser<'_> {
         if self.scope().locals.len() >= MOST_LOCALS {
             return Err(self.limit_error(self.scopes.len() - 1, MOST_LOCALS, "local variables"));
         }
-        let (variable, function) = (self.script.variables.len(), self.scope().function);
+        let variable = self.script.variables.len();
+        let function = self.scope().function;
         self.script.variables.push(Variable { name, function, ..Variable::default() });
         self.scope().locals.push(Some(variable));
         Ok(variable)
@@ -134,7 +135,8 @@ impl Parser<'_> {
         let end = block.len() - block.iter().rev().take_while(|last| is_label(last)).count();
         let source = self.lexer.source;
         // Each label's place, and the last variable that comes into scope before it, with its place.
-        let (mut labels, mut last_local) = (HashMap::new(), None);
+        let mut labels = HashMap::new();
+        let mut last_local = None;
         for (place, statement) in block.iter().enumerate() {
             match &statement.kind {
                 StatementKind::Local(variables, _) => last_local = Some((place, variables[0])),

@@ -90,7 +90,8 @@ pub(super) fn read(toml: &Toml<'_>) -> Result<(String, Vec<Definition>), Error> 
         publisher.map_err(|error| toml.error(namespace.span().start, error.to_string()))?;
     let mut cursor = LineCursor::new(toml.text.as_bytes());
     let definitions = tables.into_iter().zip(keys.values()).map(|((name, mut table), keys)| {
-        let (offset, name) = (name.span().start, name.into_inner());
+        let offset = name.span().start;
+        let name = name.into_inner();
         check_keys(toml, keys.keys())?;
         let drives = table.drives.take().map(|name| name.0);
         if drives.as_ref().is_some_and(|driven| !is_stock(driven) || table.value.is_some()) {
@@ -164,8 +165,9 @@ impl DatarefTable {
         };
         let value = or(self.start, 0.0);
         Ok(if let Some(input) = self.follow {
-            let (rate, lag, value) =
-                (positive(self.rate), positive(self.lag), self.start.map(|start| start.0));
+            let rate = positive(self.rate);
+            let lag = positive(self.lag);
+            let value = self.start.map(|start| start.0);
             (vec![input.0], Signal::Follow { rate, lag, value })
         } else if let Some(input) = self.integrate {
             let scale = or(self.scale, 1.0);
@@ -175,7 +177,8 @@ impl DatarefTable {
             (vec![input.0], Signal::Lookup(track.looped(positive(self.wrap).unwrap_or(0.0))))
         } else if let Some(wave) = self.wave {
             let period = positive(self.period).ok_or("needs a `period` in seconds")?;
-            let (phase, range) = (or(self.phase, 0.0), range(0.0, 1.0)?);
+            let phase = or(self.phase, 0.0);
+            let range = range(0.0, 1.0)?;
             (Vec::new(), Signal::Wave { wave, period, phase, range })
         } else if let Some(trigger) = self.timer {
             let duration = positive(self.duration).unwrap_or(f64::INFINITY);

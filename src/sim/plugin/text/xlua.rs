@@ -162,10 +162,8 @@ impl<'a> XluaWriter<'a> {
             }
         }
         for (name, length) in self.own.clone() {
-            let (global, ty) = (
-                self.add_global(name),
-                length.map_or("number".into(), |length| format!("array[{length}]")),
-            );
+            let global = self.add_global(name);
+            let ty = length.map_or("number".into(), |length| format!("array[{length}]"));
             let mut line = format!("{global} = create_dataref({}, \"{ty}\"", string(name));
             if let Some(integers) = writable.get(name) {
                 line += ", function()";

@@ -51,7 +51,8 @@ impl Translator<'_> {
     /// `until` is the condition of a `repeat`.
     pub(super) fn block(&mut self, block: BlockId, until: Option<NodeId>) -> &mut Self {
         let script = self.script;
-        let (statements, number) = (&script.blocks[block], self.jumps.numbered + 1);
+        let statements = &script.blocks[block];
+        let number = self.jumps.numbered + 1;
         self.jumps.numbered += statements.len();
         let mut labels = HashMap::new();
         for (statement, number) in statements.iter().zip(number..) {
@@ -109,8 +110,9 @@ impl Translator<'_> {
         }
         self.sequence(&statements[start..], number + start, until);
         self.jumps.loops.pop();
-        let (first, last, exit) =
-            (number + places.start(), number + places.end(), self.jumps.exit());
+        let first = number + places.start();
+        let last = number + places.end();
+        let exit = self.jumps.exit();
         self.put(&format!(
             " until _Ljump < {first} or _Ljump > {last} if _Ljump ~= 0 then {exit} end "
         ));

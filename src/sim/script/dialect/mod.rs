@@ -166,7 +166,8 @@ impl<'a> Translator<'a> {
     }
 
     fn statement(&mut self, statement: &LuaStatement) {
-        let (line, start) = (self.new_line(statement.line), self.code.len());
+        let line = self.new_line(statement.line);
+        let start = self.code.len();
         match &statement.kind {
             StatementKind::Local(variables, values) => {
                 self.put("local ").variables(variables);

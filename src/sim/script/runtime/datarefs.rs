@@ -179,7 +179,8 @@ impl Caller {
         let handle = self.find(world, &name)?;
         world.scripts.charge(RECORD_SIZE + ELEMENT_SIZE * ty.numbers().min(1 << 16) as isize)?;
         let access = if writable == "yes" { Access::Writable } else { Access::ReadOnly };
-        let (registry, quoted) = (&world.scene.registry, quote(&name));
+        let registry = &world.scene.registry;
+        let quoted = quote(&name);
         let was_in_use = registry.find(&name).is_some_and(|slot| registry.is_supplied(slot));
         let created = if self.is_second_stage {
             Err(format!(

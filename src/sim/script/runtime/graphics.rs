@@ -120,8 +120,8 @@ fn define_pictures(natives: Natives<'_>) -> Result<()> {
     natives.define(
         "Picture",
         |_, world, (texture, x, y, across, up, left, bottom, width, height, colour): Arguments| {
-            let (place, part) =
-                (Area::new([x, y, across, up]), Area::new([left, bottom, width, height]));
+            let place = Area::new([x, y, across, up]);
+            let part = Area::new([left, bottom, width, height]);
             world.scripts.canvas.add_picture(texture, part, place, ink(colour))
         },
     )
@@ -163,8 +163,9 @@ fn define_text(natives: Natives<'_>) -> Result<()> {
     // `align` is the part of the text's width that lies to the left of `x`.
     type Arguments = (usize, f32, f32, BString, f32, f32, Colour);
     natives.define("Text", |_, world, (font, x, y, text, size, align, colour): Arguments| {
-        let (font, text, ink) =
-            (font_of(world, font)?, letters(&text), (ink(colour).0, Glow::Always));
+        let font = font_of(world, font)?;
+        let text = letters(&text);
+        let ink = (ink(colour).0, Glow::Always);
         let canvas = &mut world.scripts.canvas;
         for (row, line) in text.lines().enumerate() {
             let (width, height) = font.measure(line, size);

@@ -58,7 +58,8 @@ pub(in crate::sim) fn run_timers(world: &mut World) {
                 &world.scripts.runtimes[runtime].timers[handle];
             // The margin keeps rounding from making it a frame late.
             if due.is_some_and(|due| due <= world.time + 1e-9) {
-                let (owner, callback) = (*owner, callback.clone());
+                let owner = *owner;
+                let callback = callback.clone();
                 owner.call(world, &callback, ());
                 let timer = &mut world.scripts.runtimes[runtime].timers[handle];
                 timer.due = timer.due.zip(timer.interval).map(|(due, interval)| due + interval);

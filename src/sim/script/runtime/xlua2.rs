@@ -40,7 +40,8 @@ pub(super) fn define(
     };
     table.set("references", [&guest.references, &guest.numbers])?;
     table.set("names", names_in("xlua2"))?;
-    let (home, runtime) = (&world.scripts.files.home, &world.scripts.runtimes[caller.runtime].name);
+    let home = &world.scripts.files.home;
+    let runtime = &world.scripts.runtimes[caller.runtime].name;
     let paths = GuestPaths {
         xplane: String::new(),
         plugin: format!("{home}/plugins/{runtime}/lin_x64/{runtime}.xpl"),
@@ -73,7 +74,9 @@ impl ScriptGuest {
         (signature, plugin): (&'static Signature, usize),
         given: MultiValue,
     ) -> Result<MultiValue> {
-        let (mut given, mut arguments, mut array) = (given.into_iter(), Vec::new(), None);
+        let mut given = given.into_iter();
+        let mut arguments = Vec::new();
+        let mut array = None;
         // What a pretended function takes is not known well enough to be checked.
         let is_real = signature.section != "pretended";
         for parameter in &signature.parameters {
@@ -98,7 +101,9 @@ impl ScriptGuest {
         }
         let call = SdkCall { signature, arguments, plugin, line: &|world| world.running_line(lua) };
         let answer = call.answer(world).map_err(mlua::Error::runtime)?;
-        let (mut answer, mut results, mut outputs) = (answer.iter(), MultiValue::new(), Vec::new());
+        let mut answer = answer.iter();
+        let mut results = MultiValue::new();
+        let mut outputs = Vec::new();
         if let Some((result, value)) =
             signature.result.as_ref().and_then(|result| Some((result, answer.next()?)))
         {

@@ -202,8 +202,9 @@ impl PackedCall {
             ([_, CType::Double], false) => Prototype::SetDouble,
             _ => Prototype::Words,
         };
-        let (mut words, mut buffer, mut outputs) =
-            (vec![address, prototype as u64, 0], Vec::new(), Vec::new());
+        let mut words = vec![address, prototype as u64, 0];
+        let mut buffer = Vec::new();
+        let mut outputs = Vec::new();
         for (place, (parameter, value)) in signature.parameters.iter().zip(arguments).enumerate() {
             let bytes = match (&parameter.ty, value) {
                 (CType::Text, _) if parameter.is_output => vec![0; TEXT_ROOM],

@@ -145,7 +145,8 @@ impl NativeGuest {
 
     /// Ends the process, and logs why.
     fn fail(&self, world: &mut World, error: &io::Error) {
-        let (memory, calls) = (lock(&self.memory).take(), std::mem::take(&mut *lock(&self.calls)));
+        let memory = lock(&self.memory).take();
+        let calls = std::mem::take(&mut *lock(&self.calls));
         if world.unrun_plugins.iter().any(|plugin| Arc::ptr_eq(plugin, &self.plugin)) {
             return;
         }
@@ -297,7 +298,8 @@ impl PluginMemory {
                 );
                 names.sort();
                 let most = if pointers.word() == 0 { usize::MAX } else { most.count() };
-                let (mut bytes, mut addresses) = (Vec::new(), Vec::new());
+                let mut bytes = Vec::new();
+                let mut addresses = Vec::new();
                 for name in names.iter().skip(first.count()).take(most) {
                     if bytes.len() + name.len() >= room.count() {
                         break;

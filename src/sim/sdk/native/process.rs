@@ -96,7 +96,8 @@ impl PluginProcess {
         let watched = Arc::new(Mutex::new(WatchedChild { child, deadline: None, has_hung: false }));
         let weak = Arc::downgrade(&watched);
         thread::spawn(move || watch(&weak));
-        let (input, output) = (BufWriter::new(input), BufReader::new(output));
+        let input = BufWriter::new(input);
+        let output = BufReader::new(output);
         Ok(Self { input, output, watched, time_left: Duration::ZERO, last_words, folder })
     }
 
@@ -164,7 +165,9 @@ fn watch(watched: &Weak<Mutex<WatchedChild>>) {
 
 /// Returns what a panic or a C++ exception said, which takes two lines, or else the last line.
 fn copy_to_log(printed: impl Read, name: &str, log: &ScriptLog) -> String {
-    let (mut printed, mut last, mut cause) = (BufReader::new(printed), String::new(), None);
+    let mut printed = BufReader::new(printed);
+    let mut last = String::new();
+    let mut cause = None;
     loop {
         let mut line = Vec::new();
         if !matches!(

@@ -120,7 +120,8 @@ impl AircraftSystem for Air {
             names.mach,
             frame.get(names.true_airspeed) / frame.get(names.speed_of_sound).max(1.0),
         );
-        let (celsius, mach) = (frame.get(names.temperature), frame.get(names.mach));
+        let celsius = frame.get(names.temperature);
+        let mach = frame.get(names.mach);
         frame.show(
             names.leading_edge_temperature,
             celsius + (celsius + ZERO_CELSIUS) * 0.2 * mach * mach,

@@ -155,7 +155,8 @@ fn lamp_table(aircraft: &Specification) -> Vec<(&'static str, &'static str, Lamp
 
 impl Annunciators {
     pub(super) fn new(world: &mut World, aircraft: &Specification) -> Self {
-        let (mut lamps, mut bit_fields) = (Vec::new(), Vec::new());
+        let mut lamps = Vec::new();
+        let mut bit_fields = Vec::new();
         let engines = engine_count(aircraft);
         for (names, inputs, trigger, master) in lamp_table(aircraft) {
             let (name, bit_field) = names.split_once(' ').unwrap_or((names, ""));
@@ -212,7 +213,8 @@ impl LampLimit {
 
 impl AircraftSystem for Annunciators {
     fn update(&mut self, frame: &mut SystemFrame<'_>) {
-        let (names, has_power) = (&self.names, frame.ledger.live_buses != 0);
+        let names = &self.names;
+        let has_power = frame.ledger.live_buses != 0;
         let is_testing = has_power && frame.is_on(names.test);
         let mut raised = [names.plugin_caution, names.plugin_warning].map(|slot| frame.is_on(slot));
         for lamp in &mut self.lamps {

@@ -42,7 +42,8 @@ impl Apu {
 impl AircraftSystem for Apu {
     fn update(&mut self, frame: &mut SystemFrame<'_>) {
         let (names, [spool_up, spool_down, door]) = (&self.names, self.times);
-        let (switch, has_power) = (frame.get(names.switch), frame.ledger.live_buses != 0);
+        let switch = frame.get(names.switch);
+        let has_power = frame.ledger.live_buses != 0;
         let can_run =
             switch >= ON && !frame.has_failed(names.failure) && !frame.has_failed(names.fire);
         let is_running = can_run && (frame.is_on(names.is_running) || switch == START && has_power);

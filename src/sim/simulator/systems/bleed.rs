@@ -55,7 +55,8 @@ impl BleedAir {
 
 impl AircraftSystem for BleedAir {
     fn update(&mut self, frame: &mut SystemFrame<'_>) {
-        let (names, mode) = (&self.names, frame.get(self.names.mode) as usize);
+        let names = &self.names;
+        let mode = frame.get(self.names.mode) as usize;
         let has_apu = frame.get(names.apu_percent) >= 99.0 && !frame.has_failed(names.apu_failure);
         let mut ducts = [false; 3];
         ducts[1] = frame.is_on(names.ground_valve)

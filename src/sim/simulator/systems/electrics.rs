@@ -96,8 +96,8 @@ pub(super) struct Electrics {
 
 impl Electrics {
     pub(super) fn new(world: &mut World, aircraft: &Specification) -> Self {
-        let (buses, engines) =
-            (count(aircraft, "buses", 1, MOST_BUSES).max(1), engine_count(aircraft));
+        let buses = count(aircraft, "buses", 1, MOST_BUSES).max(1);
+        let engines = engine_count(aircraft);
         let bus = |source: &str| {
             (aircraft.size(&format!("acf/_bus_{source}"), 0.0) as usize).min(buses - 1)
         };

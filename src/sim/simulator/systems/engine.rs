@@ -142,7 +142,8 @@ impl Engine {
     /// Makes one lever of the names that differ by more than their units.
     fn link_levers(&self, world: &mut World, least_governed_rpm: f64) {
         use Conversion::{Linear, With};
-        let (names, aliases) = (&self.names, &mut world.simulator.ledger.aliases);
+        let names = &self.names;
+        let aliases = &mut world.simulator.ledger.aliases;
         let to_jet = With(|throttle, lever| if lever < 0.0 { -throttle } else { throttle });
         aliases.join(names.throttle_lever, names.jet_lever, [to_jet, With(|lever, _| lever.abs())]);
         aliases.add_to_group(
@@ -188,8 +189,8 @@ impl Engine {
         let has_fuel =
             frame.is_on(names.has_fuel_before_mixture) && frame.get(names.mixture) > 0.01;
         frame.show(names.has_fuel, has_fuel);
-        let (was_burning, can_light) =
-            (frame.is_on(names.is_running), speed >= self.speeds.light_off);
+        let was_burning = frame.is_on(names.is_running);
+        let can_light = speed >= self.speeds.light_off;
         let has_flame = match self.kind {
             EngineKind::Piston => {
                 self.starter.has_live_magneto(frame) && (was_burning || can_light)
@@ -228,7 +229,8 @@ impl Engine {
 
     /// Shows the shafts other than the one that holds the speed.
     fn show_shafts(&self, frame: &mut SystemFrame<'_>, speed: f64) {
-        let (names, idle) = (&self.names, self.speeds.idle);
+        let names = &self.names;
+        let idle = self.speeds.idle;
         let fan = if speed < idle {
             0.22 * (speed / idle).powi(2)
         } else {
@@ -265,7 +267,8 @@ impl AircraftSystem for Engine {
         let (goal, rate) = self.goal(frame, speed, is_burning, is_cranking);
         frame.approach(slot, goal * full, rate * full);
 
-        let (speed, idle) = (frame.get(slot) / full, self.speeds.idle);
+        let speed = frame.get(slot) / full;
+        let idle = self.speeds.idle;
         self.show_shafts(frame, speed);
         let throttle = frame.get(names.throttle).clamp(0.0, 1.0);
         let demand = if self.kind == EngineKind::Piston {

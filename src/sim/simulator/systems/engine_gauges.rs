@@ -153,8 +153,8 @@ impl EngineGauges {
             );
         }
         let suction = if self.kind == EngineKind::Piston { (5.0 * speed).min(1.0) } else { 0.0 };
-        let (air, drawn) =
-            (frame.get(names.air_pressure), self.most_manifold_pressure * (0.35 + 0.62 * throttle));
+        let air = frame.get(names.air_pressure);
+        let drawn = self.most_manifold_pressure * (0.35 + 0.62 * throttle);
         frame.show(names.manifold_pressure, air + (drawn - air) * suction);
         frame.show(
             names.is_on_fire,
@@ -188,7 +188,8 @@ impl EngineGauges {
     fn update_thrust(&self, frame: &mut SystemFrame<'_>, power: f64) {
         /// What a propeller makes of each horsepower.
         const POUNDS_OF_THRUST: f64 = 2.5;
-        let (names, mode) = (&self.names, frame.get(self.names.mode));
+        let names = &self.names;
+        let mode = frame.get(self.names.mode);
         if !frame.has_failed(names.reverser_failure) {
             frame.approach(names.reverser, f64::from(mode == 3.0), 0.5);
         }

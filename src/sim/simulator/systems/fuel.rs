@@ -125,7 +125,8 @@ impl Fuel {
 
     /// A bit for each tank that an engine draws from.
     fn tanks_in_use(&self, frame: &SystemFrame<'_>, selectors: [f64; 2]) -> u16 {
-        let (mut in_use, mut highest) = (0, 0.0);
+        let mut in_use = 0;
+        let mut highest = 0.0;
         for (place, tank) in self.tanks.iter().enumerate() {
             let pressure = frame.get(tank.names.pressure);
             let has_fuel =
@@ -147,7 +148,8 @@ impl Fuel {
         let sum = |frame: &SystemFrame<'_>| {
             self.tanks.iter().fold(0.0, |sum, tank| sum + frame.get(tank.names.kilograms))
         };
-        let (given, before) = (frame.get(names.total), sum(frame));
+        let given = frame.get(names.total);
+        let before = sum(frame);
         if given != self.total {
             for tank in &self.tanks {
                 let share = if before > 0.0 {

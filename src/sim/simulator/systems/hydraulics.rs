@@ -118,7 +118,8 @@ impl Hydraulics {
 
 impl AircraftSystem for Hydraulics {
     fn update(&mut self, frame: &mut SystemFrame<'_>) {
-        let (mut pressures, mut highest) = ([0.0_f64; 3], 1.0_f64);
+        let mut pressures = [0.0_f64; 3];
+        let mut highest = 1.0_f64;
         for pump in &self.pumps {
             let is_on = frame.is_on(pump.switch) && !frame.has_failed(pump.failure);
             let is_pumping = match pump.drive {

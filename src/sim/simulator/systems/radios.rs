@@ -73,7 +73,8 @@ impl Transponder {
 
 impl AircraftSystem for Transponder {
     fn update(&mut self, frame: &mut SystemFrame<'_>) {
-        let (names, mode) = (&self.names, frame.get(self.names.mode));
+        let names = &self.names;
+        let mode = frame.get(self.names.mode);
         let is_on = mode > 0.0 && frame.is_on(names.avionics) && !frame.has_failed(names.failure);
         let is_lit = frame.powers(self.consumer, is_on)
             && (mode == 4.0 || mode > 1.0 && frame.is_on(names.ident));

@@ -121,14 +121,16 @@ impl Starter {
     }
 
     pub(super) fn has_live_magneto(&self, frame: &SystemFrame<'_>) -> bool {
-        let (names, switches) = (&self.names, frame.get(self.names.magnetos) as u8);
+        let names = &self.names;
+        let switches = frame.get(self.names.magnetos) as u8;
         switches & 1 != 0 && !frame.has_failed(names.left_magneto_failure)
             || switches & 2 != 0 && !frame.has_failed(names.right_magneto_failure)
     }
 
     /// Returns whether a turbine's igniter sparks.
     pub(super) fn ignite(&self, frame: &mut SystemFrame<'_>) -> bool {
-        let (names, mode) = (&self.names, frame.get(self.names.mode));
+        let names = &self.names;
+        let mode = frame.get(self.names.mode);
         let is_armed = self.fires_igniter || mode == 1.0 || frame.is_on(names.magnetos);
         let is_relighting =
             frame.is_on(names.auto_ignition) && !frame.is_on(names.is_engine_running);

@@ -74,10 +74,8 @@ impl Atlas {
 
     /// From a glTF UV on a material's own texture to the OBJ8 UV on the atlas.
     pub(super) fn place(&self, material: &Material, uv: Vec2) -> Vec2 {
-        let (index, edge) = (
-            self.cells.get_index_of(&cell(material)).unwrap_or(0) as u32,
-            0.5 * self.across as f32 / self.image.width() as f32,
-        );
+        let index = self.cells.get_index_of(&cell(material)).unwrap_or(0) as u32;
+        let edge = 0.5 * self.across as f32 / self.image.width() as f32;
         let uv = match material.texture {
             None => Vec2::splat(0.5),
             Some(_) if self.across == 1 => uv,

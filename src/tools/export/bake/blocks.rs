@@ -56,7 +56,8 @@ pub(super) fn bones(skeleton: &Skeleton, take: &Samples, load: JointLoad<'_>) ->
             .iter()
             .fold(*radius, |most, vertex| most.max(vertex.position.length().into()));
     }
-    let (mut reaches, mut depths) = (radii.clone(), vec![0; joints.len()]);
+    let mut reaches = radii.clone();
+    let mut depths = vec![0; joints.len()];
     let local = |joint: usize, frame: &[DAffine3]| {
         joints[joint].parent.map_or(frame[joint], |parent| frame[parent].inverse() * frame[joint])
     };
@@ -109,7 +110,8 @@ pub(super) fn write(
     tolerance: f64,
 ) -> Result<(Object, Vec<usize>), Error> {
     let mut writer = BlockWriter::new(bake, tolerance)?;
-    let (mut open, mut lasts) = (0, Vec::new());
+    let mut open = 0;
+    let mut lasts = Vec::new();
     for bone in bones {
         (bone.depth..open).try_for_each(|_| writer.builder.add(Directive::End, &[]))?;
         open = bone.depth + 1;
@@ -215,7 +217,8 @@ impl<'a> BlockWriter<'a> {
             return Ok(false);
         }
         self.line(begin, axis, true)?;
-        let (last, range) = (samples.len() - 1, self.bake.range);
+        let last = samples.len() - 1;
+        let range = self.bake.range;
         let kept = curve::reduce(samples, tolerance)
             .into_iter()
             .map(|sample| (sample as f64 / last as f64, sample));
@@ -235,7 +238,8 @@ impl<'a> BlockWriter<'a> {
     }
 
     fn load_of(&mut self, joint: usize, load: JointLoad<'_>) -> Result<(), Error> {
-        let (bake, builder) = (self.bake, &mut self.builder);
+        let bake = self.bake;
+        let builder = &mut self.builder;
         for piece in load.pieces.iter().filter(|piece| piece.joint == joint) {
             change_material(
                 &mut self.material,

@@ -126,7 +126,8 @@ impl Driver<'_> {
             self.variants.iter().map(|&(values, seconds)| [values[0], seconds.recip()]),
         );
         keys.dedup_by_key(|key| key[0]);
-        let (first, last) = (keys[0], keys[keys.len() - 1]);
+        let first = keys[0];
+        let last = keys[keys.len() - 1];
         keys.insert(0, [first[0] - 1.0, first[1]]);
         keys.push([last[0] + 1.0, last[1]]);
         format!("lookup = {}\nkeys = {keys:?}", pick.name.to_toml_value())

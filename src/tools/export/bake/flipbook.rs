@@ -57,7 +57,8 @@ impl<'a> Flipbook<'a> {
     /// How far the farthest vertex gets from the frame that is shown meanwhile.
     pub(super) fn error(&self) -> f64 {
         let error = |number: usize| {
-            let (held, mut most) = (self.positions(shown(self.frames[number])), 0.0f32);
+            let held = self.positions(shown(self.frames[number]));
+            let mut most = 0.0f32;
             // A frame is shown until the next begins.
             let next = self.frames.get(number + 1).map(|next| &next[0]);
             let stride = self.frames[number].len().div_ceil(8);
@@ -76,8 +77,8 @@ impl<'a> Flipbook<'a> {
     /// How far the farthest vertex is from its start at the end.
     pub(super) fn seam(&self) -> f64 {
         let mut shots = self.frames.iter().copied().flatten().map(|(_, shot)| self.positions(shot));
-        let (first, last) =
-            (shots.next().unwrap_or_default(), shots.next_back().unwrap_or_default());
+        let first = shots.next().unwrap_or_default();
+        let last = shots.next_back().unwrap_or_default();
         first.iter().zip(last).map(|(a, b)| f64::from(a.distance(b))).fold(0.0, f64::max)
     }
 
@@ -121,7 +122,8 @@ impl<'a> Flipbook<'a> {
     /// A mesh that does not is written once for all frames.
     fn changes(&self, batch: usize) -> bool {
         let look = |frame: &[(usize, Shot)]| {
-            let (shot, buffer) = (shown(frame), self.drawing.batches[batch].buffer);
+            let shot = shown(frame);
+            let buffer = self.drawing.batches[batch].buffer;
             (
                 shot.batches[batch][0].matrix,
                 shot.batches[batch][0].visible,
@@ -139,7 +141,8 @@ impl<'a> Flipbook<'a> {
         atlas: &Atlas,
         builder: &mut Builder,
     ) -> Result<(), Error> {
-        let (batch, matrix) = (&self.drawing.batches[index], shot.batches[index][0].matrix);
+        let batch = &self.drawing.batches[index];
+        let matrix = shot.batches[index][0].matrix;
         if !is_seen(&shot.batches[index][0]) {
             return Ok(());
         }

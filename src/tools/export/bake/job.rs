@@ -198,7 +198,8 @@ impl Options {
             .collect::<Result<Vec<_>, _>>()?;
         let variants = picks::variants(&picks)?;
 
-        let (mut objects, mut lengths) = (Vec::new(), Vec::new());
+        let mut objects = Vec::new();
+        let mut lengths = Vec::new();
         let mut last = None;
         for values in &variants {
             let mut feeds = self.feeds.or_first_clip(&scene);

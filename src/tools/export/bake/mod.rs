@@ -55,14 +55,12 @@ impl Bake {
             Error::invalid("only a glTF model with triangles, or its rig, can be baked")
                 .in_file(rest.path())
         })?;
-        let (take, mut left_out) = (
-            Samples::new(playback, drawing, &self.drive)?,
-            if self.joint_datarefs.is_some() {
-                Vec::new()
-            } else {
-                self.unfollowed(rest, playback.scene())
-            },
-        );
+        let take = Samples::new(playback, drawing, &self.drive)?;
+        let mut left_out = if self.joint_datarefs.is_some() {
+            Vec::new()
+        } else {
+            self.unfollowed(rest, playback.scene())
+        };
         left_out.extend(lost_objects(rest));
         let model = rest.rig().and_then(|rig| rig.model());
         left_out
@@ -87,8 +85,8 @@ impl Bake {
         let flipbook = Flipbook::new(self, drawing, &take);
         let mut rigid =
             (self.method != Some(Method::Flipbook)).then(|| Rigid::cut(rest, drawing, &take));
-        let (rigid_error, flipbook_error) =
-            (rigid.as_ref().map(|rigid| rigid.error), flipbook.error());
+        let rigid_error = rigid.as_ref().map(|rigid| rigid.error);
+        let flipbook_error = flipbook.error();
         let falls_short =
             |rigid: &Rigid<'_>| rigid.error > self.skin_tolerance() || rigid.loses_hides();
         let mut method = self.method.unwrap_or(Method::Rigid);
@@ -143,7 +141,8 @@ impl Bake {
             }
             playback.play_to(seconds).map(|()| samples::frame(playback.scene())).ok()
         };
-        let (plain, registry) = (trial(None, 0.77), played.registry());
+        let plain = trial(None, 0.77);
+        let registry = played.registry();
         let (driven, is_timed) = if let DrivenInput::Dataref(slot, _) = self.drive {
             (slot, false)
         } else {

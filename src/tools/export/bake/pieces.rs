@@ -35,9 +35,10 @@ pub(super) fn cut(
     for (index, batch) in drawing.batches.iter().enumerate() {
         let Some(joint) = joints[index] else { continue };
         let buffer = &drawing.buffers[batch.buffer];
-        let (posed, matrix) = (drawing.vertices(batch.buffer, shot), shot.batches[index][0].matrix);
-        let (turn, mut pieces) =
-            (glam::Mat3::from_mat4(matrix).inverse().transpose(), IndexMap::new());
+        let posed = drawing.vertices(batch.buffer, shot);
+        let matrix = shot.batches[index][0].matrix;
+        let turn = glam::Mat3::from_mat4(matrix).inverse().transpose();
+        let mut pieces = IndexMap::new();
         for &[a, b, c] in buffer.indices.as_chunks().0 {
             let mut weights = IndexMap::<usize, f32>::new();
             for (joint, _, weight) in buffer.deformer.iter().flat_map(|mesh| {
@@ -100,10 +101,8 @@ pub(super) fn error(
     frame: &[DAffine3],
 ) -> f64 {
     let errors = pieces.chunk_by(|a, b| a.batch == b.batch).map(|pieces| {
-        let (posed, matrix) = (
-            drawing.vertices(drawing.batches[pieces[0].batch].buffer, shot),
-            shot.batches[pieces[0].batch][0].matrix,
-        );
+        let posed = drawing.vertices(drawing.batches[pieces[0].batch].buffer, shot);
+        let matrix = shot.batches[pieces[0].batch][0].matrix;
         let pairs = pieces.iter().filter(|piece| is_within(&piece.shown, part)).flat_map(|piece| {
             piece.vertices.iter().zip(&piece.source_indices).map(|vertex| (piece.joint, vertex))
         });

@@ -63,8 +63,8 @@ impl<'a> Rigid<'a> {
             Self { drawing, take, joints: joints.clone(), pieces, error }
         };
         let rest_shot = drawing.shot(rest);
-        let (at_rest, at_start) =
-            (cut(&rest_shot, &samples::frame(rest)), cut(&take.shots[0].1, &take.frames[0]));
+        let at_rest = cut(&rest_shot, &samples::frame(rest));
+        let at_start = cut(&take.shots[0].1, &take.frames[0]);
         if at_rest.error <= at_start.error { at_rest } else { at_start }
     }
 
@@ -138,7 +138,8 @@ impl Bake {
         report: &mut Report,
     ) -> Result<(Object, Vec<Vec<DAffine3>>), Error> {
         // Errors add up along a limb, so the tables are tightened until the whole is near enough.
-        let (bones, mut tolerance) = (blocks::bones(skeleton, take, load), self.tolerance);
+        let bones = blocks::bones(skeleton, take, load);
+        let mut tolerance = self.tolerance;
         let (object, frames, joint_error) = loop {
             let (object, lasts) = blocks::write(self, &bones, load, tolerance)?;
             let frames = self.evaluate(&object, bones.iter().zip(&lasts), take);
@@ -174,11 +175,9 @@ impl Bake {
     ) -> Vec<Vec<DAffine3>> {
         let ((joints, lasts), mut registry): ((Vec<_>, Vec<_>), _) =
             (bones.map(|bone| (bone.0.joint, *bone.1)).unzip(), Registry::new());
-        let (mut pose, slot, last) = (
-            probe(object, &lasts, &mut registry),
-            registry.slot(&self.dataref),
-            take.frames.len() - 1,
-        );
+        let mut pose = probe(object, &lasts, &mut registry);
+        let slot = registry.slot(&self.dataref);
+        let last = take.frames.len() - 1;
         let frames = take.frames.iter().enumerate().map(|(sample, frame)| {
             // At the very end a loop would be back at its start.
             let value = lerp(self.range, sample as f64 / last as f64);

@@ -50,7 +50,8 @@ pub(super) fn runs<T: Copy + Eq + std::hash::Hash>(
     shown: impl Iterator<Item = Option<T>>,
 ) -> IndexMap<T, Vec<SampleRun>> {
     let border = |shot: usize| {
-        let (before, after) = (take.shots.get(shot.checked_sub(1)?)?.0, take.shots.get(shot)?.0);
+        let before = take.shots.get(shot.checked_sub(1)?)?.0;
+        let after = take.shots.get(shot)?.0;
         Some(take.part(before).midpoint(take.part(after)))
     };
     let (mut runs, mut start) = (IndexMap::<_, Vec<_>>::new(), 0);

@@ -55,8 +55,8 @@ fn skins(
     let mut skins = Vec::new();
     for pieces in pieces.chunk_by(|a, b| a.batch == b.batch) {
         let batch = pieces[0].batch;
-        let (vertices, posed) =
-            (drawing.vertices(drawing.batches[batch].buffer, shot), &shot.batches[batch][0]);
+        let vertices = drawing.vertices(drawing.batches[batch].buffer, shot);
+        let posed = &shot.batches[batch][0];
         for piece in pieces {
             let inward = (frame[piece.joint].inverse() * posed.matrix.as_dmat4()).as_mat4();
             let skin = piece
@@ -103,7 +103,8 @@ pub(super) fn add(
         fit.add(&fit.skins[shot].clone().unwrap_or_default(), Some(shot));
     }
 
-    let (mut cuts, mut shapes) = (HashMap::new(), Vec::new());
+    let mut cuts = HashMap::new();
+    let mut shapes = Vec::new();
     for (number, (piece, fit)) in pieces.iter().zip(fits).enumerate() {
         let shown = fit
             .skins

@@ -57,8 +57,10 @@ pub(super) fn add(
     document: &mut Document,
     left_out: &mut Vec<String>,
 ) -> Result<(), Error> {
-    let (scene, shot) = (playback.scene(), drawing.shot(playback.scene()));
-    let (mut placements, mut moving) = (HashMap::new(), Vec::new());
+    let scene = playback.scene();
+    let shot = drawing.shot(playback.scene());
+    let mut placements = HashMap::new();
+    let mut moving = Vec::new();
     for (batch, copies) in
         drawing.batches.iter().zip(&shot.batches).filter(|(batch, _)| batch.lod.contains(&distance))
     {

@@ -45,7 +45,8 @@ impl SampledChannel {
     /// keys is kept as its two ends.
     pub(super) fn push(&mut self, time: f32, mut value: Vec<f32>) {
         let mut earlier = self.values.rchunks(value.len());
-        let (last, before) = (earlier.next(), earlier.next());
+        let last = earlier.next();
+        let before = earlier.next();
         if self.path == Path::Rotation
             && last
                 .is_some_and(|last| last.iter().zip(&value).map(|(a, b)| a * b).sum::<f32>() < 0.0)

@@ -18,7 +18,8 @@ pub(super) fn omissions(scene: &Scene, distance: f64) -> Vec<String> {
     let with_attributes =
         count(|draw| draw.attributes().iter().any(|line| line.directive() != Directive::NoCull));
 
-    let (mut omissions, is_airport) = (Vec::new(), scene.airport().is_some());
+    let mut omissions = Vec::new();
+    let is_airport = scene.airport().is_some();
     for (count, noun, fate) in [
         (other_lods, "draw", "in other LODs; --distance picks"),
         (

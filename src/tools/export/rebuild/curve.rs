@@ -115,7 +115,8 @@ impl Curve<'_> {
 
     /// In order, the times at which it is not where `exported` is, once that has been moved by `shift`.
     pub(super) fn departures(&self, exported: &Self, shift: DAffine3) -> Vec<f64> {
-        let (own, keys) = (self.times(), exported.times());
+        let own = self.times();
+        let keys = exported.times();
         let has_key_near = |time: f64| {
             own.get(own.partition_point(|&key| key < time - FRAME))
                 .is_some_and(|&key| key <= time + FRAME)

@@ -22,7 +22,8 @@ fn line(keyword: &str, numbers: &[f64]) -> String {
 /// Returns its lines, and the scale that is left over after them.
 pub(super) fn fixed(transform: DAffine3) -> (Vec<String>, DAffine3) {
     let (_, rotation, translation) = transform.to_scale_rotation_translation();
-    let (mut lines, mut written) = (Vec::new(), DAffine3::IDENTITY);
+    let mut lines = Vec::new();
+    let mut written = DAffine3::IDENTITY;
     if translation.length() > ROUNDING {
         lines.push(line("ANIM_trans", [translation.to_array(); 2].as_flattened()));
         written.translation = translation;
@@ -93,7 +94,8 @@ fn turns(rotations: &[DQuat]) -> Vec<(DVec3, Vec<f64>)> {
             .map(|turn| (axes[turn], angles.iter().map(|all| all[turn]).collect()))
             .collect();
     }
-    let (mut angles, mut last) = (Vec::new(), 0.0);
+    let mut angles = Vec::new();
+    let mut last = 0.0;
     for rotation in rotations {
         let angle = 2.0 * rotation.xyz().dot(axis).atan2(rotation.w);
         last = angle + ((last - angle) / TAU).round() * TAU;

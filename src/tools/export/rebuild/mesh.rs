@@ -107,7 +107,9 @@ pub(super) fn edited(
             rows.entry(key(old(index))).or_default().push(index);
         }
     }
-    let (mut corners, mut kept, mut has_new) = (Vec::new(), HashSet::new(), false);
+    let mut corners = Vec::new();
+    let mut kept = HashSet::new();
+    let mut has_new = false;
     for triangle in found {
         let candidates = unmatched.entry(sorted(triangle.each_ref().map(key))).or_default();
         if let Some(place) = candidates.iter().rposition(|old| is_same(old, triangle)) {

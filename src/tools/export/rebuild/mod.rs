@@ -62,7 +62,8 @@ pub(crate) fn rebuild(input: &Path, output: &Path, gate: &Gate) -> Result<Option
 
     let mut new = old.clone();
     if !changes.is_empty() {
-        let (text, had_errors) = (text::changed(&source, &object, &changes), object.has_errors());
+        let text = text::changed(&source, &object, &changes);
+        let had_errors = object.has_errors();
         object = Object::parse_text(&text).map_err(in_input)?;
         let mut errors =
             object.faults().iter().filter(|fault| fault.kind.severity() == Severity::Error);

@@ -226,7 +226,8 @@ impl NodeClips<'_> {
     fn tell_of_hiding(&mut self, record: Option<&NodeRecord>) {
         let exported_rest = record.and_then(NodeRecord::rest).unwrap_or(Transform::IDENTITY);
         let mut blinking = Vec::from_iter(self.curves.iter().map(|(_, curve)| curve.blinks()));
-        let (mut is_edited, mut was_switched) = (false, false);
+        let mut is_edited = false;
+        let mut was_switched = false;
         for clip in record.iter().flat_map(|record| &record.clips) {
             let channel = clip.channel();
             let exported = Curve { rest: exported_rest, channels: vec![&channel] };

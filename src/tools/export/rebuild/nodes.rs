@@ -158,7 +158,8 @@ impl<'a> Nodes<'a> {
         let record = object.record.as_deref().map(ObjectRecord::unpack).transpose()?;
         let recorded = record.iter().flat_map(|record| record.nodes.values());
         let clips = EditedClips::new(tree, &roles, recorded.flat_map(|node| &node.clips));
-        let (mut left_out, mut all) = (IndexSet::new(), Vec::new());
+        let mut left_out = IndexSet::new();
+        let mut all = Vec::new();
         if record.as_ref().is_some_and(|record| record.root.properties != object.properties()) {
             left_out
                 .insert(format!("The edited property `globals` of {}", quote(&joints[root].name)));
@@ -184,7 +185,8 @@ impl<'a> Nodes<'a> {
                     ));
                 }
             }
-            let (name, record) = (&joint.name, record.cloned());
+            let name = &joint.name;
+            let record = record.cloned();
             all.push(EditedNode {
                 name,
                 parent: joint.parent,

@@ -56,7 +56,8 @@ fn covered(length: usize, ranges: impl Iterator<Item = Range<usize>>) -> Vec<boo
     for range in ranges {
         ends[range.start] = range.end.max(ends[range.start]);
     }
-    let (mut covered, mut reach) = (Vec::new(), 0);
+    let mut covered = Vec::new();
+    let mut reach = 0;
     for (row, &end) in ends[..length].iter().enumerate() {
         reach = end.max(reach);
         covered.push(row < reach);
@@ -103,7 +104,9 @@ impl NewTables {
             covered(object.indices().len(), statements.filter_map(|(line, _)| rows(line, object)))
         });
 
-        let (mut indices, mut row_numbers, mut orphans) = (Vec::new(), Vec::new(), Vec::new());
+        let mut indices = Vec::new();
+        let mut row_numbers = Vec::new();
+        let mut orphans = Vec::new();
         for (row, &index) in object.indices().iter().enumerate() {
             row_numbers.push(indices.len());
             if dropped[row] && !kept[row] {
@@ -218,7 +221,8 @@ impl StatementPrinter<'_> {
         let has_new_indices = self.tables.indices != self.object.indices();
         let [vertices, indices] = self.tables.texts();
 
-        let (mut place, mut vertex) = (0, 0);
+        let mut place = 0;
+        let mut vertex = 0;
         for (number, line) in source.all_lines() {
             if self.statements.get(place).is_some_and(|(statement, _)| statement.line() == number) {
                 self.statement(place, &line, changes);
@@ -306,7 +310,8 @@ impl StatementPrinter<'_> {
             }
             None => Vec::new(),
         };
-        let (mut text, start) = (line.text().into_owned(), line.range().start);
+        let mut text = line.text().into_owned();
+        let start = line.range().start;
         for (position, number) in numbers {
             if let Some(word) = line.argument_range(position) {
                 text.replace_range(word.start - start..word.end - start, &number.to_string());

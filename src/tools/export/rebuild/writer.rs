@@ -72,7 +72,8 @@ impl<'a> ObjectWriter<'a> {
     /// Puts the nodes in place of the statements that were exported.
     fn follow(&mut self) -> StatementChanges {
         use Directive::*;
-        let (placed, mut changes) = (self.placed_nodes(), StatementChanges::default());
+        let placed = self.placed_nodes();
+        let mut changes = StatementChanges::default();
         self.loose_draws(&placed.values().flatten().copied().collect());
         changes.inserted.insert(self.start_of_lod(), std::mem::take(&mut self.lines));
 
@@ -146,7 +147,8 @@ impl<'a> ObjectWriter<'a> {
         let all = &self.nodes.all;
         let between: Vec<_> =
             self.nodes.above(node).take_while(|&above| !all[above].is_mover()).collect();
-        let (mut lines, mut left) = (Vec::new(), from);
+        let mut lines = Vec::new();
+        let mut left = from;
         for step in between.into_iter().rev().chain([node]).map(|step| &all[step]) {
             left *= step.motion.offset;
             if step.is_mover() || !step.motion.lines.is_empty() {
@@ -234,7 +236,8 @@ impl<'a> ObjectWriter<'a> {
         let Some(indices) = self.exported_indices(node, rows.len()) else { return false };
         let exported = IndexSet::<_>::from_iter(indices).into_iter().map(|&row| rows[row as usize]);
         let key = |position: Vec3| (position + 0.0).to_array().map(f32::to_bits);
-        let (mut positions, mut colors) = (HashSet::new(), Vec::new());
+        let mut positions = HashSet::new();
+        let mut colors = Vec::new();
         for vertex in exported {
             positions.insert(key(vertex.position));
             colors.push(vertex.color.abs().min(Vec3::ONE).powf(2.2));
@@ -279,7 +282,8 @@ impl<'a> ObjectWriter<'a> {
         let mut draws: Vec<_> = nodes.order.iter().copied().filter(is_loose).collect();
         draws.sort_by_key(|&node| extras_of(node).map_or(u32::MAX, |extras| extras.line));
 
-        let (mut open, mut attributes) = (Vec::new(), Vec::new());
+        let mut open = Vec::new();
+        let mut attributes = Vec::new();
         for node in draws {
             self.tell_of_loose_draw(node);
             let mut movers = Vec::from_iter([node].into_iter().chain(nodes.above(node)));

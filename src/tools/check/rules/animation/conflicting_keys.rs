@@ -36,7 +36,9 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
             .windows(2)
             .filter(|pair| pair[0].input == pair[1].input && differ(pair[0], pair[1]))
         {
-            let (input, earlier, table) = (pair[1].input, pair[0].line, track.statement().line());
+            let input = pair[1].input;
+            let earlier = pair[0].line;
+            let table = track.statement().line();
             let message = match earlier == pair[1].line {
                 true => format!("both keys are at {input}, so the part stays at the second"),
                 false => format!(

@@ -23,7 +23,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     // For each open block: its line, and the first animation in it.
     let mut open: Vec<(Statement<'_>, Option<Statement<'_>>)> = Vec::new();
     // The open blocks that hold a draw are always the outer ones.
-    let (mut drawing, mut empty) = (0, Vec::<Statement<'_>>::new());
+    let mut drawing = 0;
+    let mut empty = Vec::<Statement<'_>>::new();
     for step in cx.object.steps() {
         match *step {
             Instruction::Begin(index) => open.push((cx.object.statement(index), None)),

@@ -29,7 +29,8 @@ rule! {
 }
 
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
-    let (folder, finder) = (cx.aircraft.folder(), &cx.package.finder);
+    let folder = cx.aircraft.folder();
+    let finder = &cx.package.finder;
     // The aircraft in one folder share their liveries, so the first speaks for all.
     let is_first = cx.package.aircraft.first().is_none_or(|(path, _)| *path == cx.aircraft.path);
     let Some(liveries) = finder.find(folder, "liveries").filter(|_| is_first) else { return };

@@ -26,7 +26,8 @@ rule! {
 }
 
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
-    let (panel, mut told) = (cx.panel(), HashSet::new());
+    let panel = cx.panel();
+    let mut told = HashSet::new();
     for item in panel.sections.items().into_iter().filter(|item| item.generic().is_some()) {
         let Some(image) = item.key("IMAGE").filter(|_| !item.has_stock_picture()) else {
             continue;

@@ -15,7 +15,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     let Some(lights) = &cx.names.xplane.lights else { return };
     let mut told = HashSet::new();
     for line in named_lights(cx) {
-        let (name, given) = (line.text(0), line.arguments().len() - 4);
+        let name = line.text(0);
+        let given = line.arguments().len() - 4;
         let Some(wanted) = lights.get(name).map(|light| &light.parameters) else { continue };
         if given != wanted.len() && told.insert((name, given)) {
             let keyword = if wanted.is_empty() { "LIGHT_NAMED" } else { "LIGHT_PARAM" };

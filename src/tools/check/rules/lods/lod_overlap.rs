@@ -23,7 +23,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     let lods = cx.object.lods();
     let is_additive = lods.iter().all(|lod| lod.near == 0.0);
     for (last, lod) in lods.iter().zip(lods.iter().skip(1)) {
-        let (line, far) = (last.line, last.far);
+        let line = last.line;
+        let far = last.far;
         if is_additive && lod.far <= far {
             findings
                 .add(lod, format!("this LOD reaches no further than the one on line {line}"))

@@ -189,7 +189,8 @@ fn check_chain(
             && Threshold::find_value(&wanted).is_none()
             && !is_impure(chain.at(*subject))
         {
-            let (subject, result) = (quote(chain.at(*subject).text()), operator == "or");
+            let subject = quote(chain.at(*subject).text());
+            let result = operator == "or";
             findings.add(cx.place(chain), format!("this is {result} for every value of {subject}"));
             return;
         }

@@ -38,7 +38,8 @@ fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
         Vec::from_iter(cx.script.statements().map(|statement| statement.nodes.clone()));
     statements.retain(|nodes| nodes.len() >= FEWEST_NODES);
     statements.sort_by_key(|nodes| nodes.start);
-    let (mut latest, mut told) = (HashMap::new(), HashSet::new());
+    let mut latest = HashMap::new();
+    let mut told = HashSet::new();
     for copy in statements {
         let shape = sums[copy.end].wrapping_sub(sums[copy.start]);
         let Some(original) = latest.insert((shape, copy.len()), copy.clone()) else { continue };

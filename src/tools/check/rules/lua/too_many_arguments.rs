@@ -25,7 +25,8 @@ fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
         let NodeKind::Call(callee, arguments) = call.kind() else { continue };
         let Some(taken) = parameters(cx, call.at(*callee)) else { continue };
         if let Some(&surplus) = arguments.get(taken) {
-            let (name, taken) = (call.at(*callee).text(), plural(taken, "argument"));
+            let name = call.at(*callee).text();
+            let taken = plural(taken, "argument");
             let message =
                 format!("{} takes {taken}, but is given {}", quote(name), arguments.len());
             findings

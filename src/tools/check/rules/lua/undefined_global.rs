@@ -56,7 +56,8 @@ fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
             continue;
         }
         let known = known.get_or_init(|| known_names(cx, runtime));
-        let (help, meant) = (explanation(cx, name), meant(name, known));
+        let help = explanation(cx, name);
+        let meant = meant(name, known);
         for node in nodes {
             let finding = findings
                 .add(cx.place(node), format!("nothing defines {}, so it is nil", quote(name)));

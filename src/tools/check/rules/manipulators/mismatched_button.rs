@@ -42,7 +42,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for (manipulator, (command, animation), _) in
         buttons.into_values().filter(|(.., is_own)| !is_own)
     {
-        let (fired, line) = (quote(manipulator.commands()[0]), animation.statement().line());
+        let fired = quote(manipulator.commands()[0]);
+        let line = animation.statement().line();
         // A push button on a knob rides on the knob's command, and the other way round.
         let is_button = manipulator.statement.directive() == Directive::ManipCommand;
         findings

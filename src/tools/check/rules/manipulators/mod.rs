@@ -30,7 +30,8 @@ pub(super) static RULES: &[&Rule] = &[
 
 /// The words and numbers of a tooltip or a name, in lower case. `beaconOn_2` has three.
 fn words(text: &str) -> Vec<String> {
-    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
+    let mut words = Vec::<String>::new();
+    let mut previous = ' ';
     for letter in text.chars() {
         let continues = previous.is_alphanumeric()
             && previous.is_numeric() == letter.is_numeric()

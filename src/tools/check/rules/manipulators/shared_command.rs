@@ -28,7 +28,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
     }
     for (commands, manipulators) in by_commands {
         let path = commands[0].split_once('/').map_or(commands[0], |(_, rest)| rest);
-        let (named, number) = (topics(path), numbers(path.rsplit('/').next().unwrap_or(path)));
+        let named = topics(path);
+        let number = numbers(path.rsplit('/').next().unwrap_or(path));
         let fit = |manipulator: &&&Manipulator<'_>| {
             (
                 shared(&topics(manipulator.tooltip()), &named),
@@ -38,7 +39,8 @@ fn check(cx: &Context<'_>, findings: &mut Findings<'_>) {
         let Some(original) = manipulators.iter().rev().max_by_key(fit) else { continue };
         let original_topics = topics(original.tooltip());
         for manipulator in &manipulators {
-            let (own, own_number) = (topics(manipulator.tooltip()), numbers(manipulator.tooltip()));
+            let own = topics(manipulator.tooltip());
+            let own_number = numbers(manipulator.tooltip());
             let is_unrelated = shared(&own, &original_topics) + shared(&own, &named) == 0;
             // As when `COM 2` fires the command of `COM 1`.
             let is_sibling = own == original_topics

@@ -36,8 +36,8 @@ fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
         let Some(&created) = connections.trace.lines(key, NameUsage::Create).first() else {
             continue;
         };
-        let (name, creator) =
-            (key.trim_start_matches("CMND="), connections.relative(&created.path).display());
+        let name = key.trim_start_matches("CMND=");
+        let creator = connections.relative(&created.path).display();
         // A script may look for a name in order to create it if it is missing.
         let is_probe = created.path == at.path && created.line.abs_diff(at.line) <= 3;
         if !is_probe && plugin(&created.path) == plugin(&at.path) {

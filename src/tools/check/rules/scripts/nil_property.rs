@@ -24,7 +24,8 @@ rule! {
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     for (at, function) in suspected(cx, Suspicion::NilProperty) {
         let Some((program, file)) = cx.package.programs.find(&at.path) else { continue };
-        let (script, globals) = (program.files[file].script(), program.globals());
+        let script = program.files[file].script();
+        let globals = program.globals();
         let calls = script.expressions().filter(|node| {
             node.line == at.line && node.call().is_some_and(|call| call.0 == function)
         });

@@ -27,7 +27,8 @@ rule! {
 
 fn check(cx: &AircraftContext<'_>, findings: &mut Findings<'_>) {
     let Some(run) = cx.run else { return };
-    let (connections, trace) = (&run.connections, &run.connections.trace);
+    let connections = &run.connections;
+    let trace = &run.connections.trace;
     let analysis = WriteAnalysis::new(cx.package.programs.files().map(|file| &**file.script()));
 
     for (name, uses) in &connections.object_uses {
