@@ -6,7 +6,7 @@ use crate::folder::{Folder, dds, own, run};
 
 /// Every command line with an output, and each file that it writes. Those with `true` make the same
 /// output again, and may replace their own.
-const OUTPUTS: [(&str, &[&str], bool); 14] = [
+const OUTPUTS: [(&str, &[&str], bool); 15] = [
     ("export objects/door.obj -o o.glb", &["o.glb"], true),
     ("export .scripted/door.glb -o o.obj", &["o.obj"], true),
     ("export plugin.toml -o o.lua", &["o.lua"], true),
@@ -20,6 +20,11 @@ const OUTPUTS: [(&str, &[&str], bool); 14] = [
     ("render objects/door.obj -o o.gif --size 8x8 --seconds 0.1", &["o.gif"], true),
     ("render objects -o o --size 8x8", &["o/door.obj.png"], true),
     ("render objects -o o --size 8x8 --catalogue", &["o/index.html"], true),
+    (
+        "diff old.obj new.obj --format markdown --pictures o",
+        &["o/1-before.png", "o/1-after.png"],
+        true,
+    ),
     ("check objects --write-baseline o.json", &["o.json"], true),
     ("test .scripted --coverage o.info", &["o.info"], true),
     ("run objects/door.obj --seconds 0.1 --record o.csv", &["o.csv"], false),
@@ -43,6 +48,8 @@ const INPUTS: [&str; 10] = [
 
 fn project() -> Folder {
     let folder = Folder::samples();
+    folder.object("old.obj", "TRIS 0 3");
+    folder.object("new.obj", "ANIM_begin; ANIM_trans 0.5 0 0 0.5 0 0; TRIS 0 3; ANIM_end");
     folder.aircraft("TEXTURE skin.png; ATTR_manip_toggle hand 1 0 acme/a Switch; TRIS 0 3", &[]);
     folder
         .module("m", r#"a = create_dataref("acme/a", "number", function() end)"#)
@@ -93,7 +100,9 @@ fn only_the_gate_writes_files() {
             let path = entry.path();
             if path.extension().is_some_and(|extension| extension == "rs")
                 && !path.starts_with("src/project/gate")
+                // Only tests compile these.
                 && !path.ends_with("fixture.rs")
+                && !path.ends_with("formats/schema.rs")
                 // It removes only the folder that the gate made for it.
                 && !path.ends_with("child/launcher.rs")
             {

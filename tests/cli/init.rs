@@ -77,7 +77,13 @@ fn the_copy_has_no_unused_name_and_no_description() {
 #[test]
 fn a_name_that_the_copy_lacks_is_told_until_it_is_renewed() {
     let folder = project();
-    folder.file(SCRIPT, text(&folder, SCRIPT) + "cloud = find_dataref('sim/weather/cloud_type[1]') function after_physics() seen = cloud end");
+    folder.file(
+        SCRIPT,
+        text(&folder, SCRIPT)
+            + "fuel = find_dataref('sim/new/fuel') function after_physics() seen = fuel end",
+    );
+    let list = "sim/Resources/plugins/DataRefs.txt";
+    folder.file(list, text(&folder, list) + "sim/new/fuel\tfloat\ty\tkg\tFuel\t\n");
     for command in ["check plane", "test plane"] {
         let outcome = folder.run(command);
         assert!(outcome.status == 1 && outcome.out.contains("objanim init --lists"), "{outcome:?}");

@@ -34,7 +34,8 @@ fn every_sample_is_read_without_an_error() {
     let folder = Folder::samples();
     for command in FORMATS.iter().filter(|it| it.0 != "every_directive.obj").flat_map(|it| it.1) {
         let outcome = folder.run(command);
-        assert_eq!(outcome.status, 0, "{command}: {outcome:?}");
+        let differs = command.starts_with("diff") && outcome.status == 1 && outcome.err.is_empty();
+        assert!(outcome.status == 0 || differs, "{command}: {outcome:?}");
     }
 }
 

@@ -31,7 +31,7 @@ fn a_step_that_cannot_be_meant_names_its_cause() {
         ("{ expect = { 't/countd' = 0 } }", "did you mean `t/counted`?"),
         ("{ write = { 'sim/cockpit2/switches/beacon_o' = 0 } }", "nothing publishes or reads"),
         ("{ sim = { 't/counted' = 1 } }", "belongs to xlua/m; use `write`"),
-        ("{ sim = { 'sim/nothing' = 1 } }", "X-Plane has no `sim/nothing`"),
+        ("{ sim = { 'sim/nothing' = 1 } }", "X-Plane has no dataref `sim/nothing`"),
         ("{ sim = { 't/countde' = 1 } }", "a slip for `t/counted`"),
         (
             "{ expect = { 'sim/flightmodel2/gear/deploy_ratio[10]' = 0 } }",

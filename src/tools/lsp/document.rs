@@ -13,7 +13,7 @@ use crate::dataref::is_usual_in_name;
 use crate::sim::step::COMMAND_KEYS;
 use crate::tools::check::Finding;
 
-pub(super) struct Document {
+pub(super) struct OpenFile {
     /// With a canonical folder.
     pub(super) path: PathBuf,
     pub(super) text: Arc<String>,
@@ -73,7 +73,7 @@ pub(super) fn without_lone_returns(text: &str) -> String {
     plain
 }
 
-impl Document {
+impl OpenFile {
     /// Only a file can be checked.
     pub(super) fn open(uri: &str, text: &str) -> Option<Self> {
         let path =

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::document::{Document, Position, line_of, range_in_line};
+use super::document::{OpenFile, Position, line_of, range_in_line};
 use crate::Severity;
 use crate::base::text::{LineCursor, quote};
 use crate::tools::check::Finding;
@@ -34,7 +34,7 @@ fn diagnostic(cursor: &mut LineCursor<'_>, text: &str, finding: &Finding) -> Val
     json!({ "range": range, "severity": severity, "source": "objanim", "code": finding.rule, "message": finding.message.clone() + &help })
 }
 
-pub(super) fn diagnostics(Document { text, findings, .. }: &Document) -> Value {
+pub(super) fn diagnostics(OpenFile { text, findings, .. }: &OpenFile) -> Value {
     let mut cursor = LineCursor::new(text.as_bytes());
     match findings {
         Some(Ok(findings)) => {
@@ -55,7 +55,7 @@ pub(super) fn diagnostics(Document { text, findings, .. }: &Document) -> Value {
 /// Those of the findings on the lines of a range.
 pub(super) fn fixes(
     uri: &str,
-    Document { text, findings, .. }: &Document,
+    OpenFile { text, findings, .. }: &OpenFile,
     wanted: &Value,
 ) -> Value {
     let [first, last] = ["start", "end"].map(|end| Position::of(&wanted[end]).line + 1);

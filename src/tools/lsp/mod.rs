@@ -17,7 +17,7 @@ use indexmap::IndexMap;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
-use self::document::{Document, Position};
+use self::document::{OpenFile, Position};
 use super::check::{Config, OpenPackage};
 use crate::base::file::{self, has_extension};
 use crate::project::XPlane;
@@ -27,7 +27,7 @@ use crate::{Error, ErrorKind};
 struct LanguageServer {
     xplane: Option<PathBuf>,
     /// By their URIs. The one that was changed last is the last.
-    documents: IndexMap<String, Document>,
+    documents: IndexMap<String, OpenFile>,
     packages: HashMap<(PathBuf, usize), Result<OpenPackage, Error>>,
     /// The scripts that have been edited since their packages read them.
     edited_scripts: Vec<PathBuf>,
@@ -110,7 +110,7 @@ impl LanguageServer {
         let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
         match method {
             "textDocument/didOpen" => {
-                let document = Document::open(uri, params["textDocument"]["text"].as_str()?)?;
+                let document = OpenFile::open(uri, params["textDocument"]["text"].as_str()?)?;
                 self.take_in(uri, document);
             }
             "textDocument/didChange" => {
@@ -132,20 +132,20 @@ impl LanguageServer {
     }
 
     /// A script publishes names, so a change to one bears on every document.
-    fn take_in(&mut self, uri: &str, mut document: Document) {
+    fn take_in(&mut self, uri: &str, mut document: OpenFile) {
         file::unsaved::set(&document.path, Some(document.text.clone()));
         document.forget_findings();
         if has_extension(&document.path, "lua") {
             self.edited_scripts.retain(|path| *path != document.path);
             self.edited_scripts.push(document.path.clone());
-            self.documents.values_mut().for_each(Document::forget_findings);
+            self.documents.values_mut().for_each(OpenFile::forget_findings);
         }
         self.documents.insert(uri.into(), document);
     }
 
     fn forget_packages(&mut self) {
         self.packages.clear();
-        self.documents.values_mut().for_each(Document::forget_findings);
+        self.documents.values_mut().for_each(OpenFile::forget_findings);
     }
 
     fn package(&mut self, path: &Path) -> Result<&OpenPackage, Error> {

@@ -5,14 +5,14 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::document::{Document, line_of, range_in_line, without_lone_returns};
+use super::document::{OpenFile, line_of, range_in_line, without_lone_returns};
 use crate::Error;
 use crate::base::file;
 use crate::base::text::LineCursor;
 use crate::project::DeclaredAt;
 use crate::tools::rename::{Map, Options, Plan};
 
-type Documents = IndexMap<String, Document>;
+type Documents = IndexMap<String, OpenFile>;
 
 /// The editor's own, if it has the file open.
 fn uri_of(path: &Path, documents: &Documents) -> String {
