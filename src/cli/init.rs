@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use super::{Abort, Status};
-use crate::tools::init::{News, Options, ProjectSetup};
+use crate::tools::init::{News, ProjectSetup, SetupOptions};
 
 /// Set a project up for checks on every commit, or make the sample projects
 #[derive(clap::Args)]
@@ -41,8 +41,11 @@ pub(super) struct InitArgs {
 
 impl InitArgs {
     pub(super) fn run(&self, out: &mut Output) -> Result<Status, Abort> {
-        let options =
-            Options { xplane: self.xplane.clone(), action: self.action.clone(), force: self.force };
+        let options = SetupOptions {
+            xplane: self.xplane.clone(),
+            action: self.action.clone(),
+            force: self.force,
+        };
         let shown = |path: &PathBuf| path.strip_prefix(".").unwrap_or(path).to_owned();
         let mut printed = Ok(());
         let mut tell = |news| {

@@ -167,6 +167,7 @@ fn files_are_read_in_the_aircrafts_folder_and_nowhere_else() {
         .file("secret.lua", "return 'secret'")
         .file("plane2/secret.lua", "return 1");
     let root = folder.path().canonicalize().unwrap();
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut outside = vec![
         "secret.lua".to_owned(),
         "../secret.lua".into(),

@@ -112,6 +112,8 @@ fn an_error_is_told_once_with_its_line_and_a_count() {
             "function after_physics()\nerror({}) end",
             "m.lua:3: `error` was given a table rather than a message (60 times)",
         ),
+        ("\nerror('tank: 5: empty', 0)", "m.lua:3: tank: 5: empty"),
+        ("\nerror('gear:2', 0)", "m.lua:3: gear:2"),
         ("local x = find_dataref('sim/a/b')\nprint(x[0])", "give --xplane"),
         ("dofile('part.lua')", "part.lua:2: from a part"),
         ("x = find_dataref('sim/a/b')\nprint(x[0])", "give --xplane"),

@@ -55,7 +55,7 @@ pub(super) fn here(lua: &mlua::Lua, message: &str) -> mlua::Error {
 fn place(text: &str) -> Option<(&str, u32, &str)> {
     let (chunk, rest) = text.trim_start().split_once(':')?;
     let (line, rest) = rest.split_once(':').unwrap_or((rest, ""));
-    Some((chunk, line.trim().parse().ok()?, rest.trim_start()))
+    Some((chunk, line.trim_end().parse().ok()?, rest.trim_start()))
 }
 
 /// Whether an error's text may start with a place that a script should not see.
@@ -88,9 +88,11 @@ pub(super) fn report(
         _ => text,
     };
     let [text, traceback] = [text, traceback].map(|text| chunks.explain(&text));
+    // A bare message such as `gear:2` only looks like a place.
+    let placed =
+        place(&text).filter(|(chunk, _, rest)| !rest.is_empty() || chunks.path(chunk).is_some());
     let mut message =
-        shortened(stopped_for.unwrap_or(place(&text).map_or(&text, |(_, _, rest)| rest)))
-            .to_owned();
+        shortened(stopped_for.unwrap_or(placed.map_or(&text, |(_, _, rest)| rest))).to_owned();
     // Its address would differ from run to run. Windows prints that without `0x`.
     if let Some((kind @ ("table" | "function"), address)) = message.split_once(": ")
         && u64::from_str_radix(address.trim_start_matches("0x"), 16).is_ok()

@@ -29,7 +29,7 @@ const BASELINE: &str = "objanim-baseline.json";
 
 /// Each field is a flag of the command.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Options {
+pub(crate) struct SetupOptions {
     pub(crate) xplane: Option<PathBuf>,
     pub(crate) action: Option<String>,
     pub(crate) force: bool,
@@ -44,7 +44,7 @@ pub(crate) enum News {
 
 pub(crate) struct ProjectSetup<'a> {
     folder: &'a Path,
-    options: &'a Options,
+    options: &'a SetupOptions,
     gate: Gate,
     tell: &'a mut dyn FnMut(News),
 }
@@ -52,7 +52,7 @@ pub(crate) struct ProjectSetup<'a> {
 impl<'a> ProjectSetup<'a> {
     pub(crate) fn new(
         folder: &'a Path,
-        options: &'a Options,
+        options: &'a SetupOptions,
         tell: &'a mut dyn FnMut(News),
     ) -> Self {
         Self { folder, options, gate: Gate::new(options.force), tell }
