@@ -4,7 +4,7 @@
 //! those of its parents, and the properties that they give it. Scripts are known here by their file
 //! names alone, and every doubt makes more names visible.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scripts::LuaProgram;
 use crate::formats::lua::runtime::LuaRuntime;
@@ -24,10 +24,10 @@ pub(crate) struct GlobalValue {
 #[derive(Debug, Default)]
 pub(crate) struct Globals {
     /// A field of a global table is here too, as in `math.clamp`.
-    values: HashMap<String, Vec<GlobalValue>>,
-    read: HashSet<String>,
+    values: FxHashMap<String, Vec<GlobalValue>>,
+    read: FxHashSet<String>,
     /// Files by their names, in lower case and without `.lua`.
-    by_stem: HashMap<String, Vec<usize>>,
+    by_stem: FxHashMap<String, Vec<usize>>,
     files: Vec<FileScope>,
 }
 
@@ -77,8 +77,13 @@ impl Globals {
             for (target, value) in script.assignments() {
                 globals.add_assignment(place, target, value);
             }
-            for node in script.expressions().filter(|node| !node.is_target) {
-                globals.add_use(place, node, program.runtime);
+            for global in script.globals().filter(|global| !global.is_target) {
+                if !globals.is_read(global.text()) {
+                    globals.read.insert(global.text().into());
+                }
+            }
+            for call in script.calls() {
+                globals.add_call(place, call, program.runtime);
             }
         }
         globals.link();
@@ -127,12 +132,7 @@ impl Globals {
         }
     }
 
-    fn add_use(&mut self, file: usize, node: Expression<'_>, runtime: Option<LuaRuntime>) {
-        if let Some(name) = node.global()
-            && !self.read.contains(name)
-        {
-            self.read.insert(name.into());
-        }
+    fn add_call(&mut self, file: usize, node: Expression<'_>, runtime: Option<LuaRuntime>) {
         let Some((function, _)) = node.call() else { return };
         match (function, included(node)) {
             (_, Some((_, None))) => self.files[file].includes_any = true,
@@ -175,7 +175,7 @@ impl Globals {
     fn link(&mut self) {
         let count = self.files.len();
         let all = self.files.iter().flat_map(|file| file.includes.iter().chain(&file.components));
-        let named = HashSet::<_>::from_iter(all.copied());
+        let named = FxHashSet::<_>::from_iter(all.copied());
         for file in self.files.iter_mut().filter(|file| file.includes_any) {
             file.includes.extend((1..count).filter(|other| !named.contains(other)));
         }

@@ -148,9 +148,8 @@ impl Package {
 
     /// Whether any Lua file has this name before its extension, SASL's own components included.
     pub(crate) fn has_script_called(&self, stem: &str) -> bool {
-        let has_stem =
-            |path: &&PathBuf| path.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem));
-        self.files.iter().filter(has_stem).any(|path| has_extension(path, "lua"))
+        let mut scripts = self.files.iter().filter(|path| has_extension(path, "lua"));
+        scripts.any(|path| path.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem)))
     }
 
     fn add_aircraft(&mut self, path: PathBuf) {

@@ -2,13 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
 
-use ignore::{DirEntry, WalkBuilder};
+use walkdir::{DirEntry, WalkDir};
 
 use super::excludes::Excludes;
 use crate::Error;
-use crate::base::lock;
 
 /// How to walk. Every walk goes in the order of names, follows links, enters each folder once, and
 /// stays out of folders whose names start with a dot. It ignores `.gitignore`, since projects often
@@ -60,7 +58,7 @@ impl EntryFilter {
         let path = entry.path();
         let real_parent = path.parent().and_then(|parent| self.real_folders.get(parent));
         let real = real_parent.unwrap_or(&self.real_root).join(entry.file_name());
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        let is_folder = entry.file_type().is_dir();
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         if is_folder && is_hidden || self.walk.excludes.contains(&real) {
             return false;
@@ -92,24 +90,24 @@ impl EntryFilter {
 impl Walk {
     /// The wanted files in a folder and below it.
     pub(crate) fn folder(self, root: &Path, is_wanted: impl Fn(&Path) -> bool) -> Walked {
-        let mut builder = WalkBuilder::new(root);
-        builder.standard_filters(false).follow_links(true).max_depth(self.max_depth);
-        builder.sort_by_file_name(Ord::cmp);
-
         let real_root = root.canonicalize().unwrap_or(root.into());
-        let gate = Arc::new(Mutex::new(EntryFilter {
+        let entries = WalkDir::new(root)
+            .follow_links(true)
+            .min_depth(1)
+            .max_depth(self.max_depth.unwrap_or(usize::MAX))
+            // They have one parent, so this is the order of their names.
+            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+        let mut filter = EntryFilter {
             walk: self,
             entered: HashSet::from([real_root.clone()]),
             real_root,
             real_folders: HashMap::new(),
             walked: Walked::default(),
-        }));
-        let shared = Arc::clone(&gate);
-        builder.filter_entry(move |entry| lock(&shared).admit(entry));
-
+        };
         let mut errors = Vec::new();
-        for error in builder.build().filter_map(Result::err) {
-            let path = path_of(&error).unwrap_or(root);
+        for entry in entries.into_iter().filter_entry(|entry| filter.admit(entry)) {
+            let Err(error) = entry else { continue };
+            let path = error.path().unwrap_or(root);
             // A link that leads round in a circle is no error: its folder is listed already.
             if let Some(cause) = error.io_error()
                 && (is_wanted(path) || path.is_dir())
@@ -117,8 +115,7 @@ impl Walk {
                 errors.push(Error::from(std::io::Error::from(cause.kind())).in_file(path));
             }
         }
-        let mut gate = lock(&gate);
-        let mut walked = Walked { errors, ..std::mem::take(&mut gate.walked) };
+        let mut walked = Walked { errors, ..filter.walked };
         walked.files.retain(|file| is_wanted(&file.real));
         walked.outward_links.retain(|link| is_wanted(link) || link.is_dir());
         walked
@@ -156,13 +153,5 @@ impl Walked {
             }
         }
         paths
-    }
-}
-
-fn path_of(error: &ignore::Error) -> Option<&Path> {
-    match error {
-        ignore::Error::WithPath { path, .. } => Some(path),
-        ignore::Error::WithDepth { err, .. } => path_of(err),
-        _ => None,
     }
 }

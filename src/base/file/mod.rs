@@ -90,18 +90,17 @@ pub(crate) fn below(folder: &Path, written: &str) -> PathBuf {
 }
 
 /// Whether a path ends in `.extension`, in any letter case.
-#[inline]
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    // A walk asks this a dozen times of each file, and taking a path apart is slow.
-    let bytes = path.as_os_str().as_encoded_bytes();
-    let Some(dot) = bytes.len().checked_sub(extension.len() + 1) else { return false };
-    bytes[dot] == b'.'
-        && bytes[dot + 1..].eq_ignore_ascii_case(extension.as_bytes())
-        && path.extension().is_some_and(|found| found.len() == extension.len())
+    has_any_extension(path, &[extension])
 }
 
+#[inline]
 pub(crate) fn has_any_extension(path: &Path, extensions: &[&str]) -> bool {
-    extensions.iter().any(|extension| has_extension(path, extension))
+    // A walk asks this a dozen times of each file, and taking a path apart is slow.
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let ending = bytes.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+    extensions.iter().any(|extension| ending.eq_ignore_ascii_case(extension.as_bytes()))
+        && path.extension().is_some_and(|found| found.len() == ending.len())
 }
 
 /// A path with `/` between its parts, on any system.

@@ -83,7 +83,7 @@ fn paths(keyword: &str, extension: &str) -> Option<(LinkKind, &'static [usize])>
 
 /// Whether a file without a header is meant for X-Plane all the same.
 pub(super) fn has_keyword(line: &[Word]) -> bool {
-    paths(&line[0].text, "").is_some() && line.iter().any(|word| is_asset(word.text.as_ref()))
+    line.iter().any(|word| is_asset(word.text.as_ref())) && paths(&line[0].text, "").is_some()
 }
 
 pub(super) fn read(file: &str, extension: &str) -> Reading {

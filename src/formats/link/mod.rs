@@ -168,9 +168,9 @@ impl PackFormat {
             Self::Airport => Ok(Reading::of_links(airport::links(file))),
             Self::GroundTraffic => Ok(airport::ground_traffic(file)),
             Self::Library => {
-                with_header(file, Some("LIBRARY"), library::has_keyword, library::read(file).1)
+                with_header(file, Some("LIBRARY"), library::has_keyword, || library::read(file).1)
             }
-            Self::Art => with_header(file, None, art::has_keyword, art::read(file, &extension)),
+            Self::Art => with_header(file, None, art::has_keyword, || art::read(file, &extension)),
         };
         reading.map_err(|error| error.in_file(path))
     }
@@ -182,7 +182,7 @@ fn with_header(
     file: &str,
     kind: Option<&str>,
     has_keyword: fn(&[Word]) -> bool,
-    mut reading: Reading,
+    read: impl FnOnce() -> Reading,
 ) -> Result<Reading, Error> {
     let header = Vec::from_iter(word_file::lines(file).take(3));
     let first = header.first().ok_or_else(|| Error::invalid("the file is empty"))?;
@@ -196,7 +196,7 @@ fn with_header(
         && version[0].text.parse::<u32>().is_ok()
         && kind.is_none_or(|kind| found[0].text == kind)
     {
-        return Ok(reading);
+        return Ok(read());
     }
     if !(has_mark && first.len() == 1 || word_file::lines(file).any(|line| has_keyword(&line))) {
         return Err(Error::new(ErrorKind::Foreign, "it does not start with the line `A` or `I`"));
@@ -205,6 +205,7 @@ fn with_header(
     let cause = format!(
         "X-Plane cannot read this file: it must start with `A` or `I`, a version and {kind}, each on its own line"
     );
+    let mut reading = read();
     reading.mistakes.insert(0, (first[0].position, cause));
     Ok(reading)
 }

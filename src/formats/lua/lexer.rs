@@ -45,7 +45,16 @@ pub(super) struct Lexer<'a> {
 }
 
 fn is_in_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+    static IS_IN_NAME: [bool; 256] = {
+        let mut table = [true; 256];
+        let mut byte: u8 = 0;
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IS_IN_NAME[usize::from(byte)]
 }
 
 /// Each line on which tokens end, with a blank after each of those. It gives nothing if one is malformed.
@@ -69,7 +78,7 @@ impl<'a> Lexer<'a> {
         let at = if source.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 };
         let mut lexer = Self { source, at, line: 1, start: at };
         if lexer.peek(0) == b'#' {
-            lexer.skip_while(|byte| byte != b'\n' && byte != b'\r');
+            lexer.skip_rest_of_line();
         }
         lexer
     }
@@ -86,6 +95,12 @@ impl<'a> Lexer<'a> {
         &rest[..length]
     }
 
+    fn skip_rest_of_line(&mut self) {
+        let rest = &self.source[self.at..];
+        self.at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+    }
+
+    #[inline]
     fn skip_line_end(&mut self) -> bool {
         self.at += match [self.peek(0), self.peek(1)] {
             [b'\r', b'\n'] | [b'\n', b'\r'] => 2,
@@ -96,18 +111,22 @@ impl<'a> Lexer<'a> {
         true
     }
 
+    #[inline]
     fn skip_blanks(&mut self) {
-        self.skip_while(|byte| matches!(byte, b' ' | b'\t' | 0x0B | 0x0C));
-        while self.skip_line_end() {
-            self.skip_while(|byte| matches!(byte, b' ' | b'\t' | 0x0B | 0x0C));
+        loop {
+            match self.peek(0) {
+                b' ' | b'\t' | 0x0B | 0x0C => self.at += 1,
+                b'\n' | b'\r' => _ = self.skip_line_end(),
+                _ => return,
+            }
         }
     }
 
     /// Goes to the start of the next line that starts with a name or a keyword.
     pub(super) fn skip_to_unindented_line(&mut self) {
-        self.skip_while(|byte| byte != b'\n' && byte != b'\r');
+        self.skip_rest_of_line();
         while self.skip_line_end() && !is_in_name(self.peek(0)) {
-            self.skip_while(|byte| byte != b'\n' && byte != b'\r');
+            self.skip_rest_of_line();
         }
     }
 
@@ -124,7 +143,7 @@ impl<'a> Lexer<'a> {
             self.at += 2;
             match self.long_bracket() {
                 Some(level) => _ = self.long_string(level, "unfinished long comment")?,
-                None => _ = self.skip_while(|byte| byte != b'\n' && byte != b'\r'),
+                None => self.skip_rest_of_line(),
             }
             self.skip_blanks();
         }
@@ -197,7 +216,9 @@ impl<'a> Lexer<'a> {
         let mut text = Vec::new();
         self.at += 1;
         loop {
-            text.extend(self.skip_while(|byte| byte != quote && !b"\\\r\n".contains(&byte)));
+            let plain =
+                self.skip_while(|byte| byte != quote && !matches!(byte, b'\\' | b'\r' | b'\n'));
+            text.extend_from_slice(plain);
             if self.peek(0) == quote {
                 self.at += 1;
                 return Ok(TokenKind::String(text.into()));

@@ -1,7 +1,8 @@
 //! What LuaJIT, XLua and SASL give a script.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 use super::syntax::Expression;
 use crate::formats::sdk::Signature;
@@ -15,13 +16,14 @@ pub(crate) enum LuaRuntime {
 }
 
 /// Each section of `names.txt`, with its names in order.
-static SECTIONS: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
-    let mut sections = HashMap::new();
+static SECTIONS: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
+    let mut sections = FxHashMap::default();
     for section in include_str!("names.txt").split("\n[").skip(1) {
         let (heading, lines) = section.split_once(']').unwrap_or_default();
         let lines = lines.lines().filter(|line| !line.starts_with('#'));
         let mut names = Vec::from_iter(lines.flat_map(str::split_whitespace));
-        names.sort_unstable();
+        // Those that stand for many names come first.
+        names.sort_unstable_by_key(|name| (!name.ends_with('*'), *name));
         sections.insert(heading, names);
     }
     sections
@@ -33,9 +35,10 @@ pub(crate) fn names_in(section: &str) -> &'static [&'static str] {
 
 pub(crate) fn is_in_section(section: &str, name: &str) -> bool {
     let names = names_in(section);
-    let starts = || names.iter().filter(|known| known.as_bytes().last() == Some(&b'*'));
-    names.binary_search(&name).is_ok()
-        || starts().any(|start| name.starts_with(&start[..start.len() - 1]))
+    let (starts, whole) =
+        names.split_at(names.iter().take_while(|known| known.ends_with('*')).count());
+    whole.binary_search(&name).is_ok()
+        || starts.iter().any(|start| name.starts_with(&start[..start.len() - 1]))
 }
 
 impl LuaRuntime {

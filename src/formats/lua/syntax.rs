@@ -27,8 +27,9 @@ pub(crate) struct Script {
     pub(crate) error: Option<SyntaxError>,
     /// Each comes after those that it is made of.
     pub(super) nodes: Vec<Node>,
-    /// Those of them that are calls.
+    /// Those of them that are calls, and those that are globals.
     pub(super) calls: Vec<NodeId>,
+    pub(super) globals: Vec<NodeId>,
     pub(crate) blocks: Vec<Vec<LuaStatement>>,
     pub(crate) variables: Vec<Variable>,
     /// The first is the top level.
@@ -154,6 +155,7 @@ impl ByteSpan {
 
 impl Script {
     /// It is empty if the bytes are not UTF-8, as those of a decoded script always are.
+    #[inline]
     pub(crate) fn text(&self, span: ByteSpan) -> &str {
         let known = self.text.as_ref().and_then(|text| text.get(span.range()));
         known.unwrap_or_else(|| str::from_utf8(&self.source[span.range()]).unwrap_or_default())
@@ -169,6 +171,11 @@ impl Script {
 
     pub(crate) fn calls(&self) -> impl Iterator<Item = Expression<'_>> {
         self.calls.iter().map(|&id| self.at(id))
+    }
+
+    /// Each place where a global is read or assigned to.
+    pub(crate) fn globals(&self) -> impl Iterator<Item = Expression<'_>> {
+        self.globals.iter().map(|&id| self.at(id))
     }
 
     pub(crate) fn statements(&self) -> impl Iterator<Item = &LuaStatement> {
@@ -190,6 +197,7 @@ impl Script {
 
 impl NodeKind {
     /// Those that it is made of. The body of a function is not among them.
+    #[inline]
     pub(crate) fn children(&self) -> impl Iterator<Item = NodeId> {
         let (pair, list, fields): (_, &[_], &[_]) = match self {
             Self::Table(fields) => ([None; 2], &[], fields),
@@ -230,6 +238,7 @@ impl<'a> Expression<'a> {
         &self.script.nodes[self.id].kind
     }
 
+    #[inline]
     pub(crate) fn text(self) -> &'a str {
         self.script.text(self.span)
     }
@@ -239,6 +248,7 @@ impl<'a> Expression<'a> {
         self.script.at(id)
     }
 
+    #[inline]
     pub(crate) fn parent(self) -> Option<Self> {
         self.parent.map(|parent| self.at(parent as usize))
     }
@@ -251,11 +261,13 @@ impl<'a> Expression<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn global(self) -> Option<&'a str> {
-        (self.kind == NodeKind::Global).then(|| self.text())
+        matches!(self.kind, NodeKind::Global).then(|| self.text())
     }
 
     /// The value of a string, or of a key that is written as a name.
+    #[inline]
     pub(crate) fn string(self) -> Option<&'a str> {
         match self.kind() {
             NodeKind::String(bytes) => str::from_utf8(bytes).ok(),
@@ -265,6 +277,7 @@ impl<'a> Expression<'a> {
     }
 
     /// If it is a call: the last name in what is called, such as `floor`, and the arguments.
+    #[inline]
     pub(crate) fn call(self) -> Option<(&'a str, &'a [NodeId])> {
         let NodeKind::Call(callee, arguments) = self.kind() else { return None };
         let name = match *self.at(*callee).kind() {
@@ -275,6 +288,7 @@ impl<'a> Expression<'a> {
         Some((name, arguments))
     }
 
+    #[inline]
     pub(crate) fn argument(self, place: usize) -> Option<Self> {
         Some(self.at(*self.call()?.1.get(place)?))
     }
@@ -308,7 +322,7 @@ impl<'a> Expression<'a> {
             (NodeKind::Table(_), _) => false,
             (a, b) => a == b,
         };
-        let mut pairs = own.kind().children().zip(other.kind().children());
-        has_same_top && pairs.all(|(a, b)| own.at(a).is_like(other.at(b)))
+        let pairs = || own.kind().children().zip(other.kind().children());
+        has_same_top && pairs().all(|(a, b)| own.at(a).is_like(other.at(b)))
     }
 }

@@ -1,8 +1,9 @@
 //! The type that a value has whenever a script gets to it, where the text alone shows that.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::syntax::*;
 
@@ -33,7 +34,7 @@ pub(crate) struct LuaTypes<'a> {
     /// For each variable, in order. It is empty for one that another function also assigns to.
     given: Vec<Vec<Given>>,
     loops: Vec<Range<NodeId>>,
-    of_variables: RefCell<HashMap<VariableId, Option<LuaType>>>,
+    of_variables: RefCell<FxHashMap<VariableId, Option<LuaType>>>,
     /// How many variables are being followed to their values.
     depth: std::cell::Cell<usize>,
 }
@@ -76,7 +77,7 @@ impl<'a> LuaTypes<'a> {
     ) -> Self {
         let mut given = Vec::from_iter(script.variables.iter().map(|_| Vec::new()));
         let mut loops = Vec::new();
-        let mut writers = HashMap::<_, Vec<_>>::new();
+        let mut writers = FxHashMap::<_, Vec<_>>::default();
         for block in &script.blocks {
             for LuaStatement { kind, nodes, .. } in block {
                 let reach = nodes.end..block[block.len() - 1].nodes.end;

@@ -26,9 +26,8 @@ impl Parser<'_> {
     /// It ends with the token that was read last.
     pub(super) fn add(&mut self, kind: NodeKind, start: u32, line: u32) -> NodeId {
         let id = self.script.nodes.len();
-        for child in kind.children() {
-            self.script.nodes[child].parent = Some(id as u32);
-        }
+        // A `for` loop over this chain takes several times as long.
+        kind.children().for_each(|child| self.script.nodes[child].parent = Some(id as u32));
         let span = ByteSpan { start, end: self.previous.0 };
         let function = self.scope().function;
         self.script.nodes.push(Node { kind, span, line, function, is_target: false, parent: None });
@@ -70,10 +69,12 @@ impl Parser<'_> {
             }
             _ => self.simple()?,
         };
-        while priorities(self.symbol())[0] > limit {
+        while let [to_left, to_right] = priorities(self.symbol())
+            && to_left > limit
+        {
             let operator = self.symbol();
             let line = self.advance()?.line;
-            let right = self.operation(priorities(operator)[1])?;
+            let right = self.operation(to_right)?;
             left = self.link(NodeKind::Binary(operator, left, right), start, line)?;
         }
         self.height = self.height.max(sibling_height);

@@ -3,7 +3,9 @@
 mod expressions;
 mod scopes;
 
-use self::scopes::FunctionScope;
+use rustc_hash::FxHashMap;
+
+use self::scopes::{FunctionScope, LocalBinding};
 use super::lexer::{Lexer, Token, TokenKind};
 use super::syntax::*;
 
@@ -22,6 +24,8 @@ struct Parser<'a> {
     script: Script,
     /// The functions that are open, the outermost first.
     scopes: Vec<FunctionScope>,
+    /// The variables of each name, the newest last. Those whose scope has ended are dropped when the name is next used.
+    bindings: FxHashMap<&'a [u8], Vec<LocalBinding>>,
     levels: usize,
     /// How many operations deep the last expression is.
     height: usize,
@@ -40,6 +44,7 @@ impl Script {
             previous: (0, 1),
             script: Self::default(),
             scopes: Vec::new(),
+            bindings: FxHashMap::default(),
             levels: 1,
             height: 0,
         };
@@ -55,10 +60,12 @@ impl Script {
                     script.variables[variable].is_read = true
                 }
                 NodeKind::Call(..) => script.calls.push(id),
+                NodeKind::Global => script.globals.push(id),
                 _ => {}
             }
         }
-        Self { text: String::from_utf8(source.clone()).ok(), source, ..script }
+        let text = encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(&source);
+        Self { text: text.map(String::from), source, ..script }
     }
 }
 
@@ -111,6 +118,7 @@ impl Parser<'_> {
         if self.symbol() == symbol { self.advance().map(|_| true) } else { Ok(false) }
     }
 
+    #[inline]
     fn expect(&mut self, symbol: &str) -> Parsed<()> {
         if self.accept(symbol)? { Ok(()) } else { Err(self.error(&format!("'{symbol}' expected"))) }
     }
@@ -339,10 +347,11 @@ impl Parser<'_> {
     }
 
     fn call_or_assignment(&mut self) -> Parsed<StatementKind> {
-        let mut targets = vec![self.suffixed()?];
-        if let NodeKind::Call(..) = self.script.nodes[targets[0]].kind {
-            return Ok(StatementKind::Call(targets[0]));
+        let first = self.suffixed()?;
+        if let NodeKind::Call(..) = self.script.nodes[first].kind {
+            return Ok(StatementKind::Call(first));
         }
+        let mut targets = vec![first];
         loop {
             let last = &self.script.nodes[targets[targets.len() - 1]].kind;
             if !matches!(last, NodeKind::Local(_) | NodeKind::Global | NodeKind::Index(..)) {

@@ -1,6 +1,6 @@
 //! Which variable each name is, and which label each `goto` goes to.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::{Parsed, Parser};
 use crate::formats::lua::syntax::*;
@@ -23,6 +23,13 @@ pub(super) struct FunctionScope {
     gotos: Vec<OpenGoto>,
     /// So many of those lie outside the innermost block, or in its earlier statements.
     placed_gotos: usize,
+}
+
+/// Where a variable was declared: its function's place among those that were open, and its own among the locals there.
+pub(super) struct LocalBinding {
+    depth: usize,
+    place: usize,
+    variable: VariableId,
 }
 
 struct OpenGoto {
@@ -69,22 +76,27 @@ impl Parser<'_> {
         let variable = self.script.variables.len();
         let function = self.scope().function;
         self.script.variables.push(Variable { name, function, ..Variable::default() });
+        let place = self.scope().locals.len();
         self.scope().locals.push(Some(variable));
+        let name = if name.range().is_empty() { b"self" } else { &self.lexer.source[name.range()] };
+        let binding = LocalBinding { depth: self.scopes.len() - 1, place, variable };
+        self.bindings.entry(name).or_default().push(binding);
         Ok(variable)
     }
 
     /// It gives `None` for a global.
     pub(super) fn resolve(&mut self, name: ByteSpan) -> Parsed<Option<VariableId>> {
-        let name = self.bytes(name);
-        let has_name =
-            |&variable: &VariableId| match self.bytes(self.script.variables[variable].name) {
-                b"" => name == b"self",
-                own => own == name,
-            };
-        let found = self.scopes.iter().enumerate().rev().find_map(|(depth, scope)| {
-            Some((depth, scope.locals.iter().rev().flatten().copied().find(has_name)?))
-        });
-        let Some((home, variable)) = found else { return Ok(None) };
+        let Some(bindings) = self.bindings.get_mut(&self.lexer.source[name.range()]) else {
+            return Ok(None);
+        };
+        let has_ended = |&mut LocalBinding { depth, place, variable }: &mut LocalBinding| {
+            self.scopes.get(depth).and_then(|scope| scope.locals.get(place))
+                != Some(&Some(variable))
+        };
+        while bindings.pop_if(has_ended).is_some() {}
+        let Some(&LocalBinding { depth: home, variable, .. }) = bindings.last() else {
+            return Ok(None);
+        };
         for depth in home + 1..self.scopes.len() {
             let upvalues = &mut self.scopes[depth].upvalues;
             if !upvalues.contains(&variable) {
@@ -135,7 +147,7 @@ impl Parser<'_> {
         let end = block.len() - block.iter().rev().take_while(|last| is_label(last)).count();
         let source = self.lexer.source;
         // Each label's place, and the last variable that comes into scope before it, with its place.
-        let mut labels = HashMap::new();
+        let mut labels = FxHashMap::default();
         let mut last_local = None;
         for (place, statement) in block.iter().enumerate() {
             match &statement.kind {

@@ -117,7 +117,7 @@ impl<'a> Translator<'a> {
         };
         // Luau has short cuts for globals that are never assigned to. No script's environment allows them, and
         // trying them in vain takes several times as long as a plain lookup.
-        let globals = BTreeSet::from_iter(script.expressions().filter_map(Expression::global));
+        let globals = BTreeSet::from_iter(script.globals().map(Expression::text));
         translator.put("if false then ");
         for name in globals.into_iter().filter(|name| is_spelt_alike(name.as_bytes())) {
             translator.put(name).put("=nil ");

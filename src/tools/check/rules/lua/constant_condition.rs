@@ -61,7 +61,7 @@ fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
     }
     // A statement governs more than an `and` in its condition does, so it is taken first.
     tests.reverse();
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     while let Some((test, end)) = tests.pop() {
         match test.bare().kind {
             _ if !seen.insert(test.id) => {}
@@ -88,7 +88,7 @@ fn check_test<'a>(
     end: usize,
     findings: &mut Findings<'_>,
 ) {
-    let text = quote(test.text());
+    let text = || quote(test.text());
     if let Some(last) = cx.types.last_assigned(test)
         && let (NodeKind::Boolean(value), NodeKind::Local(variable)) = (last.kind(), test.kind())
         && let [.., Some(earlier), _] = cx.script.variables[*variable]
@@ -101,7 +101,7 @@ fn check_test<'a>(
     {
         findings.add(
             cx.place(test),
-            format!("{text} is always {value} here, since line {} sets it so", last.line),
+            format!("{} is always {value} here, since line {} sets it so", text(), last.line),
         );
         return;
     }
@@ -123,7 +123,9 @@ fn check_test<'a>(
         })
     };
     if test.call().is_some() || test.number().is_some() || !is_used_next() {
-        findings.add(cx.place(test), format!("{text} is {what}, which is always true")).help(help);
+        findings
+            .add(cx.place(test), format!("{} is {what}, which is always true", text()))
+            .help(help);
     }
 }
 

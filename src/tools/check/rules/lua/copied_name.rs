@@ -1,5 +1,5 @@
 use super::*;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 
 rule! {
     /// A block is a copy of another with one name changed, but one use of the old name is left.
@@ -38,8 +38,8 @@ fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
         Vec::from_iter(cx.script.statements().map(|statement| statement.nodes.clone()));
     statements.retain(|nodes| nodes.len() >= FEWEST_NODES);
     statements.sort_by_key(|nodes| nodes.start);
-    let mut latest = HashMap::new();
-    let mut told = HashSet::new();
+    let mut latest = FxHashMap::default();
+    let mut told = FxHashSet::default();
     for copy in statements {
         let shape = sums[copy.end].wrapping_sub(sums[copy.start]);
         let Some(original) = latest.insert((shape, copy.len()), copy.clone()) else { continue };
@@ -69,13 +69,13 @@ fn is_name(node: Expression<'_>) -> bool {
 
 /// A number for its kind and its operator. All names have the same one.
 fn shape(node: Expression<'_>) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    match node.kind() {
+    let operator = match node.kind {
         _ if is_name(node) => return 1,
-        NodeKind::Binary(operator, ..) | NodeKind::Unary(operator, _) => operator.hash(&mut hasher),
-        kind => std::mem::discriminant(kind).hash(&mut hasher),
-    }
-    hasher.finish()
+        NodeKind::Binary(operator, ..) | NodeKind::Unary(operator, _) => operator,
+        _ => "",
+    };
+    // Squared, since sums of this hash alone would often be equal.
+    FxBuildHasher.hash_one((std::mem::discriminant(node.kind()), operator)).wrapping_pow(2)
 }
 
 /// The one use of a name that the copy has kept, the name that the others became, and the original's line.
@@ -87,7 +87,7 @@ fn left_over<'a>(pairs: &[[Expression<'a>; 2]]) -> Option<(Expression<'a>, &'a s
     if pairs.iter().filter(|[old, new]| is_name(*old) && old.text() != new.text()).count() < 2 {
         return None;
     }
-    let mut uses = IndexMap::<_, Vec<_>>::new();
+    let mut uses = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
     for &[old, new] in pairs.iter().filter(|[old, _]| is_name(*old)) {
         uses.entry(old.text()).or_default().push([old, new]);
     }

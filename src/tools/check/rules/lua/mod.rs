@@ -17,7 +17,7 @@ mod unused_value;
 mod wrong_operand;
 mod wrong_property_type;
 
-use std::collections::HashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::*;
 use crate::formats::lua::runtime::LuaRuntime;
@@ -68,8 +68,9 @@ fn definition<'a>(
             _ => return None,
         },
         NodeKind::Global => {
-            match Vec::from_iter(cx.globals.seen(cx.file, callee.text()).take(2))[..] {
-                [only] if !cx.known_runtime()?.defines(callee.text()) => {
+            let mut values = cx.globals.seen(cx.file, callee.text());
+            match [values.next(), values.next()] {
+                [Some(only), None] if !cx.known_runtime()?.defines(callee.text()) => {
                     cx.program.files[only.file].script().at(only.value?)
                 }
                 _ => return None,

@@ -17,12 +17,12 @@ rule! {
 }
 
 fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
-    let bodies = HashMap::<_, _>::from_iter(
+    let bodies = FxHashMap::<_, _>::from_iter(
         global_functions(cx.script).into_iter().map(|(target, body)| (target.id, body)),
     );
-    let mut unused = HashMap::new();
-    for node in cx.script.expressions().filter(|node| node.function == 0) {
-        let Some(name) = node.global() else { continue };
+    let mut unused = FxHashMap::default();
+    for node in cx.script.globals().filter(|node| node.function == 0) {
+        let name = node.text();
         let Some(&body) = bodies.get(&node.id) else {
             unused.remove(name);
             continue;

@@ -24,20 +24,12 @@ rule! {
 
 fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
     let Some(runtime) = cx.known_runtime() else { return };
-    let mut reads = IndexMap::<_, Vec<_>>::new();
-    for node in cx.script.expressions().filter(|node| !node.is_target) {
-        let is_in_library = match node.kind {
-            NodeKind::Index(table, key) => {
-                let is_library =
-                    node.at(table).global().is_some_and(|name| LIBRARIES.contains(&name));
-                is_library
-                    && node.at(key).kind == NodeKind::Key
-                    && !node.text().contains(char::is_whitespace)
+    let mut reads = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
+    for global in cx.script.globals() {
+        for node in [Some(global), library_field(global)].into_iter().flatten() {
+            if !node.is_target && !may_be_absent(node) {
+                reads.entry(node.text()).or_default().push(node);
             }
-            _ => false,
-        };
-        if (node.kind == NodeKind::Global || is_in_library) && !may_be_absent(node) {
-            reads.entry(node.text()).or_default().push(node);
         }
     }
     let known = OnceCell::new();
@@ -88,6 +80,16 @@ fn is_ignored_argument<'a>(cx: &ScriptContext<'a>, value: Expression<'a>) -> boo
     let mut given = arguments.iter().zip(&function.parameters);
     given
         .any(|(&argument, &parameter)| argument == value.id && !script.variables[parameter].is_read)
+}
+
+/// The `math.floor` around a `math`.
+fn library_field(global: Expression<'_>) -> Option<Expression<'_>> {
+    let field = global.parent()?;
+    let NodeKind::Index(_, key) = field.kind else { return None };
+    let is_in_library = LIBRARIES.contains(&global.text())
+        && field.at(key).kind == NodeKind::Key
+        && !field.text().contains(char::is_whitespace);
+    is_in_library.then_some(field)
 }
 
 const LIBRARIES: [&str; 7] = ["math", "string", "table", "os", "io", "bit", "coroutine"];

@@ -28,9 +28,9 @@ fn check(cx: &ScriptContext<'_>, findings: &mut Findings<'_>) {
     if cx.known_runtime() != Some(LuaRuntime::Sasl) {
         return;
     }
-    let mut mentioned = HashSet::new();
-    for node in cx.script.expressions() {
-        let Some(name) = node.global() else { continue };
+    let mut mentioned = FxHashSet::default();
+    for node in cx.script.globals() {
+        let name = node.text();
         if !mentioned.insert(name) || node.is_target || may_be_absent(node) {
             continue;
         }
