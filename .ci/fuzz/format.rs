@@ -12,7 +12,7 @@ static FORMAT: LazyLock<(&str, &[&str])> = LazyLock::new(|| {
     formats::lay_out(concat!(env!("CARGO_MANIFEST_DIR"), "/../..").as_ref(), &folder);
     std::env::set_current_dir(folder).unwrap();
     let name = std::env::var("FORMAT").expect("FORMAT names a sample");
-    *formats::FORMATS.iter().find(|it| it.0 == name).expect("FORMAT names a sample")
+    *formats::FORMATS.iter().find(|(sample, _)| *sample == name).expect("FORMAT names a sample")
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

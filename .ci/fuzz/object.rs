@@ -11,8 +11,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut registry = Registry::new();
     let animator = Animator::new(&object, &mut registry);
     let (mut pose, mut instances) = (animator.pose(&registry), animator.instances(&registry, 2));
-    let names = object.animations().filter_map(|it| it.dataref());
-    let slots: Vec<_> = names.map(|it| registry.slot(it)).collect();
+    let names = object.animations().filter_map(|animation| animation.dataref());
+    let slots: Vec<_> = names.map(|name| registry.slot(name)).collect();
     for value in [0.5, -1e30, f64::NAN, 3.0] {
         slots.iter().for_each(|&slot| registry.set(slot, value));
         pose.update(&registry);

@@ -64,13 +64,16 @@ fn is_flag(word: &str) -> bool {
     word.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
 }
 
-#[test]
-fn each_flag_that_the_manual_names_is_in_the_help() {
+/// The commands, and each flag both alone and after its command.
+fn commands_and_flags() -> (Vec<String>, BTreeSet<String>) {
     let overview = run("--help").out;
     let commands = overview.split("Commands:").nth(1).unwrap().split("Options:").next().unwrap();
     let mut flags = BTreeSet::new();
-    let names: Vec<_> =
-        commands.lines().filter_map(|line| line.split_whitespace().next()).collect();
+    let names: Vec<_> = commands
+        .lines()
+        .filter_map(|line| line.split_whitespace().next())
+        .map(String::from)
+        .collect();
     for command in &names {
         let help = run(&format!("help {command}")).out + &overview;
         for line in help.lines().map(str::trim_start).filter(|line| line.starts_with('-')) {
@@ -79,6 +82,32 @@ fn each_flag_that_the_manual_names_is_in_the_help() {
             }
         }
     }
+    (names, flags)
+}
+
+#[test]
+fn each_flag_that_the_source_names_is_in_the_help() {
+    let (_, flags) = commands_and_flags();
+    let mut found = 0;
+    for entry in walkdir::WalkDir::new("src").into_iter().map(Result::unwrap) {
+        let path = entry.path();
+        // `revision.rs` has git's flags.
+        if path.extension().is_none_or(|ending| ending != "rs") || path.ends_with("revision.rs") {
+            continue;
+        }
+        let source = std::fs::read_to_string(path).unwrap();
+        let words = source.split(|letter: char| letter != '-' && !letter.is_alphanumeric());
+        for flag in words.filter(|word| is_flag(word)) {
+            assert!(flags.contains(flag), "{path:?} names `{flag}`");
+            found += 1;
+        }
+    }
+    assert!(found > 100, "{found}");
+}
+
+#[test]
+fn each_flag_that_the_manual_names_is_in_the_help() {
+    let (names, flags) = commands_and_flags();
     let pages = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path());
     let mut found = 0;
     for path in pages.chain(["README.md".into(), "CHANGELOG.md".into()]) {
@@ -86,7 +115,8 @@ fn each_flag_that_the_manual_names_is_in_the_help() {
         let lines = page.lines().filter(|line| line.starts_with("objanim "));
         for span in code_spans(&page).chain(lines) {
             let span = span.trim_start_matches("objanim ");
-            let command = span.split(' ').next().filter(|first| names.contains(first));
+            let command =
+                span.split(' ').next().filter(|first| names.iter().any(|name| name == first));
             if command.is_none() && !span.starts_with("--") {
                 continue;
             }
