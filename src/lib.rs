@@ -89,3 +89,6 @@ pub mod scene {
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use tools::fuzzing;

@@ -6,6 +6,8 @@ pub(crate) mod cost;
 pub mod diff;
 pub mod export;
 #[cfg(feature = "cli")]
+pub mod fuzzing;
+#[cfg(feature = "cli")]
 pub(crate) mod init;
 #[cfg(feature = "cli")]
 pub(crate) mod lsp;

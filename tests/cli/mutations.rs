@@ -40,6 +40,17 @@ fn every_sample_is_read_without_an_error() {
 }
 
 #[test]
+fn the_fuzzers_readers_take_a_sample_and_refuse_another_kind_of_file() {
+    let folder = Folder::samples();
+    let read = |name| objanim::fuzzing::read(&folder.path().join(name));
+    for name in ["rig.toml", "plugin.toml", "arm.gltf", "pack/Earth nav data/packed.dsf"] {
+        assert_eq!(read(name), Ok(()), "{name}");
+        folder.file(name, folder.read("objects/paint.png"));
+        assert!(read(name).is_err(), "{name}");
+    }
+}
+
+#[test]
 fn a_damaged_file_never_crashes_a_command_or_reaches_the_terminal() {
     FORMATS.par_iter().zip(0..FORMATS.len()).for_each(|(&(file, commands), index)| {
         let folder = Folder::samples();
