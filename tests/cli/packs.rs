@@ -98,10 +98,13 @@ fn a_dsf_is_read_plain_or_packed_and_a_broken_one_is_told() {
 
     let [plain, packed] =
         ["plain", "packed"].map(|name| folder.read(&format!("pack/Earth nav data/{name}.dsf")));
+    // A blank start header, and then a header that lists 2^40 files.
+    let countless = [&packed[..8], &[0; 32], b"\x01\x05\xF9\0\0\0\0\0\0\0"].concat();
     let huge = [&plain[..12], b"DAEH\xFF\xFF\xFF\x7F"].concat();
     for (bytes, cause) in [
         (&plain[..80], "cut short"),
         (&packed[..80], "7z archive"),
+        (&countless, "7z archive"),
         (&huge, "16 MB"),
         (b"some text, long enough", "not a DSF"),
     ] {

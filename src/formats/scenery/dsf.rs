@@ -9,7 +9,7 @@ use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
 use glam::{DVec2, I64Vec2};
-use sevenz_rust2::{ArchiveReader, Password};
+use sevenz_rust2::{ArchiveEntry, ArchiveReader, EntryDecision, Password};
 
 use super::{LonLat, OutlineNode, dsf_commands};
 use crate::Error;
@@ -18,6 +18,8 @@ use crate::base::{file, text};
 /// The definitions must end within so many bytes of the start, and the commands within so many.
 const LARGEST_HEAD: u64 = 16 << 20;
 const LARGEST_TILE: u64 = 256 << 20;
+/// The memory that an archive may ask for. The largest dictionary that 7-Zip picks by itself is half of this.
+const UNPACKING_KIB: usize = 512 << 10;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Tile {
@@ -222,15 +224,17 @@ fn read(mut reader: &mut dyn Read, is_wanted: fn(&Tile) -> bool) -> Result<Tile,
 fn unpack(reader: impl Read + Seek, is_wanted: fn(&Tile) -> bool) -> Result<Tile, Error> {
     let damaged =
         |_| Error::invalid("this 7z archive is damaged or cut short, or is not packed with LZMA");
-    let mut archive = ArchiveReader::new(reader, Password::empty()).map_err(damaged)?;
+    let archive = ArchiveReader::new_with_memory_limit(reader, Password::empty(), UNPACKING_KIB);
+    let mut archive = archive.map_err(damaged)?;
     archive.set_thread_count(1);
     let mut found = None;
-    let read_first = |entry: &sevenz_rust2::ArchiveEntry, content: &mut dyn Read| {
-        if found.is_none() && entry.has_stream() {
-            found = Some(read(content, is_wanted));
+    let read_first = |entry: &ArchiveEntry, content: &mut dyn Read| {
+        if !entry.has_stream() {
+            return Ok(EntryDecision::Continue);
         }
-        Ok(found.is_none())
+        found = Some(read(content, is_wanted));
+        Ok(EntryDecision::Stop)
     };
-    archive.for_each_entries(read_first).map_err(damaged)?;
+    archive.for_each_entries_with_decision(read_first).map_err(damaged)?;
     found.unwrap_or_else(|| Err(Error::invalid("this 7z archive is empty")))
 }
