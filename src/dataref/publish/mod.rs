@@ -1,6 +1,11 @@
 //! Who owns which name: namespaces, publishing and withdrawing.
 
+mod ownership;
+mod values;
+
 use indexmap::IndexMap;
+pub use ownership::Description;
+pub(crate) use ownership::{Ownership, is_stock, is_under};
 
 use super::registry::split;
 use super::{Access, NameParts, Registry, Slot, Source, Type};
@@ -33,56 +38,6 @@ pub struct Dataref {
     entry: u32,
     /// Tells this publication from earlier and later ones of the same name.
     serial: u32,
-}
-
-/// What is known of a published name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Description<'a> {
-    /// The name as it was published. A command's starts with `CMND=`.
-    pub name: &'a str,
-    /// The owner's name, as given to [`Registry::claim`].
-    pub owner: &'a str,
-    /// What it holds.
-    pub ty: Type,
-    /// Whether others may write it.
-    pub access: Access,
-    pub(crate) ownership: Ownership,
-}
-
-/// What kind of owner a name has. Every other kind gives way to a plugin that publishes the name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ownership {
-    Simulator,
-    /// It looks like the simulator's, but no catalogue tells whether that has it, or as what.
-    Presumed,
-    /// A plugin that is not there, whose names the user has listed or given values to.
-    AbsentPlugin,
-    /// It was created at 0, so that a script can go on.
-    Nobody,
-    Plugin,
-}
-
-impl Ownership {
-    /// In the order of the variants.
-    const STAND_INS: [&str; 4] =
-        ["the simulator", "the simulator", "a plugin that is not there", "nobody"];
-
-    fn of(owner: u32) -> Self {
-        let stand_ins = [Self::Simulator, Self::Presumed, Self::AbsentPlugin, Self::Nobody];
-        stand_ins.get(owner as usize).copied().unwrap_or(Self::Plugin)
-    }
-
-    /// A name that this kind of owner would publish when it is needed.
-    pub(crate) fn describe(self, name: &str, ty: Type, access: Access) -> Description<'_> {
-        Description { name, owner: Self::STAND_INS[self as usize], ty, access, ownership: self }
-    }
-}
-
-impl Description<'_> {
-    pub(crate) fn is_plugins(&self) -> bool {
-        self.ownership == Ownership::Plugin
-    }
 }
 
 /// Why a name could not be claimed, published or written.
@@ -196,13 +151,6 @@ impl Publications {
         publication.as_mut().filter(|publication| publication.serial == dataref.serial)
     }
 
-    fn count_write(&mut self, entry: usize) {
-        self.writes = self.writes.wrapping_add(1);
-        if let Some(publication) = &mut self.entries[entry] {
-            publication.writes = publication.writes.wrapping_add(1);
-        }
-    }
-
     fn feed(&self, slot: Slot) -> Option<(u32, u32)> {
         self.feeds.get(slot.index()).copied().flatten()
     }
@@ -214,15 +162,6 @@ impl Publications {
         let owner = &self.owners[owner as usize].name;
         Some(Description { name, owner, ty, access, ownership })
     }
-}
-
-pub(crate) fn is_under(name: &str, namespace: &str) -> bool {
-    name.strip_prefix(namespace).is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
-}
-
-/// Whether a name lies where only the simulator should publish.
-pub(crate) fn is_stock(name: &str) -> bool {
-    is_under(name, "sim") && !is_under(name, "sim/custom")
 }
 
 impl Publication {
@@ -303,12 +242,6 @@ impl Registry {
         }
     }
 
-    /// Supplies a value as the stand-in, in the type of its dataref.
-    pub(crate) fn supply_rounded(&mut self, slot: Slot, value: f64) {
-        let ty = self.describe(slot).map_or(Type::Double, |description| description.ty);
-        self.supply(Source::StandIn, slot, ty.round(value));
-    }
-
     /// Publishes a command, and returns the slot of `CMND=name`. Anyone may hold it.
     pub fn publish_command(
         &mut self,
@@ -337,84 +270,6 @@ impl Registry {
         }
     }
 
-    /// Stores a scalar, or element 0 of an array, rounded to the dataref's type.
-    pub fn store(&mut self, dataref: Dataref, value: f64) {
-        self.store_array(dataref, 0, &[value]);
-    }
-
-    /// Stores the elements from `first` on. Those past the end are dropped, as in X-Plane.
-    pub fn store_array(&mut self, dataref: Dataref, first: usize, values: &[f64]) {
-        if self.publications.held(dataref).is_some() {
-            for (element, &value) in (first..LONGEST_ARRAY as usize).zip(values) {
-                self.store_element(dataref.entry, element as u32, value);
-            }
-        }
-    }
-
-    /// Replaces the content of a [`Type::Bytes`] dataref.
-    pub fn store_bytes(&mut self, dataref: Dataref, bytes: &[u8]) {
-        if let Some(held) = self.publications.held(dataref).filter(|p| p.ty == Type::Bytes) {
-            bytes.clone_into(&mut held.bytes);
-            // So that a text which was once huge does not hold its memory for good.
-            held.bytes.shrink_to(bytes.len().max(4096));
-        }
-    }
-
-    /// The content of a published [`Type::Bytes`] dataref.
-    pub fn bytes(&self, name: &str) -> Option<&[u8]> {
-        let (_, publication) = self.publications.live(name)?;
-        (publication.ty == Type::Bytes).then_some(&publication.bytes)
-    }
-
-    /// Writes somebody else's dataref, as a plugin or a manipulator would. It must be writable.
-    /// The last writer wins, and the owner [hears](crate::sim::plugin::Plugin::written) of a change.
-    pub fn write(&mut self, slot: Slot, value: f64) -> Result<(), PublishError> {
-        match (self.publications.feed(slot), self.describe(slot)) {
-            (Some((entry, element)), Some(Description { access: Access::Writable, .. })) => {
-                if self.store_element(entry, element, value) {
-                    self.publications.count_write(entry as usize);
-                }
-                Ok(())
-            }
-            (_, Some(Description { owner, .. })) => {
-                Err(PublishError::ReadOnly { name: self.name(slot), owner: owner.into() })
-            }
-            _ => Err(PublishError::Unpublished { name: self.name(slot) }),
-        }
-    }
-
-    /// As [`write`](Self::write), for a [`Type::Bytes`] dataref.
-    pub fn write_bytes(&mut self, name: &str, bytes: &[u8]) -> Result<(), PublishError> {
-        let Publications { entries, owners, .. } = &mut self.publications;
-        let Some((entry, _, Some(publication @ Publication { ty: Type::Bytes, .. }))) =
-            entries.get_full_mut(name)
-        else {
-            return Err(PublishError::Unpublished { name: name.into() });
-        };
-        if publication.access == Access::ReadOnly {
-            let owner = owners[publication.owner as usize].name.clone();
-            return Err(PublishError::ReadOnly { name: name.into(), owner });
-        }
-        if publication.bytes != bytes {
-            publication.bytes = bytes.into();
-            self.publications.count_write(entry);
-        }
-        Ok(())
-    }
-
-    /// A count that changes whenever somebody's write changes this dataref.
-    pub(crate) fn writes(&self, dataref: Dataref) -> u32 {
-        let entry = self.publications.entries.get_index(dataref.entry as usize);
-        entry
-            .and_then(|(_, publication)| publication.as_ref())
-            .map_or(0, |publication| publication.writes)
-    }
-
-    /// A count that changes whenever somebody's write changes any dataref.
-    pub(crate) fn all_writes(&self) -> u32 {
-        self.publications.writes
-    }
-
     /// What is published under this name, or as the array that it is an element of.
     pub(crate) fn publication(&self, name: &str) -> Option<Description<'_>> {
         let entry = self.publications.entries.get_index_of(name);
@@ -429,12 +284,6 @@ impl Registry {
             serial: live.serial,
         };
         self.publications.live(name).map(handle).unwrap_or_default()
-    }
-
-    /// Each published text, with the slot of its name.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = (Slot, &[u8])> {
-        let Publications { texts, entries, .. } = &self.publications;
-        texts.iter().filter_map(|(&entry, &slot)| Some((slot, &*entries[entry].as_ref()?.bytes)))
     }
 
     pub(crate) fn is_plugins(&self, slot: Slot) -> bool {
@@ -546,23 +395,5 @@ impl Registry {
             Some((_, None)) => {}
             None => self.release(Source::Plugin, slot),
         }
-    }
-
-    /// Returns whether the element changed.
-    fn store_element(&mut self, entry: u32, element: u32, value: f64) -> bool {
-        let Some(publication) = &mut self.publications.entries[entry as usize] else {
-            return false;
-        };
-        let source = if publication.is_plugins() { Source::Plugin } else { Source::StandIn };
-        let Some((slot, number)) = publication.numbers.get_mut(element as usize) else {
-            return false;
-        };
-        let slot = *slot;
-        let value = publication.ty.round(value);
-        let has_changed = std::mem::replace(number, value) != value;
-        if self.publications.feed(slot) == Some((entry, element)) {
-            self.supply(source, slot, value);
-        }
-        has_changed
     }
 }
