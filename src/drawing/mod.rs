@@ -18,6 +18,8 @@ pub(crate) use image_writer::ImageWriter;
 use indexmap::{IndexMap, IndexSet};
 use material::ObjectMaterials;
 pub(crate) use material::{Alpha, Material};
+#[cfg(feature = "cli")]
+pub(crate) use panel::fill_text;
 pub(crate) use panel::{PanelPlane, Rasteriser};
 use rayon::prelude::*;
 use serde::Serialize;

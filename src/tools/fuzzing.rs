@@ -7,6 +7,7 @@ use super::pose_test;
 use super::rename::Map;
 use crate::base::file;
 use crate::dataref::Catalogue;
+use crate::drawing::fill_text;
 use crate::formats::acf::{Aircraft, PanelSections, Specification};
 use crate::formats::font::{BitmapFont, OutlineFont};
 use crate::formats::gltf::Model;
@@ -56,7 +57,7 @@ pub fn read(path: &Path) -> Result<(), Error> {
         (_, "dsf") => _ = Tile::open(path)?,
         (_, "gltf" | "glb") => _ = Model::open(path)?,
         (_, "fnt") => _ = BitmapFont::parse(&text()?),
-        (_, "ttf") => _ = OutlineFont::new(file::read(path)?).map(|font| font.width("118.90 Äя")),
+        (_, "ttf") => read_font(file::read(path)?),
         (_, "png" | "dds" | "bmp" | "jpg") => {
             _ = (
                 TextureHeader::read(path),
@@ -75,4 +76,15 @@ fn read_script(source: Vec<u8>) {
     let script = Script::parse(source);
     _ = (declarations(&script), script.literals().count());
     _ = (DataFlow::new(&script), WriteAnalysis::new([&script].into_iter()));
+}
+
+/// A font reads a glyph's outline only to draw it.
+fn read_font(bytes: Vec<u8>) {
+    const TEXT: &str = "118.90 Äя";
+    if let Some(font) = OutlineFont::new(bytes)
+        && let Some(mut canvas) = tiny_skia::Pixmap::new(64, 16)
+    {
+        let transform = tiny_skia::Transform::from_scale(64.0 / font.width(TEXT), 16.0);
+        fill_text(&mut canvas, &font, TEXT, &Default::default(), transform);
+    }
 }

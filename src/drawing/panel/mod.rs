@@ -3,10 +3,12 @@
 //! The panel's background tells where it is clear. Many cockpits put their click spots and their camera
 //! walls there, to be invisible.
 
+mod glyphs;
 mod raster;
 
 use glam::{Vec2, Vec3};
 
+pub(crate) use self::glyphs::fill_text;
 pub(crate) use self::raster::Rasteriser;
 use super::{Batch, BatchOrigin, Drawing, Shot, Texture};
 use crate::obj8::{Directive, Group};

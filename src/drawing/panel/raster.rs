@@ -9,6 +9,7 @@ use image::RgbaImage;
 use tiny_skia as skia;
 use tiny_skia::Pixmap;
 
+use super::fill_text;
 use crate::Error;
 use crate::drawing::Texture;
 use crate::scene::panel::{Area, DisplayList, DrawCommand, Figure, Glow, PanelPicture};
@@ -30,31 +31,6 @@ pub(crate) struct Rasteriser {
     /// Whether only what gives light is drawn in its colour, and all else in black.
     is_night: bool,
     pub(crate) problems: Vec<Error>,
-}
-
-#[derive(Default)]
-struct GlyphPath(skia::PathBuilder);
-
-impl ttf_parser::OutlineBuilder for GlyphPath {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.0.move_to(x, y);
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        self.0.line_to(x, y);
-    }
-
-    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        self.0.quad_to(x1, y1, x, y);
-    }
-
-    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        self.0.cubic_to(x1, y1, x2, y2, x, y);
-    }
-
-    fn close(&mut self) {
-        self.0.close();
-    }
 }
 
 fn skia_transform(transform: Affine2) -> skia::Transform {
@@ -194,14 +170,7 @@ impl Rasteriser {
                 let stroke = skia::Stroke { width: *width, ..skia::Stroke::default() };
                 canvas.stroke_path(&path_through(points)?, &paint, &stroke, transform, None);
             }
-            Figure::Text(font, text) => {
-                font.lay_out(text, |GlyphPath(outline), start, unit| {
-                    if let Some(path) = outline.finish() {
-                        let placed = transform.pre_translate(start, 0.0).pre_scale(unit, unit);
-                        canvas.fill_path(&path, &paint, skia::FillRule::Winding, placed, None);
-                    }
-                });
-            }
+            Figure::Text(font, text) => fill_text(canvas, font, text, &paint, transform),
             Figure::Caption(_) => {}
             Figure::Masked { mask, is_inverted, content } => {
                 if let Some([low, high]) = upright_rectangle(mask, view).filter(|_| !is_inverted) {
