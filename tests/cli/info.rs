@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::folder::{Folder, run};
+use crate::folder::{Folder, dds, run};
 
 fn panel() -> Folder {
     let folder = Folder::new();
@@ -39,4 +39,53 @@ fn a_tooltip_is_neither_a_formula_nor_a_terminal_code() {
 #[test]
 fn text_is_a_set_of_tables() {
     insta::assert_snapshot!(run("info objs/gear_handle.obj").out);
+}
+
+#[test]
+fn a_folder_is_ranked_by_each_measure() {
+    let folder = Folder::new();
+    let mut texture = dds();
+    (texture[12], texture[16]) = (16, 32);
+    folder
+        .file("t.dds", texture)
+        .file("objanim.toml", "[check]\nexclude = ['old.obj']")
+        .object("old.obj", "");
+    folder
+        .object("=big.obj", "VT 5 5 5 0 1 0 0 0; ATTR_LOD 0 9; TRIS 0 3")
+        .object("painted.obj", "TEXTURE t.png; ATTR_LOD 0 9; TRIS 0 3");
+    folder.object("busy.obj", "ATTR_LOD 0 9; TRIS 0 3; TRIS 0 3").object("plain.obj", "TRIS 0 3");
+    folder.object(
+        "spinning.obj",
+        "ATTR_LOD 0 9; ANIM_begin; ANIM_rotate 0 1 0 0 9 0 1 a/b; TRIS 0 3; ANIM_end",
+    );
+    for (measure, first) in [
+        ("vertices", "=big"),
+        ("draws", "busy"),
+        ("textures", "painted"),
+        ("lods", "plain"),
+        ("instancing", "spinning"),
+    ] {
+        let ranking = folder.run(&format!("info . --sort {measure} --format json")).json();
+        assert_eq!(ranking["objects"][0]["path"], format!("{first}.obj"));
+        // DXT1 takes half a byte for each of the 32 by 16 pixels.
+        assert_eq!(
+            (ranking["objects"].as_array().unwrap().len(), &ranking["texture_bytes"]),
+            (5, &json!(256))
+        );
+    }
+    assert!(
+        folder
+            .run("info . --format csv")
+            .out
+            .lines()
+            .nth(1)
+            .unwrap()
+            .starts_with("'=big.obj,4,1,1,0,1,")
+    );
+    assert!(
+        folder
+            .run("info .")
+            .out
+            .starts_with("5 objects with 16 vertices and 6 draws; 4 can be instanced.")
+    );
 }

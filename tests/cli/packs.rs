@@ -1,4 +1,4 @@
-//! What `check`, `info` and `render` make of a whole pack.
+//! What `check` makes of a whole pack.
 
 use serde_json::{Value, json};
 
@@ -85,6 +85,20 @@ fn each_format_leads_to_what_it_names() {
     }
 }
 
+/// A 7z archive whose header, which comes last, asks for a dictionary of this many bytes.
+fn with_dictionary(archive: &[u8], size: u32) -> Vec<u8> {
+    const LZMA_PROPERTIES: u8 = 0x5D;
+    let mut archive = archive.to_vec();
+    let properties = archive.iter().rposition(|&byte| byte == LZMA_PROPERTIES).unwrap();
+    archive[properties + 1..][..4].copy_from_slice(&size.to_le_bytes());
+    let header = 32 + u64::from_le_bytes(archive[12..20].try_into().unwrap()) as usize;
+    for (place, covered) in [(28, header..archive.len()), (8, 12..32)] {
+        let checksum = crc32fast::hash(&archive[covered]);
+        archive[place..][..4].copy_from_slice(&checksum.to_le_bytes());
+    }
+    archive
+}
+
 #[test]
 fn a_dsf_is_read_plain_or_packed_and_a_broken_one_is_told() {
     let folder = Folder::samples();
@@ -105,6 +119,7 @@ fn a_dsf_is_read_plain_or_packed_and_a_broken_one_is_told() {
         (&plain[..80], "cut short"),
         (&packed[..80], "7z archive"),
         (&countless, "7z archive"),
+        (&with_dictionary(&packed, 1 << 30), "512 MB"),
         (&huge, "16 MB"),
         (b"some text, long enough", "not a DSF"),
     ] {
@@ -304,88 +319,6 @@ fn sam_xml_is_read_as_opensam_reads_it() {
     let lines: String =
         places(&folder, "skipped-sam-entry", "").iter().map(|all| &all[0][8..9]).collect();
     assert_eq!(lines, "23345");
-}
-
-#[test]
-fn a_folder_is_ranked_by_each_measure() {
-    let folder = Folder::new();
-    let mut texture = dds();
-    (texture[12], texture[16]) = (16, 32);
-    folder
-        .file("t.dds", texture)
-        .file("objanim.toml", "[check]\nexclude = ['old.obj']")
-        .object("old.obj", "");
-    folder
-        .object("=big.obj", "VT 5 5 5 0 1 0 0 0; ATTR_LOD 0 9; TRIS 0 3")
-        .object("painted.obj", "TEXTURE t.png; ATTR_LOD 0 9; TRIS 0 3");
-    folder.object("busy.obj", "ATTR_LOD 0 9; TRIS 0 3; TRIS 0 3").object("plain.obj", "TRIS 0 3");
-    folder.object(
-        "spinning.obj",
-        "ATTR_LOD 0 9; ANIM_begin; ANIM_rotate 0 1 0 0 9 0 1 a/b; TRIS 0 3; ANIM_end",
-    );
-    for (measure, first) in [
-        ("vertices", "=big"),
-        ("draws", "busy"),
-        ("textures", "painted"),
-        ("lods", "plain"),
-        ("instancing", "spinning"),
-    ] {
-        let ranking = folder.run(&format!("info . --sort {measure} --format json")).json();
-        assert_eq!(ranking["objects"][0]["path"], format!("{first}.obj"));
-        // DXT1 takes half a byte for each of the 32 by 16 pixels.
-        assert_eq!(
-            (ranking["objects"].as_array().unwrap().len(), &ranking["texture_bytes"]),
-            (5, &json!(256))
-        );
-    }
-    assert!(
-        folder
-            .run("info . --format csv")
-            .out
-            .lines()
-            .nth(1)
-            .unwrap()
-            .starts_with("'=big.obj,4,1,1,0,1,")
-    );
-    assert!(
-        folder
-            .run("info .")
-            .out
-            .starts_with("5 objects with 16 vertices and 6 draws; 4 can be instanced.")
-    );
-}
-
-#[test]
-fn a_catalogue_shows_each_object_with_its_findings_as_text() {
-    let folder = Folder::new();
-    folder
-        .object("pack/a & #1.obj", "TEXTURE <b>.png; TRIS 0 3")
-        .object("pack/hidden.obj", "ANIM_begin; ANIM_hide 0 0 a/b; TRIS 0 3; ANIM_end");
-    folder.file("pack/library.txt", format!("{LIBRARY}EXPORT a/b.obj gone.obj"));
-    let outcome = folder.run("render pack -o out --catalogue --background transparent");
-    assert!(outcome.status == 0 && !outcome.err.contains("empty"), "{outcome:?}");
-    let page = String::from_utf8(folder.read("out/index.html")).unwrap();
-    for part in [
-        "src=\"a%20%26%20%231.obj.png\"",
-        "<h2>a &amp; #1.obj</h2>",
-        "`&lt;b&gt;.png`",
-        "`gone.obj`",
-        "3 vertices · 1 draw",
-        "1 texture missing",
-    ] {
-        assert!(page.contains(part), "{part}: {page}");
-    }
-    // Both triangles face away from the usual view.
-    for name in ["a & #1", "hidden"] {
-        let picture =
-            image::open(folder.path().join(format!("out/{name}.obj.png"))).unwrap().into_rgba8();
-        assert!(picture.pixels().filter(|pixel| pixel[3] > 0).count() > 10_000);
-    }
-    assert!(folder.run("render pack -o out --view front").err.contains("seen from behind"));
-    folder
-        .file("out/index.html", "mine")
-        .run("render pack -o out --catalogue")
-        .assert_tells(2, "--force");
 }
 
 #[test]

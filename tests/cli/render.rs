@@ -112,7 +112,7 @@ fn the_nearer_face_and_the_chosen_lod_are_drawn_and_edges_are_smooth() {
     assert_eq!(quarters(&rendered(&folder, "--view back")), "RRRR");
     let far = rendered(&folder, "--view back --distance 9");
     assert!(quarters(&far).starts_with('.') && quarters(&far).ends_with('B'));
-    assert!((5..35).all(|it| (1..255).contains(&far[(it, 39 - it)][3])));
+    assert!((5..35).all(|x| (1..255).contains(&far[(x, 39 - x)][3])));
 }
 
 #[test]
@@ -137,7 +137,11 @@ fn a_sweep_goes_there_and_back_within_one_framing() {
             (frames.len(), std::time::Duration::from(frames[1].delay()).as_millis()),
             (4, 500)
         );
-        assert_eq!([0, 2].map(|it| quarters(frames[it].buffer())), ["..R.", ".R.."], "{name}");
+        assert_eq!(
+            [0, 2].map(|frame| quarters(frames[frame].buffer())),
+            ["..R.", ".R.."],
+            "{name}"
+        );
     }
     folder.run("render a.obj -o out.gif --sweep a/c").assert_tells(2, "did you mean `a/b`?");
 }
@@ -306,4 +310,37 @@ fn a_dds_is_drawn_from_the_level_that_suits_the_picture_or_the_last_that_it_has(
         folder.file("skin.dds", file);
         assert_eq!(quarters(&rendered(&folder, "--view back")), expected);
     }
+}
+
+#[test]
+fn a_catalogue_shows_each_object_with_its_findings_as_text() {
+    let folder = Folder::new();
+    folder
+        .object("pack/a & #1.obj", "TEXTURE <b>.png; TRIS 0 3")
+        .object("pack/hidden.obj", "ANIM_begin; ANIM_hide 0 0 a/b; TRIS 0 3; ANIM_end");
+    folder.file("pack/library.txt", "A\n800\nLIBRARY\nEXPORT a/b.obj gone.obj");
+    let outcome = folder.run("render pack -o out --catalogue --background transparent");
+    assert!(outcome.status == 0 && !outcome.err.contains("empty"), "{outcome:?}");
+    let page = String::from_utf8(folder.read("out/index.html")).unwrap();
+    for part in [
+        "src=\"a%20%26%20%231.obj.png\"",
+        "<h2>a &amp; #1.obj</h2>",
+        "`&lt;b&gt;.png`",
+        "`gone.obj`",
+        "3 vertices · 1 draw",
+        "1 texture missing",
+    ] {
+        assert!(page.contains(part), "{part}: {page}");
+    }
+    // Both triangles face away from the usual view.
+    for name in ["a & #1", "hidden"] {
+        let picture =
+            image::open(folder.path().join(format!("out/{name}.obj.png"))).unwrap().into_rgba8();
+        assert!(picture.pixels().filter(|pixel| pixel[3] > 0).count() > 10_000);
+    }
+    assert!(folder.run("render pack -o out --view front").err.contains("seen from behind"));
+    folder
+        .file("out/index.html", "mine")
+        .run("render pack -o out --catalogue")
+        .assert_tells(2, "--force");
 }

@@ -18,7 +18,7 @@ use crate::base::{file, text};
 /// The definitions must end within so many bytes of the start, and the commands within so many.
 const LARGEST_HEAD: u64 = 16 << 20;
 const LARGEST_TILE: u64 = 256 << 20;
-/// The memory that an archive may ask for. The largest dictionary that 7-Zip picks by itself is half of this.
+/// The memory that an archive may ask for. No tile needs a dictionary that is larger than the tile itself.
 const UNPACKING_KIB: usize = 512 << 10;
 
 #[derive(Debug, Default, PartialEq)]
@@ -222,10 +222,8 @@ fn read(mut reader: &mut dyn Read, is_wanted: fn(&Tile) -> bool) -> Result<Tile,
 
 /// A compressed DSF is a 7z archive with one file.
 fn unpack(reader: impl Read + Seek, is_wanted: fn(&Tile) -> bool) -> Result<Tile, Error> {
-    let damaged =
-        |_| Error::invalid("this 7z archive is damaged or cut short, or is not packed with LZMA");
     let archive = ArchiveReader::new_with_memory_limit(reader, Password::empty(), UNPACKING_KIB);
-    let mut archive = archive.map_err(damaged)?;
+    let mut archive = archive.map_err(not_unpacked)?;
     archive.set_thread_count(1);
     let mut found = None;
     let read_first = |entry: &ArchiveEntry, content: &mut dyn Read| {
@@ -235,6 +233,15 @@ fn unpack(reader: impl Read + Seek, is_wanted: fn(&Tile) -> bool) -> Result<Tile
         found = Some(read(content, is_wanted));
         Ok(EntryDecision::Stop)
     };
-    archive.for_each_entries_with_decision(read_first).map_err(damaged)?;
+    archive.for_each_entries_with_decision(read_first).map_err(not_unpacked)?;
     found.unwrap_or_else(|| Err(Error::invalid("this 7z archive is empty")))
+}
+
+fn not_unpacked(error: sevenz_rust2::Error) -> Error {
+    Error::invalid(match error {
+        sevenz_rust2::Error::MaxMemLimited { .. } => {
+            "this 7z archive needs more than 512 MB to unpack, which is the limit; pack it with a smaller dictionary"
+        }
+        _ => "this 7z archive is damaged or cut short, or is not packed with LZMA",
+    })
 }
