@@ -21,12 +21,12 @@ fn eval_prints_nodes_for_a_model_and_for_a_rig_alike() {
 #[test]
 fn run_prints_events_and_plots_joints() {
     let frames = run("run objs/crew_scarf.toml --seconds 2 --fps 1 --format json").frames();
-    let names = frames.iter().map(|it| {
-        it["events"]
+    let names = frames.iter().map(|frame| {
+        frame["events"]
             .as_array()
             .unwrap()
             .iter()
-            .map(|it| it["name"].as_str().unwrap())
+            .map(|notify| notify["name"].as_str().unwrap())
             .collect::<Vec<_>>()
             .join("+")
     });
@@ -72,7 +72,7 @@ fn check_takes_rigs_and_passes_over_other_toml() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| format!("{} {}", it["line"], it["rule"].as_str().unwrap()));
+        .map(|finding| format!("{} {}", finding["line"], finding["rule"].as_str().unwrap()));
     assert_eq!(found.collect::<Vec<_>>(), ["5 unknown-dataref", "9 idle-weight"]);
     assert_eq!((&json["characters"], &json["skipped"]), (&2.into(), &0.into()));
 }

@@ -8,9 +8,13 @@ const REVERSED: &str =
 /// `path:line:rule` for each error and warning.
 fn found(outcome: &Outcome) -> Vec<String> {
     let json = outcome.json();
-    let loud = json["diagnostics"].as_array().unwrap().iter().filter(|it| it["severity"] != "note");
-    loud.map(|it| {
-        format!("{}:{}:{}", it["path"], it["line"], it["rule"])
+    let loud = json["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["severity"] != "note");
+    loud.map(|finding| {
+        format!("{}:{}:{}", finding["path"], finding["line"], finding["rule"])
             .replace('"', "")
             .replace("\\\\", "/")
     })
@@ -216,7 +220,7 @@ fn checks_can_run_on_all_of_rayons_threads_at_once() {
     assert!(
         rayon::broadcast(|_| checker.check(&["objs/yoke.obj"]).summary.files)
             .iter()
-            .all(|&it| it == 1)
+            .all(|&count| count == 1)
     );
 }
 

@@ -11,12 +11,12 @@ fn found(folder: &Folder, rules: &str) -> Vec<String> {
     let findings = report["diagnostics"].as_array().unwrap().iter();
     let file = |path: &str| path.rsplit(['/', '\\']).next().unwrap().to_owned();
     findings
-        .map(|it| {
+        .map(|finding| {
             format!(
                 "{} {}:{}",
-                it["severity"].as_str().unwrap(),
-                file(it["path"].as_str().unwrap()),
-                it["line"]
+                finding["severity"].as_str().unwrap(),
+                file(finding["path"].as_str().unwrap()),
+                finding["line"]
             )
         })
         .collect()

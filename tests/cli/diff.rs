@@ -43,13 +43,13 @@ fn a_shuffled_object_is_alike() {
 #[ignore = "needs ../shared/corpus"]
 fn each_real_object_is_alike_when_shuffled() {
     use rayon::prelude::*;
-    let suits = |it: Object| {
-        it.animations().len() > 0
-            && it.draws().all(|it| !matches!(it.kind(), DrawKind::Lines | DrawKind::Lights))
+    let suits = |object: Object| {
+        object.animations().len() > 0
+            && object.draws().all(|draw| !matches!(draw.kind(), DrawKind::Lines | DrawKind::Lights))
     };
     corpus()
         .into_par_iter()
-        .filter(|it| suits(Object::open(it).unwrap()))
+        .filter(|path| suits(Object::open(path).unwrap()))
         .for_each(|path| assert_shuffle_is_alike(&path));
 }
 
@@ -124,7 +124,7 @@ fn each_kind_of_change_is_named() {
     ] {
         let found = between(old, new);
         assert!(
-            found.iter().any(|it| it["message"].as_str().unwrap().contains(says)),
+            found.iter().any(|change| change["message"].as_str().unwrap().contains(says)),
             "{says}: {found:#?}"
         );
     }
@@ -143,12 +143,13 @@ fn assert_blamed(path: &Path, (line, from, to): (usize, &str, &str), cause: u32,
         differences(Folder::new().file("new.obj", lines.join("\n")), path),
         Object::open(path).unwrap(),
     );
-    let carried =
-        object.draws().filter(|it| it.animations().any(|it| it.statement().line() == cause));
-    let carried: Vec<_> = carried.map(|it| it.statement().line()).collect();
-    assert!(found.iter().all(|it| it["old_causes"] == json!([cause])), "{found:#?}");
+    let carried = object
+        .draws()
+        .filter(|draw| draw.animations().any(|animation| animation.statement().line() == cause));
+    let carried: Vec<_> = carried.map(|draw| draw.statement().line()).collect();
+    assert!(found.iter().all(|change| change["old_causes"] == json!([cause])), "{found:#?}");
     assert!(
-        found.iter().any(|it| it["kind"] == kind && it["old_lines"] == json!(carried)),
+        found.iter().any(|change| change["kind"] == kind && change["old_lines"] == json!(carried)),
         "{carried:?} {found:#?}"
     );
 }
@@ -156,7 +157,7 @@ fn assert_blamed(path: &Path, (line, from, to): (usize, &str, &str), cause: u32,
 #[test]
 fn a_change_is_blamed_on_its_line_and_all_that_it_carries() {
     let text = std::fs::read_to_string("objs/landing_gear.obj").unwrap();
-    let line = 1 + text.lines().position(|it| it.contains("key 0.5 0 1.8")).unwrap();
+    let line = 1 + text.lines().position(|line| line.contains("key 0.5 0 1.8")).unwrap();
     assert_blamed(
         own("landing_gear.obj").as_ref(),
         (line, "-0.45", "-0.40"),
@@ -200,7 +201,7 @@ fn folders_and_aircraft_are_compared_file_by_file() {
                 .as_array()
                 .unwrap()
                 .iter()
-                .map(|it| it["kind"].as_str().unwrap().to_owned()),
+                .map(|change| change["kind"].as_str().unwrap().to_owned()),
         )
         .join(" ")
     };

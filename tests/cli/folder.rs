@@ -65,10 +65,11 @@ pub fn run(line: &str) -> Outcome {
 /// Real objects are other people's, and are kept outside the project.
 pub fn corpus() -> Vec<std::path::PathBuf> {
     let paths = walkdir::WalkDir::new("../shared/corpus").sort_by_file_name().into_iter();
-    let paths = paths.map(|it| std::path::absolute(it.unwrap().path()).unwrap());
+    let paths = paths.map(|entry| std::path::absolute(entry.unwrap().path()).unwrap());
     paths
-        .filter(|it| {
-            it.extension().is_some_and(|it| it == "obj") && objanim::Object::open(it).is_ok()
+        .filter(|path| {
+            path.extension().is_some_and(|extension| extension == "obj")
+                && objanim::Object::open(path).is_ok()
         })
         .collect()
 }
@@ -159,8 +160,12 @@ impl Folder {
         let result = self.run(&format!("test plane --format json{xplane}")).json();
         let failures = result["tests"][0]["failures"].as_array().unwrap().iter();
         failures
-            .map(|it| {
-                format!("{} / {}", it["expected"].as_str().unwrap(), it["actual"].as_str().unwrap())
+            .map(|failure| {
+                format!(
+                    "{} / {}",
+                    failure["expected"].as_str().unwrap(),
+                    failure["actual"].as_str().unwrap()
+                )
             })
             .collect()
     }
@@ -178,7 +183,8 @@ impl Folder {
     pub fn run_on(&self, line: &str, path: impl AsRef<Path>) -> Outcome {
         run_in(
             self.path(),
-            line.split(' ').map(|it| if it == "{}" { path.as_ref().to_str().unwrap() } else { it }),
+            line.split(' ')
+                .map(|word| if word == "{}" { path.as_ref().to_str().unwrap() } else { word }),
         )
     }
 }

@@ -60,7 +60,11 @@ fn no_control_code_or_workflow_command_is_printed() {
 fn json_keeps_the_text_whole() {
     let json = folder("a.obj").run("info a.obj --format json").json();
     assert!(
-        json["objects"][0]["datarefs"].as_array().unwrap().iter().any(|it| it["name"] == NAME),
+        json["objects"][0]["datarefs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|dataref| dataref["name"] == NAME),
         "{json}"
     );
 }
@@ -74,7 +78,10 @@ fn no_cell_is_a_formula_whichever_way_a_spreadsheet_splits() {
         plot,
         String::from_utf8(folder.read("r.csv")).unwrap(),
     ] {
-        let mut cells = csv.split([',', ';', '\n']).map(|it| it.trim_matches('"'));
-        assert!(csv.contains("'=a/") && cells.all(|it| !it.starts_with(['=', '+', '@'])), "{csv}");
+        let mut cells = csv.split([',', ';', '\n']).map(|cell| cell.trim_matches('"'));
+        assert!(
+            csv.contains("'=a/") && cells.all(|cell| !cell.starts_with(['=', '+', '@'])),
+            "{csv}"
+        );
     }
 }

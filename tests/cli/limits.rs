@@ -95,15 +95,15 @@ fn a_small_model_cannot_ask_for_endless_memory() {
         change(&mut model);
         folder.file("arm.gltf", model.to_string()).run("info arm.gltf")
     };
-    changed(&|it| it["accessors"][4]["count"] = json!(4_000_000_000u64))
+    changed(&|json| json["accessors"][4]["count"] = json!(4_000_000_000u64))
         .assert_tells(1, "far more numbers");
-    changed(&|it| it["buffers"][0]["uri"] = json!("//host/a.bin"))
+    changed(&|json| json["buffers"][0]["uri"] = json!("//host/a.bin"))
         .assert_tells(1, "not a path from the model's folder");
-    let empty_channels = changed(&|it| {
-        it["accessors"][4]["count"] = json!(0);
-        it["meshes"][0]["primitives"][0]["targets"] = json!(vec![json!({}); 2000]);
-        it["animations"][0]["channels"] =
-            json!(vec![it["animations"][0]["channels"][1].clone(); 2000]);
+    let empty_channels = changed(&|json| {
+        json["accessors"][4]["count"] = json!(0);
+        json["meshes"][0]["primitives"][0]["targets"] = json!(vec![json!({}); 2000]);
+        json["animations"][0]["channels"] =
+            json!(vec![json["animations"][0]["channels"][1].clone(); 2000]);
     });
     empty_channels.assert_tells(1, "far more numbers");
 }
@@ -121,7 +121,7 @@ fn a_pipe_a_device_or_a_folder_in_place_of_a_file_hangs_nothing() {
         ["info rig.toml", "test", "eval plane.acf", "check .", "diff . .", "rename acme/ b/ ."];
     for make in stand_ins {
         for (file, commands) in
-            crate::formats::FORMATS.into_iter().filter(|it| it.0 != "every_directive.obj")
+            crate::formats::FORMATS.into_iter().filter(|format| format.0 != "every_directive.obj")
         {
             let folder = Folder::samples();
             std::fs::remove_file(folder.path().join(file)).unwrap();

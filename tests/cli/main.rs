@@ -3,6 +3,7 @@
 mod aircraft;
 mod airport;
 mod bake_picks;
+mod bakes;
 mod characters;
 mod check;
 mod cockpit_rules;
@@ -53,6 +54,7 @@ mod tile;
 mod timelines;
 mod udp;
 mod wiring;
+mod write;
 mod xlua;
 mod xlua2;
 mod xlua_export;

@@ -4,8 +4,8 @@ use crate::folder::{Folder, run, run_in};
 
 /// The lines of `sh` blocks that run this command, as words.
 fn commands(page: &str) -> Vec<Vec<String>> {
-    let blocks = page.split("```").skip(1).step_by(2).filter(|it| it.starts_with("sh"));
-    let lines = blocks.flat_map(str::lines).filter_map(|it| it.strip_prefix("objanim "));
+    let blocks = page.split("```").skip(1).step_by(2).filter(|block| block.starts_with("sh"));
+    let lines = blocks.flat_map(str::lines).filter_map(|line| line.strip_prefix("objanim "));
     let words = |line: &str| {
         let mut words = Vec::new();
         for (place, piece) in line.split(" #").next().unwrap().split(['\'', '"']).enumerate() {
@@ -28,10 +28,10 @@ fn assert_runs(page: &std::path::Path) -> usize {
     }
     let mut commands = commands(&std::fs::read_to_string(page).unwrap());
     // Servers run in real time, and have tests of their own.
-    commands.retain(|it| it[0] != "view" && !it.contains(&"--listen".into()));
+    commands.retain(|words| words[0] != "view" && !words.contains(&"--listen".into()));
     for words in &commands {
         // A debug build is too slow for a whole animation.
-        let is_animation = words.iter().any(|it| it.ends_with(".gif"));
+        let is_animation = words.iter().any(|word| word.ends_with(".gif"));
         let smaller = ["--size", "16x16", "--fps", "2"].into_iter().filter(|_| is_animation);
         let outcome = run_in(folder.path(), words.iter().map(String::as_str).chain(smaller));
         assert_eq!(outcome.status, 0, "{}: {words:?}: {outcome:?}", page.display());
@@ -46,9 +46,9 @@ fn the_readmes_commands_run() {
 
 #[test]
 fn the_manuals_commands_run() {
-    let pages = std::fs::read_dir("docs").unwrap().map(|it| it.unwrap().path());
-    let pages = pages.filter(|it| it.extension().is_some_and(|it| it == "md"));
-    assert!(pages.map(|it| assert_runs(&it)).sum::<usize>() >= 10);
+    let pages = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|page| page.extension().is_some_and(|extension| extension == "md"));
+    assert!(pages.map(|page| assert_runs(&page)).sum::<usize>() >= 10);
 }
 
 #[test]
@@ -57,8 +57,8 @@ fn every_command_has_examples_and_completions() {
     let listed = help.split("Commands:").nth(1).unwrap().split("Options:").next().unwrap();
     let names = listed
         .lines()
-        .filter_map(|it| it.strip_prefix("  ")?.split(' ').next())
-        .filter(|it| !["", "help"].contains(it));
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|command| !["", "help"].contains(command));
     let names: Vec<_> = names.collect();
     assert!(names.contains(&"diff") && script.contains("--write-baseline"));
     for name in names {

@@ -21,8 +21,10 @@ fn damaged(sample: &[u8], seed: u64) -> Vec<u8> {
         // A number is replaced, which most often leaves a file that can be read.
         _ => {
             let start = at + sample[at..].iter().position(u8::is_ascii_digit).unwrap_or(0);
-            let length =
-                sample[start..].iter().take_while(|it| it.is_ascii_digit() || **it == b'.').count();
+            let length = sample[start..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_digit() || **byte == b'.')
+                .count();
             bytes.splice(start..start + length, WORDS[rng.usize(..WORDS.len())].bytes());
         }
     }
@@ -32,7 +34,11 @@ fn damaged(sample: &[u8], seed: u64) -> Vec<u8> {
 #[test]
 fn every_sample_is_read_without_an_error() {
     let folder = Folder::samples();
-    for command in FORMATS.iter().filter(|it| it.0 != "every_directive.obj").flat_map(|it| it.1) {
+    for command in FORMATS
+        .iter()
+        .filter(|format| format.0 != "every_directive.obj")
+        .flat_map(|format| format.1)
+    {
         let outcome = folder.run(command);
         let differs = command.starts_with("diff") && outcome.status == 1 && outcome.err.is_empty();
         assert!(outcome.status == 0 || differs, "{command}: {outcome:?}");
@@ -55,14 +61,14 @@ fn a_damaged_file_never_crashes_a_command_or_reaches_the_terminal() {
     FORMATS.par_iter().zip(0..FORMATS.len()).for_each(|(&(file, commands), index)| {
         let folder = Folder::samples();
         let sample = folder.read(file);
-        for seed in (0..ROUNDS).map(|it| index as u64 * ROUNDS + it) {
+        for seed in (0..ROUNDS).map(|round| index as u64 * ROUNDS + round) {
             folder.file(file, damaged(&sample, seed));
             for command in commands {
                 let outcome = folder.run(command);
                 let said = outcome.out.clone() + &outcome.err;
                 let is_orderly =
                     outcome.status == 0 || (1..=2).contains(&outcome.status) && !said.is_empty();
-                let is_text = !said.contains(|it: char| it.is_control() && it != '\n');
+                let is_text = !said.contains(|letter: char| letter.is_control() && letter != '\n');
                 assert!(is_orderly && is_text, "{file}, seed {seed}, {command}: {outcome:?}");
             }
         }

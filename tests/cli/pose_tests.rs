@@ -93,7 +93,7 @@ fn a_failure_shows_both_lines_and_its_name_stays_text_in_junit() {
     insta::assert_snapshot!(folder.run("test a.test.toml").out);
     let xml = folder.run("test --format junit").out;
     let document = roxmltree::Document::parse(&xml).unwrap();
-    let case = document.descendants().find(|it| it.has_tag_name("testcase")).unwrap();
+    let case = document.descendants().find(|node| node.has_tag_name("testcase")).unwrap();
     assert_eq!(
         (case.attribute("name"), document.root_element().attribute("failures")),
         (Some("<b>&\\u{7}"), Some("1"))
@@ -108,7 +108,7 @@ fn the_selectors_that_info_lists_can_be_pasted() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| format!("turned = 0; part = {}", it["selector"].as_str().unwrap()));
+        .map(|part| format!("turned = 0; part = {}", part["selector"].as_str().unwrap()));
     assert_eq!(
         folder(&tests.collect::<Vec<_>>().join("; [[test]]; ")).run("test").out,
         "Ran 3 tests: 3 passed, 0 failed.\n"

@@ -11,7 +11,7 @@ fn only_whole_names_change_in_any_encoding_and_only_with_write() {
     let encodings: [fn(String) -> Vec<u8>; 4] = [
         String::into_bytes,
         |text| format!("\u{feff}{text}").into_bytes(),
-        |text| text.chars().map(|it| it as u8).collect(),
+        |text| text.chars().map(|letter| letter as u8).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ];
     for encode in encodings {
@@ -31,14 +31,14 @@ fn only_whole_names_change_in_any_encoding_and_only_with_write() {
 /// The names in an object after a rename, or else the error.
 fn renamed(names: &str, map: &str, flags: &str) -> String {
     let (folder, lines) =
-        (Folder::new(), names.split(' ').map(|it| format!("ATTR_light_level 0 1 {it}")));
+        (Folder::new(), names.split(' ').map(|name| format!("ATTR_light_level 0 1 {name}")));
     folder.object("a.obj", &lines.collect::<Vec<_>>().join("; ")).file("map.csv", map);
     let outcome = folder.run(format!("rename --map map.csv . --write {flags}").trim());
     let after = String::from_utf8(folder.read("a.obj"))
         .unwrap()
         .lines()
         .skip(9)
-        .map(|it| &it[21..])
+        .map(|line| &line[21..])
         .collect::<Vec<_>>()
         .join(" ");
     assert!(outcome.status == 0 || after == names);
@@ -92,7 +92,7 @@ fn uses_in_other_files_are_listed_and_left() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| format!("{} {}", it["line"], it["old"].as_str().unwrap()));
+        .map(|change| format!("{} {}", change["line"], change["old"].as_str().unwrap()));
     assert_eq!(
         (left.collect::<Vec<_>>(), folder.read("t.csv")),
         (vec!["2 a/b[2]".into(), "1 a/b".into()], b"time,CMND=a/b".into())
@@ -133,7 +133,7 @@ fn permissions_and_links_are_kept_and_a_failed_write_changes_nothing() {
 #[ignore = "needs ../shared/corpus"]
 fn renaming_real_objects_there_and_back_restores_every_byte() {
     let (folder, originals) =
-        (Folder::new(), Vec::from_iter(corpus().iter().map(|it| std::fs::read(it).unwrap())));
+        (Folder::new(), Vec::from_iter(corpus().iter().map(|path| std::fs::read(path).unwrap())));
     originals
         .iter()
         .enumerate()

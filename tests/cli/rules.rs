@@ -55,12 +55,14 @@ fn each_rule_reports_its_bad_example_and_nothing_objects_to_its_good_one() {
         let [bad, good] =
             [&bad, &[object, old_files, files].concat()].map(|example| check(example));
         assert!(
-            bad.iter().any(|it| it.rule == rule.name() && it.severity == rule.severity()),
+            bad.iter()
+                .any(|finding| finding.rule == rule.name() && finding.severity == rule.severity()),
             "{}: {bad:#?}",
             rule.name()
         );
         assert!(
-            good.iter().all(|it| it.rule != rule.name() && it.severity == Severity::Note),
+            good.iter()
+                .all(|finding| finding.rule != rule.name() && finding.severity == Severity::Note),
             "{}: {good:#?}",
             rule.name()
         );

@@ -14,11 +14,10 @@ pub fn shuffled(object: &Object) -> String {
     draws.sort_by_key(Draw::lod);
     let (mut vertices, mut body) = (Vec::new(), String::new());
     for lod in 0..object.lods().len().max(1) {
-        object
-            .lods()
-            .get(lod)
-            .inspect(|it| writeln!(body, "ATTR_LOD {} {}", it.near, it.far).unwrap());
-        for draw in draws.iter().filter(|it| it.lod() == lod) {
+        if let Some(range) = object.lods().get(lod) {
+            writeln!(body, "ATTR_LOD {} {}", range.near, range.far).unwrap();
+        }
+        for draw in draws.iter().filter(|draw| draw.lod() == lod) {
             let folded = write_state(object, draw, &mut body);
             let mut triangles = draw.indices().as_chunks::<3>().0.to_vec();
             rng.shuffle(&mut triangles);
@@ -29,11 +28,9 @@ pub fn shuffled(object: &Object) -> String {
             .unwrap();
             for mut triangle in triangles {
                 triangle.rotate_left(rng.usize(..3));
-                vertices.extend(
-                    triangle
-                        .map(|it| object.vertices()[it as usize])
-                        .map(|it| (folded.transform_point3(it.position.as_dvec3()), it.uv)),
-                );
+                vertices.extend(triangle.map(|index| object.vertices()[index as usize]).map(
+                    |vertex| (folded.transform_point3(vertex.position.as_dvec3()), vertex.uv),
+                ));
             }
             body += "ANIM_end\n";
         }
@@ -41,7 +38,7 @@ pub fn shuffled(object: &Object) -> String {
     let rows = vertices.iter().rev().map(|(p, uv)| {
         format!("VT\t{:.5} {:.5} {:.5} 0 1 0 {:.4} {:.4}\n", p.x, p.y, p.z, uv.x, uv.y)
     });
-    let indices = (0..vertices.len()).rev().map(|it| format!("IDX {it}\n"));
+    let indices = (0..vertices.len()).rev().map(|index| format!("IDX {index}\n"));
     let acts = |keyword: &str| {
         let starts = [
             "COCKPIT_REGION",
@@ -73,13 +70,19 @@ fn write_state(object: &Object, draw: &Draw<'_>, body: &mut String) -> DAffine3 
     let manipulator = draw.attributes().get(Group::Manipulator);
     let mut chain: Vec<_> = draw.animations().collect();
     let may_fold = draw.kind() == DrawKind::Tris && manipulator.is_none();
-    let folded: Vec<_> = chain.iter().map_while(|it| still(*it).filter(|_| may_fold)).collect();
+    let folded: Vec<_> =
+        chain.iter().map_while(|animation| still(*animation).filter(|_| may_fold)).collect();
     chain.drain(..folded.len());
-    chain.iter().rev().for_each(|it| write_animation(*it, body));
-    draw.attributes().iter().for_each(|it| writeln!(body, "{it}").unwrap());
-    let later =
-        object.statements().filter(|it| manipulator.is_some_and(|own| it.line() > own.line()));
-    for statement in later.filter(|it| it.directive() != Directive::ManipNone) {
+    for animation in chain.into_iter().rev() {
+        write_animation(animation, body);
+    }
+    for attribute in draw.attributes().iter() {
+        writeln!(body, "{attribute}").unwrap();
+    }
+    let later = object
+        .statements()
+        .filter(|statement| manipulator.is_some_and(|own| statement.line() > own.line()));
+    for statement in later.filter(|statement| statement.directive() != Directive::ManipNone) {
         match statement.directive().keyword() {
             "ATTR_manip_wheel"
             | "ATTR_manip_keyframe"
@@ -92,7 +95,7 @@ fn write_state(object: &Object, draw: &Draw<'_>, body: &mut String) -> DAffine3 
     if manipulator.is_none() {
         *body += "ATTR_manip_none\n";
     }
-    folded.into_iter().rev().fold(DAffine3::IDENTITY, |all, it| all * it)
+    folded.into_iter().rev().fold(DAffine3::IDENTITY, |all, transform| all * transform)
 }
 
 fn still(animation: Animation<'_>) -> Option<DAffine3> {
@@ -103,7 +106,7 @@ fn still(animation: Animation<'_>) -> Option<DAffine3> {
         }
         _ => DAffine3::from_translation(output),
     };
-    animation.keys().all(|it| it.output == output).then_some(transform)
+    animation.keys().all(|key| key.output == output).then_some(transform)
 }
 
 fn write_animation(animation: Animation<'_>, body: &mut String) {
@@ -111,10 +114,10 @@ fn write_animation(animation: Animation<'_>, body: &mut String) {
         (animation.dataref().unwrap_or("none"), Vec::from_iter(animation.keys()));
     // Keys of one input keep their order, since the later wins.
     keys.sort_by(|a, b| b.input.partial_cmp(&a.input).unwrap());
-    let triple = |it: DVec3| format!("{:.6} {:.6} {:.6}", it.x, it.y, it.z);
+    let triple = |vector: DVec3| format!("{:.6} {:.6} {:.6}", vector.x, vector.y, vector.z);
     let table = |output: &dyn Fn(DVec3) -> String, kind| {
         keys.iter()
-            .map(|it| format!("ANIM_{kind}_key {} {}\n", it.input, output(it.output)))
+            .map(|key| format!("ANIM_{kind}_key {} {}\n", key.input, output(key.output)))
             .collect::<String>()
     };
     *body += &match animation.motion() {
@@ -124,9 +127,11 @@ fn write_animation(animation: Animation<'_>, body: &mut String) {
         Motion::Rotate { axis } => format!(
             "ANIM_rotate_begin {} {name}\n{}ANIM_rotate_end\n",
             triple(-axis),
-            table(&|it| (-it.x).to_string(), "rotate")
+            table(&|output| (-output.x).to_string(), "rotate")
         ),
         _ => format!("{}\n", animation.statement()),
     };
-    animation.period().inspect(|it| writeln!(body, "ANIM_keyframe_loop {it}").unwrap());
+    if let Some(period) = animation.period() {
+        writeln!(body, "ANIM_keyframe_loop {period}").unwrap();
+    }
 }

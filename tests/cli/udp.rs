@@ -105,8 +105,8 @@ fn each_command_packet_is_one_press() {
     for packet in [&b"CMND\0acme/windmill/reverse"[..], b"CMND0acme/windmill/reverse\0"] {
         client.send(packet).unwrap();
     }
-    step_until(&mut playback, |it| value(it, "acme/windmill/reversed") == 1.0);
-    step_until(&mut playback, |it| value(it, "acme/windmill/reversed") == 0.0);
+    step_until(&mut playback, |playback| value(playback, "acme/windmill/reversed") == 1.0);
+    step_until(&mut playback, |playback| value(playback, "acme/windmill/reversed") == 0.0);
 }
 
 #[test]
@@ -145,12 +145,12 @@ fn names_and_subscriptions_are_capped() {
         client.send(&rref(1, index, SWITCH)).unwrap();
         if index % 20 == 19 {
             client.send(&dref(SWITCH, index as f32)).unwrap();
-            step_until(&mut playback, |it| value(it, SWITCH) == f64::from(index));
+            step_until(&mut playback, |playback| value(playback, SWITCH) == f64::from(index));
         }
     }
     assert!(value(&playback, "new/4095") == 1.0 && value(&playback, "new/4096").is_nan());
     playback.finish().unwrap();
-    assert!(playback.news().any(|it| it.starts_with("dropped 8 packets over the limits")));
+    assert!(playback.news().any(|line| line.starts_with("dropped 8 packets over the limits")));
 }
 
 /// The subscriptions that a stand-in simulator holds, by name.
@@ -205,11 +205,11 @@ fn connect_subscribes_to_what_is_in_use_survives_a_restart_and_unsubscribes() {
         });
         assert_eq!(simulator.0.keys().cloned().collect::<Vec<_>>(), names);
         simulator.send(&socket, "sim/array[7]", round);
-        step_until(&mut playback, |it| value(it, "sim/array[7]") == f64::from(round));
+        step_until(&mut playback, |playback| value(playback, "sim/array[7]") == f64::from(round));
         if round == 1.0 {
             simulator = Simulator::default();
-            step_until(&mut playback, |it| {
-                it.news().any(|news| news.starts_with("nothing arrives"))
+            step_until(&mut playback, |playback| {
+                playback.news().any(|news| news.starts_with("nothing arrives"))
             });
         }
     }

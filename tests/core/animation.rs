@@ -89,7 +89,7 @@ fn a_lod_closes_blocks_and_resets_attributes() {
     let object = object(body);
     let states = object
         .draws()
-        .map(|it| (it.attributes().get(Group::Blending).is_some(), it.is_drawn_at(10.0)));
+        .map(|draw| (draw.attributes().get(Group::Blending).is_some(), draw.is_drawn_at(10.0)));
     assert_eq!(states.collect::<Vec<_>>(), [(true, false), (false, true)]);
     assert!(!object.has_errors());
 }
@@ -101,7 +101,7 @@ fn attributes_outlast_their_block_and_a_panel_replaces_a_manipulator() {
     );
     let found = object
         .draws()
-        .map(|it| it.attributes().get(Group::Manipulator).map(|line| line.directive()));
+        .map(|draw| draw.attributes().get(Group::Manipulator).map(|line| line.directive()));
     assert_eq!(
         found.collect::<Vec<_>>(),
         [Some(Directive::ManipNoop), Some(Directive::Cockpit), None]
@@ -124,7 +124,8 @@ fn light_level_is_clamped_and_reaches_lights() {
         "ATTR_light_level 2 6 d; TRIS 0 3; LIGHT_NAMED lamp 0 0 0; ATTR_light_level_reset; TRIS 0 3",
     );
     for (d, level) in [(0.0, 0.0), (3.0, 0.25), (9.0, 1.0)] {
-        let levels: Vec<_> = pose(&object, &[("d", d)]).draws().map(|it| it.light_level).collect();
+        let levels: Vec<_> =
+            pose(&object, &[("d", d)]).draws().map(|draw| draw.light_level).collect();
         assert_eq!(levels, [Some(level), Some(level), None]);
     }
 }

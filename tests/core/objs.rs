@@ -61,6 +61,9 @@ fn the_altimeter_shows_12_500_feet() {
 fn the_beacon_flashes() {
     for (time, lit) in [(0.2, true), (0.4, false), (1_500_000.2, true), (1_500_000.4, false)] {
         let pose = posed("beacon", &[("sim/time/total_running_time_sec", time)]);
-        assert_eq!(pose.draws().map(|it| it.visible).collect::<Vec<_>>(), [true, !lit, lit, lit]);
+        assert_eq!(
+            pose.draws().map(|draw| draw.visible).collect::<Vec<_>>(),
+            [true, !lit, lit, lit]
+        );
     }
 }

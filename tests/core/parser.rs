@@ -10,8 +10,10 @@ fn faults(object: &Object) -> Vec<(FaultKind, u32, u32)> {
 
 /// Everything that an object holds, as text.
 fn content(object: &Object) -> String {
-    let arguments: Vec<_> =
-        object.statements().map(|it| (it, it.arguments().collect::<Vec<_>>())).collect();
+    let arguments: Vec<_> = object
+        .statements()
+        .map(|statement| (statement, statement.arguments().collect::<Vec<_>>()))
+        .collect();
     format!("{:?} {:?} {arguments:?} {:?}", object.vertices(), object.indices(), object.faults())
 }
 
@@ -22,7 +24,10 @@ fn every_directive_parses_without_a_fault() {
     assert_eq!(object.faults(), []);
     let is_row = |line: &&str| ["VT", "VL", "IDX", "#"].iter().any(|start| line.starts_with(start));
     let written: Vec<_> = text.lines().skip(3).filter(|line| !is_row(line)).collect();
-    assert_eq!(object.statements().map(|it| it.to_string()).collect::<Vec<_>>(), written);
+    assert_eq!(
+        object.statements().map(|statement| statement.to_string()).collect::<Vec<_>>(),
+        written
+    );
 }
 
 #[test]

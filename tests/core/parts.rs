@@ -9,7 +9,7 @@ use crate::fixture::object;
 fn pivot(body: &str, selector: Selector) -> Result<Vec3, String> {
     let mut registry = Registry::new();
     let mut part =
-        Part::new(&object(body), &selector, &mut registry).map_err(|it| it.to_string())?;
+        Part::new(&object(body), &selector, &mut registry).map_err(|error| error.to_string())?;
     let slot = registry.slot("a/x");
     registry.set(slot, 1.0);
     part.update(&registry);

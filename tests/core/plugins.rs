@@ -69,7 +69,9 @@ fn read(registry: &mut Registry, name: &str) -> f64 {
 fn a_chain_settles_in_one_frame_in_every_order_of_loading() {
     for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
         let (mut registry, mut plugins) = (Registry::new(), Plugins::new());
-        for (name, reads) in order.map(|it| [("a", "none"), ("b", "a/out"), ("c", "b/out")][it]) {
+        for (name, reads) in
+            order.map(|place| [("a", "none"), ("b", "a/out"), ("c", "b/out")][place])
+        {
             plugins.load(adder(name, reads), &mut registry).unwrap();
         }
         let allocations = allocation_counter::measure(|| plugins.update(&mut registry, 0.0));
@@ -141,7 +143,7 @@ fn no_frame_sees_half_of_what_another_thread_sends() {
         let one = setup.publish("s/one", Type::Double, Access::ReadOnly)?;
         let two = setup.publish("s/two", Type::DoubleArray(2), Access::ReadOnly)?;
         let sender = setup.sender();
-        let send = move |it: f64| sender.send(&[(one, &[it]), (two, &[it, it])]);
+        let send = move |value: f64| sender.send(&[(one, &[value]), (two, &[value, value])]);
         std::thread::spawn(move || (1..=LAST).map(f64::from).for_each(send));
         Ok(())
     });

@@ -61,7 +61,8 @@ fn assert_same(interpreter: &Interpreter, draws: impl Iterator<Item = PosedDraw>
     let draws: Vec<_> = draws.collect();
     assert_eq!(draws.len(), interpreter.drawn.len());
     // Rounding in an angle shows in proportion to the longest arm.
-    let reach = interpreter.drawn.iter().map(|it| it.matrix.w_axis.length()).fold(10.0, f32::max);
+    let reach =
+        interpreter.drawn.iter().map(|draw| draw.matrix.w_axis.length()).fold(10.0, f32::max);
     for (found, expected) in draws.iter().zip(&interpreter.drawn) {
         assert_eq!((found.visible, found.light_level), (expected.visible, expected.light_level));
         let [found, expected] =

@@ -143,7 +143,7 @@ fn a_command_is_apart_from_a_dataref_of_its_name_and_none_cannot_be_set() {
 #[test]
 fn two_spellings_of_one_element_clash() {
     let mut registry = Registry::new();
-    let [first, second] = ["one", "two"].map(|it| registry.claim(it, "acme").unwrap());
+    let [first, second] = ["one", "two"].map(|owner| registry.claim(owner, "acme").unwrap());
     let padded = registry.publish(first, "acme/a[01]", Type::Float, ReadOnly).unwrap();
     registry.store(padded, 2.0);
     let slot = registry.slot("acme/a[1]");

@@ -77,7 +77,7 @@ fn masks_and_priorities_cover_a_joint_and_all_below() {
     );
     stage.at(0.0);
     assert_eq!(
-        ["hips", "arm.L", "hand.L"].map(|it| stage.shares(it)),
+        ["hips", "arm.L", "hand.L"].map(|joint| stage.shares(joint)),
         ["Walk 1", "Run 1", "Walk 1"]
     );
 }

@@ -84,9 +84,10 @@ fn a_broken_or_unsupported_model_names_the_cause() {
 fn no_changed_number_or_cut_causes_a_panic() {
     let ((json, buffer), glb) = (sample(), std::fs::read("objs/crew.glb").unwrap());
     let text = json.to_string();
-    let digits = text.match_indices(|it: char| it.is_ascii_digit()).map(|it| it.0);
+    let digits = text.match_indices(|letter: char| letter.is_ascii_digit()).map(|(at, _)| at);
     let changed = digits.flat_map(|at| {
-        ["3", "99999999"].map(|it| format!("{}{it}{}", &text[..at], &text[at + 1..]).into_bytes())
+        ["3", "99999999"]
+            .map(|number| format!("{}{number}{}", &text[..at], &text[at + 1..]).into_bytes())
     });
     let cut = (0..40).chain([9000, glb.len() - 1]).map(|length| glb[..length].to_vec());
     let models: Vec<_> = changed.chain(cut).map(|bytes| open(&bytes, &buffer)).collect();
@@ -97,7 +98,7 @@ fn no_changed_number_or_cut_causes_a_panic() {
             model
                 .meshes()
                 .iter()
-                .all(|it| it.positions(&posture).count() == it.normals(&posture).count())
+                .all(|mesh| mesh.positions(&posture).count() == mesh.normals(&posture).count())
         );
     }
     assert!(models.iter().any(Result::is_ok) && models.iter().any(Result::is_err));
@@ -129,5 +130,22 @@ fn the_fox_blends_as_in_three_js() {
             let expected: [f32; 3] = serde_json::from_value(expected.clone()).unwrap();
             assert!(positions[index.parse::<usize>().unwrap()].abs_diff_eq(expected.into(), 0.15));
         }
+    }
+}
+
+#[test]
+fn an_engine_can_skin_a_mesh_from_what_it_gives() {
+    let model = Model::parse(&std::fs::read("objs/crew.glb").unwrap(), "crew").unwrap();
+    let (mesh, mut posture) = (&model.meshes()[0], Posture::new(model.skeleton()));
+    posture.sample(model.clip("Run").unwrap(), 0.2);
+    assert_eq!(mesh.joint_weights().len(), mesh.uvs().len());
+    for ((weights, &rest), expected) in
+        mesh.joint_weights().zip(mesh.rest_positions()).zip(mesh.positions(&posture))
+    {
+        let pull = |&(place, weight): &(u16, f32)| {
+            let (joint, inverse_bind) = mesh.skin()[usize::from(place)];
+            (posture.matrices()[joint] * inverse_bind).transform_point3(rest) * weight
+        };
+        assert!(weights.iter().map(pull).sum::<Vec3>().distance(expected) < 1e-5);
     }
 }

@@ -37,7 +37,8 @@ fn the_wave_takes_the_arm_and_leaves_the_legs() {
 fn the_hands_stay_within_a_millimetre_of_the_yoke() {
     let mut stage = Stage::open("crew_pilot");
     for frame in 0..11 * 11 * 3 {
-        let [roll, pitch, seat] = [frame % 11, frame / 11 % 11, frame / 121].map(|it| it as f32);
+        let [roll, pitch, seat] =
+            [frame % 11, frame / 11 % 11, frame / 121].map(|step| step as f32);
         let (roll, pitch, seat) = (roll / 5.0 - 1.0, pitch / 5.0 - 1.0, seat / 2.0);
         stage
             .set("sim/cockpit2/controls/yoke_roll_ratio", roll.into())
@@ -108,7 +109,7 @@ fn the_scarf_is_in_the_same_place_at_every_frame_rate() {
             stage.0.replay(Timeline::open(path).unwrap());
         }
         let frames = (0..=6 * fps)
-            .map(|it| stage.at(f64::from(it) / f64::from(fps)).joint("scarf.5").w_axis);
+            .map(|frame| stage.at(f64::from(frame) / f64::from(fps)).joint("scarf.5").w_axis);
         frames.collect::<Vec<_>>().into_iter().step_by(fps as usize).collect::<Vec<_>>()
     };
     let expected = places(60);
@@ -123,7 +124,7 @@ fn a_frame_allocates_nothing() {
         let mut stage = Stage::open(&format!("crew_{name}"));
         stage.0.replay(Timeline::open("objs/crew.csv").unwrap());
         let counted = allocation_counter::measure(|| {
-            (0..200).for_each(|it| _ = stage.at(f64::from(it) / 50.0))
+            (0..200).for_each(|frame| _ = stage.at(f64::from(frame) / 50.0))
         });
         assert_eq!(counted.count_total, 0, "{name}");
     }

@@ -58,7 +58,7 @@ impl Stage {
 
     /// Such as `Walk 0.25, Run 0.75`.
     pub fn shares(&self, joint: &str) -> String {
-        let shares = self.rig().mixer().shares(self.index(joint)).filter(|it| it.1 > 1e-4);
+        let shares = self.rig().mixer().shares(self.index(joint)).filter(|share| share.1 > 1e-4);
         let shares = shares.map(|(id, share)| {
             format!("{} {}", self.rig().layer_name(id), (share * 1e3).round() / 1e3)
         });

@@ -13,7 +13,7 @@ fn sampled(clip: &Clip, skeleton: &Skeleton, time: f64) -> Posture {
 fn each_interpolation_follows_the_specification_and_clamps() {
     let skeleton = rod(1, 1.0);
     let x = |interpolation, numbers: &[f32], time| {
-        let values = numbers.iter().flat_map(|&it| [it, 0.0, 0.0]).collect();
+        let values = numbers.iter().flat_map(|&number| [number, 0.0, 0.0]).collect();
         let channel = Channel::new(0, Property::Translation, interpolation, vec![1.0, 3.0], values);
         sampled(&Clip::new(&skeleton, "", vec![channel]).unwrap(), &skeleton, time).matrices()[0]
             .w_axis
@@ -90,7 +90,8 @@ fn a_joint_is_found_before_its_mesh_and_namesakes_by_number() {
     use objanim::skeleton::{Joint, Skeleton, Transform};
     let joints = [("head", None), ("head", Some(0)), ("ear", Some(0)), ("ear", Some(0))];
     let skeleton =
-        Skeleton::new(joints.map(|it| Joint::new(it.0, it.1, Transform::IDENTITY))).unwrap();
+        Skeleton::new(joints.map(|joint| Joint::new(joint.0, joint.1, Transform::IDENTITY)))
+            .unwrap();
     assert_eq!([skeleton.find("head"), skeleton.find("3")], [Ok(0), Ok(3)]);
     assert!(skeleton.find("ear").unwrap_err().message().contains("write the number"));
 }

@@ -18,7 +18,7 @@ pub fn rod(joints: usize, length: f32) -> Skeleton {
 pub fn lift(skeleton: &Skeleton, joints: &[usize], keys: &[(f32, f32)]) -> Clip {
     let channel = |&joint: &usize| {
         let (times, values) =
-            (keys.iter().map(|it| it.0), keys.iter().flat_map(|it| [0.0, it.1, 0.0]));
+            (keys.iter().map(|key| key.0), keys.iter().flat_map(|key| [0.0, key.1, 0.0]));
         Channel::new(
             joint,
             Property::Translation,
@@ -37,8 +37,8 @@ pub fn clock(skeleton: &Skeleton, seconds: f32) -> Clip {
 
 /// Turns a joint about Z, through keys of time and degrees.
 pub fn turn(skeleton: &Skeleton, joint: usize, keys: &[(f32, f32)]) -> Clip {
-    let values = keys.iter().flat_map(|it| Quat::from_rotation_z(it.1.to_radians()).to_array());
-    let times = keys.iter().map(|it| it.0).collect();
+    let values = keys.iter().flat_map(|key| Quat::from_rotation_z(key.1.to_radians()).to_array());
+    let times = keys.iter().map(|key| key.0).collect();
     Clip::new(
         skeleton,
         "turn",
@@ -69,7 +69,7 @@ pub fn degrees(posture: &Posture, joint: usize) -> f32 {
 }
 
 pub fn share(mixer: &Mixer, joint: usize, layer: LayerId) -> f32 {
-    mixer.shares(joint).find(|it| it.0 == layer).map_or(0.0, |it| it.1)
+    mixer.shares(joint).find(|share| share.0 == layer).map_or(0.0, |share| share.1)
 }
 
 #[track_caller]

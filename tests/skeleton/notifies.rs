@@ -55,9 +55,9 @@ fn a_state_ticks_and_ends_when_its_clip_is_stopped_or_faded_out() {
     for (stop, expected) in stops {
         let (mut mixer, clip) = noted(Cycle::Loop);
         let id = play(&mut mixer, &clip, Activation::new());
-        assert_eq!([0.3, 0.05].map(|it| spelt(&mut mixer, it)), ["a(.", "."]);
+        assert_eq!([0.3, 0.05].map(|seconds| spelt(&mut mixer, seconds)), ["a(.", "."]);
         stop(&mut mixer, id);
-        assert_eq!([0.1, 2.0].map(|it| spelt(&mut mixer, it)), [expected, ""]);
+        assert_eq!([0.1, 2.0].map(|seconds| spelt(&mut mixer, seconds)), [expected, ""]);
     }
 }
 
@@ -80,10 +80,15 @@ fn two_plays_of_one_clip_are_tracked_apart() {
     let first = play(&mut mixer, &clip, Activation::new().offset(0.4));
     let second = play(&mut mixer, &clip, Activation::new().offset(0.2));
     mixer.update(0.06);
-    let begun: Vec<_> =
-        mixer.events().iter().filter(|it| it.kind == EventKind::Begin).map(|it| it.play).collect();
+    let begun: Vec<_> = mixer
+        .events()
+        .iter()
+        .filter(|event| event.kind == EventKind::Begin)
+        .map(|event| event.play)
+        .collect();
     mixer.update(0.06);
-    let found: Vec<_> = mixer.events().iter().map(|it| (it.layer, it.kind, it.play)).collect();
+    let found: Vec<_> =
+        mixer.events().iter().map(|event| (event.layer, event.kind, event.play)).collect();
     assert_eq!(found, [(first, EventKind::End, begun[0]), (second, EventKind::Tick, begun[1])]);
     assert_ne!(begun[0], begun[1]);
 }

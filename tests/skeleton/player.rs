@@ -61,7 +61,7 @@ fn a_bare_range_has_no_number_and_lies_under_activated_layers() {
     let mut mixer = mixer();
     let clip = clock(mixer.skeleton(), 10.0);
     assert_eq!(
-        [0, 3].map(|it| mixer.player().play(it, Cycle::Loop, 0.0)),
+        [0, 3].map(|clip| mixer.player().play(clip, Cycle::Loop, 0.0)),
         [Err(MixError::NoSuchSequence); 2]
     );
     mixer

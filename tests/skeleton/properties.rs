@@ -39,7 +39,7 @@ proptest! {
         };
         let clips: Vec<_> = layers.iter().map(clip).collect();
         let ids: Vec<_> = clips.iter().map(|clip| mixer.add_clip(clip).unwrap()).collect();
-        let pose = |mixer: &Mixer| JOINTS.map(|it| [height(mixer, it), degrees(mixer.posture(), it) / 90.0]).concat();
+        let pose = |mixer: &Mixer| JOINTS.map(|joint| [height(mixer, joint), degrees(mixer.posture(), joint) / 90.0]).concat();
         for (order, [a, b], priority, seconds, frames) in orders {
             let activation = Activation::new().priority(priority).ease_in(seconds);
             // A refusal is fine, so long as it makes no jump either.
@@ -56,7 +56,7 @@ proptest! {
                 mixer.update(seconds);
                 approx::assert_abs_diff_eq!(pose(&mixer)[..], before[..], epsilon = most);
                 for joint in JOINTS {
-                    prop_assert!((mixer.shares(joint).map(|it| it.1).sum::<f32>() - 1.0).abs() < 1e-5);
+                    prop_assert!((mixer.shares(joint).map(|share| share.1).sum::<f32>() - 1.0).abs() < 1e-5);
                 }
             }
         }

@@ -63,7 +63,7 @@ fn the_first_two_steps_with_the_defaults() {
     let defaults =
         [Damping, Stiffness, WorldDampingLocation, WorldDampingRotation, Radius, LimitAngle];
     assert_eq!(
-        defaults.map(|it| bench.springs.settings(0).unwrap()[it]),
+        defaults.map(|setting| bench.springs.settings(0).unwrap()[setting]),
         [0.1, 0.05, 0.8, 0.8, 0.03, 0.0]
     );
     // What is shown runs one step behind, so that it can be interpolated.
@@ -98,7 +98,10 @@ fn a_swing_is_the_same_at_every_frame_rate() {
         frames.collect::<Vec<_>>().into_iter().step_by(fps as usize).collect::<Vec<_>>()
     };
     let expected = places(60);
-    assert!(expected.windows(2).all(|it| it[0].distance(it[1]) > 0.02), "it must be in mid-swing");
+    assert!(
+        expected.windows(2).all(|pair| pair[0].distance(pair[1]) > 0.02),
+        "it must be in mid-swing"
+    );
     for fps in [7, 30, 144] {
         assert!(places(fps).iter().zip(&expected).all(|(a, b)| a.distance(*b) < 1e-3), "{fps}");
     }
