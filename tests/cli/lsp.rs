@@ -250,6 +250,20 @@ fn a_name_leads_to_its_publisher_and_its_uses_and_is_renamed_in_all() {
 }
 
 #[test]
+fn a_rename_warns_of_the_uses_that_it_leaves() {
+    let mut editor = Editor::new();
+    editor.folder.file("plane/Notes.txt", "Ours:\nacme/door_ratio\n");
+    editor.open(OBJECT);
+    editor.ask("rename", OBJECT, [10, 30], "acme/door").unwrap();
+    editor
+        .notify("textDocument/didClose", json!({ "textDocument": { "uri": editor.uri(OBJECT) } }));
+    let next = Message::read(&mut editor.replies).unwrap().unwrap();
+    let Message::Notification(news) = next else { panic!("{next:?}") };
+    assert_eq!(news.method, "window/showMessage");
+    assert!(news.params["message"].as_str().unwrap().ends_with("Notes.txt:2"), "{news:?}");
+}
+
+#[test]
 fn a_rename_in_a_file_of_no_package_stays_in_that_file() {
     let mut editor = Editor::new();
     editor.folder.file("lone.obj", editor.folder.read(OBJECT));

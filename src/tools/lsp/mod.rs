@@ -31,6 +31,8 @@ struct LanguageServer {
     packages: HashMap<(PathBuf, usize), Result<OpenPackage, Error>>,
     /// The scripts that have been edited since their packages read them.
     edited_scripts: Vec<PathBuf>,
+    /// What the user is to be shown beside the answer to the present request.
+    warning: Option<String>,
 }
 
 /// Serves the editor on the standard input and output until it says to exit, or goes away.
@@ -81,7 +83,14 @@ impl LanguageServer {
             match message {
                 Message::Request(request) if connection.handle_shutdown(&request)? => break,
                 Message::Request(request) => {
-                    connection.sender.send(self.respond(request).into())?
+                    connection.sender.send(self.respond(request).into())?;
+                    if let Some(message) = self.warning.take() {
+                        const WARNING: u8 = 2;
+                        let params = json!({ "type": WARNING, "message": message });
+                        connection
+                            .sender
+                            .send(Notification::new("window/showMessage".into(), params).into())?;
+                    }
                 }
                 Message::Notification(Notification { method, params }) => {
                     if let Some(closed) = self.take_note(&method, &params) {
@@ -229,11 +238,12 @@ impl LanguageServer {
             }
             "references" => uses::references(extent, &word.name, &self.documents)?,
             "prepareRename" => word.range,
-            _ => uses::renaming(
-                extent,
-                [&word.name, params["newName"].as_str().unwrap_or_default()],
-                &self.documents,
-            )?,
+            _ => {
+                let names = [&word.name, params["newName"].as_str().unwrap_or_default()];
+                let (edits, warning) = uses::renaming(extent, names, &self.documents)?;
+                self.warning = warning;
+                edits
+            }
         }))
     }
 }

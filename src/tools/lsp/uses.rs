@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::document::{OpenFile, line_of, range_in_line, without_lone_returns};
 use crate::Error;
 use crate::base::file;
-use crate::base::text::LineCursor;
+use crate::base::text::{LineCursor, listed};
 use crate::project::DeclaredAt;
-use crate::tools::rename::{Map, Options, Plan};
+use crate::tools::rename::{Change, Map, Options, Plan};
 
 type Documents = IndexMap<String, OpenFile>;
 
@@ -82,13 +82,19 @@ pub(super) fn references(root: &Path, name: &str, documents: &Documents) -> Resu
     Ok(found.into())
 }
 
-/// It is refused where `rename --everywhere` would refuse to write.
+/// The edits, and a warning of the uses that they leave. It is refused where `rename --everywhere` would refuse to write.
 pub(super) fn renaming(
     root: &Path,
     names: [&str; 2],
     documents: &Documents,
-) -> Result<Value, Error> {
+) -> Result<(Value, Option<String>), Error> {
     let plan = plan(root, names)?;
+    if let Some(Change { path, line, old, .. }) = plan.cut_off.first() {
+        let cause = format!(
+            "`{old}` cannot be renamed here, and would be cut off from its new name; change it by hand first"
+        );
+        return Err(Error::invalid(cause).at_line(*line).in_file(path.as_ref()));
+    }
     plan.require_harmless()?;
     for (path, _) in plan.edits() {
         let text = file::read_text(path)?;
@@ -98,5 +104,12 @@ pub(super) fn renaming(
         }
     }
     let changes = edits(&plan, documents)?.into_iter().map(|(uri, edits)| (uri, edits.into()));
-    Ok(json!({ "changes": serde_json::Map::from_iter(changes) }))
+    let left = plan.unchanged.iter().chain(&plan.built).filter(|change| change.new.is_none());
+    let left = Vec::from_iter(left.map(|change| format!("{}:{}", change.path, change.line)));
+    let warning =
+        format!("The rename leaves these, so look at them by hand: {}", listed(left.iter()));
+    Ok((
+        json!({ "changes": serde_json::Map::from_iter(changes) }),
+        (!left.is_empty()).then_some(warning),
+    ))
 }
