@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use super::{Abort, Status};
+use crate::ErrorKind;
 use crate::tools::init::{News, ProjectSetup, SetupOptions};
 
 /// Set a project up for checks on every commit, or make the sample projects
@@ -64,7 +65,13 @@ impl InitArgs {
             (_, true) => setup.lists_only(),
             _ => setup.project(),
         };
-        done?;
+        // `--force` would replace the settings and the baseline as well.
+        done.map_err(|error| match error.kind() {
+            ErrorKind::Exists => {
+                error.followed_by("; delete it, and it is written anew").into_usage()
+            }
+            _ => error,
+        })?;
         Ok(printed.map(|()| Status::Fine)?)
     }
 }

@@ -202,6 +202,16 @@ impl Project {
         Self::places(path).into_iter().find(|file| file.is_file())
     }
 
+    /// A project that lies just inside a folder which belongs to none, as an aircraft often does in its repository.
+    #[cfg(feature = "cli")]
+    pub(crate) fn below(folder: &Path) -> Option<PathBuf> {
+        if Self::nearest(folder).is_some() {
+            return None;
+        }
+        let inner = folder.read_dir().ok()?.flatten().map(|entry| entry.path());
+        inner.filter(|inner| inner.join("objanim.toml").is_file()).min()
+    }
+
     /// Where an `objanim.toml` for `path` could be, the nearest first.
     pub(crate) fn places(path: &Path) -> Vec<PathBuf> {
         let Ok(path) = path.canonicalize() else { return Vec::new() };

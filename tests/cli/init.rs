@@ -172,3 +172,31 @@ fn wiring_passes_under_a_baseline_that_accepts_a_broken_object() {
     assert_eq!(folder.run("init plane --xplane sim").status, 0);
     assert_eq!(folder.run("wiring plane").status, 0);
 }
+
+#[test]
+fn an_edited_list_is_kept_without_the_advice_that_would_replace_the_settings() {
+    let folder = project();
+    let outcome = folder.file(SAVED, "mine").run("init plane --xplane sim");
+    outcome.assert_tells(2, "delete it");
+    assert!(!outcome.err.contains("--force") && folder.read(SAVED) == b"mine", "{outcome:?}");
+    std::fs::remove_file(folder.path().join(SAVED)).unwrap();
+    assert_eq!(folder.run("init plane --xplane sim").status, 0);
+}
+
+#[test]
+fn a_renamed_workflow_is_not_written_again() {
+    let folder = project();
+    let workflows = folder.path().join("plane/.github/workflows");
+    std::fs::rename(workflows.join("objanim.yml"), workflows.join("ci.yml")).unwrap();
+    assert!(folder.run("init plane --xplane sim").out.contains("ci.yml"));
+    assert!(!workflows.join("objanim.yml").exists());
+}
+
+#[test]
+fn from_the_folder_above_it_points_to_the_project() {
+    let folder = project();
+    folder.run("init --xplane sim").assert_tells(2, "a project already");
+    assert!(!folder.path().join("objanim.toml").exists());
+    assert!(folder.run("check .").err.contains("plane was not used"));
+    assert!(!folder.run("check plane").err.contains("was not used"));
+}

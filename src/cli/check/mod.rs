@@ -14,6 +14,7 @@ pub(super) use self::baseline::write_baseline;
 use super::output::{self, Output};
 use super::{Abort, Status};
 use crate::base::text::plural;
+use crate::project::Project;
 use crate::project::gate::Gate;
 use crate::tools::check::{Checker, Config, Finding, Fixing, Progress, Summary};
 use crate::{Error, Severity};
@@ -282,6 +283,15 @@ impl CheckArgs {
         });
         printed.and_then(|()| printer.finish(&summary, out))?;
         output::tell_some(Severity::Error, &summary.unwritten);
+        if self.config.is_none()
+            && let Some(inner) = self.paths.iter().find_map(|path| Project::below(path))
+        {
+            let note = format!(
+                "the `objanim.toml` in {} was not used; name that folder to use it",
+                inner.display()
+            );
+            output::tell(Severity::Note, &note);
+        }
         if summary.unreadable_paths > 0 {
             output::tell(
                 Severity::Error,

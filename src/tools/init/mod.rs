@@ -92,6 +92,10 @@ impl<'a> ProjectSetup<'a> {
                 "there is no aircraft, object or tile here; --sample makes a project to try";
             return Err(Error::usage(cause).in_file(self.folder));
         }
+        if let Some(inner) = Project::below(self.folder).filter(|_| !self.options.force) {
+            let cause = "this is a project already; name its folder, or add --force to set up another around it";
+            return Err(Error::usage(cause).in_file(&inner));
+        }
         match &xplane {
             Some(xplane) => self.lists(self.folder, xplane)?,
             None if XPlane::saved_for(self.folder).is_some() => (self.tell)(News::Kept(self.folder.join(SAVED_COPY))),
@@ -233,7 +237,11 @@ impl<'a> ProjectSetup<'a> {
         let workflow = include_str!("workflow.yml")
             .replace("ACTION", &quoted(action.as_deref().unwrap_or("OWNER/objanim@main")))
             .replace("FOLDER", &quoted(&format!("./{down}")));
-        let path = self.folder.join(up).join(".github/workflows/objanim.yml");
+        let folder = self.folder.join(up).join(".github/workflows");
+        let runs_objanim =
+            |path: &Path| file::read_text(path).is_ok_and(|text| text.contains("objanim"));
+        let known = Walk::default().folder(&folder, runs_objanim).distinct_paths().pop();
+        let path = known.filter(|_| !self.options.force).unwrap_or(folder.join("objanim.yml"));
         if self.template(&path, &workflow, "a workflow for GitHub")? && action.is_none() {
             self.advise("In the workflow, replace OWNER with the GitHub account from which you have objanim.");
         }
