@@ -205,7 +205,7 @@ fn folders_and_aircraft_are_compared_file_by_file() {
         )
         .join(" ")
     };
-    assert_eq!(kinds("diff old/a.acf new/a.acf --format json"), "attachment attachment motion");
+    assert_eq!(kinds("diff old/a.acf new/a.acf --format json"), "attachment motion");
     assert_eq!(kinds("diff old new --format json --tolerance 400"), "added uncompared");
     insta::assert_snapshot!(folder.run("diff old new").out.replace('\\', "/"));
     folder.run("diff old/objects/b.obj lost.obj").assert_tells(2, "lost.obj");

@@ -293,3 +293,66 @@ fn a_deleted_file_and_a_submodule_differ_and_line_ends_do_not() {
         ["uncompared: the submodule differs, and its files are not compared"]
     );
 }
+
+#[test]
+fn a_formula_is_tried_with_values_that_the_simulator_could_give() {
+    let folder = repository();
+    let code = |formula: &str| {
+        format!(
+            "slip = find_dataref('sim/flightmodel/position/beta') thread = create_dataref('acme/thread', 'number')
+            function after_physics() thread = {formula} end"
+        )
+    };
+    let list = "sim/Resources/plugins/DataRefs.txt";
+    folder.xplane("sim").file(
+        list,
+        [folder.read(list), "sim/flightmodel/position/beta\tfloat\tn\tdegrees\tSlip\t\n".into()]
+            .concat(),
+    );
+    commit(folder.module("yaw", code("slip * 1.5")));
+    let flags = "plane --scripts --xplane sim";
+    assert_eq!(
+        differences(folder.module("yaw", code("slip * -40")), flags),
+        [
+            "value: flying with `sim/flightmodel/position/beta` at 0.6, it has 1 other value: `acme/thread` 0.9 → -24"
+        ]
+    );
+
+    assert_eq!(differences(folder.module("yaw", code("3 * slip / 2")), flags), [""; 0]);
+    for format in ["text", "markdown"] {
+        let outcome = folder.run(&format!("diff {flags} --format {format}"));
+        for words in ["yaw.lua` has changed", "no difference in the cases that were tried"] {
+            assert!(outcome.out.contains(words), "{outcome:?}");
+        }
+    }
+}
+
+#[test]
+fn an_object_that_is_attached_elsewhere_has_pictures_and_other_files_share_a_line() {
+    let folder = repository();
+    aircraft(
+        folder.file("plane/a.wav", "").file("plane/b.wav", ""),
+        90,
+        &["_obja/0/_v10_att_x_acf_prt_ref 2"],
+    );
+    let outcome = folder.run("diff --format markdown");
+    let moved = "was attached as the cockpit at 0 0 0 m, turned 0 0 0, and is now attached as the cockpit at 0.6096 0 0 m";
+    assert!(outcome.out.contains(moved), "{outcome:?}");
+    assert!(
+        outcome.out.lines().any(|line| line.contains("a.wav") && line.contains("b.wav")),
+        "{outcome:?}"
+    );
+    assert!(
+        pixels(&folder, ".objanim/diff/1-before.png")
+            != pixels(&folder, ".objanim/diff/1-after.png")
+    );
+}
+
+#[test]
+fn a_texture_that_is_deleted_while_an_object_uses_it_is_removed() {
+    let folder = repository();
+    commit(folder.aircraft("TEXTURE a.png", &[]).file("plane/objects/a.png", "red"));
+    assert_eq!(differences(folder.file("plane/objects/a.png", "blue"), "HEAD"), [""; 0]);
+    std::fs::remove_file(folder.path().join("plane/objects/a.png")).unwrap();
+    assert_eq!(differences(&folder, "HEAD"), ["removed: the file `a.png` is missing now"]);
+}

@@ -4,18 +4,18 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io::Write;
 
-use super::{JsonDiff, kind_name, totals};
+use super::{JsonDiff, caveat, kind_name, totals};
 use crate::base::file;
-use crate::base::text::{plural, printable};
+use crate::base::text::{self, plural, printable};
 use crate::cli::Abort;
 use crate::cli::output::Output;
-use crate::tools::diff::Difference;
 use crate::tools::diff::pictures::PictureFolder;
+use crate::tools::diff::{Difference, Kind};
 
 /// These keep it short, and within the 65,536 characters of a comment on GitHub.
 const MOST_OF_A_KIND: usize = 8;
 const MOST_IN_ALL: usize = 50;
-const LONGEST_MESSAGE: usize = 600;
+const LONGEST_MESSAGE: usize = 1000;
 const MOST_PICTURES: usize = 6;
 /// The largest differences are the ones that are shown. One that is no distance ranks as if it were this.
 const USUAL_MM: f64 = 50.0;
@@ -30,7 +30,11 @@ pub(super) fn print(
     for error in errors.iter().take(MOST_OF_A_KIND) {
         writeln!(out, "\n**Not read:** {}", inert(error))?;
     }
-    let mut ranked = Vec::from_iter(report.differences.iter().enumerate());
+    let (other_files, found): (Vec<_>, Vec<_>) = report
+        .differences
+        .iter()
+        .partition(|found| found.difference.kind == Kind::Uncompared && found.line().is_none());
+    let mut ranked = Vec::from_iter(found.iter().enumerate());
     ranked
         .sort_by_key(|(_, found)| Reverse(found.difference.distance_mm.unwrap_or(USUAL_MM) as u64));
     let (mut counts, mut listed, mut pictured) = (HashMap::<_, usize>::new(), Vec::new(), 0);
@@ -74,7 +78,14 @@ pub(super) fn print(
             }
         }
     }
-    let more = report.differences.len() - listed.len();
+    if !other_files.is_empty() {
+        let paths = text::listed(other_files.iter().map(|found| format!("`{}`", found.path())));
+        writeln!(out, "\n**Changed, but not compared:** {}", inert(&paths))?;
+    }
+    if let Some(caveat) = caveat(report) {
+        writeln!(out, "\n{}", inert(&caveat))?;
+    }
+    let more = found.len() - listed.len();
     if more > 0 {
         writeln!(out, "\n`objanim diff` lists {} more.", plural(more, "difference"))?;
     }

@@ -81,6 +81,8 @@ struct JsonDiff<'a> {
     appearance_only: usize,
     /// How many more could not be read.
     unreadable: usize,
+    /// The scripts whose changed lines have all run. Those may still differ in a case that was not tried.
+    changed_scripts: Vec<String>,
     /// How many differences there are of each kind.
     kinds: BTreeMap<Kind, usize>,
     differences: Vec<JsonDifference<'a>>,
@@ -125,15 +127,18 @@ impl DiffArgs {
             files: comparisons.len() - errors.len(),
             appearance_only: comparisons.iter().filter(|file| file.differs_in_appearance).count(),
             unreadable: errors.len(),
+            changed_scripts: Vec::new(),
             kinds: BTreeMap::new(),
             differences: Vec::new(),
         };
         for file in &comparisons {
+            let paths =
+                file.paths.each_ref().map(|path| Some(versions.shown(path.as_ref()?.display())));
+            if file.is_script_that_ran(&options) {
+                json.changed_scripts.extend(paths.iter().flatten().last().cloned());
+            }
             for difference in file.differences.iter().flatten() {
-                let [old_path, new_path] = file
-                    .paths
-                    .each_ref()
-                    .map(|path| Some(versions.shown(path.as_ref()?.display())));
+                let [old_path, new_path] = paths.clone();
                 json.differences.push(JsonDifference { old_path, new_path, difference, file });
                 *json.kinds.entry(difference.kind).or_default() += 1;
             }
@@ -169,7 +174,15 @@ fn print(report: &JsonDiff<'_>, out: &mut Output) -> io::Result<()> {
     for found in &report.differences {
         print_difference(found, out)?;
     }
+    if let Some(caveat) = caveat(report) {
+        out.line(caveat)?;
+    }
     writeln!(out, "{}", totals(report))
+}
+
+fn caveat(JsonDiff { changed_scripts, .. }: &JsonDiff<'_>) -> Option<String> {
+    let paths = listed(changed_scripts.iter().map(|path| format!("`{path}`")));
+    (!changed_scripts.is_empty()).then(|| format!("The code of {paths} has changed. It ran, but may also differ in a case that was not tried."))
 }
 
 fn totals(report: &JsonDiff<'_>) -> String {
@@ -187,8 +200,12 @@ fn totals(report: &JsonDiff<'_>) -> String {
     if report.unreadable > 0 {
         outcomes.push(format!("{} more could not be read", report.unreadable));
     }
-    let outcome = if outcomes.is_empty() { "no difference".into() } else { outcomes.join("; ") };
-    format!("Compared {}: {outcome}.", plural(report.files, "file"))
+    if outcomes.is_empty() {
+        let extent =
+            if report.changed_scripts.is_empty() { "" } else { " in the cases that were tried" };
+        outcomes.push(format!("no difference{extent}"));
+    }
+    format!("Compared {}: {}.", plural(report.files, "file"), outcomes.join("; "))
 }
 
 impl JsonDifference<'_> {

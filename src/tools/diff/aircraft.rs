@@ -35,22 +35,29 @@ pub(super) fn compare(
     }
 
     let mut differences = Vec::new();
-    for (side, attachments, when) in [(0, old, "no longer"), (1, new, "now")] {
-        for attachment in attachments {
-            let message =
-                format!("`{}` is {when} attached{}", attachment.file, describe(attachment));
-            differences.push(Difference::on_one_side(
-                Kind::Attachment,
-                side,
-                attachment.position.0,
-                message,
-            ));
-        }
+    for was in old {
+        let same_file = new.iter().position(|is| file_key(is) == file_key(was));
+        differences.push(match same_file {
+            Some(index) => changed(was, new.remove(index)),
+            None => on_one_side(was, 0, "no longer"),
+        });
     }
+    differences.extend(new.into_iter().map(|is| on_one_side(is, 1, "now")));
     differences.extend(super::instruments::compare(&aircraft, options)?);
     let has_look = options.appearance && differences.is_empty();
     differences.extend(super::properties::compare(&aircraft, options, has_look)?);
     Ok(differences)
+}
+
+fn changed(was: &Attachment, is: &Attachment) -> Difference {
+    let message =
+        format!("`{}` was attached{}, and is now attached{}", is.file, describe(was), describe(is));
+    Difference::new(Kind::Attachment, [vec![was.position.0], vec![is.position.0]], message)
+}
+
+fn on_one_side(attachment: &Attachment, side: usize, when: &str) -> Difference {
+    let message = format!("`{}` is {when} attached{}", attachment.file, describe(attachment));
+    Difference::on_one_side(Kind::Attachment, side, attachment.position.0, message)
 }
 
 fn is_alike(a: &Attachment, b: &Attachment, tolerance: f32) -> bool {

@@ -1,7 +1,7 @@
 //! What two versions of an aircraft do when their scripts run.
 //!
 //! Each version is left alone for a moment in each state, which gives its values and its displays. Then its controls
-//! are operated as `wiring` does. Scripts run the same way every time, so whatever differs comes from the files.
+//! are operated as `wiring` does, and the inputs of the changed scripts are varied. Scripts run the same way every time, so whatever differs comes from the files.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use image::{RgbaImage, imageops};
 use indexmap::{IndexMap, IndexSet};
 
+use super::values::{Flight, Readings, ValueDifferences, folder_name, without_folder};
 use super::{Comparison, Difference, Kind, Options, controls, scripts};
 use crate::Error;
-use crate::base::file::{self, has_extension};
+use crate::base::file::has_extension;
 use crate::base::text::{listed, plural, quote, rounded};
 use crate::drawing::Rasteriser;
 use crate::project::{Project, State, XPlane};
@@ -28,7 +29,9 @@ struct Behaviour {
     /// The type of each dataref that scripts publish, and `command` for each command.
     published: IndexMap<String, String>,
     /// For each of the states.
-    untouched: Vec<(IndexMap<String, Value>, Displays)>,
+    untouched: Vec<(Readings, Displays)>,
+    /// It has been left alone in the air.
+    flight: Option<Flight>,
     lines: LineCounts,
 }
 
@@ -50,12 +53,13 @@ pub(super) fn add(files: &mut Vec<Comparison>, options: &Options, progress: Tria
                 .iter()
                 .any(|aircraft| aircraft.parent().is_some_and(|folder| path.starts_with(folder)))
         };
-        let mut own = files.iter().filter(|file| file.paths.iter().flatten().any(is_inside));
-        if !has_extension(new, "acf") || !own.any(differs) {
+        let own = files.iter().filter(|file| file.paths.iter().flatten().any(is_inside));
+        if !has_extension(new, "acf") || !own.clone().any(differs) {
             continue;
         }
+        let inputs = scripts::stock_names(own);
         let both = Behaviour::of_both(&paths, options, progress);
-        let Ok([old, new]) = both else {
+        let Ok([mut old, mut new]) = both else {
             files[index].differences = both.map(|_| Vec::new());
             continue;
         };
@@ -66,7 +70,7 @@ pub(super) fn add(files: &mut Vec<Comparison>, options: &Options, progress: Tria
             differences.extend(errors([&old.report, &new.report]));
             differences.extend(controls::compare([&old.report, &new.report], &renamed));
             differences.extend(published(&old, &new, &renamed));
-            differences.extend(values(&old, &new, &renamed));
+            differences.extend(values(&mut old, &mut new, &inputs, &renamed));
             differences.extend(displays(&old, &new));
         }
         lines.merge(old.lines);
@@ -112,16 +116,14 @@ impl Behaviour {
         let startup =
             wiring::Options { xplane, datarefs, native, ..Default::default() }.startup(&scene)?;
         let (mut report, mut lines) = wiring::survey(&scene, &startup, progress)?;
-        // The two versions lie in folders of other names, which paths in scripts hold.
-        let folder = file::in_real_folder(path).with_file_name("");
-        let folder = format!("/{}/", folder.file_name().unwrap_or_default().display());
-        let without_folder = |text: &str| text.replace(&folder, "/.../");
+        let folder = folder_name(path);
         for error in &mut report.script_errors {
-            error.message = without_folder(&error.message);
+            error.message = without_folder(&error.message, &folder);
         }
         lines.add_idle_lines(path);
         let mut published = IndexMap::new();
         let mut untouched = Vec::new();
+        let mut flight = None;
         for state in STATES {
             let startup = Startup { state, counts_lines: true, ..startup.clone() };
             let mut playback = Playback::fresh(&scene, &startup, FPS, Tracing::Off)?;
@@ -134,15 +136,15 @@ impl Behaviour {
                 let access = if dataref.writable { "writable" } else { "read-only" };
                 published.insert(dataref.name, format!("{access} {}", dataref.ty));
             }
-            let values =
-                playback.scene().registry().names().map(|name| match playback.read(&name) {
-                    Value::Text(text) => (name, Value::Text(without_folder(&text))),
-                    number => (name, number),
-                });
-            untouched.push((values.collect(), playback.scene().displays()));
             lines.merge(playback.line_counts());
+            let displays = playback.scene().displays();
+            let run = Flight::new(playback, SECONDS);
+            untouched.push((run.readings(), displays));
+            if state == State::Flying {
+                flight = Some(run);
+            }
         }
-        Ok(Self { report, published, untouched, lines })
+        Ok(Self { report, published, untouched, flight, lines })
     }
 }
 
@@ -210,32 +212,22 @@ fn published(
     messages.into_iter().map(|message| of_aircraft(Kind::Published, message)).collect()
 }
 
-/// Each dataref is told in the first state in which it differs.
-fn values(old: &Behaviour, new: &Behaviour, renamed: &dyn Fn(&str) -> String) -> Vec<Difference> {
-    let mut differences = Vec::new();
-    let mut told = HashSet::new();
+fn values(
+    old: &mut Behaviour,
+    new: &mut Behaviour,
+    inputs: &IndexSet<String>,
+    renamed: &dyn Fn(&str) -> String,
+) -> Vec<Difference> {
+    let mut differences = ValueDifferences::new(renamed);
     for (state, ((old, _), (new, _))) in
         STATES.into_iter().zip(old.untouched.iter().zip(&new.untouched))
     {
-        let mut changes = Vec::new();
-        for (name, was) in old {
-            let name = renamed(name);
-            if let Some(is) = new.get(&name).filter(|is| !are_alike(was, is))
-                && told.insert(name.clone())
-            {
-                changes.push(format!("{} {} → {}", quote(&name), shown(was), shown(is)));
-            }
-        }
-        if !changes.is_empty() {
-            let count = plural(changes.len(), "other value");
-            let changes = listed(changes.iter());
-            differences.push(of_aircraft(
-                Kind::Value,
-                format!("{}, it has {count}: {changes}", left_alone(state)),
-            ));
-        }
+        differences.compare(old, new, &left_alone(state));
     }
-    differences
+    if let (Some(old), Some(new)) = (&mut old.flight, &mut new.flight) {
+        differences.vary(inputs, old, new);
+    }
+    differences.found
 }
 
 fn left_alone(state: State) -> String {

@@ -37,6 +37,7 @@ mod scripts;
 mod side;
 mod tile;
 mod unmatched;
+mod values;
 #[cfg(feature = "cli")]
 pub(crate) mod versions;
 mod whole;
@@ -65,6 +66,16 @@ pub struct Comparison {
     pub differences: Result<Vec<Difference>, Error>,
     /// It has no difference that was asked for, but would have with [`Options::appearance`].
     pub differs_in_appearance: bool,
+}
+
+impl Comparison {
+    /// Whether it is a script whose code has changed, and whose changed lines have all run.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_script_that_ran(&self, options: &Options) -> bool {
+        (options.scripts || options.native)
+            && self.differences.as_ref().is_ok_and(Vec::is_empty)
+            && self.paths.iter().flatten().all(|path| has_extension(path, "lua"))
+    }
 }
 
 /// Compares two objects, two aircraft, two tiles or two folders, file by file. A file of any other kind is
@@ -201,13 +212,14 @@ fn compare_files(
         old = old.with_names(|name| map.apply(name)).map_err(|error| error.in_file(old_path))?;
     }
     let mut differences = Vec::from_iter(whole::new_error([&old, &new]));
+    let files = [(&old, old_path), (&new, new_path)];
     if options.appearance {
-        let files = [(&old, old_path), (&new, new_path)];
         differences.extend(whole::unknown_lines(files));
-        let is_project =
-            is_project || [old_path, new_path].map(Package::around).iter().all(Option::is_some);
-        differences.extend(whole::named_files(files, is_project));
     }
+    let has_own_files = is_project
+        || options.appearance
+            && [old_path, new_path].map(Package::around).iter().all(Option::is_some);
+    differences.extend(whole::named_files(files, has_own_files, options));
     if old != new {
         differences.extend(object::compare([old, new], options));
     }

@@ -29,11 +29,8 @@ impl PictureFolder<'_> {
         difference: &Difference,
         number: usize,
     ) -> Result<Option<[PathBuf; 2]>, Error> {
-        let pictures = difference
-            .pictures
-            .as_deref()
-            .cloned()
-            .or_else(|| of_object(file, difference, self.map));
+        let pictures =
+            difference.pictures.as_deref().cloned().or_else(|| of_part(file, difference, self.map));
         let Some(pictures) = pictures.filter(differ_visibly) else { return Ok(None) };
         gate::make_folder(self.path)?;
         let paths = ["before", "after"].map(|when| self.path.join(format!("{number}-{when}.png")));
@@ -57,17 +54,19 @@ fn differ_visibly([before, after]: &[RgbaImage; 2]) -> bool {
 }
 
 /// At the values at which it differs most.
-fn of_object(
+fn of_part(
     file: &Comparison,
     difference: &Difference,
     map: Option<&Map>,
 ) -> Option<[RgbaImage; 2]> {
     use Kind::*;
-    if !matches!(difference.kind, Removed | Added | Reshaped | Datarefs | Motion | Visibility) {
-        return None;
-    }
+    let extension = match difference.kind {
+        Removed | Added | Reshaped | Datarefs | Motion | Visibility => "obj",
+        Attachment => "acf",
+        _ => return None,
+    };
     let posed = |path: &Option<PathBuf>, map: Option<&Map>| {
-        let path = path.as_ref().filter(|path| has_extension(path, "obj"))?;
+        let path = path.as_ref().filter(|path| has_extension(path, extension))?;
         let mut scene = Scene::open(path, &Default::default()).ok()?;
         for name in Vec::from_iter(scene.registry().names()) {
             let renamed = map.and_then(|map| map.apply(&name).ok()?);

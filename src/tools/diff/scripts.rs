@@ -6,14 +6,17 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use indexmap::IndexSet;
 use similar::{Algorithm, DiffTag};
 
 use super::other_files::old_text;
 use super::{Comparison, Difference, Kind, Options};
 use crate::base::file::{self, has_extension};
 use crate::base::text::plural;
+use crate::dataref::is_stock;
 use crate::formats::lua::code_lines;
 use crate::formats::lua::runtime::LuaRuntime;
+use crate::formats::lua::syntax::Script;
 use crate::sim::LineCounts;
 
 /// The old text and the new, if it is a script. A file that is not there is empty.
@@ -39,6 +42,18 @@ pub(super) fn drop_reworded(files: &mut Vec<Comparison>, options: &Options) {
         };
         file.paths.contains(&None) || old.is_none() || old != new
     });
+}
+
+/// The simulator's names that the scripts among these files spell out, in either version.
+pub(super) fn stock_names<'a>(files: impl Iterator<Item = &'a Comparison>) -> IndexSet<String> {
+    let mut names = IndexSet::new();
+    let paths = files.flat_map(|file| file.paths.iter().flatten());
+    for path in paths.filter(|path| has_extension(path, "lua")) {
+        let script = Script::parse(file::read(path).unwrap_or_default());
+        let texts = script.literals().map(|literal| literal.text);
+        names.extend(texts.filter(|text| is_stock(text)).map(String::from));
+    }
+    names
 }
 
 /// `counts` are of both versions, which lie in folders of their own.

@@ -164,8 +164,12 @@ pub(super) fn unknown_lines(files: [(&Object, &Path); 2]) -> Option<Difference> 
 }
 
 /// The contents of the textures and other files that both objects name alike. One that only one side
-/// has counts if `is_project`; a lone object, such as Git hands over, has none beside it.
-pub(super) fn named_files(files: [(&Object, &Path); 2], is_project: bool) -> Vec<Difference> {
+/// has counts if `has_own_files`; a lone object, such as Git hands over, has none beside it.
+pub(super) fn named_files(
+    files: [(&Object, &Path); 2],
+    has_own_files: bool,
+    options: &Options,
+) -> Vec<Difference> {
     let finder = Finder::default();
     let [old, new] = files.map(|(object, path)| {
         let folder = path.parent().unwrap_or(Path::new(""));
@@ -189,15 +193,18 @@ pub(super) fn named_files(files: [(&Object, &Path); 2], is_project: bool) -> Vec
     let mut differences = Vec::new();
     for (key, (_, old_line, old_file)) in &old {
         let Some((written, new_line, new_file)) = new.get(key) else { continue };
-        let change = match (old_file, new_file) {
-            (Some(old), Some(new)) if !file::have_same_bytes(old, new) => "has other contents",
-            (Some(_), None) if is_project => "is missing now",
-            (None, Some(_)) if is_project => "was missing, and is there now",
+        let (kind, change) = match (old_file, new_file) {
+            (Some(_), None) if has_own_files => (Kind::Removed, "is missing now"),
+            _ if !options.appearance => continue,
+            (Some(old), Some(new)) if !file::have_same_bytes(old, new) => {
+                (Kind::Appearance, "has other contents")
+            }
+            (None, Some(_)) if has_own_files => (Kind::Appearance, "was missing, and is there now"),
             _ => continue,
         };
         let lines = [vec![*old_line], vec![*new_line]];
         differences.push(Difference::new(
-            Kind::Appearance,
+            kind,
             lines,
             format!("the file {} {change}", quote(written)),
         ));

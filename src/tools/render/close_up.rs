@@ -1,22 +1,25 @@
-//! Two versions of an object, seen by one camera that is aimed at some of their draws.
+//! Two versions of an object or an aircraft, seen by one camera that is aimed at some of their draws.
 
 use image::RgbaImage;
 
 use super::{Camera, RenderStyle, Renderer, job, viewpoint};
 use crate::anim::Bounds;
 use crate::drawing::{BatchOrigin, Drawing, LodChoice};
-use crate::scene::Scene;
+use crate::scene::{Member, Scene};
 
 const SIZE: [u32; 2] = [480, 360];
 /// What is shown around the draws on each side, as a part of their size.
 const SURROUNDINGS: f32 = 0.2;
 
-/// Each scene has one object, and comes with the lines of the draws.
+/// Each scene comes with lines of its own file: those of an object's draws, or of an aircraft's attachments.
 pub(crate) fn close_ups(versions: [(&Scene, &[u32]); 2]) -> Option<[RgbaImage; 2]> {
     let sides = versions.map(|(scene, lines)| {
         let drawing = Drawing::new(scene);
-        let draws = Vec::from_iter(scene.members()[0].object().draws());
-        let is_wanted = |&batch: &usize| matches!(drawing.batches[batch].origin, BatchOrigin::Draw { draw, .. } if lines.contains(&draws[draw].statement().line()));
+        let lines_of_members = Vec::from_iter(scene.members().iter().map(lines_of_draws));
+        let is_wanted = |&batch: &usize| match drawing.batches[batch].origin {
+            BatchOrigin::Draw { member, draw } => lines.contains(&lines_of_members[member][draw]),
+            _ => false,
+        };
         let batches = Vec::from_iter((0..drawing.batches.len()).filter(is_wanted));
         (drawing.shot(scene), drawing, batches)
     });
@@ -52,4 +55,10 @@ pub(crate) fn close_ups(versions: [(&Scene, &[u32]); 2]) -> Option<[RgbaImage; 2
     Some(sides.each_ref().map(|(shot, drawing, _)| {
         Renderer::new(drawing, style, camera, std::slice::from_ref(shot)).picture(shot)
     }))
+}
+
+/// For each draw, the line of the scene's own file that it comes from.
+fn lines_of_draws(member: &Member) -> Vec<u32> {
+    let attached_at = member.attachment().map(|attachment| attachment.position.0);
+    member.object().draws().map(|draw| attached_at.unwrap_or(draw.statement().line())).collect()
 }
