@@ -321,7 +321,7 @@ fn a_formula_is_tried_with_values_that_the_simulator_could_give() {
     assert_eq!(differences(folder.module("yaw", code("3 * slip / 2")), flags), [""; 0]);
     for format in ["text", "markdown"] {
         let outcome = folder.run(&format!("diff {flags} --format {format}"));
-        for words in ["yaw.lua` has changed", "no difference in the cases that were tried"] {
+        for words in ["yaw.lua`", "no difference in the cases that were tried"] {
             assert!(outcome.out.contains(words), "{outcome:?}");
         }
     }

@@ -15,7 +15,7 @@ use crate::tools::diff::{Difference, Kind};
 /// These keep it short, and within the 65,536 characters of a comment on GitHub.
 const MOST_OF_A_KIND: usize = 8;
 const MOST_IN_ALL: usize = 50;
-const LONGEST_MESSAGE: usize = 1000;
+const LONGEST_MESSAGE: usize = 600;
 const MOST_PICTURES: usize = 6;
 /// The largest differences are the ones that are shown. One that is no distance ranks as if it were this.
 const USUAL_MM: f64 = 50.0;

@@ -182,7 +182,8 @@ fn print(report: &JsonDiff<'_>, out: &mut Output) -> io::Result<()> {
 
 fn caveat(JsonDiff { changed_scripts, .. }: &JsonDiff<'_>) -> Option<String> {
     let paths = listed(changed_scripts.iter().map(|path| format!("`{path}`")));
-    (!changed_scripts.is_empty()).then(|| format!("The code of {paths} has changed. It ran, but may also differ in a case that was not tried."))
+    let caveat = "These scripts have changed, and may also differ in a case that was not tried";
+    (!changed_scripts.is_empty()).then(|| format!("{caveat}: {paths}"))
 }
 
 fn totals(report: &JsonDiff<'_>) -> String {

@@ -1,7 +1,8 @@
 //! What two versions of an aircraft do when their scripts run.
 //!
 //! Each version is left alone for a moment in each state, which gives its values and its displays. Then its controls
-//! are operated as `wiring` does, and the inputs of the changed scripts are varied. Scripts run the same way every time, so whatever differs comes from the files.
+//! are operated as `wiring` does, and the inputs of the changed scripts are varied. Scripts run the same way every
+//! time, so whatever differs comes from the files.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
