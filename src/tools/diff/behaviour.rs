@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use image::{RgbaImage, imageops};
 use indexmap::{IndexMap, IndexSet};
 
-use super::values::{Flight, Readings, ValueDifferences, folder_name, without_folder};
+use super::values::{Readings, RunningVersion, ValueDifferences, folder_name, without_folder};
 use super::{Comparison, Difference, Kind, Options, controls, scripts};
 use crate::Error;
 use crate::base::file::has_extension;
@@ -32,7 +32,7 @@ struct Behaviour {
     /// For each of the states.
     untouched: Vec<(Readings, Displays)>,
     /// It has been left alone in the air.
-    flight: Option<Flight>,
+    flight: Option<RunningVersion>,
     lines: LineCounts,
 }
 
@@ -139,7 +139,7 @@ impl Behaviour {
             }
             lines.merge(playback.line_counts());
             let displays = playback.scene().displays();
-            let run = Flight::new(playback, SECONDS);
+            let run = RunningVersion::new(playback, SECONDS);
             untouched.push((run.readings(), displays));
             if state == State::Flying {
                 flight = Some(run);

@@ -25,7 +25,7 @@ const MOST_INPUTS: usize = 200;
 
 pub(super) type Readings = IndexMap<String, Value>;
 
-pub(super) struct Flight {
+pub(super) struct RunningVersion {
     playback: Playback,
     time: f64,
     folder: String,
@@ -42,7 +42,7 @@ pub(super) fn without_folder(text: &str, folder: &str) -> String {
     text.replace(folder, "/.../")
 }
 
-impl Flight {
+impl RunningVersion {
     /// It has been played up to `time`.
     pub(super) fn new(playback: Playback, time: f64) -> Self {
         Self { folder: folder_name(playback.scene().path()), playback, time }
@@ -110,7 +110,12 @@ impl<'a> ValueDifferences<'a> {
         }
     }
 
-    pub(super) fn vary(&mut self, inputs: &IndexSet<String>, old: &mut Flight, new: &mut Flight) {
+    pub(super) fn vary(
+        &mut self,
+        inputs: &IndexSet<String>,
+        old: &mut RunningVersion,
+        new: &mut RunningVersion,
+    ) {
         for input in inputs.iter().take(MOST_INPUTS) {
             for &value in new.values_to_try(input) {
                 let situation = format!("flying with {} at {value}", quote(input));
