@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use image::{RgbaImage, imageops};
 use indexmap::{IndexMap, IndexSet};
 
-use super::values::{Readings, RunningVersion, ValueDifferences, folder_name, without_folder};
+use super::values::{Readings, ValueDifferences, folder_name, readings, without_folder};
 use super::{Comparison, Difference, Kind, Options, controls, scripts};
 use crate::Error;
 use crate::base::file::has_extension;
@@ -32,7 +32,7 @@ struct Behaviour {
     /// For each of the states.
     untouched: Vec<(Readings, Displays)>,
     /// It has been left alone in the air.
-    flight: Option<RunningVersion>,
+    flight: Option<Playback>,
     lines: LineCounts,
 }
 
@@ -138,11 +138,9 @@ impl Behaviour {
                 published.insert(dataref.name, format!("{access} {}", dataref.ty));
             }
             lines.merge(playback.line_counts());
-            let displays = playback.scene().displays();
-            let run = RunningVersion::new(playback, SECONDS);
-            untouched.push((run.readings(), displays));
+            untouched.push((readings(&playback), playback.scene().displays()));
             if state == State::Flying {
-                flight = Some(run);
+                flight = Some(playback);
             }
         }
         Ok(Self { report, published, untouched, flight, lines })

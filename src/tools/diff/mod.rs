@@ -216,10 +216,11 @@ fn compare_files(
     if options.appearance {
         differences.extend(whole::unknown_lines(files));
     }
-    let has_own_files = is_project
-        || options.appearance
-            && [old_path, new_path].map(Package::around).iter().all(Option::is_some);
-    differences.extend(whole::named_files(files, has_own_files, options));
+    if is_project || options.appearance {
+        let has_own_files =
+            is_project || [old_path, new_path].map(Package::around).iter().all(Option::is_some);
+        differences.extend(whole::named_files(files, has_own_files, options));
+    }
     if old != new {
         differences.extend(object::compare([old, new], options));
     }

@@ -25,12 +25,6 @@ const MOST_INPUTS: usize = 200;
 
 pub(super) type Readings = IndexMap<String, Value>;
 
-pub(super) struct RunningVersion {
-    playback: Playback,
-    time: f64,
-    folder: String,
-}
-
 /// That of an aircraft, between slashes.
 pub(super) fn folder_name(aircraft: &Path) -> String {
     let folder = file::in_real_folder(aircraft).with_file_name("");
@@ -42,43 +36,37 @@ pub(super) fn without_folder(text: &str, folder: &str) -> String {
     text.replace(folder, "/.../")
 }
 
-impl RunningVersion {
-    /// It has been played up to `time`.
-    pub(super) fn new(playback: Playback, time: f64) -> Self {
-        Self { folder: folder_name(playback.scene().path()), playback, time }
-    }
+pub(super) fn readings(playback: &Playback) -> Readings {
+    let folder = folder_name(playback.scene().path());
+    let read = |name: String| match playback.read(&name) {
+        Value::Text(text) => (name, Value::Text(without_folder(&text, &folder))),
+        number => (name, number),
+    };
+    playback.scene().registry().names().map(read).collect()
+}
 
-    pub(super) fn readings(&self) -> Readings {
-        let read = |name: String| match self.playback.read(&name) {
-            Value::Text(text) => (name, Value::Text(without_folder(&text, &self.folder))),
-            number => (name, number),
-        };
-        self.playback.scene().registry().names().map(read).collect()
+/// It gives none for a clock, since scripts trust time to go forward in small steps.
+fn values_to_try(playback: &Playback, input: &str) -> &'static [f64] {
+    if input.starts_with("sim/time/") || input.ends_with("rate_period") {
+        return &[];
     }
+    match playback.describe(input).map(|description| description.ty) {
+        None | Some(Type::Bytes) => &[],
+        Some(Type::Int | Type::IntArray(_)) => WHOLE_NUMBERS,
+        Some(_) => NUMBERS,
+    }
+}
 
-    /// It gives none for a clock, since scripts trust time to go forward in small steps.
-    fn values_to_try(&self, input: &str) -> &'static [f64] {
-        if input.starts_with("sim/time/") || input.ends_with("rate_period") {
-            return &[];
-        }
-        match self.playback.describe(input).map(|description| description.ty) {
-            None | Some(Type::Bytes) => &[],
-            Some(Type::Int | Type::IntArray(_)) => WHOLE_NUMBERS,
-            Some(_) => NUMBERS,
-        }
+/// Displays are not compared here, so these frames draw none.
+fn readings_with(playback: &mut Playback, input: &str, value: f64) -> Readings {
+    playback.scene_mut().registry_mut().hold(input, Some(value));
+    for _ in 0..FRAMES_AT_EACH {
+        // A step fails only on a recording or a timeline, and this has neither.
+        _ = playback.step(playback.time() + 1.0 / FPS);
     }
-
-    fn readings_with(&mut self, input: &str, value: f64) -> Readings {
-        self.playback.scene_mut().registry_mut().hold(input, Some(value));
-        for _ in 0..FRAMES_AT_EACH {
-            self.time += 1.0 / FPS;
-            // A step fails only on a recording or a timeline, and this has neither.
-            _ = self.playback.step(self.time);
-        }
-        let readings = self.readings();
-        self.playback.scene_mut().registry_mut().hold(input, None);
-        readings
-    }
+    let readings = readings(playback);
+    playback.scene_mut().registry_mut().hold(input, None);
+    readings
 }
 
 /// Each dataref is told in the first situation in which it differs.
@@ -113,15 +101,15 @@ impl<'a> ValueDifferences<'a> {
     pub(super) fn vary(
         &mut self,
         inputs: &IndexSet<String>,
-        old: &mut RunningVersion,
-        new: &mut RunningVersion,
+        old: &mut Playback,
+        new: &mut Playback,
     ) {
         for input in inputs.iter().take(MOST_INPUTS) {
-            for &value in new.values_to_try(input) {
+            for &value in values_to_try(new, input) {
                 let situation = format!("flying with {} at {value}", quote(input));
                 self.compare(
-                    &old.readings_with(input, value),
-                    &new.readings_with(input, value),
+                    &readings_with(old, input, value),
+                    &readings_with(new, input, value),
                     &situation,
                 );
             }

@@ -92,7 +92,9 @@ impl<'a> ProjectSetup<'a> {
                 "there is no aircraft, object or tile here; --sample makes a project to try";
             return Err(Error::usage(cause).in_file(self.folder));
         }
-        if let Some(inner) = Project::below(self.folder).filter(|_| !self.options.force) {
+        if !self.options.force
+            && let Some(inner) = Project::below(self.folder)
+        {
             let cause = "this is a project already; name its folder, or add --force to set up another around it";
             return Err(Error::usage(cause).in_file(&inner));
         }
